@@ -1,0 +1,114 @@
+/* The services that the host offers a plugin. */
+#ifndef PERFHOST_ABI_HOST_H
+#define PERFHOST_ABI_HOST_H
+
+#include "names.h"
+#include "recording.h"
+#include "sample.h"
+
+/* The free part of the output buffer. A plugin may write there and move `cursor`. It never grows. */
+typedef struct ph_output {
+    char *cursor;
+    char *end;
+} ph_output;
+
+/* The most that `make_room` can promise. */
+#define PH_OUTPUT_ROOM 65536
+
+/* Kinds of `request`. */
+/* An event for a live run to record, as `perf record -e` spells it. */
+#define PH_REQUEST_EVENT 1
+/* One more argument of `perf record` for a live run, such as "--switch-events". */
+#define PH_REQUEST_RECORD_ARGUMENT 2
+/* How to decode a processor trace when the user passes no --itrace, spelled as that option's value. */
+#define PH_REQUEST_ITRACE 3
+
+/* A note that names something missing from the result. With --strict it fails the run. */
+#define PH_NOTE_INCOMPLETE 0x1U
+
+/* Each running plugin has a ph_host of its own, which is [run]. Call its services from inside a callback, on that
+ * callback's thread, in any callback unless [configure] says that one alone.
+ *
+ * A service that is given a bad id, a NULL or a sample that is not the current one returns a harmless value, never
+ * a NULL that its comment does not mention, and the plugin fails when its callback returns. */
+struct ph_host {
+    uint32_t size;
+    uint16_t abi_major;
+    uint16_t abi_minor;
+    /* The host's release, such as "1.0.0". [run] */
+    const char *version;
+    /* Both tables are [run]. */
+    const struct ph_trace_api *trace;
+    const struct ph_counter_api *counters;
+
+    /* Read this pointer anew in each callback. The host notices a failed write, and fails the plugin. */
+    ph_output *output;
+    /* Leaves at least `bytes`, at most PH_OUTPUT_ROOM, between the output's `cursor` and `end`. */
+    void (*make_room)(ph_host *host, uint64_t bytes);
+    void (*write)(ph_host *host, const void *bytes, uint64_t count);
+    /* For a library that writes by name: the path of an empty file, which becomes the output when `end` succeeds.
+     * Do not mix it with `write`. NULL when none can be made, which fails the plugin. [run] */
+    const char *(*output_path)(ph_host *host);
+
+    /* Sets the message for the error that the callback is about to return, and returns `status`. */
+    ph_status (*fail)(ph_host *host, ph_status status, const char *message);
+    /* Tells the user something, on standard error. */
+    void (*note)(ph_host *host, uint32_t flags, const char *message);
+
+    /* As realloc, aligned to 16 bytes, but new bytes are zero and the host frees what is left after `destroy`.
+     * A size of 0 frees and gives NULL. When memory runs out the run ends with a message, so no other call does. */
+    void *(*resize)(ph_host *host, void *memory, uint64_t bytes);
+
+    /* The value of the `index`th use of a declared option: "" for a flag, NULL past the last use. An option that
+     * was not given has its default as use 0. [run] */
+    const char *(*option)(ph_host *host, const char *name, uint32_t index);
+    /* The words after `--`, ending with NULL. [run] */
+    const char *const *(*command)(ph_host *host);
+    /* Adds to the descriptor's `needs` and `wants`. [configure] */
+    void (*declare_fields)(ph_host *host, uint64_t needs, uint64_t wants);
+    /* Returns 0 for a PH_REQUEST_ kind that this host does not know. [configure] */
+    uint32_t (*request)(ph_host *host, uint32_t kind, const char *text);
+
+    /* Before `begin`, and in a plugin that only merges, the recording is blank and has no events. */
+    const ph_recording *(*recording)(ph_host *host);
+    /* The bytes of a feature section, in the writer's byte order, or NULL when there is none. [run] */
+    const uint8_t *(*feature)(ph_host *host, uint32_t bit, uint64_t *size);
+    /* A pipe can bring more events after `begin`. */
+    uint32_t (*event_count)(ph_host *host);
+    const ph_event *(*event)(ph_host *host, ph_event_id event);
+    /* The origin of the record being delivered; NULL for perf's own records and outside a record. [call] */
+    const ph_sample *(*record_origin)(ph_host *host);
+
+    const ph_thread *(*thread)(ph_host *host, ph_thread_id thread);
+    /* Whether a tid has been seen; if so, `*thread` gets the thread that has it now. */
+    uint32_t (*find_thread)(ph_host *host, int32_t tid, ph_thread_id *thread);
+    /* [run] */
+    const char *(*comm_name)(ph_host *host, ph_comm_id comm);
+    const ph_module *(*module)(ph_host *host, ph_module_id module);
+    const ph_symbol *(*symbol)(ph_host *host, ph_symbol_id symbol);
+    const ph_frame *(*frame)(ph_host *host, ph_frame_id frame);
+
+    /* The frame of the sample's `ip`. */
+    ph_frame_id (*sample_frame)(ph_host *host, const ph_sample *sample);
+    /* The frame of any address, in the sample's process and at its time. `sample` may be a record's origin. */
+    ph_frame_id (*address_frame)(ph_host *host, const ph_sample *sample, uint64_t address);
+    /* The sample's call stack, from its call chain, stack copy or branch stack; without any, its `ip` alone. */
+    ph_stack_id (*sample_stack)(ph_host *host, const ph_sample *sample);
+    /* The frames of a stack in a PH_VIEW_, leaf first; `*count` gets their number. [run] */
+    const ph_frame_id *(*stack_frames)(ph_host *host, ph_stack_id stack, uint32_t view, uint32_t *count);
+    /* A PH_END_ value. */
+    uint32_t (*stack_end)(ph_host *host, ph_stack_id stack);
+
+    /* The first call for a module loads its symbols. PH_UNKNOWN when the address has none. */
+    ph_symbol_id (*frame_symbol)(ph_host *host, ph_frame_id frame);
+    /* The functions inlined at a frame's address, innermost first, and last the function that holds them.
+     * The first call for a module loads its debug data. [run] */
+    const ph_frame_id *(*frame_inlines)(ph_host *host, ph_frame_id frame, uint32_t *count);
+    const ph_source *(*frame_source)(ph_host *host, ph_frame_id frame);
+    /* The frame's address as the linker laid the file out, which objdump and addr2line take; 0 without the file. */
+    uint64_t (*frame_link_address)(ph_host *host, ph_frame_id frame);
+    /* Copies up to `count` bytes from a module, at an address as its frames have them. Returns how many. */
+    uint64_t (*read_code)(ph_host *host, ph_module_id module, uint64_t address, void *bytes, uint64_t count);
+};
+
+#endif

@@ -1,0 +1,126 @@
+/* What a plugin exports: its descriptor, its options and its script vtable. */
+#ifndef PERFHOST_ABI_PLUGIN_H
+#define PERFHOST_ABI_PLUGIN_H
+
+#include "records.h"
+
+/* The script vtable. Every slot may be NULL, and then costs nothing. One running plugin is called from one thread,
+ * in this order:
+ *
+ *   configure
+ *   begin, process_file_header, the records in time order      or merge for each saved state, or run
+ *   end                                                        or save
+ *   destroy
+ *
+ * A record goes to process_event_header, then to process_event_raw_data, then to its typed slot. Filters apply to
+ * the typed slots alone. `state` is the descriptor's `state_size` bytes, zero at first and aligned to 64. Keep
+ * everything there: the plugin may be running on other recordings, on other threads. */
+typedef struct ph_script {
+    uint32_t size;
+    uint32_t reserved;
+
+    /* The options are known, and no recording is open. */
+    ph_status (*configure)(void *state, ph_host *host);
+    /* The recording and its events are known. */
+    ph_status (*begin)(void *state, ph_host *host);
+    /* Write the result. */
+    ph_status (*end)(void *state, ph_host *host);
+    /* Always called once `configure` would have been, also after an error. It may only free things. */
+    void (*destroy)(void *state, ph_host *host);
+
+    ph_status (*process_file_header)(void *state, const ph_processed_file_header *header, ph_host *host);
+    /* For every record, of known type or not; for a compressed one, for the records inside it. */
+    ph_status (*process_event_header)(void *state, const ph_processed_event_header *header, ph_host *host);
+    /* The whole record, header included, aligned to 8 bytes. The kernel's are in this machine's byte order. [call] */
+    ph_status (*process_event_raw_data)(void *state, const uint8_t *data, uint32_t size, ph_host *host);
+
+    /* A sample that read its group comes once for each member that counted, with the count as its period.
+     * One with a deferred call chain comes when the rest of its chain does. */
+    ph_status (*sample)(void *state, const ph_sample *sample, ph_host *host);
+    ph_status (*comm)(void *state, const ph_comm_record *record, ph_host *host);
+    ph_status (*fork)(void *state, const ph_task_record *record, ph_host *host);
+    ph_status (*exit)(void *state, const ph_task_record *record, ph_host *host);
+    ph_status (*mmap)(void *state, const ph_mmap_record *record, ph_host *host);
+    ph_status (*context_switch)(void *state, const ph_switch_record *record, ph_host *host);
+    ph_status (*lost)(void *state, const ph_lost_record *record, ph_host *host);
+    ph_status (*throttle)(void *state, const ph_throttle_record *record, ph_host *host);
+    ph_status (*aux)(void *state, const ph_aux_record *record, ph_host *host);
+    ph_status (*decode_error)(void *state, const ph_decode_error *error, ph_host *host);
+
+    /* Write all that has been read or merged to the output, in a form that `merge` takes: without ids, and in a
+     * fixed byte order. The host adds the plugin's name, `state_version` and a checksum. */
+    ph_status (*save)(void *state, ph_host *host);
+    /* Add what a `save` wrote; `version` is the `state_version` that wrote it, never above this plugin's own.
+     * The result must not depend on the order of the merges. `data` is [call], and is not to be trusted. */
+    ph_status (*merge)(void *state, const uint8_t *data, uint64_t size, uint32_t version, ph_host *host);
+
+    /* A plugin with this slot reads no recording and runs alone. The command after `--` is its own to start. */
+    ph_status (*run)(void *state, ph_host *host);
+} ph_script;
+
+/* Kinds of option. The host refuses a value that does not fit. */
+#define PH_OPTION_FLAG 0
+#define PH_OPTION_TEXT 1
+/* A decimal number that fits an int64_t. */
+#define PH_OPTION_INTEGER 2
+/* One of the words in `value_name`, which has '|' between them. */
+#define PH_OPTION_CHOICE 3
+
+/* The option changes what `save` writes, so the host refuses to merge a state saved with another value. */
+#define PH_OPTION_SHAPES_STATE 0x1U
+
+typedef struct ph_option {
+    /* Without the dashes. */
+    const char *name;
+    const char *help;
+    /* What --help calls the value. NULL for a flag. */
+    const char *value_name;
+    /* NULL for none. */
+    const char *default_value;
+    uint32_t kind;
+    uint16_t flags;
+    /* The letter of its short form, or 0. */
+    uint8_t letter;
+    uint8_t reserved;
+} ph_option;
+
+/* The plugin will ask for symbols, so the host may start loading them early. Only speed depends on it. */
+#define PH_PLUGIN_USES_SYMBOLS 0x1U
+/* The output is not text, so the host refuses to write it to a terminal. */
+#define PH_PLUGIN_BINARY_OUTPUT 0x2U
+
+#define PH_NAME_SIZE 48
+
+/* A plugin exports one constant of this type, named perfhost_plugin. It and all that it points to are static.
+ * The host reads the members up to `name` from the file, before any of the plugin's code runs. */
+typedef struct ph_plugin {
+    uint32_t size;
+    uint16_t abi_major;
+    uint16_t abi_minor;
+    /* The oldest minor version of the host that the plugin can work with. */
+    uint16_t required_minor;
+    uint16_t reserved;
+    uint32_t flags;
+    /* Letters, digits, '-' and '_', then a NUL. */
+    char name[PH_NAME_SIZE];
+
+    /* One line. */
+    const char *summary;
+    /* More for --help, or NULL. */
+    const char *description;
+    const ph_script *script;
+    uint64_t state_size;
+    /* PH_FIELD_ bits. Some event must have each of `needs`. A live run records both. */
+    uint64_t needs;
+    uint64_t wants;
+    /* NULL, or an array that ends with an option whose name is NULL. */
+    const ph_option *options;
+    /* The size of one element of `options`. */
+    uint32_t option_size;
+    /* Raise it when `save` changes its format. */
+    uint32_t state_version;
+} ph_plugin;
+
+#define PH_ENTRY_NAME "perfhost_plugin"
+
+#endif

@@ -1,0 +1,1 @@
+install(DIRECTORY ../abi/perfhost c/include/perfhost DESTINATION include)

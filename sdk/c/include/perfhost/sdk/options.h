@@ -1,0 +1,55 @@
+/* Declaring options and reading their values. */
+#ifndef PERFHOST_SDK_OPTIONS_H
+#define PERFHOST_SDK_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <perfhost/abi.h>
+
+/* The value for a plugin's `.options`. After the help, each option takes more members of ph_option:
+ *
+ *   .options = PH_OPTIONS(PH_FLAG("all", "Show every row", .letter = 'a'),
+ *                         PH_INTEGER("top", "N", "Show N rows", .default_value = "10")) */
+#define PH_OPTIONS(...) ((const ph_option[]){__VA_ARGS__, {0}})
+
+#define PH_OPTION_(kind_, name_, value_name_, ...)                                         \
+    {                                                                                      \
+        .kind = (kind_), .name = (name_), .value_name = (value_name_), .help = __VA_ARGS__ \
+    }
+#define PH_FLAG(name, ...) PH_OPTION_(PH_OPTION_FLAG, name, NULL, __VA_ARGS__)
+#define PH_TEXT(name, value_name, ...) PH_OPTION_(PH_OPTION_TEXT, name, value_name, __VA_ARGS__)
+#define PH_INTEGER(name, value_name, ...) PH_OPTION_(PH_OPTION_INTEGER, name, value_name, __VA_ARGS__)
+/* `choices` is like "table|csv|json". */
+#define PH_CHOICE(name, choices, ...) PH_OPTION_(PH_OPTION_CHOICE, name, choices, __VA_ARGS__)
+
+/* The last value given, else the default, else NULL. Look options up once, not for each sample. */
+static inline const char *ph_option_text(ph_host *host, const char *name)
+{
+    const char *last = NULL;
+    const char *value;
+    for (uint32_t use = 0; (value = host->option(host, name, use)); use++)
+        last = value;
+    return last;
+}
+
+static inline bool ph_option_flag(ph_host *host, const char *name)
+{
+    return host->option(host, name, 0) != NULL;
+}
+
+/* 0 when it has no value. */
+static inline int64_t ph_option_integer(ph_host *host, const char *name)
+{
+    const char *value = ph_option_text(host, name);
+    return value ? strtoll(value, NULL, 10) : 0;
+}
+
+static inline bool ph_option_is(ph_host *host, const char *name, const char *choice)
+{
+    const char *value = ph_option_text(host, name);
+    return value && strcmp(value, choice) == 0;
+}
+
+#endif

@@ -1,0 +1,26 @@
+pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd zlib liblzma)
+find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+
+# Everything but main, so that the tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(perfhost_core STATIC ${sources})
+target_include_directories(perfhost_core PUBLIC . PRIVATE ${XXHASH_INCLUDE})
+target_compile_definitions(perfhost_core PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}"
+                                                PERFHOST_PLUGIN_DIR="${PERFHOST_PLUGIN_DIR}")
+target_link_libraries(perfhost_core PUBLIC perfhost_sdk PkgConfig::HOST_LIBRARIES ${IBERTY_LIBRARY} Threads::Threads
+                                           ${CMAKE_DL_LIBS})
+
+# A folder with build rules of its own has them in rules.cmake.
+file(GLOB rules CONFIGURE_DEPENDS */rules.cmake)
+foreach(file IN LISTS rules)
+  include(${file})
+endforeach()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+add_executable(perfhost cli/main.c)
+target_link_libraries(perfhost PRIVATE perfhost_core)
+set_target_properties(perfhost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS perfhost RUNTIME DESTINATION bin)
+endif()

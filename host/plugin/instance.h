@@ -1,0 +1,71 @@
+/* One running plugin: its state, its services and its fate. */
+#ifndef PERFHOST_PLUGIN_INSTANCE_H
+#define PERFHOST_PLUGIN_INSTANCE_H
+
+#include "plugin/session.h"
+
+enum instance_phase {
+    INSTANCE_NEW,
+    INSTANCE_CONFIGURING,
+    INSTANCE_RUNNING,
+    /* It wants no more records, and still gets its `end`. */
+    INSTANCE_STOPPED,
+    INSTANCE_FAILED,
+};
+
+/* What a plugin asked for in `configure`. The strings belong to the instance. */
+struct requests {
+    uint64_t needs;
+    uint64_t wants;
+    /* Each as `perf record -e` spells it. Typed handlers add theirs. */
+    string_list events;
+    string_list record_arguments;
+    const char *itrace;
+};
+
+struct instance {
+    /* First, so that a service can find its instance. */
+    ph_host host;
+    struct session *session;
+    const struct plugin_choice *choice;
+    const char *name;
+    /* Its own copy, from which unsubscribed slots are removed. */
+    ph_script script;
+    void *state;
+    enum instance_phase phase;
+    struct requests requests;
+    /* NULL until it adds a typed handler or reads a tracepoint. */
+    struct handlers *handlers;
+    struct output *output;
+    /* The message of its last `fail`, or NULL. */
+    char *message;
+    /* Set by a service that was misused or could not write; it ends the plugin when the callback returns. */
+    struct error *fault;
+    enum exit_code outcome;
+    struct allocation *allocations;
+    struct arena arena;
+};
+
+static inline struct instance *instance_of(ph_host *host)
+{
+    return (struct instance *)host;
+}
+
+/* The instance borrows `output`. */
+struct instance *instance_new(struct session *session, const struct plugin_choice *choice, struct output *output);
+void instance_free(struct instance *instance);
+
+/* A service was given something bad. The text follows the plugin's name: "passed NULL to find_field". */
+PRINTF_LIKE(2, 3) void instance_misuse(struct instance *instance, const char *format, ...);
+/* These report the misuse when they return false. */
+bool instance_check_sample(struct instance *instance, const ph_sample *sample, const char *service);
+bool instance_check_id(struct instance *instance, uint32_t id, size_t count, const char *service);
+bool instance_check_pointer(struct instance *instance, const void *pointer, const char *service);
+bool instance_check_configuring(struct instance *instance, const char *service);
+
+/* Reports the error, and ends the plugin. */
+void instance_fail(struct instance *instance, struct error *error);
+/* Acts on a callback's answer, other than PH_UNSUBSCRIBE. */
+void instance_settle(struct instance *instance, ph_status status);
+
+#endif

@@ -1,0 +1,30 @@
+/* One recording with all that is known about it so far. The services answer from it. */
+#ifndef PERFHOST_PLUGIN_SESSION_H
+#define PERFHOST_PLUGIN_SESSION_H
+
+#include "machine/machine.h"
+#include "plugin/settings.h"
+#include "symbols/symbolizer.h"
+
+/* Its parts exist from the start; the recording is blank until it is opened. */
+struct session {
+    const struct settings *settings;
+    struct recording *recording;
+    struct machine *machine;
+    struct symbolizer *symbolizer;
+    struct frames *frames;
+    struct stacks *stacks;
+    struct tracing *tracing;
+
+    /* The sample being delivered, or the origin of the record being delivered; otherwise NULL. */
+    const ph_sample *current;
+    /* Where that record lies in the file. */
+    uint64_t offset;
+    /* Whether something was reported missing from the result, which --strict makes a failure. */
+    bool incomplete;
+};
+
+struct session *session_new(const struct settings *settings, struct library *library, const char *path);
+void session_free(struct session *session);
+
+#endif

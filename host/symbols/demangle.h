@@ -1,0 +1,8 @@
+/* C++ and Rust names, as perf prints them. */
+#ifndef PERFHOST_SYMBOLS_DEMANGLE_H
+#define PERFHOST_SYMBOLS_DEMANGLE_H
+
+/* NULL for a name that is not mangled. The caller frees the result. */
+char *demangle(const char *name);
+
+#endif

@@ -1,0 +1,24 @@
+/* Inlined functions and source lines, from DWARF. */
+#ifndef PERFHOST_SYMBOLS_SOURCE_H
+#define PERFHOST_SYMBOLS_SOURCE_H
+
+#include "symbols/binary.h"
+
+enum { MAX_INLINE_DEPTH = 256 };
+
+/* A function and a place in it. The strings last as long as the binary, and are "" when unknown. */
+struct source_level {
+    /* Its linkage name, or else its plain name. */
+    const char *function;
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+    uint32_t discriminator;
+};
+
+/* Fills in the functions inlined at an address, innermost first, and last the function that holds them. Returns their
+ * number: 0 without debug data. Without `with_lines`, line tables are not read. It takes the binary's lock. */
+size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines,
+                     struct source_level levels[static MAX_INLINE_DEPTH]);
+
+#endif

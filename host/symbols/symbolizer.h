@@ -1,0 +1,43 @@
+/* From an address in a module to its symbol, for one recording. Use it from one thread. */
+#ifndef PERFHOST_SYMBOLS_SYMBOLIZER_H
+#define PERFHOST_SYMBOLS_SYMBOLIZER_H
+
+#include "machine/module.h"
+#include "symbols/library.h"
+
+/* Its strings last as long as the symbolizer. */
+struct symbol_match {
+    const char *name;
+    const char *linkage_name;
+    /* In the module's kind of address. */
+    uint64_t start;
+    uint64_t length;
+    uint8_t binding;
+};
+
+struct binary;
+struct symbolizer;
+
+struct symbolizer *symbolizer_new(struct library *library, const struct recording *recording);
+void symbolizer_free(struct symbolizer *symbolizer);
+
+/* Starts loading a module's symbols on another thread. It may be called often. */
+void symbolizer_prefetch(struct symbolizer *symbolizer, const struct module *module);
+
+bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
+                     struct symbol_match *match);
+
+/* The module's ELF file, or NULL when none that matches the recording is found. It does not load symbols. */
+struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module);
+/* False when the module has no ELF file, or the address lies outside it. */
+bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
+                             uint64_t *link_address);
+/* The module's bytes from `address` to the end of what is contiguous; empty when there are none. They last as long as
+ * the symbolizer. */
+struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module *module, uint64_t address);
+
+/* For a module in which names were looked up: why it has none, or why they are doubtful, and the cure, in one line.
+ * NULL when all is well. It lasts as long as the symbolizer. */
+const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module);
+
+#endif

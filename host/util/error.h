@@ -1,0 +1,47 @@
+/* Errors that carry their sentence for the user, and notes on standard error. */
+#ifndef PERFHOST_UTIL_ERROR_H
+#define PERFHOST_UTIL_ERROR_H
+
+#include <stdarg.h>
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define MUST_USE __attribute__((warn_unused_result))
+
+enum exit_code {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    /* The result is written, but the recording was damaged. */
+    EXIT_DAMAGED = 3,
+};
+
+/* A function that can fail returns one of these, or NULL. The message names the thing and the cause; a further
+ * line gives the cure. */
+struct error {
+    enum exit_code code;
+    char *message;
+};
+
+MUST_USE PRINTF_LIKE(2, 3) struct error *error_new(enum exit_code code, const char *format, ...);
+#define error_failed(...) error_new(EXIT_FAILED, __VA_ARGS__)
+#define error_usage(...) error_new(EXIT_USAGE, __VA_ARGS__)
+#define error_damaged(...) error_new(EXIT_DAMAGED, __VA_ARGS__)
+
+void error_free(struct error *error);
+/* Prints and frees an error, and returns its code; EXIT_DONE for NULL. */
+enum exit_code error_report(struct error *error);
+/* The code that a run with both outcomes exits with. */
+enum exit_code worse_exit_code(enum exit_code a, enum exit_code b);
+
+/* Returns from the calling function if `call` gives an error. */
+#define TRY(call)                      \
+    do {                               \
+        struct error *tried_ = (call); \
+        if (tried_)                    \
+            return tried_;             \
+    } while (0)
+
+/* Prints "perfhost: MESSAGE" in one write. Further lines are indented, and control characters are made harmless. */
+PRINTF_LIKE(1, 2) void note(const char *format, ...);
+
+#endif

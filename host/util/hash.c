@@ -1,0 +1,47 @@
+#include "util/hash.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { FIRST_SLOT_COUNT = 32 };
+
+uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(bytes, size, seed);
+}
+
+static void place(struct hash_index *index, struct hash_slot slot)
+{
+    uint32_t at = slot.hash;
+    while (index->slots[at & index->mask].occupant)
+        at++;
+    index->slots[at & index->mask] = slot;
+}
+
+static void grow(struct hash_index *index)
+{
+    const size_t old_count = index->slots ? (size_t)index->mask + 1 : 0;
+    const size_t new_count = MAX(2 * old_count, FIRST_SLOT_COUNT);
+    if (new_count > UINT32_MAX)
+        out_of_memory();
+    AUTO_FREE struct hash_slot *old = index->slots;
+    index->slots = must_allocate(new_count, sizeof *old);
+    index->mask = (uint32_t)new_count - 1;
+    for (size_t at = 0; at < old_count; at++)
+        if (old[at].occupant)
+            place(index, old[at]);
+}
+
+void hash_index_add(struct hash_index *index, uint64_t hash, uint32_t id)
+{
+    if (!index->slots || index->count >= index->mask / 2)
+        grow(index);
+    place(index, (struct hash_slot){(uint32_t)hash, id + 1});
+    index->count++;
+}
+
+void hash_index_free(struct hash_index *index)
+{
+    free(index->slots);
+    *index = (struct hash_index){0};
+}

@@ -1,0 +1,69 @@
+#include "util/memory.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "util/error.h"
+#include "util/temporary.h"
+
+void out_of_memory(void)
+{
+    fputs("perfhost: out of memory.\n"
+          "          Raise the limit (ulimit -d, ulimit -v), or read a part of the recording with --time.\n",
+          stderr);
+    temporary_remove_all();
+    _exit(EXIT_FAILED);
+}
+
+static void *must_have(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *must_allocate(size_t count, size_t size)
+{
+    return must_have(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *must_resize(void *memory, size_t count, size_t size)
+{
+    return must_have(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+char *must_copy(const char *string)
+{
+    return must_have(strdup(string));
+}
+
+char *must_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *must_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = must_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void append_format(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *addition = must_vformat(format, arguments);
+    va_end(arguments);
+    AUTO_FREE char *before = *text;
+    *text = must_format("%s%s", before ? before : "", addition);
+}
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
+    return must_resize(items, *capacity, item_size);
+}

@@ -1,0 +1,35 @@
+#include "util/strings.h"
+
+static uint32_t find_hashed(const struct strings *strings, const char *string, uint64_t hash)
+{
+    EACH_CANDIDATE(id, &strings->index, hash) {
+        if (strcmp(strings->by_id.items[id], string) == 0)
+            return id;
+    }
+    return NO_ID;
+}
+
+uint32_t strings_find(const struct strings *strings, const char *string)
+{
+    return find_hashed(strings, string, hash_bytes(string, strlen(string), 0));
+}
+
+uint32_t strings_intern(struct strings *strings, const char *string)
+{
+    const uint64_t hash = hash_bytes(string, strlen(string), 0);
+    uint32_t id = find_hashed(strings, string, hash);
+    if (id == NO_ID) {
+        id = (uint32_t)strings->by_id.count;
+        *ARRAY_PUSH(&strings->by_id) = arena_string(&strings->arena, string);
+        hash_index_add(&strings->index, hash, id);
+    }
+    return id;
+}
+
+void strings_free(struct strings *strings)
+{
+    free(strings->by_id.items);
+    hash_index_free(&strings->index);
+    arena_free(&strings->arena);
+    *strings = (struct strings){0};
+}

@@ -1,0 +1,19 @@
+/* Interned strings: each distinct one has a dense id and an address that never changes. Zero is the empty table. */
+#ifndef PERFHOST_UTIL_STRINGS_H
+#define PERFHOST_UTIL_STRINGS_H
+
+#include "util/arena.h"
+#include "util/hash.h"
+
+struct strings {
+    string_list by_id;
+    struct hash_index index;
+    struct arena arena;
+};
+
+/* NO_ID for a string that is absent. */
+uint32_t strings_find(const struct strings *strings, const char *string);
+uint32_t strings_intern(struct strings *strings, const char *string);
+void strings_free(struct strings *strings);
+
+#endif

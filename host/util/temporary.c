@@ -1,0 +1,79 @@
+#include "util/temporary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "util/memory.h"
+
+enum { MAX_TEMPORARY_FILES = 1024 };
+
+/* Process-wide, because a signal handler has to reach it. */
+static _Atomic(char *) registered[MAX_TEMPORARY_FILES];
+
+static bool exchange_registered(char *from, char *to)
+{
+    for (size_t at = 0; at < MAX_TEMPORARY_FILES; at++) {
+        char *expected = from;
+        if (atomic_compare_exchange_strong(&registered[at], &expected, to))
+            return true;
+    }
+    return false;
+}
+
+static void forget(char *path)
+{
+    if (exchange_registered(path, NULL))
+        free(path);
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+int temporary_create(const char *folder, char **path)
+{
+    char *name = must_format("%s/.perfhost-XXXXXX", folder);
+    const int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor >= 0 && exchange_registered(NULL, name)) {
+        *path = name;
+        return descriptor;
+    }
+    const int cause = descriptor < 0 ? errno : EMFILE;
+    if (descriptor >= 0) {
+        close(descriptor);
+        unlink(name);
+    }
+    free(name);
+    errno = cause;
+    return -1;
+}
+
+bool temporary_keep(char *path, const char *target)
+{
+    if (rename(path, target) != 0)
+        return false;
+    forget(path);
+    return true;
+}
+
+void temporary_remove(char *path)
+{
+    if (!path)
+        return;
+    unlink(path);
+    forget(path);
+}
+
+void temporary_remove_all(void)
+{
+    for (size_t at = 0; at < MAX_TEMPORARY_FILES; at++) {
+        const char *path = atomic_exchange(&registered[at], NULL);
+        if (path)
+            unlink(path);
+    }
+}

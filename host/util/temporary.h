@@ -1,0 +1,20 @@
+/* Temporary files that do not outlive the process, even when a signal ends it. */
+#ifndef PERFHOST_UTIL_TEMPORARY_H
+#define PERFHOST_UTIL_TEMPORARY_H
+
+#include <stdbool.h>
+
+/* $TMPDIR, or /tmp. */
+const char *temporary_folder(void);
+
+/* Makes an empty private file in `folder`. Returns its descriptor and sets `*path`, or returns -1 and sets errno. */
+int temporary_create(const char *folder, char **path);
+/* Renames the file to `target`. On success it frees `path`; otherwise it sets errno. */
+bool temporary_keep(char *path, const char *target);
+/* Removes the file and frees `path`, which may be NULL. */
+void temporary_remove(char *path);
+
+/* For a process that is about to end. Safe in a signal handler. */
+void temporary_remove_all(void);
+
+#endif

@@ -1,0 +1,10 @@
+/* The entry point of a libFuzzer target. */
+#ifndef PERFHOST_TESTS_FUZZ_H
+#define PERFHOST_TESTS_FUZZ_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif

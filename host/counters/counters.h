@@ -2,8 +2,6 @@
 #ifndef PERFHOST_COUNTERS_COUNTERS_H
 #define PERFHOST_COUNTERS_COUNTERS_H
 
-#include <perfhost/abi.h>
-
-const ph_counter_api *perfhost_counter_api(void);
+#include <perfhost/counters.h>
 
 #endif

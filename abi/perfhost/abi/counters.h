@@ -19,11 +19,12 @@ typedef struct ph_count {
     uint64_t value;
     uint64_t time_enabled;
     uint64_t time_running;
-    /* `value` scaled up for the time that the event had no counter. */
+    /* `value` scaled up for the time that the event had no counter. A count that is bound to both a CPU and a thread
+     * is not scaled, as its `time_enabled` includes the thread's time on other CPUs. */
     uint64_t scaled;
 } ph_count;
 
-/* A call that returns PH_ERROR leaves its cause and cure in `error`. */
+/* A call that returns PH_ERROR leaves its cause and cure in `error`. A NULL `counters` is an error, or gives 0. */
 typedef struct ph_counter_api {
     uint32_t size;
     uint32_t reserved;
@@ -43,7 +44,8 @@ typedef struct ph_counter_api {
     /* As `add_thread`, for each thread that the process has now. */
     ph_status (*add_process)(ph_counters *counters, int32_t pid);
 
-    /* Opens every event on every CPU and thread, disabled. `flags` are PH_COUNT_ bits. */
+    /* Opens every event on every CPU and thread, disabled. `flags` are PH_COUNT_ bits. Where the user may not count
+     * the kernel, an event without a modifier counts user space alone, and its name gains ":u". */
     ph_status (*open)(ph_counters *counters, uint32_t flags);
     ph_status (*enable)(ph_counters *counters);
     ph_status (*disable)(ph_counters *counters);
@@ -57,6 +59,7 @@ typedef struct ph_counter_api {
     /* -1 for any CPU. */
     int32_t (*cpu_at)(const ph_counters *counters, uint32_t index);
     uint32_t (*thread_count)(const ph_counters *counters);
+    /* -1 for all that runs on the CPUs. */
     int32_t (*thread_at)(const ph_counters *counters, uint32_t index);
     /* `cpu` and `thread` are indexes into the maps. */
     ph_status (*read)(ph_counters *counters, uint32_t event, uint32_t cpu, uint32_t thread, ph_count *count);

@@ -14,6 +14,8 @@ struct source_level {
     uint32_t line;
     uint32_t column;
     uint32_t discriminator;
+    /* Where the function is declared. */
+    uint32_t function_line;
 };
 
 /* Fills in the functions inlined at an address, innermost first, and last the function that holds them. Returns their

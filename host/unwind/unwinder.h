@@ -7,6 +7,8 @@
 
 /* In a chain, it stands before an address at which the thread was interrupted, which is thus no return address. */
 #define CONTEXT_INTERRUPTED ((uint64_t)-4000)
+/* It stands before the address of a signal's trampoline, which a handler returns to although no call precedes it. */
+#define CONTEXT_TRAMPOLINE ((uint64_t)-4001)
 
 struct unwinder;
 
@@ -17,5 +19,9 @@ void unwinder_free(struct unwinder *unwinder);
  * Returns the number of words, 0 when the sample cannot be unwound at all. `*end` gets a PH_END_ value. */
 size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t *chain,
                      size_t max_frames, uint32_t *end);
+
+/* The caller of the function at the user address `ip`, while it is in arm64's link register alone, where a chain of
+ * frame pointers misses it. Otherwise 0. */
+uint64_t unwind_leaf_caller(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t ip);
 
 #endif

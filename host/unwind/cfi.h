@@ -1,0 +1,16 @@
+/* Rules from the call frame information in .eh_frame and .debug_frame, which libdw reads. */
+#ifndef PERFHOST_UNWIND_CFI_H
+#define PERFHOST_UNWIND_CFI_H
+
+#include "symbols/binary.h"
+#include "unwind/rule.h"
+#include "util/arena.h"
+
+/* Both return false when the address has no usable rule. Expressions are copied into `arena`. */
+bool cfi_rule(Dwarf_CFI *table, const struct architecture *architecture, uint64_t link_address, struct arena *arena,
+              struct rule *rule);
+/* The caller holds the binary's lock. */
+bool cfi_rule_in_binary(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
+                        struct arena *arena, struct rule *rule);
+
+#endif

@@ -1,0 +1,123 @@
+#include "unwind/rule.h"
+
+/* A frame pointer further than this above the stack pointer is taken for some other value. */
+enum { LARGEST_GUESSED_FRAME = 1 << 20 };
+
+static bool stop(uint32_t *end, uint32_t reason)
+{
+    *end = reason;
+    return false;
+}
+
+static bool stop_for_lack(const struct unwind_state *state, uint32_t *end)
+{
+    return stop(end, state->left_copy ? PH_END_OF_COPY : PH_END_NO_UNWIND_DATA);
+}
+
+static bool frame_pointer_is_sound(const struct unwind_state *state, uint32_t *end)
+{
+    const struct architecture *architecture = state->architecture;
+    if (!state_knows(state, architecture->frame_pointer))
+        return stop_for_lack(state, end);
+    const uint64_t pointer = state->values[architecture->frame_pointer];
+    /* Zero ends a chain of frame pointers, but means nothing in a register that has not served as one. */
+    if (pointer == 0 && state->guessed)
+        return stop(end, PH_END_ROOT);
+    if (pointer - state->values[architecture->stack_pointer] > LARGEST_GUESSED_FRAME ||
+        pointer % architecture->word_size)
+        return stop(end, PH_END_NO_UNWIND_DATA);
+    return true;
+}
+
+/* On arm64 a frame record may lie anywhere in its frame, so following one leaves the stack pointer in doubt.
+ * The frame pointer is sure, and the rule says how far below the CFA the record that it points to lies. */
+static bool cfa_from_frame_record(const struct rule *rule, const struct unwind_state *state, uint64_t *cfa)
+{
+    const unsigned frame_pointer = state->architecture->frame_pointer;
+    for (size_t at = 0; at < rule->saved_count; at++) {
+        if (rule->saved[at].number == frame_pointer) {
+            *cfa = state->values[frame_pointer] - (uint64_t)rule->saved[at].offset;
+            return state_knows(state, frame_pointer);
+        }
+    }
+    return false;
+}
+
+static bool find_cfa(const struct rule *rule, struct unwind_state *state, uint64_t *cfa)
+{
+    if (UNLIKELY(rule->computations && rule->computations->cfa.count))
+        return expression_evaluate(rule->computations->cfa, state, 0, cfa);
+    if (UNLIKELY(state->guessed) && has_link_register(state->architecture) && !(rule->flags & RULE_SIGNAL) &&
+        cfa_from_frame_record(rule, state, cfa))
+        return true;
+    *cfa = state->values[rule->cfa_register] + (uint64_t)rule->cfa_offset;
+    return state_knows(state, rule->cfa_register);
+}
+
+static inline void restore(struct unwind_state *state, unsigned number, uint64_t address, uint64_t stack_pointer)
+{
+    /* An epilogue has popped it already. Compilers do not say so, since the slot still holds the value. */
+    if (UNLIKELY(address < stack_pointer) && state->interrupted && number != state->architecture->program_counter)
+        return;
+    uint64_t value;
+    if (LIKELY(state_read(state, address, state->architecture->word_size, &value)))
+        state_set(state, number, value);
+    else
+        state_forget(state, number);
+}
+
+/* Every expression sees the registers of the callee. */
+static void restore_computed(const struct computations *computations, struct unwind_state *state, uint64_t cfa)
+{
+    struct unwind_state callee = *state;
+    const unsigned stack_pointer = state->architecture->stack_pointer;
+    state->values[stack_pointer] = cfa;
+    for (size_t at = 0; at < computations->count; at++) {
+        const struct computed_register *computed = &computations->registers[at];
+        uint64_t value;
+        if (!expression_evaluate(computed->expression, &callee, cfa, &value))
+            state_forget(state, computed->number);
+        else if (computed->is_address)
+            restore(state, computed->number, value, callee.values[stack_pointer]);
+        else
+            state_set(state, computed->number, value);
+    }
+    state->left_copy |= callee.left_copy;
+}
+
+bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *end)
+{
+    const struct architecture *architecture = state->architecture;
+    if (UNLIKELY(rule->flags)) {
+        if (rule->flags & RULE_ROOT)
+            return stop(end, PH_END_ROOT);
+        if (rule->flags & RULE_FRAME_POINTER && !frame_pointer_is_sound(state, end))
+            return false;
+        if (rule->flags & RULE_IN_LINK_REGISTER && !state->interrupted)
+            return stop(end, PH_END_NO_UNWIND_DATA);
+    }
+    uint64_t cfa;
+    if (!find_cfa(rule, state, &cfa))
+        return stop_for_lack(state, end);
+    /* Only a function that has called nothing may use no stack, and only a signal may change stacks. */
+    const uint64_t stack_pointer = state->values[architecture->stack_pointer];
+    if (UNLIKELY(cfa <= stack_pointer) && !(rule->flags & RULE_SIGNAL) && !(cfa == stack_pointer && state->interrupted))
+        return stop(end, PH_END_NO_UNWIND_DATA);
+
+    if (UNLIKELY(rule->computations))
+        restore_computed(rule->computations, state, cfa);
+    else
+        state->values[architecture->stack_pointer] = cfa;
+    for (size_t at = 0; at < rule->saved_count; at++)
+        restore(state, rule->saved[at].number, cfa + (uint64_t)rule->saved[at].offset, stack_pointer);
+
+    if (UNLIKELY(!state_knows(state, rule->return_register) || !state_knows(state, architecture->stack_pointer)))
+        return stop_for_lack(state, end);
+    state->values[architecture->program_counter] = state->values[rule->return_register];
+    state->interrupted = rule->flags & RULE_SIGNAL;
+    state->guessed = rule->flags & RULE_FRAME_POINTER;
+    /* A call through a null pointer can be interrupted at 0. */
+    if (UNLIKELY(state->values[architecture->program_counter] == 0) && !state->interrupted)
+        return stop(end, state->guessed ? PH_END_NO_UNWIND_DATA : PH_END_ROOT);
+    return true;
+}

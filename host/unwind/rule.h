@@ -1,0 +1,56 @@
+/* How to get from a frame at one address to its caller. The CFA is the caller's stack pointer at the call. */
+#ifndef PERFHOST_UNWIND_RULE_H
+#define PERFHOST_UNWIND_RULE_H
+
+#include "unwind/expression.h"
+
+/* The frame has no caller. */
+#define RULE_ROOT 0x1U
+/* The frame is a signal's trampoline, so its caller was interrupted. */
+#define RULE_SIGNAL 0x2U
+/* There is no unwind data, and the rule assumes a frame pointer. */
+#define RULE_FRAME_POINTER 0x4U
+/* The return address has not left the link register. */
+#define RULE_IN_LINK_REGISTER 0x8U
+
+/* A register that lies in memory, at an offset from the CFA. */
+struct saved_register {
+    int32_t offset;
+    uint32_t number;
+};
+
+struct computed_register {
+    struct expression expression;
+    uint8_t number;
+    /* The expression gives the register's address, and not its value. */
+    bool is_address;
+};
+
+/* The part that few rules have. */
+struct computations {
+    /* Without operations, the CFA is the rule's register and offset. */
+    struct expression cfa;
+    size_t count;
+    struct computed_register registers[];
+};
+
+/* A register that it does not mention keeps its value. It has no padding, so that rules can be compared as bytes. */
+struct rule {
+    const struct computations *computations;
+    int32_t cfa_offset;
+    uint8_t cfa_register;
+    uint8_t return_register;
+    uint8_t flags;
+    uint8_t saved_count;
+    struct saved_register saved[MAX_REGISTERS];
+};
+
+static inline void rule_save(struct rule *rule, unsigned number, int32_t offset)
+{
+    rule->saved[rule->saved_count++] = (struct saved_register){offset, number};
+}
+
+/* Turns `state` into its caller's, or returns false and sets `*end` to a PH_END_ value. */
+bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *end);
+
+#endif

@@ -1,0 +1,84 @@
+#include "unwind/rule_cache.h"
+
+#include "unwind/cfi.h"
+#include "unwind/guess.h"
+
+struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer)
+{
+    struct rule_cache *cache = NEW(struct rule_cache);
+    cache->architecture = architecture;
+    cache->symbolizer = symbolizer;
+    return cache;
+}
+
+void rule_cache_free(struct rule_cache *cache)
+{
+    if (!cache)
+        return;
+    for (size_t at = 0; at < cache->by_module.count; at++)
+        number_map_free(&cache->by_module.items[at]);
+    free(cache->by_module.items);
+    free(cache->rules.items);
+    hash_index_free(&cache->rule_index);
+    arena_free(&cache->arena);
+    free(cache);
+}
+
+static uint32_t intern(struct rule_cache *cache, const struct rule *rule)
+{
+    const size_t size = offsetof(struct rule, saved) + rule->saved_count * sizeof *rule->saved;
+    const uint64_t hash = hash_bytes(rule, size, 0);
+    EACH_CANDIDATE(id, &cache->rule_index, hash) {
+        if (memcmp(cache->rules.items[id], rule, size) == 0)
+            return id;
+    }
+    const uint32_t id = (uint32_t)cache->rules.count;
+    *ARRAY_PUSH(&cache->rules) = arena_copy(&cache->arena, rule, sizeof *rule);
+    hash_index_add(&cache->rule_index, hash, id);
+    return id;
+}
+
+static void make_rule(struct rule_cache *cache, const struct module *module, uint64_t address, bool interrupted,
+                      struct rule *rule)
+{
+    const struct architecture *architecture = cache->architecture;
+    struct code_place place = {.code = symbolizer_code(cache->symbolizer, module, address), .interrupted = interrupted};
+    if (guess_signal_return(architecture, place.code, rule))
+        return;
+    /* A call that never returns may end its function, so the rule is that of the call itself. */
+    struct binary *binary = symbolizer_binary(cache->symbolizer, module);
+    if (!binary || !binary_link_address(binary, address - !interrupted, &place.link_address)) {
+        guess_rule(architecture, &place, rule);
+        return;
+    }
+    binary_lock(binary);
+    if (!cfi_rule_in_binary(binary, architecture, place.link_address, &cache->arena, rule)) {
+        place.elf = binary_elf(binary);
+        guess_rule(architecture, &place, rule);
+    }
+    binary_unlock(binary);
+}
+
+const struct rule *rule_cache_search(struct rule_cache *cache, const struct space *space, uint64_t address,
+                                     bool interrupted)
+{
+    const struct mapping *mapping = space_find(space, address - !interrupted);
+    if (!mapping)
+        return NULL;
+    const struct module *module = mapping->module;
+    /* Without a file, one rule serves the whole module. */
+    const uint64_t in_module = module_has_file_offsets(module) ? address + mapping->bias : 0;
+    const uint64_t key = 2 * in_module + interrupted;
+    struct number_map *known = ARRAY_REACH(&cache->by_module, module->view.id);
+    uint32_t id = number_map_get(known, key);
+    if (id == NO_ID) {
+        struct rule rule;
+        if (module_has_file_offsets(module))
+            make_rule(cache, module, in_module, interrupted, &rule);
+        else
+            guess_rule(cache->architecture, &(struct code_place){0}, &rule);
+        id = intern(cache, &rule);
+        number_map_set(known, key, id);
+    }
+    return cache->rules.items[id];
+}

@@ -1,0 +1,136 @@
+#include "unwind/unwinder.h"
+
+#include <elf.h>
+
+#include "unwind/rule_cache.h"
+
+/* One for each value of a sample's register `abi`. */
+enum { ABI_COUNT = 3 };
+
+struct unwinder {
+    struct symbolizer *symbolizer;
+    const struct recording *recording;
+    struct rule_cache *caches[ABI_COUNT];
+};
+
+struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct recording *recording)
+{
+    struct unwinder *unwinder = NEW(struct unwinder);
+    unwinder->symbolizer = symbolizer;
+    unwinder->recording = recording;
+    return unwinder;
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+    if (!unwinder)
+        return;
+    for (size_t abi = 0; abi < ABI_COUNT; abi++)
+        rule_cache_free(unwinder->caches[abi]);
+    free(unwinder);
+}
+
+/* Made on first use, since a pipe tells its architecture late. NULL for registers that cannot be unwound. */
+static struct rule_cache *cache_for(struct unwinder *unwinder, const ph_registers *registers)
+{
+    if (registers->abi >= ABI_COUNT || !registers->values || unwinder->recording->swapped)
+        return NULL;
+    struct rule_cache **cache = &unwinder->caches[registers->abi];
+    if (UNLIKELY(!*cache)) {
+        const struct architecture *architecture = architecture_find(unwinder->recording->view.arch, registers->abi);
+        *cache = architecture ? rule_cache_new(architecture, unwinder->symbolizer) : NULL;
+    }
+    return *cache;
+}
+
+static void load_registers(struct unwind_state *state, const ph_registers *registers)
+{
+    const struct architecture *architecture = state->architecture;
+    const uint64_t width = UINT64_MAX >> (64 - 8 * architecture->word_size);
+    uint64_t by_bit[64];
+    const uint64_t *value = registers->values;
+    for (uint64_t left = registers->mask; left; left &= left - 1)
+        by_bit[__builtin_ctzll(left)] = *value++;
+    for (unsigned number = 0; number < architecture->register_count; number++) {
+        const unsigned bit = architecture->sample_bits[number];
+        if (registers->mask >> bit & 1)
+            state_set(state, number, by_bit[bit] & width);
+    }
+}
+
+/* On arm64 a return address may carry a signature above its address bits. The recording does not say how many of those
+ * its kernel had, so the widest address that is mapped is taken. */
+static const struct rule *find_signed(struct rule_cache *cache, const struct space *space, uint64_t *address,
+                                      bool interrupted)
+{
+    static const uint8_t address_widths[] = {52, 48, 47, 42, 39, 36};
+    uint64_t tried = 0;
+    for (size_t at = 0; at < LENGTH_OF(address_widths); at++) {
+        const uint64_t plain = *address & ((1ULL << address_widths[at]) - 1);
+        const struct rule *rule = plain == tried ? NULL : rule_cache_find(cache, space, plain, interrupted);
+        if (rule) {
+            *address = plain;
+            return rule;
+        }
+        tried = plain;
+    }
+    return NULL;
+}
+
+static inline const struct rule *find_rule(struct rule_cache *cache, const struct space *space, uint64_t *address,
+                                           bool interrupted)
+{
+    if (cache->architecture->machine == EM_AARCH64 && !interrupted)
+        return find_signed(cache, space, address, interrupted);
+    return rule_cache_find(cache, space, *address, interrupted);
+}
+
+size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t *chain,
+                     size_t max_frames, uint32_t *end)
+{
+    *end = max_frames ? PH_END_NO_UNWIND_DATA : PH_END_MAX_STACK;
+    struct rule_cache *cache = cache_for(unwinder, &sample->user_registers);
+    if (!cache || !max_frames)
+        return 0;
+    const struct architecture *architecture = cache->architecture;
+    struct unwind_state state = {
+        .architecture = architecture, .copy = {sample->user_stack, sample->user_stack_size}, .interrupted = true};
+    load_registers(&state, &sample->user_registers);
+    if (!state_knows(&state, architecture->program_counter) || !state_knows(&state, architecture->stack_pointer))
+        return 0;
+    state.copy_start = state.values[architecture->stack_pointer];
+
+    uint64_t *address = &state.values[architecture->program_counter];
+    size_t words = 0;
+    for (size_t frames = 0;; frames++) {
+        const struct rule *rule = find_rule(cache, space, address, state.interrupted);
+        /* A return address in no mapping comes from a wrong guess. */
+        if (UNLIKELY(!rule) && (!state.interrupted || *address >= CONTEXT_TRAMPOLINE))
+            return words;
+        if (UNLIKELY(frames == max_frames)) {
+            *end = PH_END_MAX_STACK;
+            return words;
+        }
+        if (UNLIKELY(state.interrupted) && frames)
+            chain[words++] = CONTEXT_INTERRUPTED;
+        else if (frames && UNLIKELY(rule->flags & RULE_SIGNAL))
+            chain[words++] = CONTEXT_TRAMPOLINE;
+        chain[words++] = *address;
+        if (!rule || !rule_apply(rule, &state, end))
+            return words;
+    }
+}
+
+uint64_t unwind_leaf_caller(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t ip)
+{
+    struct rule_cache *cache = cache_for(unwinder, &sample->user_registers);
+    if (!cache || !has_link_register(cache->architecture))
+        return 0;
+    struct unwind_state state = {.architecture = cache->architecture};
+    load_registers(&state, &sample->user_registers);
+    if (!state_knows(&state, ARM64_LINK_REGISTER))
+        return 0;
+    const struct rule *rule = rule_cache_find(cache, space, ip, true);
+    uint64_t caller = state.values[ARM64_LINK_REGISTER];
+    return rule && rule->flags & RULE_IN_LINK_REGISTER && find_rule(cache, space, &caller, false) ? caller : 0;
+}

@@ -1,0 +1,11 @@
+/* Which of perf's command lines perfhost can answer with perf's meaning. */
+#ifndef PERFHOST_CLI_AS_PERF_H
+#define PERFHOST_CLI_AS_PERF_H
+
+#include "util/words.h"
+
+/* `words` ends with NULL and lacks the program's name. If true, `ours` has the same wish in perfhost's words.
+ * `piped` tells whether standard input is a pipe, which perf then reads by default. */
+bool translate_perf_command(const char *const *words, bool piped, word_list *ours);
+
+#endif

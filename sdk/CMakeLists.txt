@@ -1,1 +1,47 @@
-install(DIRECTORY ../abi/perfhost c/include/perfhost DESTINATION include)
+# All that is installed besides the program and the plugins. The build tree gets the same files in the same places,
+# since the program finds them relative to itself.
+
+# Ships the files below `folder` that match the patterns, each at the same path below `destination`.
+function(ship folder destination)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/ OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS LIST_DIRECTORIES false RELATIVE ${PROJECT_SOURCE_DIR}/${folder} ${patterns})
+  foreach(file IN LISTS files)
+    set(source ${PROJECT_SOURCE_DIR}/${folder}/${file})
+    set(copy ${PROJECT_BINARY_DIR}/${destination}/${file})
+    cmake_path(GET file PARENT_PATH parent)
+    add_custom_command(OUTPUT ${copy} COMMAND ${CMAKE_COMMAND} -E copy ${source} ${copy} DEPENDS ${source} VERBATIM)
+    install(FILES ${source} DESTINATION ${destination}/${parent})
+    list(APPEND copies ${copy})
+  endforeach()
+  set(copies ${copies} PARENT_SCOPE)
+endfunction()
+
+ship(abi include perfhost/*.h perfhost/*/*.h)
+ship(sdk/c/include include perfhost/*.h perfhost/*/*.h)
+ship(sdk/rust share/perfhost/rust Cargo.toml README.md LICENSE* src/*.rs src/*/*.rs)
+ship(sdk/spark share/perfhost/spark *.py)
+ship(templates share/perfhost/templates c/*.c c/Makefile */README.md rust/Cargo.toml rust/src/*.rs)
+ship(sdk/packaging lib/cmake/perfhost perfhost-config.cmake)
+ship(sdk/packaging/bash share/bash-completion/completions perfhost)
+add_custom_target(perfhost_files ALL DEPENDS ${copies})
+
+include(CMakePackageConfigHelpers)
+set(version_file ${PROJECT_BINARY_DIR}/lib/cmake/perfhost/perfhost-config-version.cmake)
+write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
+install(FILES ${version_file} DESTINATION lib/cmake/perfhost)
+
+configure_file(packaging/perfhost.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/perfhost.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/perfhost.pc DESTINATION lib/pkgconfig)
+
+# zsh looks in the first under /usr/local, and on Debian in the second under /usr.
+install(FILES packaging/zsh/_perfhost DESTINATION share/zsh/site-functions)
+install(FILES packaging/zsh/_perfhost DESTINATION share/zsh/vendor-completions)
+
+install(FILES ../LICENSE-APACHE ../LICENSE-MIT packaging/copyright DESTINATION share/doc/perfhost)
+install(FILES ../README.md DESTINATION share/doc/perfhost OPTIONAL)
+install(DIRECTORY ../docs DESTINATION share/doc/perfhost OPTIONAL)
+
+configure_file(packaging/install-manual.cmake.in install-manual.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install-manual.cmake)
+
+include(packaging/debian.cmake)

@@ -1,0 +1,21 @@
+# `cpack` in the build folder makes a .deb. dpkg-shlibdeps works out its dependencies from the binaries.
+set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The perfhost maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "perfhost reads the recordings of Linux perf, and runs analyses written in
+C or Rust on them. It comes with plugins for perf script's text, flame graphs
+and profile viewers, and with the SDKs for writing your own.")
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "linux-perf | linux-tools-generic, gcc | c-compiler, libc6-dev | libc-dev, make")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cargo, libdebuginfod1")
+include(CPack)

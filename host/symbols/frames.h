@@ -25,6 +25,7 @@ size_t frames_symbol_count(const struct frames *frames);
 const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame);
 const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol);
 ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id frame);
+ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id frame);
 const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id frame, uint32_t *count);
 const ph_source *frames_source_of(struct frames *frames, ph_frame_id frame);
 uint64_t frames_link_address_of(struct frames *frames, ph_frame_id frame);

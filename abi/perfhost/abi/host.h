@@ -22,6 +22,8 @@ typedef struct ph_output {
 #define PH_REQUEST_RECORD_ARGUMENT 2
 /* How to decode a processor trace when the user passes no --itrace, spelled as that option's value. */
 #define PH_REQUEST_ITRACE 3
+/* Records in the order of the file, for every plugin of the run, as with `--order file`. The text is "". */
+#define PH_REQUEST_FILE_ORDER 4
 
 /* A note that names something missing from the result. With --strict it fails the run. */
 #define PH_NOTE_INCOMPLETE 0x1U
@@ -37,7 +39,7 @@ struct ph_host {
     uint16_t abi_minor;
     /* The host's release, such as "1.0.0". [run] */
     const char *version;
-    /* Both tables are [run]. */
+    /* Both tables last as long as the process, and so may a ph_counters. */
     const struct ph_trace_api *trace;
     const struct ph_counter_api *counters;
 
@@ -78,6 +80,8 @@ struct ph_host {
     const ph_event *(*event)(ph_host *host, ph_event_id event);
     /* The origin of the record being delivered; NULL for perf's own records and outside a record. [call] */
     const ph_sample *(*record_origin)(ph_host *host);
+    /* For the raw slots, which see every record: 0 when the user's filters drop this one. Samples count as kept. */
+    uint32_t (*record_is_kept)(ph_host *host);
 
     const ph_thread *(*thread)(ph_host *host, ph_thread_id thread);
     /* Whether a tid has been seen; if so, `*thread` gets the thread that has it now. */
@@ -101,6 +105,8 @@ struct ph_host {
 
     /* The first call for a module loads its symbols. PH_UNKNOWN when the address has none. */
     ph_symbol_id (*frame_symbol)(ph_host *host, ph_frame_id frame);
+    /* The symbol that perf gives, also where that is wrong or missing, as for some PLT entries. */
+    ph_symbol_id (*frame_perf_symbol)(ph_host *host, ph_frame_id frame);
     /* The functions inlined at a frame's address, innermost first, and last the function that holds them.
      * The first call for a module loads its debug data. [run] */
     const ph_frame_id *(*frame_inlines)(ph_host *host, ph_frame_id frame, uint32_t *count);

@@ -84,6 +84,9 @@ typedef struct ph_source {
     const char *file;
     uint32_t column;
     uint32_t discriminator;
+    /* The line at which the frame's function is declared. */
+    uint32_t function_line;
+    uint32_t reserved;
 } ph_source;
 
 /* Views of a stack. With no flag: the right names, and inlined frames unless the user passed --no-inline. */

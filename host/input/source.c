@@ -1,0 +1,182 @@
+#include "input/source.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "input/foreign.h"
+#include "input/header.h"
+#include "util/files.h"
+#include "util/temporary.h"
+
+static struct error *cannot_open(const char *path)
+{
+    const char *cure = errno == ENOENT   ? "Make it with perf record, or name another recording with -i."
+                       : errno == EACCES ? "perf record lets only its own user read a recording: use chown or chmod."
+                       : errno == ENOMEM ? "It is mapped whole: raise the limit on address space (ulimit -v)."
+                                         : "Give -i a recording that you can read.";
+    return error_failed("cannot read %s: %s.\n%s", path, strerror(errno), cure);
+}
+
+static void add_stream(struct source *source, struct bytes file, uint64_t offset, uint64_t size)
+{
+    *ARRAY_PUSH(&source->streams) = stream_of_bytes((struct bytes){size ? file.data + offset : NULL, size}, offset);
+    source->size += size;
+}
+
+static struct error *open_mapped(struct source *source, struct recording *recording, int descriptor)
+{
+    struct bytes file;
+    if (!map_descriptor(descriptor, &file))
+        return cannot_open(recording->label);
+    *ARRAY_PUSH(&source->mapped) = file;
+    TRY(header_identify(recording, file));
+    struct data_section data = {PIPE_HEADER_SIZE, file.size - PIPE_HEADER_SIZE, NULL};
+    if (!(recording->view.flags & PH_RECORDING_PIPE)) {
+        recording->file = file;
+        TRY(header_read(recording, file, &data));
+    }
+    source->damage = data.damage;
+    add_stream(source, file, data.offset, data.size);
+    return NULL;
+}
+
+/* File layout keeps its features at the end, so one that comes through a pipe is copied to a file first. */
+static struct error *open_copy(struct source *source, struct recording *recording, struct stream *stream)
+{
+    char *path = NULL;
+    const int copy = temporary_create(temporary_folder(), &path);
+    bool written = copy >= 0;
+    if (written)
+        temporary_remove(path);
+    for (; written && stream_fill(stream, 1); stream->at = stream->end)
+        written = write_all(copy, stream->at, stream_at_hand(stream));
+    struct error *error = written ? open_mapped(source, recording, copy)
+                                  : error_failed("cannot copy %s to %s: %s.\nName the file with -i, or set TMPDIR.",
+                                                 recording->label, temporary_folder(), strerror(errno));
+    if (copy >= 0)
+        close(copy);
+    return error;
+}
+
+static struct error *open_pipe(struct source *source, struct recording *recording, int descriptor)
+{
+    if (isatty(descriptor))
+        return error_usage(
+            "%s is a terminal, not a recording.\nPipe one in: perf record -o - COMMAND | perfhost -i - ...",
+            recording->label);
+    struct stream stream = stream_of_descriptor(descriptor);
+    stream_fill(&stream, PIPE_HEADER_SIZE);
+    struct error *error = header_identify(recording, (struct bytes){stream.at, stream_at_hand(&stream)});
+    if (!error && recording->view.flags & PH_RECORDING_PIPE) {
+        stream.at += PIPE_HEADER_SIZE;
+        *ARRAY_PUSH(&source->streams) = stream;
+        return NULL;
+    }
+    if (!error)
+        error = open_copy(source, recording, &stream);
+    stream_close(&stream);
+    return error;
+}
+
+static struct error *add_thread_file(struct source *source, const char *folder, const char *name)
+{
+    AUTO_FREE char *path = must_format("%s/%s", folder, name);
+    struct bytes file;
+    if (source->streams.count > MAX_DIRECTORY_FILES)
+        return error_failed("%s is past the limit of %d files.\nRecord with fewer threads: --threads=package", folder,
+                            MAX_DIRECTORY_FILES);
+    if (!map_regular_file(path, &file))
+        return cannot_open(path);
+    *ARRAY_PUSH(&source->mapped) = file;
+    add_stream(source, file, 0, file.size);
+    return NULL;
+}
+
+/* The files come in the order of the folder, as in perf, where that decides between records of equal time. */
+static struct error *add_thread_files(struct source *source, const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return cannot_open(folder);
+    struct error *error = NULL;
+    for (const struct dirent *entry; !error && (entry = readdir(listing));)
+        if (starts_with(entry->d_name, "data.") && isdigit((unsigned char)entry->d_name[strlen("data.")]))
+            error = add_thread_file(source, folder, entry->d_name);
+    closedir(listing);
+    if (!error && source->streams.count == 1)
+        return error_failed("%s has the header of a perf record --threads recording, but not its files data.0, data.1 "
+                            "and so on.\nCopy the whole folder, and give -i the folder.",
+                            folder);
+    return error;
+}
+
+static struct error *open_directory(struct source *source, struct recording *recording, const char *folder)
+{
+    AUTO_FREE char *path = must_format("%s/data", folder);
+    source->descriptor = open_regular_file(path);
+    if (source->descriptor < 0 && errno != EACCES)
+        return error_failed("%s is a folder without a recording in it.\nGive -i a perf.data file.", folder);
+    if (source->descriptor < 0)
+        return cannot_open(path);
+    TRY(open_mapped(source, recording, source->descriptor));
+    AUTO_FREE char *kallsyms = must_format("%s/kcore_dir/kallsyms", folder);
+    if (access(kallsyms, F_OK) == 0)
+        recording->kallsyms_copy = arena_string(&recording->arena, kallsyms);
+    return recording->view.flags & PH_RECORDING_DIRECTORY ? add_thread_files(source, folder) : NULL;
+}
+
+struct error *source_open(struct source *source, struct recording *recording, int descriptor)
+{
+    const char *path = recording->view.path;
+    struct stat status;
+    *source = (struct source){.descriptor = -1};
+    if (descriptor < 0 && strcmp(path, "-") == 0)
+        descriptor = STDIN_FILENO;
+    if (descriptor < 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return open_directory(source, recording, path);
+    if (descriptor < 0)
+        descriptor = source->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        return cannot_open(recording->label);
+
+    TRY((S_ISREG(status.st_mode) ? open_mapped : open_pipe)(source, recording, descriptor));
+    if (!(recording->view.flags & PH_RECORDING_DIRECTORY))
+        return NULL;
+    /* The user named DIR/data, which alone has no samples. */
+    AUTO_FREE char *folder = folder_name(path);
+    return add_thread_files(source, folder);
+}
+
+void source_close(struct source *source)
+{
+    for (size_t at = 0; at < source->streams.count; at++)
+        stream_close(&source->streams.items[at]);
+    for (size_t at = 0; at < source->mapped.count; at++)
+        unmap_file(&source->mapped.items[at]);
+    free(source->streams.items);
+    free(source->mapped.items);
+    if (source->descriptor >= 0)
+        close(source->descriptor);
+    *source = (struct source){.descriptor = -1};
+}
+
+static bool has_magic(const char *path)
+{
+    char magic[8] = "";
+    const int descriptor = open_regular_file(path);
+    if (descriptor < 0)
+        return false;
+    const bool whole = read(descriptor, magic, sizeof magic) == sizeof magic;
+    close(descriptor);
+    return whole && (memcmp(magic, "PERFILE2", sizeof magic) == 0 || memcmp(magic, "2ELIFREP", sizeof magic) == 0);
+}
+
+bool source_is_recording(const char *path)
+{
+    AUTO_FREE char *inside = must_format("%s/data", path);
+    return has_magic(path) || has_magic(inside);
+}

@@ -1,0 +1,91 @@
+/* Where each event's records keep their fields, and which event a record belongs to. */
+#ifndef PERFHOST_RECORD_LAYOUT_H
+#define PERFHOST_RECORD_LAYOUT_H
+
+#include "input/attr.h"
+#include "util/arena.h"
+#include "util/number_map.h"
+
+/* The fields of fixed size at the start of a sample, and those that other records repeat at their end. */
+#define HEAD_FIELDS (PH_FIELD_IP | PH_FIELD_ADDR | PH_FIELD_PERIOD | ORIGIN_FIELDS)
+#define ORIGIN_FIELDS \
+    (PH_FIELD_TID | PH_FIELD_TIME | PH_FIELD_ID | PH_FIELD_STREAM_ID | PH_FIELD_CPU | PH_FIELD_IDENTIFIER)
+
+/* Positions count 8-byte words; 0 means that the field is absent. */
+struct layout {
+    struct attr attr;
+    ph_event_id event;
+    /* The size of a sample's header and fixed fields, in bytes. */
+    uint16_t head_size;
+    /* From the start of a sample. */
+    uint16_t sample_time_at;
+    uint16_t sample_id_at;
+    /* The fields at the end of other records, and their size in bytes. */
+    uint64_t origin_fields;
+    uint16_t origin_size;
+    /* Back from the end of those records. */
+    uint16_t origin_time_at;
+    uint16_t origin_id_at;
+    /* Where its samples are parsed to. The fields that it lacks are set once, and then left alone. */
+    ph_sample sample;
+};
+
+/* Zero is the empty table. */
+struct layouts {
+    ARRAY(struct layout *) all;
+    struct number_map by_kernel_id;
+    /* Whether every event's samples have their time at the first one's `sample_time_at`. */
+    bool same_time_position;
+    struct arena arena;
+};
+
+void layouts_add(struct layouts *layouts, const struct attr *attr, ph_event_id event, struct cursor kernel_ids);
+void layouts_free(struct layouts *layouts);
+
+/* NULL for an unknown id. */
+static inline struct layout *layouts_by_id(const struct layouts *layouts, uint64_t kernel_id)
+{
+    const uint32_t index = number_map_get(&layouts->by_kernel_id, kernel_id);
+    return index == NO_ID ? NULL : layouts->all.items[index];
+}
+
+/* For one of the kernel's records. NULL when it belongs to no known event. */
+static inline struct layout *layouts_of_record(const struct layouts *layouts, const record_header *record)
+{
+    if (layouts->all.count <= 1)
+        return layouts->all.count ? layouts->all.items[0] : NULL;
+    /* perf arranges for all events to have their id where the first one has it. */
+    struct layout *first = layouts->all.items[0];
+    const size_t words = record->size / sizeof(uint64_t);
+    const bool is_sample = record->type == RECORD_SAMPLE;
+    const size_t position = is_sample ? first->sample_id_at : first->origin_id_at;
+    if (!position)
+        return is_sample ? NULL : first;
+    if (position >= words)
+        return NULL;
+    const uint64_t id = ((const uint64_t *)record)[is_sample ? position : words - position];
+    /* The records that perf makes up have the id 0. */
+    return id ? layouts_by_id(layouts, id) : first;
+}
+
+/* For one of the kernel's records; 0 when it has none. */
+static inline uint64_t record_time(const struct layouts *layouts, const record_header *record)
+{
+    const size_t words = record->size / sizeof(uint64_t);
+    const bool is_sample = record->type == RECORD_SAMPLE;
+    const struct layout *layout =
+        LIKELY(is_sample && layouts->same_time_position) ? layouts->all.items[0] : layouts_of_record(layouts, record);
+    const size_t position = !layout ? 0 : is_sample ? layout->sample_time_at : layout->origin_time_at;
+    if (UNLIKELY(!position || position >= words))
+        return 0;
+    const uint64_t time = ((const uint64_t *)record)[is_sample ? position : words - position];
+    return time == UINT64_MAX ? 0 : time;
+}
+
+/* Records in memory lie at multiples of 8 bytes. */
+static inline const record_header *record_after(const record_header *record)
+{
+    return record + (record->size + sizeof *record - 1) / sizeof *record;
+}
+
+#endif

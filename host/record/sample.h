@@ -1,0 +1,59 @@
+/* Parsing a sample, and the origin at the end of any other record of the kernel's. */
+#ifndef PERFHOST_RECORD_SAMPLE_H
+#define PERFHOST_RECORD_SAMPLE_H
+
+#include "record/layout.h"
+
+/* The counters that were read with a sample, which `ph_sample.reads` points into. Zero is ready for use. */
+struct read_values {
+    ARRAY(ph_read_value) values;
+    /* The kernel id of each, or 0. */
+    ARRAY(uint64_t) ids;
+};
+
+void read_values_free(struct read_values *reads);
+
+bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, struct cursor in,
+                       struct read_values *reads);
+
+/* Fills in `layout->sample`, except for its thread and comm. False when the record is shorter than its fields. */
+static inline bool sample_parse(const struct layouts *layouts, struct layout *layout, const record_header *record,
+                                struct read_values *reads)
+{
+    if (UNLIKELY(record->size < layout->head_size))
+        return false;
+    ph_sample *sample = &layout->sample;
+    const uint64_t fields = layout->attr.sample_type;
+    const uint64_t *word = (const uint64_t *)(record + 1);
+    sample->misc = record->misc;
+    sample->mode = record->misc & MISC_MODE_MASK;
+    if (fields & PH_FIELD_IDENTIFIER)
+        sample->id = *word++;
+    if (fields & PH_FIELD_IP)
+        sample->ip = *word++;
+    if (fields & PH_FIELD_TID) {
+        const int32_t *pair = (const int32_t *)word++;
+        sample->pid = pair[0];
+        sample->tid = pair[1];
+    }
+    if (fields & PH_FIELD_TIME)
+        sample->time = *word++;
+    if (fields & PH_FIELD_ADDR)
+        sample->addr = *word++;
+    if (fields & PH_FIELD_ID)
+        sample->id = *word++;
+    if (fields & PH_FIELD_STREAM_ID)
+        sample->stream_id = *word++;
+    if (fields & PH_FIELD_CPU)
+        sample->cpu = *(const int32_t *)word++;
+    if (fields & PH_FIELD_PERIOD)
+        sample->period = *word++;
+    return !(fields & ~HEAD_FIELDS) ||
+           sample_parse_tail(layouts, layout, cursor_over(word, record->size - layout->head_size, false), reads);
+}
+
+/* Fills in `origin`, except for its thread and comm, and returns a cursor over the rest of the record's body.
+ * `layout` may be NULL. */
+struct cursor origin_parse(const struct layout *layout, const record_header *record, ph_sample *origin);
+
+#endif

@@ -1,0 +1,131 @@
+/* Threads and their names. Where perf has a rule for an odd case, this follows it. */
+#include "machine/machine.h"
+
+#include <stdio.h>
+
+enum { IDLE_TID = 0, UNKNOWN_PID = -1 };
+
+static void set_comm(struct machine *machine, struct thread *thread, const char *name)
+{
+    thread->view.comm = strings_intern(&machine->comms, name);
+    thread->named = true;
+}
+
+static void mark_exited(struct machine *machine, struct thread *thread)
+{
+    if (thread->exited)
+        return;
+    thread->exited = true;
+    if (--thread->process->live_threads)
+        return;
+    struct process **oldest = &machine->recent_exits[machine->exit_count++ % RECENT_EXITS];
+    if (*oldest && !(*oldest)->live_threads)
+        space_clear(&(*oldest)->space);
+    *oldest = thread->process;
+}
+
+static void join_process(struct machine *machine, struct thread *thread, int32_t pid)
+{
+    thread->view.pid = pid;
+    if (pid != UNKNOWN_PID && pid != thread->view.tid) {
+        const struct thread *leader = machine_thread(machine, pid, pid);
+        if (thread->process)
+            mark_exited(machine, thread);
+        thread->process = leader->process;
+        thread->view.process = leader->view.id;
+    } else if (thread->process) {
+        return;
+    } else {
+        thread->process = ARENA_NEW(&machine->arena, struct process);
+    }
+    thread->exited = false;
+    thread->process->live_threads++;
+}
+
+/* Any earlier thread with this tid is gone. */
+static struct thread *new_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+    struct thread *earlier = machine_find_thread(machine, tid);
+    if (earlier)
+        mark_exited(machine, earlier);
+    char name[16];
+    snprintf(name, sizeof name, ":%d", tid);
+    const ph_thread_id id = (ph_thread_id)machine->threads.count;
+    struct thread *thread = ARENA_NEW(&machine->arena, struct thread);
+    thread->view = (ph_thread){sizeof(ph_thread), id, pid, tid, strings_intern(&machine->comms, name), id};
+    *ARRAY_PUSH(&machine->threads) = thread;
+    number_map_set(&machine->thread_by_tid, (uint32_t)tid, id);
+    join_process(machine, thread, pid);
+    return thread;
+}
+
+struct machine *machine_new(const struct recording *recording)
+{
+    struct machine *machine = NEW(struct machine);
+    machine->recording = recording;
+    modules_init(&machine->modules);
+    set_comm(machine, new_thread(machine, IDLE_TID, IDLE_TID), "swapper");
+    return machine;
+}
+
+void machine_free(struct machine *machine)
+{
+    for (size_t at = 0; at < machine->threads.count; at++)
+        space_clear(&machine->threads.items[at]->process->space);
+    for (size_t at = 0; at < RECENT_EXITS; at++)
+        if (machine->recent_exits[at])
+            space_clear(&machine->recent_exits[at]->space);
+    space_clear(&machine->kernel);
+    free(machine->threads.items);
+    number_map_free(&machine->thread_by_tid);
+    strings_free(&machine->comms);
+    modules_free(&machine->modules);
+    arena_free(&machine->arena);
+    free(machine);
+}
+
+struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+    struct thread *thread = machine_find_thread(machine, tid);
+    if (!thread)
+        return new_thread(machine, pid, tid);
+    if (thread->view.pid == UNKNOWN_PID && pid != UNKNOWN_PID)
+        join_process(machine, thread, pid);
+    return thread;
+}
+
+void machine_comm(struct machine *machine, ph_comm_record *record, const char *name)
+{
+    struct thread *thread = machine_thread(machine, record->pid, record->tid);
+    /* When another thread calls exec, the main thread exits and its tid lives on. */
+    thread->process->live_threads += thread->exited;
+    thread->exited = false;
+    set_comm(machine, thread, name);
+    record->thread = thread->view.id;
+    record->comm = thread->view.comm;
+}
+
+void machine_fork(struct machine *machine, ph_task_record *record)
+{
+    struct thread *parent = machine_thread(machine, record->parent_pid, record->parent_tid);
+    /* The exit of an earlier thread with the parent's tid was lost. */
+    if (parent->view.pid != record->parent_pid)
+        parent = new_thread(machine, record->parent_pid, record->parent_tid);
+    struct thread *child = new_thread(machine, record->pid, record->tid);
+    if (parent->named) {
+        child->view.comm = parent->view.comm;
+        child->named = true;
+    }
+    /* perf marks the forks that it makes up for running processes: their mappings follow. */
+    if (child->view.pid != parent->view.pid && child->view.pid == child->view.tid &&
+        !(record->origin->misc & MISC_FORK_EXEC))
+        space_copy(&child->process->space, &parent->process->space);
+    record->thread = child->view.id;
+}
+
+void machine_exit(struct machine *machine, ph_task_record *record)
+{
+    struct thread *thread = machine_thread(machine, record->pid, record->tid);
+    mark_exited(machine, thread);
+    record->thread = thread->view.id;
+}

@@ -1,0 +1,219 @@
+//! Typed tracepoint handlers, declared by their own signatures.
+#![allow(missing_docs)]
+
+use std::os::raw::c_char;
+
+use crate::sys::{self, ph_sample, ph_trace_array};
+use crate::text::c_string;
+use crate::view::FromAbi;
+use crate::{Array, Error, Host, Plugin, Result, Sample, Setup, Text};
+
+/// Gives a plugin a method for each tracepoint, whose parameters are the fields that it wants.
+///
+/// The host binds them by name against the recording's format. A missing event or field, or a type that does not fit,
+/// fails the plugin before the first sample. A live run records the events.
+///
+/// ```
+/// use perfhost::{Host, Plugin, Result, Sample, Text};
+///
+/// #[derive(Default)]
+/// struct Switches;
+///
+/// impl Plugin for Switches {
+///     const NAME: &'static str = "switches";
+///     const SUMMARY: &'static str = "Who leaves the CPU";
+/// }
+///
+/// perfhost::handlers! {
+///     impl Switches {
+///         #[event("sched:sched_switch")]
+///         fn switch(&mut self, host: &Host, _sample: &Sample<'_>, prev_comm: &Text, prev_pid: i32) -> Result {
+///             writeln!(host, "{} {prev_pid}", prev_comm.line())
+///         }
+///     }
+/// }
+///
+/// perfhost::export!(Switches);
+/// ```
+///
+/// | Write | For |
+/// | --- | --- |
+/// | `i8` to `u64`, [`&Text`](Text), [`Array<'_>`](Array) | a field |
+/// | `Option` of `i64`, `u64`, `&Text` or `Array<'_>` | a field that a kernel may lack |
+/// | `#[field("name")] other_name: u64` | a field whose name does not suit a parameter |
+/// | `#[event("system:name", optional)]` | an event that the recording may lack |
+///
+/// All of a plugin's handlers stand in one block. Doc comments go before `#[event]`, and other attributes after it.
+#[macro_export]
+macro_rules! handlers {
+    (impl $Plugin:ty {$(
+        $(#[doc = $doc:literal])*
+        #[event($event:literal $(, $optional:ident)?)]
+        $(#[$attribute:meta])*
+        $visibility:vis fn $method:ident(
+            &mut $this:ident,
+            $host:tt: $Host:ty,
+            $sample:tt: $Sample:ty
+            $(, $(#[field($field:literal)])? $name:ident: $Type:ty)* $(,)?
+        ) -> $Result:ty $body:block
+    )*}) => {
+        impl $Plugin {$(
+            $(#[doc = $doc])*
+            #[allow(clippy::too_many_arguments, non_snake_case)]
+            $(#[$attribute])*
+            $visibility fn $method(&mut $this, $host: $Host, $sample: $Sample $(, $name: $Type)*) -> $Result $body
+        )*}
+
+        unsafe impl $crate::internal::Handlers for $Plugin {
+            #[allow(unused_variables)]
+            unsafe fn add_handlers(setup: &$crate::Setup<'_>) -> $crate::Result {
+                $({
+                    #[allow(clippy::too_many_arguments, non_snake_case)]
+                    unsafe extern "C" fn perfhost_handler(
+                        state: *mut ::std::os::raw::c_void,
+                        sample: *const $crate::sys::ph_sample,
+                        host: *mut $crate::sys::ph_host,
+                        $($name: <$Type as $crate::internal::Parameter>::Raw,)*
+                    ) -> $crate::sys::ph_status {
+                        unsafe {
+                            $crate::internal::dispatch::<$Plugin>(state, host, |plugin, host| {
+                                let sample = $crate::internal::sample(host, sample);
+                                <$Plugin>::$method(
+                                    plugin,
+                                    host,
+                                    &sample,
+                                    $(<$Type as $crate::internal::Argument<'_>>::receive(host, $name),)*
+                                )
+                            })
+                        }
+                    }
+                    let parameters = [$($crate::internal::parameter::<$Type>([$($field,)? stringify!($name)][0])),*];
+                    let flags = 0 $(| $crate::internal::event_flags::$optional)?;
+                    unsafe { $crate::internal::add_handler(setup, $event, flags, perfhost_handler as *const (), &parameters) }?;
+                })*
+                ::std::result::Result::Ok(())
+            }
+        }
+    };
+}
+
+pub type AddHandlers = unsafe fn(&Setup<'_>) -> Result;
+
+/// # Safety
+/// Only `handlers!` implements it.
+pub unsafe trait Handlers: Plugin {
+    /// # Safety
+    /// The plugin being configured must be a `Self`.
+    unsafe fn add_handlers(setup: &Setup<'_>) -> Result;
+}
+
+/// The words that can follow an event's name.
+#[allow(non_upper_case_globals)]
+pub mod event_flags {
+    pub const optional: u32 = crate::sys::PH_TRACE_OPTIONAL;
+}
+
+/// A type that a handler's parameter can have.
+///
+/// # Safety
+/// `Raw` must be the C type that `TYPE` names.
+pub unsafe trait Parameter {
+    type Raw;
+    const TYPE: u32;
+    const FLAGS: u32;
+}
+
+/// Binds a parameter's borrow to the callback, whatever lifetime the handler asks for.
+pub trait Argument<'call>: Parameter {
+    /// # Safety
+    /// `raw` must be what the host passed in this callback.
+    unsafe fn receive(host: &'call Host, raw: Self::Raw) -> Self;
+}
+
+macro_rules! parameters {
+    ($($Type:ty = $Raw:ty, $kind:ident, $flags:expr, $receive:expr;)*) => {$(
+        #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes)]
+        // SAFETY: the table below follows the ABI's.
+        unsafe impl<'call> Parameter for $Type {
+            type Raw = $Raw;
+            const TYPE: u32 = sys::$kind;
+            const FLAGS: u32 = $flags;
+        }
+
+        impl<'call> Argument<'call> for $Type {
+            #[inline]
+            unsafe fn receive(_: &'call Host, raw: $Raw) -> Self {
+                let receive: unsafe fn($Raw) -> Self = $receive;
+                // SAFETY: the argument lives until the callback returns.
+                unsafe { receive(raw) }
+            }
+        }
+    )*};
+}
+
+unsafe fn pointee<T: Copy>(pointer: *const T) -> Option<T> {
+    // SAFETY: what is not NULL is valid.
+    unsafe { pointer.as_ref().copied() }
+}
+
+parameters! {
+    i8 = i8, PH_TYPE_INT8, 0, std::convert::identity;
+    u8 = u8, PH_TYPE_UINT8, 0, std::convert::identity;
+    i16 = i16, PH_TYPE_INT16, 0, std::convert::identity;
+    u16 = u16, PH_TYPE_UINT16, 0, std::convert::identity;
+    i32 = i32, PH_TYPE_INT32, 0, std::convert::identity;
+    u32 = u32, PH_TYPE_UINT32, 0, std::convert::identity;
+    i64 = i64, PH_TYPE_INT64, 0, std::convert::identity;
+    u64 = u64, PH_TYPE_UINT64, 0, std::convert::identity;
+    &'call Text = *const c_char, PH_TYPE_STRING, 0, FromAbi::from_abi;
+    Array<'call> = *const ph_trace_array, PH_TYPE_ARRAY, 0, FromAbi::from_abi;
+    Option<i64> = *const i64, PH_TYPE_INT64_POINTER, sys::PH_TRACE_OPTIONAL, pointee;
+    Option<u64> = *const u64, PH_TYPE_UINT64_POINTER, sys::PH_TRACE_OPTIONAL, pointee;
+    Option<&'call Text> = *const c_char, PH_TYPE_STRING, sys::PH_TRACE_OPTIONAL, FromAbi::from_abi;
+    Option<Array<'call>> = *const ph_trace_array, PH_TYPE_ARRAY, sys::PH_TRACE_OPTIONAL, FromAbi::from_abi;
+}
+
+/// A field's name, and the type and flags of its parameter.
+pub type Declaration = (&'static str, u32, u32);
+
+pub fn parameter<T: Parameter>(name: &'static str) -> Declaration {
+    (name.strip_prefix("r#").unwrap_or(name), T::TYPE, T::FLAGS)
+}
+
+/// # Safety
+/// `raw` must be this callback's sample.
+#[inline]
+pub unsafe fn sample(_: &Host, raw: *const ph_sample) -> Sample<'_> {
+    // SAFETY: it lives as long as the host's borrow.
+    unsafe { FromAbi::from_abi(raw) }
+}
+
+/// # Safety
+/// `function` must be a handler of the plugin being configured, with exactly these parameters.
+pub unsafe fn add_handler(
+    setup: &Setup<'_>,
+    event: &str,
+    flags: u32,
+    function: *const (),
+    declarations: &[Declaration],
+) -> Result {
+    let event_name = c_string(event);
+    let names: Vec<_> = declarations.iter().map(|(name, ..)| c_string(name)).collect();
+    let parameters: Vec<_> = std::iter::zip(&names, declarations)
+        .map(|(name, &(_, r#type, flags))| sys::ph_trace_parameter { name: name.as_ptr(), r#type, flags })
+        .collect();
+    let handler = sys::ph_trace_handler {
+        size: std::mem::size_of::<sys::ph_trace_handler>() as u32,
+        flags,
+        event: event_name.as_ptr(),
+        // SAFETY: the host calls it with the type that the parameters declare.
+        function: unsafe { std::mem::transmute::<*const (), unsafe extern "C" fn()>(function) },
+        parameters: parameters.as_ptr(),
+        parameter_count: parameters.len() as u32,
+        reserved: 0,
+    };
+    match service!(setup, add_handler in trace (&handler)) {
+        sys::PH_CONTINUE => Ok(()),
+        status => Err(Error::reported(status)),
+    }
+}

@@ -1,0 +1,142 @@
+//! The traits that a plugin implements.
+
+use crate::{
+    AuxRecord, CommRecord, DecodeError, Error, EventHeader, Fields, FileHeader, Host, LostRecord, MmapRecord,
+    OptionSpec, Result, Sample, Setup, StateReader, StateWriter, SwitchRecord, TaskRecord, ThrottleRecord,
+};
+
+flags! {
+    /// What the host should know of a [`Plugin`] before it runs.
+    PluginFlags(u32) {
+        /// It will ask for symbols, so the host may start loading them early. Only speed depends on it.
+        USES_SYMBOLS = PH_PLUGIN_USES_SYMBOLS,
+        /// Its output is not text, so the host refuses to write it to a terminal.
+        BINARY_OUTPUT = PH_PLUGIN_BINARY_OUTPUT,
+    }
+}
+
+/// An analysis. [`export!`](crate::export) makes it the crate's plugin.
+///
+/// The host makes one with [`Default`] for each recording, and calls it from one thread: `configure`, `begin`,
+/// `file_header`, the records in time order, `end`. Then it drops it, also after an error. Keep all state in `self`:
+/// the same plugin may be running on other recordings, on other threads.
+///
+/// A record goes to `event_header`, then to `raw_data`, then to its typed method; the host's filters apply to the typed
+/// methods alone. A method left at its default unsubscribes at its first call, and costs nothing after that.
+#[allow(unused_variables)]
+pub trait Plugin: Default + 'static {
+    /// Up to 47 letters, digits, `-` and `_`.
+    const NAME: &'static str;
+    /// One line.
+    const SUMMARY: &'static str;
+    /// More for `--help`.
+    const DESCRIPTION: Option<&'static str> = None;
+    /// The [`spec`](crate::Opt::spec) of each option.
+    const OPTIONS: &'static [OptionSpec] = &[];
+    /// The host refuses a recording in which no event has one of these. A live run records them.
+    const NEEDS: Fields = Fields::NONE;
+    /// A live run records these too.
+    const WANTS: Fields = Fields::NONE;
+    /// What else the host should know.
+    const FLAGS: PluginFlags = PluginFlags::NONE;
+
+    /// The options are known, and no recording is open.
+    fn configure(&mut self, host: &Setup<'_>) -> Result {
+        Ok(())
+    }
+
+    /// The recording and its events are known.
+    fn begin(&mut self, host: &Host) -> Result {
+        Ok(())
+    }
+
+    /// Write the result.
+    fn end(&mut self, host: &Host) -> Result {
+        Ok(())
+    }
+
+    /// The header of the file.
+    fn file_header(&mut self, host: &Host, header: &FileHeader<'_>) -> Result {
+        Ok(())
+    }
+
+    /// The header of every record, of known type or not; for a compressed one, of the records inside it.
+    fn event_header(&mut self, host: &Host, header: &EventHeader<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// Every record whole, header included. The kernel's are in this machine's byte order.
+    fn raw_data(&mut self, host: &Host, data: &[u8]) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// A sample. One that read its group comes once for each member that counted, with the count as its period.
+    fn sample(&mut self, host: &Host, sample: &Sample<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// A thread took a name.
+    fn comm(&mut self, host: &Host, record: &CommRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// A thread began.
+    fn fork(&mut self, host: &Host, record: &TaskRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// A thread ended.
+    fn exit(&mut self, host: &Host, record: &TaskRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// Memory was mapped.
+    fn mmap(&mut self, host: &Host, record: &MmapRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// A thread came onto a CPU, or left it.
+    fn context_switch(&mut self, host: &Host, record: &SwitchRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// Records or samples were lost.
+    fn lost(&mut self, host: &Host, record: &LostRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// The kernel paused sampling, or resumed it.
+    fn throttle(&mut self, host: &Host, record: &ThrottleRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// A piece of a hardware trace, undecoded.
+    fn aux(&mut self, host: &Host, record: &AuxRecord<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+
+    /// Decoding of a processor trace broke off.
+    fn decode_error(&mut self, host: &Host, error: &DecodeError<'_>) -> Result {
+        Err(Error::unsubscribe())
+    }
+}
+
+/// A plugin whose results can be combined: it takes many recordings, `--jobs`, `--save-state` and `--merge-state`.
+///
+/// One instance reads each recording and is saved in place of `end`; another merges the states, and then gets `end`.
+pub trait Merge: Plugin {
+    /// Raise it when `save` changes its format.
+    const STATE_VERSION: u32 = 0;
+
+    /// Write all that has been read or merged. Ids mean nothing in another run: write names.
+    fn save(&mut self, host: &Host, state: &mut StateWriter<'_>) -> Result;
+
+    /// Add all that a `save` wrote. The result must not depend on the order of the merges.
+    fn merge(&mut self, host: &Host, state: &mut StateReader<'_>) -> Result;
+}
+
+/// A plugin that reads no recording, and runs alone.
+pub trait Run: Plugin {
+    /// Comes between `configure` and `end`. The [`command`](Host::command) is the plugin's own to start.
+    fn run(&mut self, host: &Host) -> Result;
+}

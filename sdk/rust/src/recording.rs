@@ -1,0 +1,151 @@
+//! What a recording says of itself and of its events.
+
+use std::os::raw::c_char;
+
+use crate::view::FromAbi;
+use crate::{EventId, Fields, Text};
+
+flags! {
+    /// The form of a [`Recording`].
+    RecordingFlags(u32) {
+        /// It has pipe layout.
+        PIPE = PH_RECORDING_PIPE,
+        /// It is a folder, from `perf record --threads`.
+        DIRECTORY = PH_RECORDING_DIRECTORY,
+        /// It comes from `perf record -z`.
+        COMPRESSED = PH_RECORDING_COMPRESSED,
+        /// The writer had the other byte order. Only tracepoint payloads, stack copies and features still have it.
+        SWAPPED = PH_RECORDING_SWAPPED,
+        /// perf is recording it during this run.
+        LIVE = PH_RECORDING_LIVE,
+    }
+}
+
+impl FromAbi<(*const *const c_char, u32)> for Vec<&Text> {
+    unsafe fn from_abi((words, count): (*const *const c_char, u32)) -> Self {
+        // SAFETY: there are `count` strings.
+        (0..count as usize).map(|index| unsafe { FromAbi::from_abi(*words.add(index)) }).collect()
+    }
+}
+
+view! {
+    /// The recording that is being read. What it does not say is empty or 0.
+    Recording(ph_recording) {
+        /// Its form.
+        flags: RecordingFlags = flags;
+        /// As the user gave it; `-` for standard input and for a live run.
+        path: &'a Text = path;
+        /// The machine that was recorded.
+        hostname: &'a Text = hostname;
+        /// As `uname -r` prints it.
+        os_release: &'a Text = os_release;
+        /// The perf that wrote it.
+        perf_version: &'a Text = perf_version;
+        /// As `uname -m` prints it.
+        arch: &'a Text = arch;
+        /// The CPU's model name.
+        cpu_description: &'a Text = cpu_description;
+        /// The CPU's vendor, family, model and stepping.
+        cpu_id: &'a Text = cpu_id;
+        /// The command line of `perf record`.
+        command: Vec<&'a Text> = command, command_count;
+        /// The CPUs that were online.
+        cpus_online: u32 = cpus_online;
+        /// The CPUs that the machine had.
+        cpus_available: u32 = cpus_available;
+        /// The clock chosen with `perf record -k`, or -1.
+        clock_id: i32 = clock_id;
+        /// The wall clock, in nanoseconds, at [`clock_time_reference`](Self::clock_time_reference).
+        wall_time_reference: u64 = wall_time_reference;
+        /// The recording's clock at [`wall_time_reference`](Self::wall_time_reference).
+        clock_time_reference: u64 = clock_time_reference;
+        /// On the recording's clock.
+        first_sample_time: u64 = first_sample_time;
+        /// On the recording's clock.
+        last_sample_time: u64 = last_sample_time;
+        /// The machine's memory.
+        memory_kilobytes: u64 = memory_kilobytes;
+        /// Records lost to a full buffer, in the part that has been read.
+        lost_records: u64 = lost_records;
+        /// The times that a buffer was full, in the part that has been read.
+        lost_chunks: u64 = lost_chunks;
+        /// Samples dropped before they reached a buffer, in the part that has been read.
+        lost_samples: u64 = lost_samples;
+    }
+}
+
+kinds! {
+    /// The `type` of an event. `Other` is the number of a PMU.
+    EventKind(u32) {
+        /// Such as `cycles`.
+        Hardware = PH_EVENT_HARDWARE,
+        /// Such as `cpu-clock`.
+        Software = PH_EVENT_SOFTWARE,
+        /// Such as `sched:sched_switch`.
+        Tracepoint = PH_EVENT_TRACEPOINT,
+        /// Such as `L1-dcache-loads`.
+        Cache = PH_EVENT_CACHE,
+        /// Such as `r01c2`.
+        Raw = PH_EVENT_RAW,
+        /// Such as `mem:0x1000`.
+        Breakpoint = PH_EVENT_BREAKPOINT,
+    }
+}
+
+flags! {
+    /// How an [`Event`] was recorded.
+    EventFlags(u32) {
+        /// Its [`period`](Event::period) is a frequency in hertz.
+        FREQUENCY = PH_EVENT_FREQUENCY,
+        /// User code was not counted.
+        EXCLUDES_USER = PH_EVENT_EXCLUDES_USER,
+        /// The kernel was not counted.
+        EXCLUDES_KERNEL = PH_EVENT_EXCLUDES_KERNEL,
+        /// It writes switch records.
+        SWITCHES = PH_EVENT_SWITCHES,
+        /// The host makes its samples by decoding a processor trace.
+        SYNTHESIZED = PH_EVENT_SYNTHESIZED,
+    }
+}
+
+flags! {
+    /// What an [`Event`] does to a processor trace.
+    AuxAction(u32) {
+        /// The trace starts paused.
+        START_PAUSED = PH_AUX_START_PAUSED,
+        /// Its samples pause the trace.
+        PAUSE = PH_AUX_PAUSE,
+        /// Its samples resume the trace.
+        RESUME = PH_AUX_RESUME,
+    }
+}
+
+view! {
+    /// Something that was recorded.
+    Event(ph_event) {
+        /// Its id.
+        id: EventId = id;
+        /// As perf prints it.
+        name: &'a Text = name;
+        /// The name of its PMU, or empty.
+        pmu: &'a Text = pmu;
+        /// Its `type`.
+        kind: EventKind = r#type;
+        /// How it was recorded.
+        flags: EventFlags = flags;
+        /// Which event of its kind it is.
+        config: u64 = config;
+        /// The events between samples, or with [`EventFlags::FREQUENCY`] the samples in a second.
+        period: u64 = period;
+        /// What its samples have.
+        fields: Fields = fields;
+        /// The first event of its group; itself when it is in none.
+        leader: EventId = leader;
+        /// What it does to a processor trace.
+        aux_action: AuxAction = aux_action;
+        /// Its `struct perf_event_attr`, in this machine's byte order.
+        attr: &'a [u8] = attr, attr_size;
+        /// The ids that the kernel gave it, one for each CPU or thread.
+        kernel_ids: &'a [u64] = kernel_ids, kernel_id_count;
+    }
+}

@@ -1,0 +1,24 @@
+//! The `#[repr(C)]` mirror of `<perfhost/abi.h>`, whose comments are its manual. A plugin does not need it.
+#![allow(missing_docs, missing_debug_implementations, non_camel_case_types)]
+
+use std::os::raw::{c_char, c_void};
+
+mod base;
+mod counters;
+mod host;
+mod names;
+mod plugin;
+mod recording;
+mod records;
+mod sample;
+mod trace;
+
+pub use base::*;
+pub use counters::*;
+pub use host::*;
+pub use names::*;
+pub use plugin::*;
+pub use recording::*;
+pub use records::*;
+pub use sample::*;
+pub use trace::*;

@@ -1,0 +1,284 @@
+/* One JSON object for each sample. Each name and each frame is formatted once, and copied from then on. */
+#include <perfhost/plugin.h>
+
+#include "common/values.h"
+
+/* A part of `pieces`. Its length is 0 until it is made. */
+struct piece {
+    size_t offset;
+    size_t length;
+};
+
+typedef PH_TABLE(struct piece) piece_table;
+
+struct jsonl {
+    bool with_stack;
+    bool names_only;
+    bool with_lines;
+    ph_text pieces;
+    piece_table events;
+    piece_table comms;
+    piece_table frames;
+    ph_text scratch;
+};
+
+static void print_name(struct jsonl *self, ph_host *host, struct piece *piece, const char *name)
+{
+    if (!piece->length) {
+        piece->offset = self->pieces.length;
+        ph_text_add_escaped(host, &self->pieces, PH_AS_JSON, name);
+        piece->length = self->pieces.length - piece->offset;
+    }
+    ph_write(host, self->pieces.bytes + piece->offset, piece->length);
+}
+
+static void print_scratch(struct jsonl *self, ph_host *host)
+{
+    ph_write(host, self->scratch.bytes, self->scratch.length);
+    self->scratch.length = 0;
+}
+
+/* `before` is all the punctuation before the value, with its key. */
+static inline void print_number(ph_host *host, const char *before, uint64_t value)
+{
+    ph_print(host, before);
+    ph_print_unsigned(host, value);
+}
+
+/* As a string, since many readers round numbers past 2^53. */
+static inline void print_address(ph_host *host, const char *before, uint64_t value)
+{
+    ph_print(host, before);
+    ph_print(host, "\"0x");
+    ph_print_hex(host, value);
+    ph_print_char(host, '"');
+}
+
+static inline void print_word(ph_host *host, const char *before, const char *word)
+{
+    ph_print(host, before);
+    ph_print_char(host, '"');
+    ph_print(host, word);
+    ph_print_char(host, '"');
+}
+
+static void add_frame(const struct jsonl *self, ph_host *host, ph_text *text, ph_frame_id id)
+{
+    const ph_frame *frame = host->frame(host, id);
+    ph_text_add(host, text, "{\"function\":");
+    ph_text_add_escaped(host, text, PH_AS_JSON, ph_frame_name(host, id));
+    ph_text_add(host, text, ",\"module\":");
+    ph_text_add_escaped(host, text, PH_AS_JSON, host->module(host, frame->module)->path);
+    ph_text_printf(host, text, ",\"address\":\"0x%" PRIx64 "\"%s%s", frame->address,
+                   frame->flags & PH_FRAME_KERNEL ? ",\"kernel\":true" : "",
+                   frame->flags & PH_FRAME_INLINED ? ",\"inlined\":true" : "");
+    const ph_source *source = self->with_lines ? host->frame_source(host, id) : NULL;
+    if (source && source->file[0]) {
+        ph_text_add(host, text, ",\"file\":");
+        ph_text_add_escaped(host, text, PH_AS_JSON, source->file);
+        ph_text_printf(host, text, ",\"line\":%" PRIu32, source->line);
+    }
+    ph_text_add_char(host, text, '}');
+}
+
+static void print_stack(struct jsonl *self, const ph_sample *sample, ph_host *host)
+{
+    const ph_stack_id stack = host->sample_stack(host, sample);
+    uint32_t count;
+    const ph_frame_id *frames = host->stack_frames(host, stack, 0, &count);
+    ph_print(host, ",\"stack\":[");
+    for (uint32_t at = 0; at < count; at++) {
+        struct piece *piece = PH_ROW(host, &self->frames, frames[at]);
+        if (!piece->length) {
+            piece->offset = self->pieces.length;
+            ph_text_add_char(host, &self->pieces, ',');
+            if (self->names_only)
+                ph_text_add_escaped(host, &self->pieces, PH_AS_JSON, ph_frame_name(host, frames[at]));
+            else
+                add_frame(self, host, &self->pieces, frames[at]);
+            piece->length = self->pieces.length - piece->offset;
+        }
+        const size_t skipped_comma = at == 0;
+        ph_write(host, self->pieces.bytes + piece->offset + skipped_comma, piece->length - skipped_comma);
+    }
+    ph_print_char(host, ']');
+    const uint32_t end = host->stack_end(host, stack);
+    if (end != PH_END_AS_RECORDED)
+        print_word(host, ",\"stack_end\":", stack_end_word(end));
+}
+
+static void print_plain_fields(const ph_sample *sample, ph_host *host)
+{
+    static const struct plain_field {
+        uint64_t bits;
+        const char *before;
+        size_t offset;
+        bool is_address;
+    } plain_fields[] = {
+#define FIELD(bits, member, is_address) {bits, ",\"" #member "\":", offsetof(ph_sample, member), is_address}
+        FIELD(PH_FIELD_IP, ip, true),
+        FIELD(PH_FIELD_ADDR, addr, true),
+        FIELD(PH_FIELD_PHYS_ADDR, phys_addr, true),
+        FIELD(PH_FIELD_ID | PH_FIELD_IDENTIFIER, id, false),
+        FIELD(PH_FIELD_STREAM_ID, stream_id, false),
+        FIELD(PH_FIELD_WEIGHT | PH_FIELD_WEIGHT_STRUCT, weight, false),
+        FIELD(PH_FIELD_DATA_SRC, data_src, true),
+        FIELD(PH_FIELD_TRANSACTION, transaction, true),
+        FIELD(PH_FIELD_CGROUP, cgroup, false),
+        FIELD(PH_FIELD_DATA_PAGE_SIZE, data_page_size, false),
+        FIELD(PH_FIELD_CODE_PAGE_SIZE, code_page_size, false),
+        FIELD(PH_FIELD_STACK_USER, user_stack_size, false),
+        FIELD(PH_FIELD_AUX, aux_size, false),
+        FIELD(PH_FIELD_READ, time_enabled, false),
+        FIELD(PH_FIELD_READ, time_running, false),
+#undef FIELD
+        {0},
+    };
+    for (const struct plain_field *field = plain_fields; field->bits; field++) {
+        if (!(sample->fields & field->bits))
+            continue;
+        const uint64_t value = *(const uint64_t *)((const char *)sample + field->offset);
+        (field->is_address ? print_address : print_number)(host, field->before, value);
+    }
+    if (sample->fields & PH_FIELD_WEIGHT_STRUCT) {
+        print_number(host, ",\"weight2\":", sample->weight2);
+        print_number(host, ",\"weight3\":", sample->weight3);
+    }
+    if (sample->branch_flags)
+        print_number(host, ",\"branch_flags\":", sample->branch_flags);
+}
+
+static void print_registers(ph_host *host, const char *before, const ph_registers *registers)
+{
+    if (!registers->values)
+        return;
+    ph_print(host, before);
+    const uint64_t *value = registers->values;
+    for (uint64_t left = registers->mask; left; left &= left - 1) {
+        print_number(host, left == registers->mask ? "\"" : ",\"", (uint64_t)__builtin_ctzll(left));
+        print_address(host, "\":", *value++);
+    }
+    ph_print_char(host, '}');
+}
+
+static void print_branches(const ph_sample *sample, ph_host *host)
+{
+    enum { MISPREDICTED = 1, CYCLES_SHIFT = 4 };
+    ph_print(host, ",\"branches\":[");
+    for (uint32_t at = 0; at < sample->branch_count; at++) {
+        const ph_branch *branch = &sample->branches[at];
+        print_address(host, at ? ",{\"from\":" : "{\"from\":", branch->from);
+        print_address(host, ",\"to\":", branch->to);
+        ph_print(host, branch->flags & MISPREDICTED ? ",\"mispredicted\":true" : ",\"mispredicted\":false");
+        print_number(host, ",\"cycles\":", (uint16_t)(branch->flags >> CYCLES_SHIFT));
+        print_number(host, ",\"flags\":", branch->flags);
+        ph_print_char(host, '}');
+    }
+    ph_print_char(host, ']');
+}
+
+static void print_reads(struct jsonl *self, const ph_sample *sample, ph_host *host)
+{
+    ph_print(host, ",\"reads\":[");
+    for (uint32_t at = 0; at < sample->read_count; at++) {
+        const ph_event_id event = sample->reads[at].event;
+        ph_print(host, at ? ",{\"event\":" : "{\"event\":");
+        print_name(self, host, PH_ROW(host, &self->events, event), ph_event_name(host, event));
+        print_number(host, ",\"value\":", sample->reads[at].value);
+        ph_print_char(host, '}');
+    }
+    ph_print_char(host, ']');
+}
+
+static void print_trace_field(struct jsonl *self, const ph_sample *sample, ph_host *host, const ph_trace_field *field)
+{
+    ph_print_escaped(host, PH_AS_JSON, field->name);
+    ph_print_char(host, ':');
+    if (field->type == PH_TYPE_STRING) {
+        ph_print_escaped(host, PH_AS_JSON, host->trace->read_string(host, field, sample));
+    } else if (field->type == PH_TYPE_ARRAY) {
+        add_json_array(host, &self->scratch, host->trace->read_array(host, field, sample));
+        print_scratch(self, host);
+    } else if (is_signed_type(field->type)) {
+        ph_print_signed(host, (int64_t)host->trace->read_integer(host, field, sample));
+    } else {
+        ph_print_unsigned(host, host->trace->read_integer(host, field, sample));
+    }
+}
+
+static void print_payload(struct jsonl *self, const ph_sample *sample, ph_host *host)
+{
+    const uint32_t count = host->trace->field_count(host, sample->event);
+    if (count == 0) {
+        ph_print(host, ",\"raw\":\"");
+        add_hex_bytes(host, &self->scratch, sample->raw, sample->raw_size);
+        print_scratch(self, host);
+        ph_print_char(host, '"');
+        return;
+    }
+    ph_print(host, ",\"fields\":{");
+    for (uint32_t at = 0, printed = 0; at < count; at++) {
+        const ph_trace_field *field = host->trace->field_at(host, sample->event, at);
+        if (field->is_common)
+            continue;
+        if (printed++)
+            ph_print_char(host, ',');
+        print_trace_field(self, sample, host, field);
+    }
+    ph_print_char(host, '}');
+}
+
+static void print_origin(struct jsonl *self, const ph_sample *sample, ph_host *host)
+{
+    ph_print(host, "{\"event\":");
+    print_name(self, host, PH_ROW(host, &self->events, sample->event), ph_event_name(host, sample->event));
+    ph_print(host, ",\"comm\":");
+    print_name(self, host, PH_ROW(host, &self->comms, sample->comm), host->comm_name(host, sample->comm));
+    ph_print(host, ",\"pid\":");
+    ph_print_signed(host, sample->pid);
+    ph_print(host, ",\"tid\":");
+    ph_print_signed(host, sample->tid);
+    if (sample->fields & PH_FIELD_TIME)
+        print_number(host, ",\"time\":", sample->time);
+    else
+        ph_print(host, ",\"time\":null");
+    print_number(host, ",\"period\":", sample->period);
+    if (sample->cpu >= 0)
+        print_number(host, ",\"cpu\":", (uint64_t)sample->cpu);
+    print_word(host, ",\"mode\":", mode_word(sample->mode));
+}
+
+static ph_status on_sample(struct jsonl *self, const ph_sample *sample, ph_host *host)
+{
+    print_origin(self, sample, host);
+    print_plain_fields(sample, host);
+    print_registers(host, ",\"user_registers\":{", &sample->user_registers);
+    print_registers(host, ",\"interrupt_registers\":{", &sample->interrupt_registers);
+    if (sample->fields & PH_FIELD_BRANCH_STACK)
+        print_branches(sample, host);
+    if (sample->fields & PH_FIELD_READ)
+        print_reads(self, sample, host);
+    if (sample->fields & PH_FIELD_RAW)
+        print_payload(self, sample, host);
+    if (self->with_stack)
+        print_stack(self, sample, host);
+    ph_print(host, "}\n");
+    return PH_CONTINUE;
+}
+
+static ph_status on_configure(struct jsonl *self, ph_host *host)
+{
+    self->with_stack = !ph_option_is(host, "stack", "none");
+    self->names_only = ph_option_is(host, "stack", "names");
+    self->with_lines = ph_option_flag(host, "lines");
+    if (self->with_lines && !ph_option_is(host, "stack", "frames"))
+        return ph_fail_as(host, PH_USAGE_ERROR, "--lines adds to each frame, so it needs --stack frames.");
+    return PH_CONTINUE;
+}
+
+PH_PLUGIN(struct jsonl, .name = "jsonl", .summary = "One JSON object for each sample, for jq, DuckDB and pandas",
+          .flags = PH_PLUGIN_USES_SYMBOLS, .wants = PH_FIELD_CALLCHAIN,
+          .options = PH_OPTIONS(PH_CHOICE("stack", "frames|names|none", "What `stack` holds",
+                                          .default_value = "frames"),
+                                PH_FLAG("lines", "Give each frame its file and line")),
+          .configure = on_configure, .sample = on_sample);

@@ -53,6 +53,12 @@ static int compare_events(const void *left, const void *right)
     return strcmp(a->text, b->text);
 }
 
+void sort_events(event_list *events)
+{
+    if (events->count)
+        qsort(events->rows, events->count, sizeof *events->rows, compare_events);
+}
+
 event_list profile_events(ph_host *host, const struct profile *profile)
 {
     event_list events = {0};
@@ -61,13 +67,14 @@ event_list profile_events(ph_host *host, const struct profile *profile)
         const struct cost *cost = &profile->costs.list.rows[at];
         const struct actor *actor = profile_actor(profile, cost->actor);
         struct event_total *event = PH_ROW(host, &events, pairs_id(host, &index, actor->event, 0));
-        *event = (struct event_total){actor->event, profile_string(profile, actor->event),
-                                      event->timed || actor->flags & ACTOR_TIMED,
-                                      saturating_sum(event->samples, cost->samples)};
+        event->name = actor->event;
+        event->text = profile_string(profile, actor->event);
+        event->timed |= (actor->flags & ACTOR_TIMED) != 0;
+        event->samples = saturating_sum(event->samples, cost->samples);
+        event->sampled_period = saturating_sum(event->sampled_period, cost->samples ? cost->period : 0);
     }
     pairs_clear(host, &index);
-    if (events.count)
-        qsort(events.rows, events.count, sizeof *events.rows, compare_events);
+    sort_events(&events);
     return events;
 }
 

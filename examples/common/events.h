@@ -23,12 +23,17 @@ struct event_total {
     const char *text;
     bool timed;
     uint64_t samples;
+    /* The sum of their periods. */
+    uint64_t sampled_period;
 };
 
 typedef PH_TABLE(struct event_total) event_list;
 
 /* The events of a profile, the main one first: wall time, or else the one with the most samples. */
 event_list profile_events(ph_host *host, const struct profile *profile);
+
+/* Puts the main event first. */
+void sort_events(event_list *events);
 
 /* Tells the user that all events but the first were left out, and how to choose another. */
 void note_events_left_out(ph_host *host, const event_list *events);

@@ -7,6 +7,11 @@
 /* Stands for a stack that was not recorded. */
 #define NO_STACK UINT32_MAX
 
+/* The option that sets `mark_cut`. */
+#define MARK_TRUNCATED_OPTION                                                                 \
+    PH_FLAG("mark-truncated", "Put [truncated] at the root of each stack that was cut short", \
+            .flags = PH_OPTION_SHAPES_STATE)
+
 struct naming {
     /* Tell addresses apart, with their files and lines. Otherwise a place is a function. */
     bool lines;

@@ -22,12 +22,11 @@ struct profiler {
     struct profile profile;
 };
 
-#define PROFILER_OPTIONS(default_weight)                                                          \
-    PH_CHOICE("weight", "samples|period|wall",                                                    \
-              "Count samples, sum their periods, or sum the nanoseconds on and off the CPU",      \
-              .default_value = (default_weight), .flags = PH_OPTION_SHAPES_STATE),                \
-        PH_FLAG("mark-truncated", "Put [truncated] at the root of each stack that was cut short", \
-                .flags = PH_OPTION_SHAPES_STATE)
+#define PROFILER_OPTIONS(default_weight)                                                     \
+    PH_CHOICE("weight", "samples|period|wall",                                               \
+              "Count samples, sum their periods, or sum the nanoseconds on and off the CPU", \
+              .default_value = (default_weight), .flags = PH_OPTION_SHAPES_STATE),           \
+        MARK_TRUNCATED_OPTION
 
 #define PROFILER_SLOTS                                                                                          \
     .wants = PH_FIELD_CALLCHAIN, .state_version = PROFILE_STATE_VERSION, .begin = profiler_begin,               \

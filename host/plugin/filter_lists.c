@@ -173,30 +173,37 @@ static bool fits(const char *pattern, const char *name)
     return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
 }
 
-static void drop_modifiers(char *name)
+static bool is_modifiers(const char *text)
 {
-    char *colon = strrchr(name, ':');
-    if (colon && !colon[1 + strspn(colon + 1, EVENT_MODIFIERS)])
-        *colon = '\0';
-    char *slash = strrchr(name, '/');
-    if (slash && !slash[1 + strspn(slash + 1, EVENT_MODIFIERS)])
-        slash[1] = '\0';
+    return !text[strspn(text, EVENT_MODIFIERS)];
+}
+
+static bool fits_with_or_without_modifiers(const char *pattern, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    AUTO_FREE char *bare = must_copy(name);
+    if (colon && is_modifiers(colon + 1))
+        bare[colon - name] = '\0';
+    return fits(pattern, name) || fits(pattern, bare);
+}
+
+static bool part_fits(const char *pattern, const char *part, size_t length, const char *modifiers)
+{
+    AUTO_FREE char *name = must_format("%.*s%s%s", (int)length, part, *modifiers ? ":" : "", modifiers);
+    return fits_with_or_without_modifiers(pattern, name);
 }
 
 bool event_name_matches(const char *pattern, const char *name)
 {
-    if (fits(pattern, name))
+    if (fits_with_or_without_modifiers(pattern, name))
         return true;
-    AUTO_FREE char *bare = must_copy(name);
-    drop_modifiers(bare);
-    if (fits(pattern, bare))
-        return true;
-    /* The event is before the slashes in cpu-clock/period=9/, and between them in cpu_core/cycles/. */
-    char *inner = strchr(bare, '/');
-    if (!inner)
+    const char *opening = strchr(name, '/');
+    const char *closing = strrchr(name, '/');
+    if (opening == closing)
         return false;
-    *inner++ = '\0';
-    inner[strcspn(inner, ",/")] = '\0';
-    drop_modifiers(inner);
-    return fits(pattern, bare) || fits(pattern, inner);
+    const char *modifiers = closing + 1 + (closing[1] == ':');
+    /* The event is before the slashes in cpu-clock/period=9/u, and between them in cpu_core/cycles/u. */
+    return part_fits(pattern, name, (size_t)(closing + 1 - name), "") ||
+           part_fits(pattern, name, (size_t)(opening - name), modifiers) ||
+           part_fits(pattern, opening + 1, strcspn(opening + 1, ",/"), modifiers);
 }

@@ -1,0 +1,208 @@
+/* The text of places in code and of whole stacks. */
+#include "places.h"
+
+#include "columns.h"
+
+enum {
+    POOL_LIMIT = 24 << 20,
+    /* A longer text is printed without being kept. */
+    LONGEST_PIECE = 1 << 20,
+};
+
+struct text_view {
+    const char *bytes;
+    size_t length;
+};
+
+void places_note_mapping(struct places *places, const ph_mmap_record *record, ph_host *host)
+{
+    const bool is_kernel_itself = strncmp(record->path, "[kernel.kallsyms", strlen("[kernel.kallsyms")) == 0;
+    if (host->module(host, record->module)->flags & PH_MODULE_KERNEL && !is_kernel_itself)
+        *PH_ROW(host, &places->module_biases, record->module) = -record->start;
+}
+
+uint64_t place_offset(const struct places *places, const ph_frame *frame)
+{
+    return frame->address +
+           (frame->module < places->module_biases.count ? places->module_biases.rows[frame->module] : 0);
+}
+
+static void add_hex(ph_text *text, uint64_t value, unsigned width, ph_host *host)
+{
+    char *room = ph_text_room(host, text, COLUMN_ROOM);
+    text->length += (size_t)(put_hex(room, value, width) - room);
+}
+
+static const ph_symbol *symbol_of(ph_frame_id frame, ph_host *host)
+{
+    return host->symbol(host, host->frame_perf_symbol(host, frame));
+}
+
+/* An inlined function has no start of its own, so its offset counts from that of the function that holds it. */
+static void add_symbol(ph_text *text, field_set fields, const ph_frame *frame, ph_frame_id holder, ph_host *host)
+{
+    const ph_symbol *symbol = symbol_of(frame->id, host);
+    ph_text_add(host, text, symbol->name);
+    if (fields & FIELD_SYMOFF && symbol->id != PH_UNKNOWN) {
+        ph_text_add(host, text, "+0x");
+        add_hex(text, frame->address - symbol_of(holder, host)->start, 0, host);
+    }
+}
+
+static void add_module(ph_text *text, field_set fields, const ph_frame *frame, ph_host *host)
+{
+    const ph_module *module = host->module(host, frame->module);
+    ph_text_add_char(host, text, '(');
+    ph_text_add(host, text, module->path);
+    if (fields & FIELD_DSOFF && module->id != PH_UNKNOWN &&
+        !(module->flags & (PH_MODULE_KERNEL | PH_MODULE_JIT | PH_MODULE_ANONYMOUS))) {
+        ph_text_add(host, text, "+0x");
+        add_hex(text, frame->address, 0, host);
+    }
+    ph_text_add_char(host, text, ')');
+}
+
+static void add_source_line(const struct places *places, ph_text *text, const ph_frame *frame, bool among_inlines,
+                            ph_host *host)
+{
+    if (frame->module == PH_UNKNOWN)
+        return;
+    uint32_t count = 0;
+    const ph_frame_id *inlines = among_inlines ? NULL : host->frame_inlines(host, frame->id, &count);
+    const ph_source *source = host->frame_source(host, count ? inlines[0] : frame->id);
+    if (*source->file) {
+        const char *slash = places->full_source_paths ? NULL : strrchr(source->file, '/');
+        ph_text_printf(host, text, "\n  %s:%" PRIu32, slash ? slash + 1 : source->file, source->line);
+        return;
+    }
+    const ph_module *module = host->module(host, frame->module);
+    const uint64_t link_address = host->frame_link_address(host, frame->id);
+    /* For code that has a symbol in a file but no line, perf's addr2line answers "??:?", which perf leaves out. */
+    if (link_address && !(module->flags & PH_MODULE_VDSO) && symbol_of(frame->id, host)->id != PH_UNKNOWN)
+        return;
+    ph_text_printf(host, text, "\n  %s[%" PRIx64 "]", module->name,
+                   link_address ? link_address : place_offset(places, frame));
+}
+
+static void format_place(struct places *places, enum place_form form, field_set fields, ph_frame_id id,
+                         ph_frame_id holder, ph_host *host)
+{
+    ph_text *text = &places->frame_text;
+    const ph_frame *frame = host->frame(host, id);
+    const bool is_inlined = frame->flags & PH_FRAME_INLINED;
+    const char *gap = form == FORM_IN_BRANCH ? "" : " ";
+    text->length = 0;
+    if (form == FORM_FRAME_LINE && fields & FIELD_IP) {
+        ph_text_add_char(host, text, '\t');
+        add_hex(text, frame->address, WIDE_COLUMN, host);
+    }
+    if (fields & FIELD_SYM) {
+        ph_text_add(host, text, gap);
+        add_symbol(text, fields, frame, holder, host);
+    }
+    if (fields & FIELD_DSO && !is_inlined) {
+        ph_text_add(host, text, gap);
+        add_module(text, fields, frame, host);
+    }
+    if (fields & FIELD_SRCLINE)
+        add_source_line(places, text, frame, false, host);
+    if (is_inlined)
+        ph_text_add(host, text, " (inlined)");
+    if (form == FORM_FRAME_LINE)
+        ph_text_add_char(host, text, '\n');
+}
+
+static void forget_all(struct places *places)
+{
+    for (int form = 0; form < FORM_COUNT; form++)
+        for (field_set fields = 0; fields <= PLACE_FIELDS; fields++) {
+            const piece_table *table = &places->pieces[form][fields];
+            if (table->count)
+                memset(table->rows, 0, table->count * sizeof *table->rows);
+        }
+    places->pool.length = 0;
+}
+
+static void remember(struct places *places, piece_table *table, uint32_t id, const ph_text *text, ph_host *host)
+{
+    if (text->length > LONGEST_PIECE)
+        return;
+    if (places->pool.length + text->length > POOL_LIMIT)
+        forget_all(places);
+    const uint32_t start = (uint32_t)places->pool.length;
+    ph_text_write(host, &places->pool, text->bytes, text->length);
+    *PH_ROW(host, table, id) = (struct piece){start, (uint32_t)places->pool.length + 1};
+}
+
+static inline bool recall(const struct places *places, const piece_table *table, uint32_t id, struct text_view *view)
+{
+    if (id >= table->count || !table->rows[id].limit)
+        return false;
+    const struct piece piece = table->rows[id];
+    *view = (struct text_view){places->pool.bytes + piece.start, piece.limit - 1 - piece.start};
+    return true;
+}
+
+/* Valid until the next call. */
+static inline struct text_view place_text(struct places *places, enum place_form form, field_set fields,
+                                          ph_frame_id frame, ph_frame_id holder, ph_host *host)
+{
+    piece_table *table = &places->pieces[form][fields & PLACE_FIELDS];
+    struct text_view view;
+    if (recall(places, table, frame, &view))
+        return view;
+    format_place(places, form, fields, frame, holder, host);
+    remember(places, table, frame, &places->frame_text, host);
+    return (struct text_view){places->frame_text.bytes, places->frame_text.length};
+}
+
+void print_place(struct places *places, enum place_form form, field_set fields, ph_frame_id frame, ph_host *host)
+{
+    const struct text_view view = place_text(places, form, fields, frame, frame, host);
+    ph_write(host, view.bytes, view.length);
+}
+
+static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *host)
+{
+    for (uint32_t id = 0; id < places->last_functions.count; id++) {
+        const ph_symbol *symbol = symbol_of(frame, host);
+        if (symbol->id != PH_UNKNOWN && strcmp(symbol->name, ph_dictionary_name(&places->last_functions, id)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void print_new_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
+{
+    ph_text *text = &places->stack_text;
+    bool is_whole = true;
+    uint32_t count;
+    const ph_frame_id *frames = host->stack_frames(host, stack, PH_VIEW_PERF, &count);
+    text->length = 0;
+    for (uint32_t at = 0, holder = 0; at < count; at++) {
+        holder = holder > at ? holder : at;
+        while (holder + 1 < count && host->frame(host, frames[holder])->flags & PH_FRAME_INLINED)
+            holder++;
+        const struct text_view line = place_text(places, FORM_FRAME_LINE, fields, frames[at], frames[holder], host);
+        ph_text_write(host, text, line.bytes, line.length);
+        if (text->length > LONGEST_PIECE) {
+            ph_write(host, text->bytes, text->length);
+            text->length = 0;
+            is_whole = false;
+        }
+        if (ends_call_graph(places, frames[at], host))
+            break;
+    }
+    ph_write(host, text->bytes, text->length);
+    if (is_whole)
+        remember(places, &places->pieces[FORM_STACK][fields], stack, text, host);
+}
+
+void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
+{
+    struct text_view view;
+    if (recall(places, &places->pieces[FORM_STACK][fields & PLACE_FIELDS], stack, &view))
+        ph_write(host, view.bytes, view.length);
+    else
+        print_new_stack(places, fields & PLACE_FIELDS, stack, host);
+}

@@ -1,0 +1,49 @@
+/* The text of places in code and of whole stacks. Each distinct one is formatted once, and then copied. */
+#ifndef SCRIPT_PLACES_H
+#define SCRIPT_PLACES_H
+
+#include "fields.h"
+
+enum place_form {
+    /* After an address on a sample's own line: " main+0x10 (/bin/app)". */
+    FORM_AFTER_ADDRESS,
+    /* In a branch stack: "main+0x10(/bin/app)". */
+    FORM_IN_BRANCH,
+    /* A line of a call graph. */
+    FORM_FRAME_LINE,
+    FORM_STACK,
+    FORM_COUNT,
+};
+
+/* Text in the pool. */
+struct piece {
+    uint32_t start;
+    /* One past the end, plus one: 0 marks a piece that is not there. */
+    uint32_t limit;
+};
+
+typedef PH_TABLE(struct piece) piece_table;
+
+struct places {
+    bool full_source_paths;
+    /* The functions after which a call graph is cut. */
+    ph_dictionary last_functions;
+    /* For each kernel module, what turns an address into an offset in its file. */
+    PH_TABLE(uint64_t) module_biases;
+
+    /* By form and set of PLACE_FIELDS, then by frame or stack. All are forgotten when the pool is full. */
+    piece_table pieces[FORM_COUNT][PLACE_FIELDS + 1];
+    ph_text pool;
+    ph_text frame_text;
+    ph_text stack_text;
+};
+
+/* `form` is one of the first two. The address itself is the caller's to print, as it differs between processes. */
+void print_place(struct places *places, enum place_form form, field_set fields, ph_frame_id frame, ph_host *host);
+void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host);
+
+void places_note_mapping(struct places *places, const ph_mmap_record *record, ph_host *host);
+/* perf's "mapped address": the offset in the file, also for a kernel module. */
+uint64_t place_offset(const struct places *places, const ph_frame *frame);
+
+#endif

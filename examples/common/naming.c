@@ -39,6 +39,7 @@ static void add_line(ph_host *host, struct profile *profile, const ph_frame *fra
     place->linkage_name =
         string_id(host, profile, host->symbol(host, host->frame_symbol(host, frame->id))->linkage_name);
     place->file = string_id(host, profile, source->file);
+    place->function_line = source->function_line;
     place->line = source->line;
     place->address_high = (uint32_t)(address >> 32);
     place->address_low = (uint32_t)address;

@@ -127,11 +127,11 @@ static void write_weight(ph_host *host, const struct picture *picture, double we
 {
     const double nanoseconds_per_millisecond = 1e6;
     if (picture->profiler->weight == WEIGHT_SAMPLES)
-        ph_printf(host, "%.0f samples", weight);
+        ph_printf(host, "%.0f sample%s", weight, weight == 1 ? "" : "s");
     else if (picture->events.rows[0].timed)
         ph_printf(host, "%.3f ms", weight / nanoseconds_per_millisecond);
     else
-        ph_printf(host, "%.0f events", weight);
+        ph_printf(host, "%.0f event%s", weight, weight == 1 ? "" : "s");
 }
 
 /* The colours have the meanings that they have on the page. `place` is NULL for the root and for a thread. */

@@ -111,3 +111,5 @@ pub struct ph_plugin {
     pub option_size: u32,
     pub state_version: u32,
 }
+
+pub const PH_ENTRY_NAME: &str = "perfhost_plugin";

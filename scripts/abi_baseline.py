@@ -1,0 +1,137 @@
+"""Retakes abi/baseline.xml, unless the headers differ from it by more than appends. Needs abidw and abidiff."""
+
+import argparse
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+ABI = Path(__file__).resolve().parents[1] / "abi"
+CONSTANTS = "abi_constants"
+# It has no size of its own: the descriptor's option_size tells it.
+GROWS_WITHOUT_SIZE = "ph_option"
+ABIDW = ("abidw", "--no-architecture", "--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed",
+         "--short-locs", "--type-id-style", "hash")  # fmt: skip
+
+
+def output_of(*words: str | Path) -> str:
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def enumerator(name: str, value: str) -> str:
+    """A string has no number, so its text goes into the name."""
+    if value.startswith('"'):
+        return f"is_{name}_{re.sub(r'[^0-9A-Za-z]', '_', value[1:-1])} = 0"
+    return f"is_{name} = (long long)({name})"
+
+
+def probe(includes: str, macros: str, declarations: str) -> str:
+    """C that exports a variable of each type, and has each constant as an enumerator, where abidw can see them."""
+    types = set(re.findall(r"\bph_\w+", declarations))
+    types |= {f"struct {tag}" for tag in re.findall(r"struct (new_script|processed_\w+)", declarations)}
+    types |= {f"__typeof__({name})" for name in re.findall(r"(perfhost_\w+|initialize_\w+)\(", declarations)}
+    variables = [f"{name} *abi_{re.findall(r'[a-z0-9_]+', name)[-1]};" for name in sorted(types)]
+    constants = [enumerator(*macro) for macro in sorted(re.findall(r"^#define (PH_\w+) (.+)$", macros, re.M))]
+    # The first enumerator fixes the enum at 64 bits, whatever values come later.
+    enum = f"enum {CONSTANTS} {{ widest = -0x7fffffffffffffffLL, {', '.join(constants)} }} {CONSTANTS};"
+    return "\n".join([includes, enum, *variables])
+
+
+def dump(headers: list[Path], compiler: str = "cc") -> str:
+    """abidw's description of every type, function and constant in the headers."""
+    includes = "".join(f'#include "{header}"\n' for header in headers)
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = Path(folder, "abi.c"), Path(folder, "abi.so")
+        cc = shlex.split(compiler)
+        source.write_text(includes)
+        source.write_text(probe(includes, output_of(*cc, "-E", "-dM", source), output_of(*cc, "-E", "-P", source)))
+        output_of(*cc, "-std=gnu11", "-gdwarf-4", "-shared", "-nostdlib", "-fPIC", source, "-o", library)
+        return output_of(*ABIDW, library)
+
+
+def structs(corpus: Element) -> dict[str, Element]:
+    return {struct.attrib["name"]: struct for struct in corpus.iter("class-decl") if "size-in-bits" in struct.attrib}
+
+
+def constants_enum(corpus: Element) -> Element:
+    return next(enum for enum in corpus.iter("enum-decl") if enum.get("name") == CONSTANTS)
+
+
+def constants(corpus: Element) -> dict[str, int]:
+    enumerators = constants_enum(corpus).findall("enumerator")
+    return {node.attrib["name"].removeprefix("is_"): int(node.attrib["value"]) for node in enumerators}
+
+
+def can_grow(struct: Element, corpus: Element) -> bool:
+    """Whether it starts with `uint32_t size`, which tells the other side how much of it there is."""
+    uint32 = {typedef.get("id") for typedef in corpus.iterfind(".//typedef-decl[@name='uint32_t']")}
+    first = struct.findall("data-member/var-decl")[0]
+    return struct.get("name") == GROWS_WITHOUT_SIZE or (first.get("name") == "size" and first.get("type-id") in uint32)
+
+
+def drop_appended_members(current: Element, baseline: Element) -> None:
+    """A member in the old struct's tail padding stays, and so fails: `size` could not tell whether it is there."""
+    now = structs(current)
+    for name, old in structs(baseline).items():
+        old_size = int(old.attrib["size-in-bits"])
+        if name in now and can_grow(old, baseline) and int(now[name].attrib["size-in-bits"]) > old_size:
+            for member in now[name].findall("data-member"):
+                if int(member.attrib["layout-offset-in-bits"]) >= old_size:
+                    now[name].remove(member)
+            now[name].set("size-in-bits", str(old_size))
+
+
+def changed_constants(current: Element, baseline: Element) -> list[str]:
+    """abidiff overlooks an enumerator that takes a value which another has, so constants are compared here."""
+    now = constants(current)
+    return [
+        f"{name} was {value}, and is {now.get(name, 'gone')}"
+        for name, value in constants(baseline).items()
+        if now.get(name) != value and not (name == "PH_ABI_MINOR" and now.get(name, 0) > value)
+    ]
+
+
+def changed_types(current: Element, baseline_path: Path) -> list[str]:
+    """abidiff's report of all but the appends. They are cut off first, as a suppression would hide real breaks too."""
+    baseline = ElementTree.parse(baseline_path).getroot()
+    drop_appended_members(current, baseline)
+    constants_enum(current)[:] = constants_enum(baseline)[:]
+    with tempfile.NamedTemporaryFile() as trimmed:
+        ElementTree.ElementTree(current).write(trimmed.name)
+        words = ("abidiff", "--no-default-suppression", "--harmless", "--no-added-syms", baseline_path, trimmed.name)
+        done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return [done.stdout or f"abidiff ended with {done.returncode}"] if done.returncode else []
+
+
+def breaks(baseline: Path, description: str) -> str:
+    current = ElementTree.fromstring(description)
+    changes = changed_constants(current, ElementTree.parse(baseline).getroot())
+    return "\n".join(changes + changed_types(current, baseline))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="abi-baseline", description=__doc__)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--check", action="store_true", help="only compare")
+    mode.add_argument("--force", action="store_true", help="retake it even after a break, as for a new major version")
+    parser.add_argument("--abi", type=Path, default=ABI, help="the folder with the baseline and perfhost/*.h")
+    parser.add_argument("--cc", default=os.environ.get("CC", "cc"), help="the C compiler, which may be a cross one")
+    options = parser.parse_args()
+
+    baseline = options.abi / "baseline.xml"
+    description = dump(sorted(options.abi.resolve().glob("perfhost/*.h")), options.cc)
+    if not options.force and (report := breaks(baseline, description)):
+        print(f"{report}\nThis breaks built plugins. Only append to the ABI, or raise PH_ABI_MAJOR.", file=sys.stderr)
+        return 1
+    if not options.check:
+        baseline.write_text(description)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,192 @@
+"""The ABI's headers stand alone, equal their Rust mirror, and only ever grow."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support import ROOT, need, run
+
+sys.path.append(str(ROOT / "scripts"))
+import abi_baseline  # noqa: E402
+
+ABI, MIRROR = ROOT / "abi", ROOT / "sdk/rust/src/sys"
+COMPILERS = ["cc", "aarch64-linux-gnu-gcc"]
+
+
+def edited(original, file, old, new):
+    """A copy of a folder, with one change in one file."""
+    copy = Path(shutil.copytree(original, original.name)).resolve()
+    text = (copy / file).read_text()
+    assert re.search(old, text, re.S), f"{file} no longer has {old}"
+    (copy / file).write_text(re.sub(old, new, text, count=1, flags=re.S))
+    return copy
+
+
+@pytest.mark.parametrize("compiler, language, standard", [
+    ("gcc", "c", "c11"), ("clang", "c", "c11"), ("g++", "c++", "c++11"), ("clang++", "c++", "c++20"),
+])  # fmt: skip
+def test_each_header_compiles_alone_and_twice(compiler, language, standard):
+    need(compiler)
+    sources = []
+    for number, header in enumerate(sorted(ABI.rglob("*.h"))):
+        sources.append(Path(f"{number}.txt"))
+        sources[-1].write_text(f"#include <{header.relative_to(ABI)}>\n" * 2)
+    assert len(sources) > 10
+    warnings = ("-pedantic-errors", "-Wall", "-Wextra", "-Wconversion", "-Werror")
+    run(compiler, f"-std={standard}", *warnings, "-fsyntax-only", "-I", ABI, "-x", language, *sources)
+
+
+def test_no_struct_has_padding_that_a_later_member_could_hide_in():
+    need("gcc")
+    run("gcc", "-Wpadded", "-Werror", "-fsyntax-only", "-x", "c", ABI / "perfhost/abi.h")
+
+
+def check_baseline(abi, *options, status):
+    need("abidw", "abidiff")
+    return run(ROOT / "scripts/abi-baseline", "--abi", abi, *options, status=status).stderr
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_the_abi_has_only_grown_since_its_baseline(compiler):
+    need(compiler)
+    assert check_baseline(ABI, "--check", "--cc", compiler, status=0) == ""
+
+
+# The header, a pattern in it, its replacement, and a word of the report.
+BREAKS = {
+    "reordered fields": ("abi/sample.h", r"int32_t pid;(\s+)int32_t tid;", r"int32_t tid;\1int32_t pid;", "pid"),
+    "a wider type": ("abi/sample.h", r"uint16_t weight3;", "uint32_t weight3;", "weight3"),
+    "another type of the same size": ("abi/sample.h", r"int32_t cpu;", "uint32_t cpu;", "cpu"),
+    "another kind of id": ("abi/names.h", r"ph_comm_id comm;", "ph_thread_id comm;", "comm"),
+    "a changed typedef": ("abi/base.h", r"uint32_t ph_stack_id", "int32_t ph_stack_id", "ph_stack_id"),
+    "a renamed field": ("abi/records.h", r"uint64_t inode;", "uint64_t node;", "inode"),
+    "a removed slot": ("abi/plugin.h", r"ph_status \(\*throttle\)[^;]*;", "", "throttle"),
+    "a removed last slot": ("abi/plugin.h", r"ph_status \(\*run\)[^;]*;", "", "run"),
+    "an inserted slot": ("abi/plugin.h", r"(ph_status \(\*save\))", r"void (*early)(void); \1", "early"),
+    "a break beside an append": ("abi/sample.h", r"uint64_t ip;(.*)\} ph_s", r"double ip;\1 long a; } ph_s", "ip"),
+    "a changed parameter": ("abi/host.h", r"uint32_t bit", "uint64_t bit", "feature"),
+    "another parameter": ("abi/host.h", r"\*event_count\)\(ph_host \*host", r"\g<0>, uint32_t more", "event_count"),
+    "a changed result": ("abi/trace.h", r"uint64_t \(\*read_integer", "int64_t (*read_integer", "read_integer"),
+    "a lost const": ("abi/records.h", r"const char \*path;", "char *path;", "path"),
+    "a changed constant": ("abi/base.h", r"PH_STOP 1", "PH_STOP 3", "PH_STOP"),
+    "a removed constant": ("abi/sample.h", r"#define PH_MODE_USER 2", "", "PH_MODE_USER"),
+    "another entry name": ("abi/plugin.h", r'"perfhost_plugin"', '"perfhost_entry"', "PH_ENTRY_NAME"),
+    "growth of a struct without a size": ("abi/sample.h", r"\} ph_branch;", "uint64_t more; } ph_branch;", "more"),
+    "growth of a processed header": ("abi/records.h", r"\} ph_processed_file", r"uint64_t more; \g<0>", "more"),
+    "a change to new_script": ("new_script.h", r"int size,", "long size,", "process_event_raw_data"),
+    "a change to the library": ("counters.h", r"api\(void\)", "api(int version)", "perfhost_counter_api"),
+}
+APPENDS = {
+    "a field": ("abi/sample.h", r"\} ph_sample;", "uint64_t later; } ph_sample;"),
+    "a slot": ("abi/plugin.h", r"\} ph_script;", "ph_status (*later)(void *state); } ph_script;"),
+    "a member of an option": ("abi/plugin.h", r"\} ph_option;", "const char *later; } ph_option;"),
+    "a service with a new type": ("abi/host.h", r"\n\};", "struct ph_new *(*later)(void); }; typedef struct ph_new "
+                                  "{ uint32_t size; } ph_new;"),
+    "a constant": ("abi/sample.h", r"#define PH_MODE_UNKNOWN", r"#define PH_FIELD_LATER (1ULL << 63)\n\g<0>"),
+    "the minor version": ("abi/base.h", r"PH_ABI_MINOR \d+", "PH_ABI_MINOR 999"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("change", BREAKS)
+def test_the_baseline_catches(change):
+    header, old, new, named = BREAKS[change]
+    report = check_baseline(edited(ABI, f"perfhost/{header}", old, new), "--check", status=1)
+    assert named in report and "Only append" in report
+
+
+@pytest.mark.parametrize("change", APPENDS)
+def test_the_baseline_lets_one_append(change):
+    header, old, new = APPENDS[change]
+    assert check_baseline(edited(ABI, f"perfhost/{header}", old, new), "--check", status=0) == ""
+
+
+def test_a_retaken_baseline_holds_the_append():
+    grown = edited(ABI, "perfhost/abi/sample.h", *APPENDS["a field"][1:])
+    check_baseline(grown, status=0)
+    shutil.copy(ABI / "perfhost/abi/sample.h", grown / "perfhost/abi")
+    assert "later" in check_baseline(grown, "--check", status=1)
+
+
+def test_the_baseline_is_retaken_after_a_break_only_by_force():
+    broken = edited(ABI, "perfhost/abi/base.h", r"PH_STOP 1", "PH_STOP 3")
+    check_baseline(broken, status=1)
+    assert (broken / "baseline.xml").read_text() == (ABI / "baseline.xml").read_text()
+    check_baseline(broken, "--force", status=0)
+    check_baseline(broken, "--check", status=0)
+
+
+def facts(header, compiler):
+    """Every size, offset, type, signature and number in a header, one a line, as the compiler sees them."""
+    corpus = ElementTree.fromstring(abi_baseline.dump([header], compiler))
+    types = {node.get("id"): node for node in corpus.iter() if node.get("id")}
+
+    def spell(reference, attribute="type-id"):
+        node = types[reference.get(attribute)]
+        match node.tag:
+            case "pointer-type-def":
+                return f"{spell(node)} *"
+            case "qualified-type-def":
+                return " ".join([spell(node), *(word for word in ("const", "volatile") if node.get(word))])
+            case "array-type-def":
+                return f"{spell(node)}[{node.find('subrange').get('length')}]"
+            case "function-type":
+                return f"({', '.join(map(spell, node.findall('parameter')))}) -> {spell(node.find('return'))}"
+        return node.attrib["name"]
+
+    lines = {f"{name} = {value}" for name, value in abi_baseline.constants(corpus).items()}
+    lines |= {f"typedef {node.get('name')}: {spell(node)}" for node in corpus.iter("typedef-decl")}
+    for name, struct in abi_baseline.structs(corpus).items():
+        lines.add(f"{name} has {struct.get('size-in-bits')} bits")
+        for member in struct.findall("data-member"):
+            field = member.find("var-decl")
+            lines.add(f"{name}.{field.get('name')} at {member.get('layout-offset-in-bits')}: {spell(field)}")
+    return lines
+
+
+def generated_header(mirror):
+    """cbindgen writes only the types that it is told of, and leaves out constants that are strings."""
+    source = "".join(file.read_text() for file in mirror.glob("*.rs"))
+    names = re.findall(r"pub (?:struct|type) (\w+)", source)
+    strings = "".join(
+        f"#define {name} {text}\n" for name, text in re.findall(r'pub const (\w+): &str = (".*");', source)
+    )
+    Path("cbindgen.toml").write_text(f'language = "C"\ntrailer = """{strings}"""\n[export]\ninclude = {names}\n')
+    run("cbindgen", "--quiet", "--config", "cbindgen.toml", "--output", "generated.h", mirror / "mod.rs")
+    return Path("generated.h").resolve()
+
+
+def differences(abi, mirror, compiler="cc"):
+    need("cbindgen", "abidw", compiler)
+    in_c, in_rust = facts(abi / "perfhost/abi.h", compiler), facts(generated_header(mirror), compiler)
+    assert {"ph_sample.ip at 256: uint64_t", "PH_ERROR = -1"} <= in_c & in_rust
+    return sorted([*(f"C: {line}" for line in in_c - in_rust), *(f"Rust: {line}" for line in in_rust - in_c)])
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_the_rust_mirror_equals_the_headers(compiler):
+    assert differences(ABI, MIRROR, compiler) == []
+
+
+@pytest.mark.parametrize("header, old, new, named", [
+    *(BREAKS[change] for change in ("reordered fields", "a changed parameter", "a lost const", "a changed constant",
+                                    "another entry name")),
+    (*APPENDS["a slot"], "later"),
+    (*APPENDS["a constant"], "LATER"),
+])  # fmt: skip
+def test_the_comparison_catches_a_change_to_the_headers(header, old, new, named):
+    found = differences(edited(ABI, f"perfhost/{header}", old, new), MIRROR)
+    assert any(line.startswith("C: ") and named in line for line in found)
+
+
+@pytest.mark.parametrize("file, old, new, expected", [
+    ("sample.rs", r"pub cpu: i32", "pub cpu: u32", r"Rust: ph_sample.cpu at \d+: uint32_t"),
+    ("sample.rs", r"pub weight2: u16,", "", r"C: ph_sample.weight2 .*"),
+    ("host.rs", r"bit: u32", "bit: u64", r"Rust: ph_host.feature at \d+: \(ph_host \*, uint64_t, .*"),
+    ("base.rs", r"PH_STOP: ph_status = 1", "PH_STOP: ph_status = 3", r"Rust: PH_STOP = 3"),
+    ("names.rs", r"#\[repr\(C\)\]", "", r"C: ph_thread has \d+ bits"),
+])  # fmt: skip
+def test_the_comparison_catches_a_change_to_the_mirror(file, old, new, expected):
+    assert any(re.fullmatch(expected, line) for line in differences(ABI, edited(MIRROR, file, old, new)))

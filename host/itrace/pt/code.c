@@ -1,0 +1,158 @@
+/* Finding traced code in the mapped files, and cutting it into blocks. */
+#include "itrace/pt/code.h"
+
+enum {
+    MOST_BLOCK_INSTRUCTIONS = 64,
+    LARGEST_BLOCK = MOST_BLOCK_INSTRUCTIONS * pt_max_insn_size,
+    FUNCTION_ALIGNMENT = 16,
+    LARGEST_KERNEL_TEXT = 128 << 20,
+};
+
+struct module_block {
+    const struct module *module;
+    uint64_t address;
+    enum pt_exec_mode mode;
+    struct block block;
+};
+
+void code_init(struct code *code, const struct machine *machine, struct symbolizer *symbolizer)
+{
+    *code = (struct code){.machine = machine, .symbolizer = symbolizer, .reader = instruction_reader_new()};
+    code->placed = must_allocate(1 << PLACED_BLOCK_BITS, sizeof *code->placed);
+}
+
+void code_free(struct code *code)
+{
+    instruction_reader_free(code->reader);
+    free(code->placed);
+    free(code->blocks.items);
+    hash_index_free(&code->index);
+    arena_free(&code->arena);
+    number_map_free(&code->patches);
+    free(code->missing.items);
+    number_map_free(&code->missing_by_id);
+}
+
+void code_enter(struct code *code, const struct thread *thread)
+{
+    code->thread = thread;
+    code->generations[0] = thread->process ? thread->process->space.generation : 0;
+    code->generations[1] = code->machine->kernel.generation + code->patch_count;
+}
+
+void code_patch(struct code *code, uint64_t address, struct bytes bytes)
+{
+    for (size_t at = 0; at < bytes.size; at++)
+        number_map_set(&code->patches, address + at, bytes.data[at]);
+    code->patch_count++;
+}
+
+const struct mapping *code_mapping(const struct code *code, uint64_t address)
+{
+    return machine_find_mapping(code->machine, code->thread, address >= KERNEL_START ? PH_MODE_KERNEL : PH_MODE_USER,
+                                address);
+}
+
+/* The kernel's code as it is now, in `copy`. Code that it made itself may be known from patches alone. */
+static struct bytes patched(const struct code *code, uint64_t address, struct bytes original, uint8_t *copy)
+{
+    size_t size = 0;
+    for (; size < LARGEST_BLOCK; size++) {
+        const uint32_t patch = number_map_get(&code->patches, address + size);
+        if (patch == NO_ID && size >= original.size)
+            break;
+        copy[size] = patch == NO_ID ? original.data[size] : (uint8_t)patch;
+    }
+    return (struct bytes){copy, size};
+}
+
+static bool decode_block(struct code *code, struct bytes bytes, enum pt_exec_mode mode, struct block *block)
+{
+    uint8_t sizes[MOST_BLOCK_INSTRUCTIONS];
+    *block = (struct block){0};
+    while (block->count < MOST_BLOCK_INSTRUCTIONS && block->last.transfer == TRANSFER_NONE &&
+           instruction_read(code->reader, (struct bytes){bytes.data + block->size, bytes.size - block->size}, mode,
+                            &block->last)) {
+        sizes[block->count++] = block->last.size;
+        block->size += block->last.size;
+    }
+    if (!block->count)
+        return false;
+    uint8_t *copy = arena_allocate(&code->arena, (size_t)block->size + block->count);
+    memcpy(copy, bytes.data, block->size);
+    memcpy(copy + block->size, sizes, block->count);
+    block->bytes = copy;
+    return true;
+}
+
+/* As in perf, a module without code is one error, however often the trace comes back to it. */
+static enum code_fault note_missing(struct code *code, const struct module *module)
+{
+    if (number_map_get(&code->missing_by_id, module->view.id) != NO_ID)
+        return CODE_KNOWN_MISSING;
+    number_map_set(&code->missing_by_id, module->view.id, 0);
+    *ARRAY_PUSH(&code->missing) = module;
+    return CODE_UNREADABLE;
+}
+
+bool code_load_block(struct code *code, uint64_t address, enum pt_exec_mode mode, struct block *block,
+                     enum code_fault *fault)
+{
+    *fault = CODE_UNREADABLE;
+    const struct mapping *mapping = code_mapping(code, address);
+    if (!mapping)
+        return false;
+    struct module_block wanted = {mapping->module, address + mapping->bias, mode, {0}};
+    uint8_t copy[LARGEST_BLOCK];
+    struct bytes bytes = symbolizer_code(code->symbolizer, wanted.module, wanted.address);
+    if (code->patch_count && address >= KERNEL_START)
+        bytes = patched(code, address, bytes, copy);
+    if (!bytes.size) {
+        *fault = note_missing(code, wanted.module);
+        return false;
+    }
+    bytes.size = MIN(bytes.size, mapping->end - address);
+
+    const uint64_t hash = hash_pair(wanted.address, wanted.module->view.id);
+    EACH_CANDIDATE(id, &code->index, hash) {
+        const struct module_block *known = &code->blocks.items[id];
+        if (known->module == wanted.module && known->address == wanted.address && known->mode == mode &&
+            known->block.size <= bytes.size && memcmp(known->block.bytes, bytes.data, known->block.size) == 0) {
+            *block = known->block;
+            return true;
+        }
+    }
+    if (!decode_block(code, bytes, mode, &wanted.block))
+        return false;
+    hash_index_add(&code->index, hash, (uint32_t)code->blocks.count);
+    *ARRAY_PUSH(&code->blocks) = wanted;
+    *block = wanted.block;
+    return true;
+}
+
+static uint64_t find_function(struct symbolizer *symbolizer, const struct module *kernel, const char *name)
+{
+    const uint64_t size = MIN(kernel->end - kernel->start, LARGEST_KERNEL_TEXT);
+    for (uint64_t offset = 0; offset < size;) {
+        struct symbol_match match;
+        const uint64_t address = kernel->start + offset;
+        if (!symbolizer_find(symbolizer, kernel, address, &match))
+            offset += FUNCTION_ALIGNMENT - address % FUNCTION_ALIGNMENT;
+        else if (strcmp(match.linkage_name, name) == 0)
+            return match.start;
+        else
+            offset += MAX(MIN(match.start + match.length - address, size), 1);
+    }
+    return 0;
+}
+
+uint64_t code_find_kernel_function(struct code *code, const char *name)
+{
+    const struct modules *modules = &code->machine->modules;
+    for (size_t id = 0; id < modules->by_id.count; id++) {
+        const struct module *module = modules->by_id.items[id];
+        if (module->kind == MODULE_KERNEL && symbolizer_code(code->symbolizer, module, module->start).size)
+            return find_function(code->symbolizer, module, name);
+    }
+    return 0;
+}

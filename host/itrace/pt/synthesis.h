@@ -1,0 +1,64 @@
+/* From the steps of a trace to samples and errors, with the events that perf makes up for them. */
+#ifndef PERFHOST_ITRACE_PT_SYNTHESIS_H
+#define PERFHOST_ITRACE_PT_SYNTHESIS_H
+
+#include "itrace/itrace.h"
+#include "itrace/pt/history.h"
+
+/* In the order of perf's events. */
+enum product {
+    PRODUCT_BRANCH,
+    PRODUCT_INSTRUCTION,
+    PRODUCT_TRANSACTION,
+    PRODUCT_PTWRITE,
+    PRODUCT_RATIO,
+    PRODUCT_SYNC_POINT,
+    PRODUCT_MWAIT,
+    PRODUCT_POWER_ENTRY,
+    PRODUCT_EXECUTION_STOP,
+    PRODUCT_POWER_EXIT,
+    PRODUCT_COUNT,
+};
+
+/* What a buffer's samples have told so far. */
+struct told {
+    uint64_t instructions;
+    bool has_ratio;
+    uint8_t ratio;
+};
+
+struct synthesis {
+    const struct setup *setup;
+    struct itrace_sink sink;
+    /* The sink wants no more. */
+    bool stopped;
+    /* NULL for what was not asked for. */
+    const struct event *events[PRODUCT_COUNT];
+    uint64_t left_to_skip;
+    uint64_t faults[FAULT_LIMIT];
+
+    /* By thread id; the idle thread has one for each CPU. */
+    ARRAY(struct history) histories;
+    struct history *history;
+
+    /* The thread and the CPU stay in it from one sample to the next. */
+    ph_sample sample;
+    uint64_t chain[LONGEST_HISTORY + 1];
+    ph_branch branches[LONGEST_HISTORY];
+};
+
+/* Adds the events to the recording. */
+MUST_USE struct error *synthesis_init(struct synthesis *synthesis, const struct setup *setup,
+                                      struct recording *recording, struct itrace_sink sink);
+void synthesis_free(struct synthesis *synthesis);
+
+/* Says whose steps and faults follow. `idle_history` is the CPU's. */
+void synthesis_enter(struct synthesis *synthesis, const struct thread *thread, int32_t cpu,
+                     struct history *idle_history);
+void synthesis_forget_thread(struct synthesis *synthesis, const struct thread *thread);
+
+/* `time` is on the recording's clock. */
+void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time);
+void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip, uint64_t time);
+
+#endif

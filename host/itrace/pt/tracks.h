@@ -1,0 +1,88 @@
+/* All the buffers of a trace: whose code each is running, and their steps merged in order of time. */
+#ifndef PERFHOST_ITRACE_PT_TRACKS_H
+#define PERFHOST_ITRACE_PT_TRACKS_H
+
+#include "itrace/pt/synthesis.h"
+
+enum { MOST_BUFFERS = 1 << 16 };
+
+/* A trace of the kernel shows where a switch takes place, and the switch's record shows to which thread. Either may
+ * come first. */
+enum switching { SWITCH_NOT_TRACING, SWITCH_UNSURE, SWITCH_TRACING, SWITCH_AWAITS_RECORD, SWITCH_AWAITS_CODE };
+
+/* One buffer. */
+struct track {
+    struct flow flow;
+    struct told told;
+    /* Each is -1 when the buffer is not bound to one. */
+    int32_t cpu;
+    int32_t tid;
+    /* The time of its last step, in ticks. */
+    uint64_t time;
+    bool started;
+    /* The flow's step has not been delivered. */
+    bool has_step;
+    bool queued;
+
+    /* The kernel's code could not be followed, so switches go by their records alone. */
+    bool lost_switches;
+    enum switching switching;
+    int32_t next_tid;
+    struct history idle_history;
+};
+
+struct cpu {
+    int32_t tid;
+    struct track *track;
+};
+
+struct queued_track {
+    uint64_t time;
+    struct track *track;
+};
+
+struct tracks {
+    const struct setup *setup;
+    struct machine *machine;
+    struct code code;
+    struct synthesis synthesis;
+
+    /* By buffer; NULL for one without data. */
+    ARRAY(struct track *) all;
+    /* The buffer that is bound to a thread, and to no CPU. */
+    struct number_map buffer_by_tid;
+    /* Whether a track that is not queued may have got data. */
+    bool has_news;
+    size_t held;
+    /* A heap, earliest first. */
+    ARRAY(struct queued_track) queue;
+
+    ARRAY(struct cpu) cpus;
+    struct number_map cpu_by_number;
+
+    /* Where the kernel switches threads, and where it writes the record of a switch; 0 when they are not followed. */
+    bool sought_switch_code;
+    uint64_t switch_address;
+    uint64_t switch_record_address;
+};
+
+void tracks_free(struct tracks *tracks);
+
+/* The piece's `buffer` is below MOST_BUFFERS. */
+struct track *tracks_add(struct tracks *tracks, const ph_aux_record *piece, bool lasting);
+
+/* Delivers the steps before a time in ticks. */
+void tracks_run_until(struct tracks *tracks, uint64_t time);
+/* Delivers all that one buffer has, whatever its time. */
+void tracks_drain(struct tracks *tracks, struct track *track);
+void tracks_drain_thread(struct tracks *tracks, int32_t tid);
+/* Delivers the earliest steps until no more than `limit` bytes are held, as far as that is possible. */
+void tracks_relieve(struct tracks *tracks, size_t limit);
+void tracks_finish(struct tracks *tracks);
+
+/* Records say that tracing starts in a thread, that a CPU has switched to one, or that it is about to. */
+void tracks_start_thread(struct tracks *tracks, int32_t cpu, int32_t tid);
+void tracks_set_thread(struct tracks *tracks, int32_t cpu, int32_t tid);
+void tracks_switch(struct tracks *tracks, int32_t cpu, int32_t tid, uint64_t time);
+
+#endif

@@ -4,7 +4,8 @@
 
 #include "sample.h"
 
-/* The C type of a handler's parameter. */
+/* The C type of a handler's parameter. An integer type fits a field when it holds every value of it. A string fits
+ * an array of bytes too, and an array fits any field. */
 #define PH_TYPE_INT8 1
 #define PH_TYPE_UINT8 2
 #define PH_TYPE_INT16 3
@@ -71,7 +72,8 @@ typedef struct ph_trace_api {
     uint32_t reserved;
 
     /* Calls the handler for each sample of its event, after the `sample` slot, and has a live run record that
-     * event. A missing event or field, or a type that does not fit, fails the plugin before `begin`. [configure] */
+     * event; an optional one, if the kernel has it. A missing event or field, or a type that does not fit, fails the
+     * plugin before `begin`. A handler has at most 128 parameters. [configure] */
     ph_status (*add_handler)(ph_host *host, const ph_trace_handler *handler);
 
     /* 0 for an event that has no format. */
@@ -80,13 +82,15 @@ typedef struct ph_trace_api {
     /* NULL when the event has no such field. */
     const ph_trace_field *(*find_field)(ph_host *host, ph_event_id event, const char *name);
 
-    /* A signed field is extended with its sign. */
+    /* The sample must be of the field's event. Whatever a short payload lacks is 0 or empty. */
+    /* For an integer field. A signed one is extended with its sign. */
     uint64_t (*read_integer)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
-    /* [call] */
+    /* For a string, or an array of bytes. [call] */
     const char *(*read_string)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
     /* Any field can be read as an array. [call] */
     const ph_trace_array *(*read_array)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
-    /* The flag or symbol names that the format prints for a value of the field, or NULL when it has none. [call] */
+    /* The flag or symbol names that the format prints for a value of the field, or NULL when it has none. Where
+     * they depend on another field too, that is read from the current sample. [call] */
     const char *(*value_name)(ph_host *host, const ph_trace_field *field, uint64_t value);
 
     /* The payload as perf prints it; `*length` gets its length. "" for an event that has no format. [call] */

@@ -1,0 +1,68 @@
+/* A print format, compiled to a list of steps. */
+#ifndef PERFHOST_TRACE_PROGRAM_H
+#define PERFHOST_TRACE_PROGRAM_H
+
+#include "trace/expression.h"
+
+enum { MAX_PRINT_WIDTH = 4096, NO_PRECISION = -1 };
+
+enum step_kind {
+    /* Only its literal. */
+    STEP_LITERAL,
+    STEP_NUMBER,
+    STEP_STRING,
+    /* %p */
+    STEP_POINTER,
+    /* %ps and %pS */
+    STEP_FUNCTION,
+    STEP_FUNCTION_AND_OFFSET,
+    /* %ph */
+    STEP_BYTES,
+    /* %pI4, %pM, %pU and their like. */
+    STEP_ADDRESS,
+};
+
+/* The part of a conversion between its '%' and its letter. */
+struct padding {
+    int width;
+    int precision;
+    bool left_aligned;
+    bool zeros;
+    bool alternate;
+};
+
+/* A literal, then a conversion. */
+struct step {
+    const char *literal;
+    size_t literal_length;
+    enum step_kind kind;
+    const struct expression *argument;
+    /* The argument of a '*', or NULL. */
+    const struct expression *star;
+    bool star_is_precision;
+    struct padding padding;
+
+    /* For a number: its letter, how many of its bytes count, and whether it has no padding at all. */
+    char letter;
+    uint8_t size;
+    bool is_signed;
+    bool is_plain;
+    /* For bytes: what stands between them. */
+    const char *separator;
+    struct address_printer *address;
+};
+
+struct program {
+    /* None when the print format could not be parsed; otherwise at least one. */
+    ARRAY(struct step) steps;
+    /* Without steps: which fields have held something that is not text, and so are never printed as text again. */
+    bool held_binary[MAX_FORMAT_FIELDS];
+};
+
+struct tep_event;
+
+/* `event` is what libtraceevent made of `screened`, or NULL. */
+struct program *program_compile(struct format *format, const struct tep_event *event, const struct screened *screened);
+void program_free(struct program *program);
+
+#endif

@@ -1,0 +1,249 @@
+/* Screening the arguments of a print format. The grammar is narrower than C's in just the ways that perf 6.1's is,
+ * so what perf prints as "[FAILED TO PARSE]" fails here too, whichever libtraceevent is installed. */
+#include "trace/screen.h"
+
+/* For one argument, or one entry of a table of names. It bounds the depth of every recursion over the tree. */
+enum { MAX_EXPRESSION_TOKENS = 2048 };
+
+struct screening {
+    struct tokens *tokens;
+    struct screened *screened;
+    size_t tokens_left;
+    /* Inside a table of names, which libtraceevent computes as it parses. */
+    bool constant;
+};
+
+/* NOLINTBEGIN(misc-no-recursion) */
+static bool expression(struct screening *self);
+static bool term(struct screening *self);
+
+static bool at(const struct screening *self, const char *spelling)
+{
+    return token_is(self->tokens, spelling);
+}
+
+static bool take(struct screening *self)
+{
+    if (self->tokens_left == 0)
+        return false;
+    self->tokens_left--;
+    screen_copy_token(self->tokens, self->screened);
+    return true;
+}
+
+static bool take_if(struct screening *self, const char *spelling)
+{
+    return at(self, spelling) && take(self);
+}
+
+static void add_quoted(struct screened *screened, const char *content)
+{
+    text_write(&screened->text, (const char[]){'"', QUOTED_MARK}, 2);
+    text_decimal(&screened->text, strings_intern(&screened->quoted, content));
+    text_add(&screened->text, "\" ");
+}
+
+/* The content of the current token, which lasts as long as `screened`; NULL if it is not quoted. */
+static const char *take_quoted(struct tokens *tokens, struct screened *screened)
+{
+    if (tokens->kind != TOKEN_QUOTED)
+        return NULL;
+    text_buffer content = {0};
+    token_unquote(tokens, &content);
+    const uint32_t id = strings_intern(&screened->quoted, text_string(&content));
+    free(content.items);
+    tokens_advance(tokens);
+    return screened->quoted.by_id.items[id];
+}
+
+static bool quoted(struct screening *self)
+{
+    const char *content = take_quoted(self->tokens, self->screened);
+    if (content)
+        add_quoted(self->screened, content);
+    return content != NULL;
+}
+
+/* The index of the field that the current token names, or NO_ID. */
+static uint32_t named_field(const struct screening *self)
+{
+    char word[LONGEST_WORD + 1] = {0};
+    if (self->tokens->kind != TOKEN_WORD)
+        return NO_ID;
+    return strings_find(&self->screened->field_names, memcpy(word, self->tokens->start, self->tokens->length));
+}
+
+/* The name after "REC->" or in "__get_str(...)". perf prints an unknown field as 0 or as nothing, as it does "". */
+static bool field_or_blank(struct screening *self, size_t start, const char *closing)
+{
+    const bool known = named_field(self) != NO_ID;
+    if (self->tokens->kind != TOKEN_WORD || !take(self) || (closing && !take_if(self, closing)))
+        return false;
+    if (!known) {
+        self->screened->text.count = start;
+        add_quoted(self->screened, "");
+    }
+    return true;
+}
+
+static bool at_unary(const struct screening *self)
+{
+    return at(self, "-") || at(self, "+") || at(self, "~") || (!self->constant && at(self, "!"));
+}
+
+static bool at_binary(const struct screening *self)
+{
+    static const char *const anywhere[] = {"|",  "&",  "||", "&&", "<<", ">>", "<", ">",
+                                           "<=", ">=", "==", "!=", "+",  "-",  NULL};
+    static const char *const not_in_tables[] = {"*", "/", "%", "^", NULL};
+    return token_is_among(self->tokens, anywhere) || (!self->constant && token_is_among(self->tokens, not_in_tables));
+}
+
+/* The operators and operands after a first term. After one of them, a ']' or '}' is taken for an unknown operator. */
+static bool operations(struct screening *self, bool applied)
+{
+    for (bool may_index = true;; applied = true) {
+        bool passed;
+        if (at_binary(self)) {
+            passed = may_index = take(self) && term(self);
+        } else if (!self->constant && take_if(self, "?")) {
+            passed = expression(self) && take_if(self, ":") && term(self);
+            may_index = false;
+        } else if (!self->constant && may_index && take_if(self, "[")) {
+            passed = term(self) && take_if(self, "]");
+            may_index = false;
+        } else {
+            return !applied || at(self, ":") || at(self, ",") || at(self, ")") || self->tokens->kind == TOKEN_END;
+        }
+        if (!passed)
+            return false;
+    }
+}
+
+static bool expression(struct screening *self)
+{
+    return term(self) && operations(self, false);
+}
+
+/* ", { VALUE, NAME }, ... )" */
+static bool names(struct screening *self)
+{
+    for (;;) {
+        struct screening entry = {self->tokens, self->screened, MAX_EXPRESSION_TOKENS, true};
+        if (!take_if(&entry, ","))
+            return false;
+        if (!take_if(&entry, "{"))
+            return take_if(self, ")");
+        if (!(expression(&entry) && take_if(&entry, ",") && term(&entry) && take_if(&entry, "}")))
+            return false;
+        if (take_if(self, ")"))
+            return true;
+    }
+}
+
+static bool terms(struct screening *self, int count)
+{
+    while (count--)
+        if (!term(self) || !take_if(self, count ? "," : ")"))
+            return false;
+    return true;
+}
+
+static bool dynamic_array(struct screening *self)
+{
+    const uint32_t field = named_field(self);
+    return field != NO_ID && field >= self->screened->common_count && take(self) && take_if(self, ")");
+}
+
+/* `name` has been taken, from `start` in the text, and so has its '('. */
+static bool call(struct screening *self, const struct tokens *name, size_t start)
+{
+    static const char *const getters[] = {"__get_str", "__get_rel_str", "__get_bitmask", "__get_rel_bitmask", NULL};
+    if (token_is_among(name, getters))
+        return field_or_blank(self, start, ")");
+    if (token_is(name, "__print_flags"))
+        return expression(self) && take_if(self, ",") && quoted(self) && names(self);
+    if (token_is(name, "__print_symbolic"))
+        return expression(self) && names(self);
+    if (token_is(name, "__print_hex") || token_is(name, "__print_hex_str"))
+        return terms(self, 2);
+    if (token_is(name, "__print_array"))
+        return terms(self, 3);
+    if (token_is(name, "__get_dynamic_array") || token_is(name, "__get_rel_dynamic_array"))
+        return dynamic_array(self) && !at(self, "[");
+    if (token_is(name, "__get_dynamic_array_len") || token_is(name, "__get_rel_dynamic_array_len"))
+        return dynamic_array(self);
+    if (token_is(name, "__builtin_expect"))
+        return term(self) && take_if(self, ",") && self->tokens->kind == TOKEN_WORD && take(self) && take_if(self, ")");
+    return false;
+}
+
+/* A field, a call, a number, or the words of a type. */
+static bool words(struct screening *self)
+{
+    const struct tokens first = *self->tokens;
+    const size_t start = self->screened->text.count;
+    if (!take(self))
+        return false;
+    if (token_is(&first, "REC"))
+        return !self->constant && take_if(self, "->") && field_or_blank(self, start, NULL);
+    if (at(self, "("))
+        return !self->constant && take(self) && call(self, &first, start);
+    while (self->tokens->kind == TOKEN_WORD)
+        if (!take(self))
+            return false;
+    return true;
+}
+
+/* How many tokens a type such as "unsigned long *)" or "(u8))" has up to its last ')', or 0 if none follows. */
+static size_t type_length(struct tokens ahead)
+{
+    size_t depth = 1;
+    size_t length = 0;
+    for (; depth < MAX_EXPRESSION_TOKENS && tokens_skip(&ahead, "("); length++)
+        depth++;
+    if (ahead.kind != TOKEN_WORD || token_is(&ahead, "REC"))
+        return 0;
+    for (; ahead.kind == TOKEN_WORD; length++)
+        tokens_advance(&ahead);
+    length += tokens_skip(&ahead, "*");
+    for (; depth && tokens_skip(&ahead, ")"); length++)
+        depth--;
+    return depth ? 0 : length;
+}
+
+static bool parentheses(struct screening *self)
+{
+    size_t length = type_length(*self->tokens);
+    const bool is_type = length > 0;
+    if (!is_type && !(expression(self) && take_if(self, ")")))
+        return false;
+    while (length--)
+        if (!take(self))
+            return false;
+    const bool is_cast = self->tokens->kind == TOKEN_WORD || self->tokens->kind == TOKEN_QUOTED || at(self, "(");
+    return !is_cast || (is_type && term(self));
+}
+
+static bool term(struct screening *self)
+{
+    if (self->tokens->kind == TOKEN_WORD)
+        return words(self);
+    if (at_unary(self))
+        return take(self) && term(self) && operations(self, true);
+    return at(self, "(") ? take(self) && parentheses(self) : quoted(self);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+bool screen_print_format(struct tokens *tokens, struct screened *screened)
+{
+    if (!tokens_skip(tokens, "print") || !tokens_skip(tokens, "fmt") || !tokens_skip(tokens, ":"))
+        return false;
+    screened->print_string = take_quoted(tokens, screened);
+    while (screened->print_string && token_is(tokens, ",")) {
+        struct screening argument = {tokens, screened, MAX_EXPRESSION_TOKENS, false};
+        if (!take(&argument) || !expression(&argument))
+            return false;
+    }
+    return screened->print_string && tokens->kind == TOKEN_END;
+}

@@ -1,0 +1,41 @@
+/* Splitting a format's text into the tokens that libtraceevent would see. */
+#ifndef PERFHOST_TRACE_TOKENS_H
+#define PERFHOST_TRACE_TOKENS_H
+
+#include "trace/text.h"
+#include "util/cursor.h"
+
+enum { LONGEST_WORD = 255 };
+
+enum token_kind {
+    TOKEN_END,
+    /* Letters, digits and '_'. */
+    TOKEN_WORD,
+    /* A character in quotes, or a run of strings. */
+    TOKEN_QUOTED,
+    /* An operator or a delimiter. */
+    TOKEN_SIGN,
+    /* It is never passed. */
+    TOKEN_BAD,
+};
+
+struct tokens {
+    /* The current token, as it is spelled. */
+    enum token_kind kind;
+    const char *start;
+    size_t length;
+    const char *end;
+};
+
+struct tokens tokens_over(struct bytes source);
+void tokens_advance(struct tokens *tokens);
+
+bool token_is(const struct tokens *tokens, const char *spelling);
+/* `spellings` ends with NULL. */
+bool token_is_among(const struct tokens *tokens, const char *const *spellings);
+/* Advances if the current token is spelled so. */
+bool tokens_skip(struct tokens *tokens, const char *spelling);
+/* Adds what stands between the quotes of the current token. Escapes stay as they are. */
+void token_unquote(const struct tokens *tokens, text_buffer *text);
+
+#endif

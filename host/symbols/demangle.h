@@ -1,4 +1,4 @@
-/* C++ and Rust names, as perf prints them. */
+/* C++, Rust, OCaml and Java names, as perf prints them. */
 #ifndef PERFHOST_SYMBOLS_DEMANGLE_H
 #define PERFHOST_SYMBOLS_DEMANGLE_H
 

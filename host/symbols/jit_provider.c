@@ -1,0 +1,154 @@
+#include "symbols/jit_provider.h"
+
+#include <errno.h>
+
+#include "symbols/growing_file.h"
+#include "symbols/perf_map.h"
+#include "util/files.h"
+
+struct jit_names {
+    struct provider provider;
+    bool searched;
+    /* The errno of the last place that was tried. */
+    int failure;
+    struct growing_file file;
+    struct perf_map map;
+    struct jit_records records;
+};
+
+static bool try_path(struct jit_names *names, const char *folder, const char *separator, const char *name)
+{
+    AUTO_FREE char *path = must_format("%s%s%s", folder, separator, name);
+    names->failure = growing_file_open(&names->file, path) ? 0 : errno;
+    return names->failure == 0;
+}
+
+static void search(struct jit_names *names)
+{
+    struct provider *provider = &names->provider;
+    const struct surroundings *around = provider->around;
+    const struct library *library = around->library;
+    const char *path = provider->module->file;
+    if ((library->options.jit_folder && try_path(names, library->options.jit_folder, "/", base_name(path))) ||
+        (*library->symfs && try_path(names, library->symfs, "/", path)))
+        return;
+    const struct container container = provider_container(provider);
+    AUTO_FREE char *inner_map = must_format("/tmp/perf-%d.map", container.inner_pid);
+    if (*container.root &&
+        try_path(names, container.root, "", provider->module->kind == MODULE_PERF_MAP ? inner_map : path))
+        return;
+    if (try_path(names, "", "", path) && around->origin.host == DIFFERENT)
+        provider_complain(provider,
+                          "names may be wrong: the recording is from the machine %s. Copy the file from there, and "
+                          "give its folder with --jit-dir.",
+                          around->recording->view.hostname);
+}
+
+/* Whether the file has contents that have not been read. While a recording goes on, it may appear late, and grows. */
+static bool has_news(struct jit_names *names)
+{
+    if (names->searched && !names->provider.around->origin.is_stream)
+        return false;
+    names->searched = true;
+    if (names->file.path)
+        return growing_file_refresh(&names->file);
+    search(names);
+    return names->file.path != NULL;
+}
+
+static void complain_of_absence(struct jit_names *names, const char *cure)
+{
+    if (names->failure)
+        provider_complain(&names->provider, "no symbols: %s cannot be read (%s). %s", names->provider.module->file,
+                          names->failure == EINVAL ? "not a regular file" : strerror(names->failure), cure);
+}
+
+static void release(struct provider *provider)
+{
+    struct jit_names *names = (struct jit_names *)provider;
+    perf_map_free(&names->map);
+    jit_records_free(&names->records);
+    growing_file_close(&names->file);
+}
+
+static bool find_in_map(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+{
+    struct jit_names *names = (struct jit_names *)provider;
+    if (has_news(names))
+        perf_map_read(&names->map, names->file.contents);
+    return perf_map_find(&names->map, address, lookup, match);
+}
+
+static void review_map(struct provider *provider)
+{
+    complain_of_absence((struct jit_names *)provider,
+                        "Have the runtime write it (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, "
+                        "python -X perf), or give its folder with --jit-dir.");
+}
+
+const struct provider_calls perf_map_provider = {
+    .size = sizeof(struct jit_names),
+    .find = find_in_map,
+    .review = review_map,
+    .release = release,
+};
+
+const struct jit_records *jitdump_records(struct provider *provider)
+{
+    struct jit_names *names = (struct jit_names *)provider;
+    if (has_news(names))
+        jit_records_read(&names->records, names->file.contents);
+    return &names->records;
+}
+
+bool jitdump_is_timed(struct provider *provider)
+{
+    const struct recording *recording = provider->around->recording;
+    if (((struct jit_names *)provider)->records.counts_cycles)
+        return false;
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const struct attr *attr = &recording->events.items[at]->attr;
+        if (attr->flags & ATTR_USE_CLOCK_ID)
+            return attr->clock_id == CLOCK_MONOTONIC;
+    }
+    return false;
+}
+
+static bool find_in_dump(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+{
+    struct jit_names *names = (struct jit_names *)provider;
+    if (!names->searched)
+        jitdump_records(provider);
+    return jit_records_find(&names->records, address, provider->around->library->options.demangle, match);
+}
+
+static struct bytes code_in_dump(struct provider *provider, uint64_t address)
+{
+    struct symbol_match match;
+    if (!find_in_dump(provider, address, LOOKUP_RIGHT, &match))
+        return (struct bytes){0};
+    const struct bytes file = ((struct jit_names *)provider)->file.contents;
+    return (struct bytes){file.data + address, match.start + match.length - address};
+}
+
+static void review_dump(struct provider *provider)
+{
+    struct jit_names *names = (struct jit_names *)provider;
+    const struct jit_records *records = jitdump_records(provider);
+    complain_of_absence(names, "Give its folder with --jit-dir.");
+    if (records->state == JIT_NOT_A_DUMP || records->state == JIT_AWAITS_HEADER)
+        provider_complain(provider, "no symbols: it is not a jitdump file. Record again.");
+    else if (records->state == JIT_DAMAGED)
+        provider_complain(provider, "names are missing: it is damaged at offset %zu. Record again.", records->read);
+    else if (!jitdump_is_timed(provider) && jit_records_overlap(records))
+        provider_complain(provider, "names may be wrong: code was replaced, and the recording has another clock than "
+                                    "the runtime. Record with -k mono.");
+}
+
+const struct provider_calls jitdump_provider = {
+    .size = sizeof(struct jit_names),
+    .find = find_in_dump,
+    .code = code_in_dump,
+    .review = review_dump,
+    .release = release,
+};

@@ -1,0 +1,128 @@
+#include "symbols/symbolizer.h"
+
+#include "symbols/provider.h"
+
+struct module_state {
+    struct provider *provider;
+    bool prefetched;
+};
+
+struct symbolizer {
+    struct surroundings around;
+    bool knows_origin;
+    /* By module id. */
+    ARRAY(struct module_state) modules;
+};
+
+struct symbolizer *symbolizer_new(struct library *library, const struct recording *recording)
+{
+    struct symbolizer *symbolizer = NEW(struct symbolizer);
+    symbolizer->around = (struct surroundings){.library = library, .recording = recording};
+    return symbolizer;
+}
+
+void symbolizer_free(struct symbolizer *symbolizer)
+{
+    if (!symbolizer)
+        return;
+    for (size_t id = 0; id < symbolizer->modules.count; id++) {
+        struct provider *provider = symbolizer->modules.items[id].provider;
+        if (!provider)
+            continue;
+        if (provider->calls->release)
+            provider->calls->release(provider);
+        free(provider->complaint);
+        free(provider);
+    }
+    elf_file_close(symbolizer->around.kernel_memory);
+    free(symbolizer->modules.items);
+    free(symbolizer);
+}
+
+static const struct provider_calls *calls_for(enum module_kind kind)
+{
+    switch (kind) {
+    case MODULE_FILE:
+    case MODULE_VDSO:
+        return &file_provider;
+    case MODULE_JITDUMP:
+        return &jitdump_provider;
+    case MODULE_PERF_MAP:
+        return &perf_map_provider;
+    case MODULE_KERNEL:
+        return &kernel_provider;
+    case MODULE_KERNEL_MODULE:
+        return &kernel_module_provider;
+    case MODULE_KERNEL_SYMBOL:
+        return &kernel_symbol_provider;
+    default:
+        return NULL;
+    }
+}
+
+struct provider *symbolizer_provider(struct symbolizer *symbolizer, const struct module *module)
+{
+    struct module_state *state = ARRAY_REACH(&symbolizer->modules, module->view.id);
+    const struct provider_calls *calls = state->provider ? NULL : calls_for(module->kind);
+    if (calls) {
+        /* Not earlier, since a pipe tells its features in records. */
+        if (!symbolizer->knows_origin)
+            symbolizer->around.origin = origin_of(symbolizer->around.recording);
+        symbolizer->knows_origin = true;
+        state->provider = must_allocate(1, calls->size);
+        *state->provider = (struct provider){.calls = calls, .around = &symbolizer->around, .module = module};
+    }
+    return state->provider;
+}
+
+void symbolizer_prefetch(struct symbolizer *symbolizer, const struct module *module)
+{
+    struct module_state *state = ARRAY_REACH(&symbolizer->modules, module->view.id);
+    if (state->prefetched)
+        return;
+    state->prefetched = true;
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    if (provider && provider->calls->prefetch)
+        provider->calls->prefetch(provider);
+}
+
+bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
+                     struct symbol_match *match)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && provider->calls->find(provider, address, LOOKUP_RIGHT, match);
+}
+
+bool symbolizer_find_as_perf(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
+                             struct symbol_match *match)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && provider->calls->find(provider, address, LOOKUP_AS_PERF, match) && !provider->hidden_from_perf;
+}
+
+struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && provider->calls->binary ? provider->calls->binary(provider) : NULL;
+}
+
+bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
+                             uint64_t *link_address)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && provider->calls->link_address && provider->calls->link_address(provider, address, link_address);
+}
+
+struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module *module, uint64_t address)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && provider->calls->code ? provider->calls->code(provider, address) : (struct bytes){0};
+}
+
+const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    if (provider && provider->calls->review)
+        provider->calls->review(provider);
+    return provider ? provider->complaint : NULL;
+}

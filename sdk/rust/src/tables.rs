@@ -60,6 +60,13 @@ impl<K: Id, V: Default> IdMap<K, V> {
     }
 }
 
+/// Rows at their default do not count, so a table of tables can skip the empty ones.
+impl<K: Id, V: PartialEq> PartialEq for IdMap<K, V> {
+    fn eq(&self, other: &Self) -> bool {
+        (0..self.rows.len().max(other.rows.len())).map(K::from_index).all(|id| self[id] == other[id])
+    }
+}
+
 impl<K: Id, V> Index<K> for IdMap<K, V> {
     type Output = V;
 

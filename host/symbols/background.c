@@ -1,16 +1,10 @@
 #include "symbols/background.h"
 
-#include <pthread.h>
-#include <signal.h>
-
 #include "util/memory.h"
+#include "util/thread.h"
 
-enum {
-    /* One may spend long on the kernel's symbols while the other does the files. */
-    MAX_THREADS = 2,
-    /* A stack counts against `ulimit -d`. Jobs neither recurse nor demangle. */
-    STACK_SIZE = 256 << 10,
-};
+/* One may spend long on the kernel's symbols while the other does the files. */
+enum { MAX_THREADS = 2 };
 
 struct job {
     void (*run)(void *argument);
@@ -71,31 +65,14 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* If it fails, the work is done on demand. */
-static void start_thread(struct background *background)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    /* Signals from outside are for the threads that expect them. */
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    if (pthread_create(&background->threads[background->thread_count], &attributes, work, background) == 0)
-        background->thread_count++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-}
-
 void background_add(struct background *background, void (*run)(void *argument), void *argument)
 {
     pthread_mutex_lock(&background->lock);
     *ARRAY_PUSH(&background->jobs) = (struct job){run, argument};
-    if (background->idle == 0 && background->thread_count < MAX_THREADS)
-        start_thread(background);
+    /* If no thread starts, the work is done on demand. */
+    if (background->idle == 0 && background->thread_count < MAX_THREADS &&
+        thread_start(&background->threads[background->thread_count], HELPER_STACK_SIZE, work, background))
+        background->thread_count++;
     pthread_cond_signal(&background->changed);
     pthread_mutex_unlock(&background->lock);
 }

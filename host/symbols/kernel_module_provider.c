@@ -1,6 +1,5 @@
 /* Names for a kernel module, from a kallsyms list or from its .ko file; and for a function that the kernel made. */
 #include "symbols/kernel_sources.h"
-#include "util/files.h"
 
 struct module_names {
     struct provider provider;
@@ -14,12 +13,8 @@ struct module_names {
 
 static char *kernel_name_of(const struct module *module)
 {
-    const char *file = base_name(module->file);
-    file += file[0] == '[';
-    char *name = must_format("%.*s", (int)strcspn(file, ".]"), file);
-    for (char *dash = name; (dash = strchr(dash, '-'));)
-        *dash = '_';
-    return name;
+    const char *name = module->view.name + (module->view.name[0] == '[');
+    return must_format("%.*s", (int)strcspn(name, "./]"), name);
 }
 
 /* A module is at another address each time that it is loaded. */

@@ -42,6 +42,9 @@ static void search_usual_places(const struct provider *provider, struct search *
     };
     const char *symfs = search->library->symfs;
     const char *release = provider->around->recording->view.os_release;
+    /* If perf found a vmlinux while recording, it lists the kernel under that path. */
+    if (provider->module->file[0] == '/')
+        search_at(search, symfs, provider->module->file);
     search_at(search, symfs, *symfs ? "/vmlinux" : "vmlinux");
     search_at(search, symfs, "/boot/vmlinux");
     for (size_t at = 0; release && at < LENGTH_OF(around_release); at++) {

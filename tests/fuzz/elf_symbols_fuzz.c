@@ -1,0 +1,35 @@
+/* An ELF file: its segments, symbols and PLT, read as each kind of binary. */
+#include "fuzz.h"
+#include "symbols/binary_private.h"
+
+enum { STEP = 24, MAX_LOOKUPS = 256 };
+
+static void look_around(struct binary *binary, size_t size)
+{
+    for (uint64_t offset = 0; offset < MIN(size, (size_t)STEP * MAX_LOOKUPS); offset += STEP) {
+        struct symbol_match match;
+        uint64_t address;
+        if (binary_find(binary, offset, LOOKUP_RIGHT, &match) && offset - match.start >= match.length)
+            abort();
+        if (binary_find(binary, offset, LOOKUP_AS_PERF, &match) && match.start > offset)
+            abort();
+        if (binary_link_address(binary, offset, &address) &&
+            elf_file_bytes_at(binary_layout(binary), address).size > size)
+            abort();
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const struct symbol_options options = {.demangle = true};
+    struct library *library = library_new(&options);
+    library->debuginfod.enabled = false;
+    for (enum binary_kind kind = BINARY_USER; size > 0 && kind <= BINARY_KERNEL_MODULE; kind++) {
+        struct search search = {.library = library};
+        search_offer(&search, elf_file_in_memory("input", memcpy(must_allocate(size, 1), data, size), size));
+        if (found_layout(&search.found))
+            look_around(library_binary(library, &search.found, kind), size);
+    }
+    library_free(library);
+    return 0;
+}

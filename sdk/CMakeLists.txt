@@ -18,7 +18,7 @@ endfunction()
 
 ship(abi include perfhost/*.h perfhost/*/*.h)
 ship(sdk/c/include include perfhost/*.h perfhost/*/*.h)
-ship(sdk/rust share/perfhost/rust Cargo.toml README.md LICENSE* src/*.rs src/*/*.rs)
+ship(sdk/rust share/perfhost/rust Cargo.toml Cargo.lock README.md LICENSE* src/*.rs src/*/*.rs)
 ship(sdk/spark share/perfhost/spark *.py)
 ship(templates share/perfhost/templates c/*.c c/Makefile */README.md rust/Cargo.toml rust/src/*.rs)
 ship(sdk/packaging lib/cmake/perfhost perfhost-config.cmake)

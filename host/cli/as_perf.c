@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/real_perf.h"
 #include "itrace/options.h"
+#include "order/reader.h"
 
 enum value_use {
     NO_VALUE,
@@ -99,6 +100,17 @@ static const struct perf_option perf_options[] = {
     {"show-switch-events", 0, NO_VALUE, NULL},
     {"show-lost-events", 0, NO_VALUE, NULL},
     {"show-round-events", 0, NO_VALUE, NULL},
+    {"show-namespace-events", 0, NO_VALUE, NULL},
+    {"show-cgroup-events", 0, NO_VALUE, NULL},
+    {"show-bpf-events", 0, NO_VALUE, NULL},
+    {"show-text-poke-events", 0, NO_VALUE, NULL},
+    {"show-on-off-events", 0, NO_VALUE, NULL},
+    {"switch-on", 0, LAST_VALUE, NULL},
+    {"switch-off", 0, LAST_VALUE, NULL},
+    {"stop-bt", 0, LAST_VALUE, NULL},
+    {"full-source-path", 0, NO_VALUE, NULL},
+    {"header-only", 0, NO_VALUE, NULL},
+    {"Latency", 'L', NO_VALUE, NULL},
 };
 
 enum { INPUT_OPTION = 0 };
@@ -179,13 +191,61 @@ bool translate_perf_command(const char *const *words, bool piped, word_list *our
     return true;
 }
 
+static const char *value_of(const word_list *ours, const char *start)
+{
+    for (size_t at = 0; at < ours->count; at++)
+        if (starts_with(ours->items[at], start))
+            return ours->items[at] + strlen(start);
+    return NULL;
+}
+
+/* Without --itrace, perf also prints kinds of sample that takes_itrace leaves to it. */
+static bool decodes_trace(const record_header *info, bool swapped, const word_list *ours)
+{
+    if (!info || words_have(ours, "--no-itrace"))
+        return true;
+#ifdef PERFHOST_HAS_LIBIPT
+    struct cursor in = cursor_over(info + 1, info->size - sizeof *info, swapped);
+    return cursor_u32(&in) == PH_AUX_INTEL_PT && value_of(ours, "--itrace=");
+#else
+    return false;
+#endif
+}
+
+/* A pipe cannot be looked at and then handed on. */
+static bool takes_recording(const word_list *ours)
+{
+    const char *path = value_of(ours, "--input=");
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return true;
+    struct recording *recording = recording_new(path);
+    struct reader *reader;
+    struct error *error = reader_open(recording, (struct reader_options){.descriptor = -1}, &reader);
+    const bool taken = !error && decodes_trace(reader_trace_info(reader), recording->swapped, ours);
+    if (!error)
+        reader_close(reader);
+    error_free(error);
+    recording_free(recording);
+    return taken;
+}
+
+static bool have_real_perf(void)
+{
+    AUTO_FREE char *path = NULL;
+    struct error *error = find_real_perf("", &path);
+    error_free(error);
+    return path != NULL;
+}
+
 const char *const *answer_as_perf(char **arguments)
 {
     /* They stand in for the process's arguments, and live as long. */
     static word_list ours;
     struct stat input;
     const bool piped = fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode);
-    if (!translate_perf_command((const char *const *)arguments + 1, piped, &ours))
+    if (!translate_perf_command((const char *const *)arguments + 1, piped, &ours) ||
+        (have_real_perf() && !takes_recording(&ours)))
         become_real_perf(arguments);
     return (const char *const *)ours.items;
 }

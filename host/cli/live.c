@@ -115,7 +115,7 @@ struct error *live_start(const struct settings *settings, struct instance *const
  * that does nothing. */
 static struct error *diagnose(const struct live *live, const char *ending)
 {
-    AUTO_WORDS word_list probe = record_command(live, "-B -N -o /dev/null", (const char *const[]){"true", NULL});
+    AUTO_WORDS word_list probe = record_command(live, "-o -", (const char *const[]){"true", NULL});
     AUTO_FREE char *said = NULL;
     const bool failed = run_program(&probe, &said) != 0;
     const char *explanation = failed ? explain_record_failure(said) : NULL;

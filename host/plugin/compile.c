@@ -137,20 +137,12 @@ static struct error *build_rust(const struct job *job, struct cached_build *buil
     TRY(build_rust_sdk(job, &sdk));
     add_all(&build->inputs, &sdk.inputs);
 
-    /* The export macro names the plugin as cargo would. */
-    struct job named = *job;
-    AUTO_WORDS word_list compiler = {0};
-    words_add(&compiler, "env");
-    words_add(&compiler, "CARGO_PKG_NAME=%s", job->name);
-    add_all(&compiler, &job->compiler);
-    named.compiler = compiler;
-
     AUTO_WORDS word_list arguments = {0};
     words_split(&arguments, "--crate-type=cdylib -Cstrip=debuginfo");
     words_add(&arguments, "--extern=perfhost=%s", sdk.product);
     AUTO_FREE char *crate = crate_name_from(job->name);
     const bool usable = isalpha((unsigned char)crate[0]) && strcmp(crate, "perfhost") != 0;
-    return build_crate(&named, build, job->source, usable ? crate : "plugin", "so", &arguments);
+    return build_crate(job, build, job->source, usable ? crate : "plugin", "so", &arguments);
 }
 
 static const struct language c_language = {

@@ -20,6 +20,9 @@ struct output {
 static void put_bytes(const char *bytes, size_t size, void *context)
 {
     struct output *out = context;
+    /* For an empty identifier, libiberty passes NULL. */
+    if (size == 0)
+        return;
     if (size > MAX_DEMANGLED_LENGTH - out->text.count)
         longjmp(out->too_long, 1);
     ARRAY_RESERVE(&out->text, out->text.count + size + 1);

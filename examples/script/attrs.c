@@ -98,7 +98,7 @@ static const struct member {
     uint8_t size;
     uint8_t notation;
     const struct bit_name *bits;
-} members[] = {
+} attr_members[] = {
     {"type", 4, DECIMAL, NULL},
     {"size", 4, DECIMAL, NULL},
     {"config", 8, HEX, NULL},
@@ -169,7 +169,7 @@ static void print_member(const struct member *member, uint64_t value, ph_host *h
 
 void print_attr(struct reader attr, ph_host *host)
 {
-    for (const struct member *member = members; member->name; member++) {
+    for (const struct member *member = attr_members; member->name; member++) {
         const uint64_t value = read_number(&attr, member->size);
         if (member->notation == FLAGS)
             print_flags(value, reads_big_endian(&attr), host);

@@ -133,21 +133,29 @@ struct error *reader_open(struct recording *recording, struct reader_options opt
     return NULL;
 }
 
+void reader_stop(struct reader *reader)
+{
+    while (reader->batch && reader->taken_from_batch < reader->batch->count)
+        segment_release(&reader->batch->segments[reader->taken_from_batch++]);
+    if (reader->ahead)
+        read_ahead_stop(reader->ahead);
+    reader->ahead = NULL;
+    reader->batch = NULL;
+    reader->ended = true;
+}
+
 void reader_close(struct reader *reader)
 {
     if (!reader)
         return;
-    while (reader->batch && reader->taken_from_batch < reader->batch->count)
-        segment_release(&reader->batch->segments[reader->taken_from_batch++]);
+    reader_stop(reader);
     while (reader->taken_from_preamble < reader->preamble.count)
         segment_release(&reader->preamble.items[reader->taken_from_preamble++]);
     segment_release(&reader->delivered);
     segment_release(&reader->round_marker);
     merger_free(&reader->merger);
-    if (reader->scanner) {
-        read_ahead_stop(reader->ahead);
+    if (reader->scanner)
         scanner_free(reader->scanner);
-    }
     source_close(&reader->source);
     layouts_free(&reader->layouts);
     error_free(reader->error);

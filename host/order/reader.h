@@ -18,6 +18,8 @@ struct reader;
 /* Fills in a blank recording from its path. A pipe is read until its events and features are known.
  * Close the reader before the recording is freed. */
 MUST_USE struct error *reader_open(struct recording *recording, struct reader_options options, struct reader **reader);
+/* Reads no further, and leaves the descriptor alone from now on. */
+void reader_stop(struct reader *reader);
 void reader_close(struct reader *reader);
 
 /* The next records, valid until the next call. False at the end. */

@@ -10,6 +10,12 @@ uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed)
     return XXH3_64bits_withSeed(bytes, size, seed);
 }
 
+__uint128_t hash_bytes_wide(const void *bytes, size_t size, uint64_t seed)
+{
+    const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes, size, seed);
+    return (__uint128_t)hash.high64 << 64 | hash.low64;
+}
+
 static void place(struct hash_index *index, struct hash_slot slot)
 {
     uint32_t at = slot.hash;

@@ -7,6 +7,9 @@
 /* XXH3, whose values are the same on every machine. */
 uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed);
 
+/* Wide enough to stand for the bytes themselves. */
+__uint128_t hash_bytes_wide(const void *bytes, size_t size, uint64_t seed);
+
 static inline uint64_t hash_pair(uint64_t a, uint64_t b)
 {
     const __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15ULL) * (b ^ 0xd1b54a32d192ed03ULL);

@@ -1,0 +1,84 @@
+/* From a stack to its frames: with the right names or with perf's, with inlined functions or without. */
+#include "symbols/stacks_private.h"
+
+/* The kernel's default for perf_event_max_stack, which perf script takes as its own. */
+enum { PERF_MAX_STACK = 127 };
+
+static ph_frame_id taken_literally(struct stacks *stacks, const ph_frame *frame, uint64_t address)
+{
+    const struct module *module = stacks->machine->modules.by_id.items[frame->module];
+    return frames_intern(stacks->frames, module, address, frame->flags & ~PH_FRAME_RETURN);
+}
+
+/* perf looks a chain's return address up as it is, but prints an unwound one less one. */
+static ph_frame_id as_perf_has_it(struct stacks *stacks, const ph_frame *frame)
+{
+    if (!(frame->flags & PH_FRAME_RETURN))
+        return frame->id;
+    return taken_literally(stacks, frame, frame->address - !!(frame->flags & PH_FRAME_UNWOUND));
+}
+
+static const char *name_of(struct stacks *stacks, ph_frame_id frame)
+{
+    return frames_get_symbol(stacks->frames, frames_symbol_of(stacks->frames, frame))->name;
+}
+
+/* A chain does not say which of its addresses were interrupted rather than called from. The names do: in the kernel it
+ * is the one after an entry stub. */
+static ph_frame_id with_right_name(struct stacks *stacks, const ph_frame *frame, ph_frame_id callee)
+{
+    if ((frame->flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) != (PH_FRAME_RETURN | PH_FRAME_KERNEL))
+        return frame->id;
+    const char *name = name_of(stacks, callee);
+    const bool interrupted =
+        starts_with(name, "asm_") || (starts_with(name, "el1h_64_") && !ends_with(name, "_handler"));
+    return interrupted ? taken_literally(stacks, frame, frame->address) : frame->id;
+}
+
+static void add_frame(struct stacks *stacks, ph_frame_id frame, bool with_inlines)
+{
+    uint32_t count = 1;
+    const ph_frame_id *parts = with_inlines ? frames_inlines_of(stacks->frames, frame, &count) : &frame;
+    for (uint32_t at = 0; at < count; at++)
+        *ARRAY_PUSH(&stacks->found) = parts[at];
+}
+
+static void find_right_view(struct stacks *stacks, const struct frame_list *plain, bool with_inlines)
+{
+    for (uint32_t at = 0; at < plain->count; at++) {
+        const ph_frame *frame = frames_get(stacks->frames, plain->ids[at]);
+        add_frame(stacks, at ? with_right_name(stacks, frame, plain->ids[at - 1]) : frame->id, with_inlines);
+    }
+}
+
+static void find_perf_view(struct stacks *stacks, const struct frame_list *plain, bool with_inlines)
+{
+    const uint32_t limit = stacks->options.max_frames_chosen ? stacks->options.max_frames : PERF_MAX_STACK;
+    /* perf limits the recorded part and the unwound part each by itself. */
+    uint32_t taken[2] = {0};
+    for (uint32_t at = 0; at < plain->count; at++) {
+        const ph_frame *frame = frames_get(stacks->frames, plain->ids[at]);
+        const bool unwound = frame->flags & PH_FRAME_UNWOUND;
+        if (taken[unwound]++ < limit)
+            add_frame(stacks, as_perf_has_it(stacks, frame), with_inlines && unwound);
+    }
+}
+
+const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
+{
+    struct stack *stack = &stacks->by_id.items[id];
+    view = (view & VIEW_MASK) | (stacks->options.inlines ? 0 : PH_VIEW_NO_INLINES);
+    if (!stack->views[view]) {
+        const struct frame_list *plain = stack->plain;
+        stacks->found.count = 0;
+        if (!(view & PH_VIEW_PERF))
+            find_right_view(stacks, plain, !(view & PH_VIEW_NO_INLINES));
+        else if (!stack->stands_in)
+            find_perf_view(stacks, plain, !(view & PH_VIEW_NO_INLINES));
+        const bool unchanged = stacks->found.count == plain->count &&
+                               memcmp(stacks->found.items, plain->ids, plain->count * sizeof(ph_frame_id)) == 0;
+        stack->views[view] = unchanged ? plain : stacks_keep_found(stacks);
+    }
+    *count = stack->views[view]->count;
+    return stack->views[view]->ids;
+}

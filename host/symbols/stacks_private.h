@@ -1,0 +1,52 @@
+/* The stack table, as stacks.c and stack_views.c share it. */
+#ifndef PERFHOST_SYMBOLS_STACKS_PRIVATE_H
+#define PERFHOST_SYMBOLS_STACKS_PRIVATE_H
+
+#include "symbols/chain_cache.h"
+#include "symbols/stacks.h"
+
+enum { VIEW_MASK = PH_VIEW_NO_INLINES | PH_VIEW_PERF, ADDRESS_CACHE_SIZE = 1 << 13 };
+
+struct frame_list {
+    uint32_t count;
+    ph_frame_id ids[];
+};
+
+struct stack {
+    const struct frame_list *plain;
+    const struct frame_list *views[VIEW_MASK + 1];
+    uint8_t end;
+    /* Its call chain was empty, so its one frame is the sample's ip. */
+    bool stands_in;
+};
+
+struct cached_address {
+    uint64_t address;
+    /* The generation of the address space, the mode and the frame's flags. */
+    uint64_t context;
+    ph_frame_id frame;
+};
+
+struct stacks {
+    struct machine *machine;
+    struct frames *frames;
+    struct unwinder *unwinder;
+    struct stack_options options;
+
+    ARRAY(struct stack) by_id;
+    /* Apart from the stacks, since every sample touches it. */
+    ARRAY(uint64_t) samples;
+    struct hash_index index;
+    struct arena arena;
+
+    struct chain_cache chains;
+    struct cached_address *addresses;
+    /* Room for the chain and the frames being worked on. */
+    ARRAY(uint64_t) chain;
+    ARRAY(ph_frame_id) found;
+};
+
+/* A lasting copy of `found`. */
+const struct frame_list *stacks_keep_found(struct stacks *stacks);
+
+#endif

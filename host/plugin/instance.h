@@ -21,6 +21,7 @@ struct requests {
     string_list events;
     string_list record_arguments;
     const char *itrace;
+    bool file_order;
 };
 
 struct instance {
@@ -41,6 +42,8 @@ struct instance {
     char *message;
     /* Set by a service that was misused or could not write; it ends the plugin when the callback returns. */
     struct error *fault;
+    /* Its reader went away, as `head` does. */
+    bool output_closed;
     enum exit_code outcome;
     struct allocation *allocations;
     struct arena arena;
@@ -55,6 +58,10 @@ static inline struct instance *instance_of(ph_host *host)
 struct instance *instance_new(struct session *session, const struct plugin_choice *choice, struct output *output);
 void instance_free(struct instance *instance);
 
+/* Frees what the plugin has left of the memory that `resize` gave it. */
+void instance_free_allocations(struct instance *instance);
+void instance_set_output(struct instance *instance, struct output *output);
+
 /* A service was given something bad. The text follows the plugin's name: "passed NULL to find_field". */
 PRINTF_LIKE(2, 3) void instance_misuse(struct instance *instance, const char *format, ...);
 /* These report the misuse when they return false. */
@@ -62,6 +69,9 @@ bool instance_check_sample(struct instance *instance, const ph_sample *sample, c
 bool instance_check_id(struct instance *instance, uint32_t id, size_t count, const char *service);
 bool instance_check_pointer(struct instance *instance, const void *pointer, const char *service);
 bool instance_check_configuring(struct instance *instance, const char *service);
+
+/* Calls `configure`, `begin`, `end`, `save` or `run`, which may be NULL, unless the plugin has failed. */
+void instance_call(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name);
 
 /* Reports the error, and ends the plugin. */
 void instance_fail(struct instance *instance, struct error *error);

@@ -14,6 +14,7 @@ struct loaded_plugin {
      * plugin, whose `script` is the adapter. */
     ph_plugin descriptor;
     ph_script script;
+    /* They are followed by one whose name is NULL. */
     ARRAY(ph_option) options;
 };
 

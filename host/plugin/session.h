@@ -18,6 +18,12 @@ struct session {
 
     /* The sample being delivered, or the origin of the record being delivered; otherwise NULL. */
     const ph_sample *current;
+    /* What `sample_frame` and `sample_stack` answered for it, or NO_ID. */
+    ph_frame_id current_frame;
+    ph_stack_id current_stack;
+    /* The origin of the record being delivered, or NULL; and whether the filters keep that record. */
+    const ph_sample *origin;
+    bool record_is_kept;
     /* Where that record lies in the file. */
     uint64_t offset;
     /* Whether something was reported missing from the result, which --strict makes a failure. */

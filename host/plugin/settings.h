@@ -26,6 +26,8 @@ struct option_use {
 
 /* One --plugin with its options. */
 struct plugin_choice {
+    /* Its name or path, as it was typed. */
+    const char *wanted;
     struct loaded_plugin *plugin;
     ARRAY(struct option_use) uses;
     const char *output;
@@ -54,5 +56,11 @@ struct settings {
     bool strict;
     uint32_t jobs;
 };
+
+/* `options` ends with one whose name is NULL. NULL when there is none of that name. */
+const ph_option *find_option(const ph_option *options, const char *name);
+/* The value of the `index`th use of a plugin's option, with the default as the only use of one that was not given.
+ * NULL past the last. */
+const char *option_value(const struct plugin_choice *choice, const ph_option *option, uint32_t index);
 
 #endif

@@ -17,5 +17,6 @@
 #include "sdk/state.h"
 #include "sdk/tables.h"
 #include "sdk/text.h"
+#include "sdk/trace.h"
 
 #endif

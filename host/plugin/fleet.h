@@ -1,0 +1,13 @@
+/* Many recordings and saved states, merged into one result. */
+#ifndef PERFHOST_PLUGIN_FLEET_H
+#define PERFHOST_PLUGIN_FLEET_H
+
+#include "plugin/run.h"
+
+enum { MAX_JOBS = 1024 };
+
+/* Reads the recordings, several at once, and merges their states and the saved ones into the configured run `total`.
+ * A recording that fails is reported and left out. `*any` tells whether there is a result to write. */
+enum exit_code fleet_merge(struct run *total, struct library *library, const string_list *recordings, bool *any);
+
+#endif

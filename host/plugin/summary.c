@@ -1,0 +1,142 @@
+#include "plugin/summary.h"
+
+#include <inttypes.h>
+
+#include "symbols/stacks.h"
+
+enum { MODULES_NAMED = 5 };
+
+struct troubled_module {
+    const char *name;
+    const char *complaint;
+    uint64_t samples;
+};
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_share(char **text, uint64_t part, uint64_t whole)
+{
+    const double percent = 100.0 * (double)part / (double)MAX(whole, MAX(part, 1));
+    if (percent < 0.1)
+        append_format(text, "under 0.1%%");
+    else
+        append_format(text, "%.1f%%", percent);
+}
+
+/* For each module, the samples that have it anywhere in their stack, or as their ip where no stack was asked for. */
+static uint64_t *count_samples_by_module(const struct session *session)
+{
+    const size_t module_count = session->machine->modules.by_id.count;
+    uint64_t *by_ip = must_allocate(module_count, sizeof *by_ip);
+    AUTO_FREE uint64_t *by_stack = must_allocate(module_count, sizeof *by_stack);
+    AUTO_FREE ph_stack_id *last_stack = must_allocate(module_count, sizeof *last_stack);
+    frames_add_samples_by_module(session->frames, by_ip);
+    for (ph_stack_id stack = 1; stack < stacks_count(session->stacks); stack++) {
+        uint32_t count;
+        const ph_frame_id *frames = stacks_plain_frames(session->stacks, stack, &count);
+        for (uint32_t at = 0; at < count; at++) {
+            const ph_module_id module = frames_get(session->frames, frames[at])->module;
+            by_stack[module] += last_stack[module] == stack ? 0 : stacks_samples(session->stacks, stack);
+            last_stack[module] = stack;
+        }
+    }
+    for (size_t module = 0; module < module_count; module++)
+        by_ip[module] = MAX(by_ip[module], by_stack[module]);
+    return by_ip;
+}
+
+static int most_samples_first(const void *left, const void *right)
+{
+    const struct troubled_module *a = left;
+    const struct troubled_module *b = right;
+    return a->samples != b->samples ? (a->samples < b->samples) - (a->samples > b->samples) : strcmp(a->name, b->name);
+}
+
+static void add_modules(char **text, struct session *session, uint64_t samples)
+{
+    const struct modules *modules = &session->machine->modules;
+    AUTO_FREE uint64_t *by_module = NULL;
+    ARRAY(struct troubled_module) troubled = {0};
+    for (ph_module_id id = 1; id < modules->by_id.count; id++) {
+        const struct module *module = modules->by_id.items[id];
+        const char *complaint =
+            frames_module_was_searched(session->frames, id) ? symbolizer_complaint(session->symbolizer, module) : NULL;
+        if (!complaint)
+            continue;
+        if (!by_module)
+            by_module = count_samples_by_module(session);
+        *ARRAY_PUSH(&troubled) = (struct troubled_module){module->view.name, complaint, by_module[id]};
+    }
+    if (troubled.count)
+        qsort(troubled.items, troubled.count, sizeof *troubled.items, most_samples_first);
+    for (size_t at = 0; at < MIN(troubled.count, MODULES_NAMED); at++) {
+        append_format(text, "\n%s, in ", troubled.items[at].name);
+        add_share(text, troubled.items[at].samples, samples);
+        append_format(text, " of the samples: %s", troubled.items[at].complaint);
+    }
+    if (troubled.count > MODULES_NAMED)
+        append_format(text, "\n%zu more module%s, with fewer samples, had missing or doubtful symbols.",
+                      troubled.count - MODULES_NAMED, plural(troubled.count - MODULES_NAMED));
+    free(troubled.items);
+}
+
+static void add_cut_stacks(char **text, const struct session *session, uint64_t samples)
+{
+    static const char *const causes[] = {
+        [PH_END_OF_COPY] = "at the end of the stack copy: record with --call-graph dwarf,65528",
+        [PH_END_NO_UNWIND_DATA] = "for lack of unwind data: supply the binaries with --symfs, or their debug files",
+        [PH_END_MAX_STACK] = "at the limit on frames: raise --max-stack",
+    };
+    uint64_t by_end[LENGTH_OF(causes)] = {0};
+    for (ph_stack_id stack = 0; stack < stacks_count(session->stacks); stack++)
+        by_end[stacks_end(session->stacks, stack)] += stacks_samples(session->stacks, stack);
+    /* A limit that the user chose is no news. */
+    if (session->settings->max_stack)
+        by_end[PH_END_MAX_STACK] = 0;
+    for (size_t end = 0; end < LENGTH_OF(causes); end++) {
+        if (!causes[end] || !by_end[end])
+            continue;
+        append_format(text, "\n%" PRIu64 " stack%s (", by_end[end], plural(by_end[end]));
+        add_share(text, by_end[end], samples);
+        append_format(text, ") cut short %s.", causes[end]);
+    }
+}
+
+static void add_losses(char **text, const ph_recording *recording)
+{
+    if (!recording->lost_chunks && !recording->lost_samples)
+        return;
+    append_format(text,
+                  "\nLost while recording: %" PRIu64 " record%s in %" PRIu64 " chunk%s; %" PRIu64
+                  " sample%s. Record with a larger buffer (-m) or a lower rate (-F).",
+                  recording->lost_records, plural(recording->lost_records), recording->lost_chunks,
+                  plural(recording->lost_chunks), recording->lost_samples, plural(recording->lost_samples));
+}
+
+char *summarize_gaps(struct session *session, const struct tally *tally, uint64_t late_records)
+{
+    const uint64_t samples = tally->samples - tally->filtered_samples;
+    char *text = NULL;
+    add_losses(&text, &session->recording->view);
+    if (late_records)
+        append_format(&text,
+                      "\n%" PRIu64 " record%s came after later ones, as in perf: they were written a round late.",
+                      late_records, plural(late_records));
+    if (tally->unknown_records)
+        append_format(&text,
+                      "\n%" PRIu64 " record%s of an unknown kind went only to the raw slots: try a newer perfhost.",
+                      tally->unknown_records, plural(tally->unknown_records));
+    add_modules(&text, session, samples);
+    add_cut_stacks(&text, session, samples);
+    return text;
+}
+
+const char *explain_no_samples(const struct tally *tally)
+{
+    if (!tally->samples)
+        return "has no samples. Record for longer, or at a higher rate (-F).";
+    return tally->samples == tally->filtered_samples ? "has no sample that passes the filters." : NULL;
+}

@@ -2,15 +2,10 @@
 # A folder that needs more has a rules.cmake, in which ${plugin} is its target.
 
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
-if(common_sources)
 add_library(plugin_common STATIC ${common_sources})
 target_include_directories(plugin_common PUBLIC .)
 target_link_libraries(plugin_common PUBLIC perfhost_sdk)
 set_target_properties(plugin_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
-else()
-add_library(plugin_common INTERFACE)
-target_link_libraries(plugin_common INTERFACE perfhost_sdk)
-endif()
 
 function(add_bundled_plugin name)
   set(plugin plugin_${name})

@@ -1,0 +1,186 @@
+#include "cli/execute.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "cli/live.h"
+#include "cli/paths.h"
+#include "plugin/fleet.h"
+#include "plugin/output.h"
+
+enum mode {
+    /* The plugin has a `run` slot. */
+    MODE_NO_RECORDING,
+    MODE_LIVE,
+    MODE_ONE_RECORDING,
+    MODE_MERGE,
+};
+
+struct plan {
+    const struct settings *settings;
+    enum mode mode;
+    string_list recordings;
+    struct arena arena;
+    struct output *standard_output;
+    /* One for each plugin. */
+    struct output **outputs;
+};
+
+static struct error *choose_mode(struct plan *plan)
+{
+    const struct settings *settings = plan->settings;
+    bool merges = false;
+    for (size_t at = 0; at < settings->plugins.count; at++) {
+        const struct plugin_choice *choice = &settings->plugins.items[at];
+        merges |= choice->merge_states.count > 0;
+        if (!choice->plugin->script.run)
+            continue;
+        plan->mode = MODE_NO_RECORDING;
+        if (settings->plugins.count == 1 && !settings->inputs.count && !merges)
+            return NULL;
+        return error_usage("%s reads no recording, and runs alone.\nLeave out -i and the other plugins.",
+                           choice->plugin->descriptor.name);
+    }
+    if (*settings->command) {
+        plan->mode = MODE_LIVE;
+        return merges || settings->inputs.count
+                   ? error_usage(
+                         "a command after -- is recorded in place of an input.\nLeave out -i and --merge-state.")
+                   : NULL;
+    }
+    if (settings->record_arguments)
+        return error_usage("--record-args is for a live run.\nName the command to record after --.");
+    TRY(list_recordings(settings, &plan->arena, &plan->recordings));
+    if (!plan->recordings.count && !merges)
+        *ARRAY_PUSH(&plan->recordings) = "perf.data";
+    plan->mode = merges || plan->recordings.count > 1 ? MODE_MERGE : MODE_ONE_RECORDING;
+    return NULL;
+}
+
+static struct error *check_choice(const struct plan *plan, const struct plugin_choice *choice)
+{
+    const char *name = choice->plugin->descriptor.name;
+    if ((plan->mode == MODE_MERGE || choice->save_state) && !choice->plugin->script.merge)
+        return error_usage("%s has no save and merge, so it takes one recording and no states.\n"
+                           "Run it on each recording by itself.",
+                           name);
+    if (choice->save_state && choice->output)
+        return error_usage("--save-state is written in place of %s's output.\nLeave out -o.", name);
+    if (plan->mode == MODE_MERGE && !plan->recordings.count && !choice->merge_states.count)
+        return error_usage("%s has nothing to read.\nPut a --merge-state after it, or name a recording with -i.", name);
+    return NULL;
+}
+
+/* A mistyped path would otherwise only show as missing names. */
+static struct error *check_symbol_paths(const struct symbol_options *options)
+{
+    const char *const given[][2] = {{"symfs", options->symfs},
+                                    {"kallsyms", options->kallsyms},
+                                    {"vmlinux", options->vmlinux},
+                                    {"jit-dir", options->jit_folder}};
+    for (size_t at = 0; at < LENGTH_OF(given); at++) {
+        struct stat status;
+        if (given[at][1] && *given[at][1] && stat(given[at][1], &status) != 0)
+            return error_failed("cannot use --%s %s: %s.\nCheck the path.", given[at][0], given[at][1],
+                                strerror(errno));
+    }
+    return NULL;
+}
+
+static struct error *open_output(struct plan *plan, const struct plugin_choice *choice, struct output **output)
+{
+    const ph_plugin *descriptor = &choice->plugin->descriptor;
+    if (choice->save_state) {
+        /* Better to learn now than after an hour of reading. */
+        struct output *trial;
+        TRY(output_to_path(choice->save_state, &trial));
+        output_free(trial);
+    }
+    if (choice->output && strcmp(choice->output, "-") != 0)
+        TRY(output_to_path(choice->output, output));
+    else
+        *output = plan->standard_output;
+    if ((*output)->is_terminal && descriptor->flags & PH_PLUGIN_BINARY_OUTPUT && !choice->save_state)
+        return error_usage("%s does not write text, so it does not write to a terminal.\nName a file with -o.",
+                           descriptor->name);
+    return NULL;
+}
+
+static struct error *prepare(struct plan *plan)
+{
+    const struct settings *settings = plan->settings;
+    TRY(choose_mode(plan));
+    for (size_t at = 0; at < settings->plugins.count; at++)
+        TRY(check_choice(plan, &settings->plugins.items[at]));
+    TRY(check_symbol_paths(&settings->symbols));
+    TRY(check_outputs(settings, &plan->recordings));
+    for (size_t at = 0; at < settings->plugins.count; at++)
+        TRY(open_output(plan, &settings->plugins.items[at], &plan->outputs[at]));
+    return NULL;
+}
+
+static void read_live(struct run *run)
+{
+    struct live *live;
+    int descriptor;
+    run->error = live_start(run->session->settings, run->instances.items, run->instances.count, &live, &descriptor);
+    if (run->error)
+        return;
+    run_read(run, (struct read_options){descriptor, .alone = true});
+    struct error *error = live_finish(live, run->reader);
+    if (error) {
+        error_free(run->error);
+        run->error = error;
+    }
+}
+
+static enum exit_code carry_out(const struct plan *plan, struct run *run, struct library *library)
+{
+    enum exit_code outcome = EXIT_DONE;
+    bool has_result = true;
+    if (!run_configure(run))
+        return outcome;
+    switch (plan->mode) {
+    case MODE_NO_RECORDING:
+        instance_call(run->instances.items[0], run->instances.items[0]->script.run, "run");
+        break;
+    case MODE_LIVE:
+        read_live(run);
+        break;
+    case MODE_ONE_RECORDING:
+        run_read(run, (struct read_options){.descriptor = -1, .alone = true});
+        break;
+    case MODE_MERGE:
+        outcome = fleet_merge(run, library, &plan->recordings, &has_result);
+        break;
+    }
+    if (has_result)
+        run_end(run);
+    return outcome;
+}
+
+enum exit_code execute(const struct settings *settings)
+{
+    AUTO_FREE struct output **outputs = must_allocate(settings->plugins.count, sizeof(struct output *));
+    struct plan plan = {.settings = settings, .standard_output = output_to_stdout(), .outputs = outputs};
+    enum exit_code outcome = error_report(prepare(&plan));
+    if (outcome == EXIT_DONE) {
+        struct library *library = library_new(&settings->symbols);
+        const char *path = plan.mode == MODE_ONE_RECORDING ? plan.recordings.items[0]
+                           : plan.mode == MODE_LIVE        ? "-"
+                                                           : "";
+        struct run *run = run_new(settings, library, path, outputs);
+        outcome = carry_out(&plan, run, library);
+        outcome = worse_exit_code(outcome, run_close(run));
+        library_free(library);
+    }
+    output_finish(plan.standard_output);
+    outcome = worse_exit_code(outcome, error_report(output_take_error(plan.standard_output)));
+    for (size_t at = 0; at < settings->plugins.count; at++)
+        if (outputs[at] != plan.standard_output)
+            output_free(outputs[at]);
+    output_free(plan.standard_output);
+    free(plan.recordings.items);
+    arena_free(&plan.arena);
+    return outcome;
+}

@@ -1,0 +1,132 @@
+/* The host's own options, and what each does to the settings. */
+#include "cli/host_options.h"
+
+#include <perfhost/sdk/options.h>
+
+#include "itrace/itrace.h"
+#include "plugin/fleet.h"
+
+const ph_option host_options[] = {
+    PH_TEXT("plugin", "NAME|PATH", "Run a plugin: its name, or a .so, .c or .rs file. It may repeat"),
+    PH_TEXT("new_script", "PATH", "The same as --plugin"),
+    PH_TEXT("input", "FILE", "The recording, a folder of them, or - for a pipe (default: perf.data). It may repeat",
+            .letter = 'i'),
+    PH_TEXT("output", "FILE", "Where the last named plugin writes; replaced only on success", .letter = 'o'),
+    PH_TEXT("record-args", "WORDS", "More arguments for perf record, with -- COMMAND"),
+    PH_TEXT("event", "NAMES", "Only the samples of these events"),
+    PH_TEXT("pid", "PIDS", "Only these processes"),
+    PH_TEXT("tid", "TIDS", "Only these threads"),
+    PH_TEXT("comms", "NAMES", "Only threads with these names", .letter = 'c'),
+    PH_TEXT("cpu", "LIST", "Only these CPUs, such as 0,2-3", .letter = 'C'),
+    PH_TEXT("time", "RANGES", "Only these times: START,END in seconds, 10%/2, or 0%-10%"),
+    PH_TEXT("dsos", "NAMES", "Only samples in these modules"),
+    PH_TEXT("symbols", "NAMES", "Only samples in these functions", .letter = 'S'),
+    PH_TEXT("dlfilter", "FILE", "Run a perf dlfilter in front of the plugins"),
+    PH_TEXT("dlarg", "TEXT", "An argument for the dlfilter. It may repeat"),
+    PH_TEXT("symfs", "DIR", "Look for the recorded files under this folder"),
+    PH_TEXT("kallsyms", "FILE", "The recorded kernel's /proc/kallsyms"),
+    PH_TEXT("vmlinux", "FILE", "The recorded kernel's image", .letter = 'k'),
+    PH_TEXT("buildid-dir", "DIR", "perf's build-id cache (default: ~/.debug)"),
+    PH_TEXT("jit-dir", "DIR", "Where to look first for perf-PID.map and jit-PID.dump"),
+    PH_FLAG("inline", "Show inlined functions as frames (the default)"),
+    PH_FLAG("no-inline", "Do not look for inlined functions"),
+    PH_FLAG("demangle", "Demangle C++ and Rust names (the default)"),
+    PH_FLAG("no-demangle", "Leave names mangled"),
+    PH_INTEGER("max-stack", "N", "Cut stacks at N frames (default: 1024)"),
+    PH_TEXT("itrace", "KINDS", "What to decode from a processor trace, as in perf: --itrace=b"),
+    PH_FLAG("no-itrace", "Do not decode a processor trace"),
+    PH_CHOICE("order", "time|file", "The order of the records (default: time)"),
+    PH_INTEGER("jobs", "N", "Read N recordings at once (default: one for each CPU)", .letter = 'j'),
+    PH_TEXT("save-state", "FILE", "Write the last named plugin's partial result in place of its output"),
+    PH_TEXT("merge-state", "FILE", "Add a saved state to the last named plugin. It may repeat"),
+    PH_FLAG("strict", "Fail when symbols, stacks or samples are missing from the result"),
+    PH_FLAG("force", "As root, run code that another user can change", .letter = 'f'),
+    PH_FLAG("help", "Show this help, or after a plugin, that plugin's", .letter = 'h'),
+    PH_FLAG("version", "Show the version"),
+    {0},
+};
+
+static struct error *set_number(uint32_t *number, const char *name, const char *value, long long largest)
+{
+    const long long given = strtoll(value, NULL, 10);
+    if (given < 1 || given > largest)
+        return error_usage("--%s %s is out of range.\nGive a number from 1 to %lld.", name, value, largest);
+    *number = (uint32_t)given;
+    return NULL;
+}
+
+static bool set_text(struct settings *settings, const char *name, const char *value)
+{
+    const struct {
+        const char *name;
+        const char **place;
+    } texts[] = {
+        {"record-args", &settings->record_arguments},
+        {"event", &settings->filters.events},
+        {"pid", &settings->filters.pids},
+        {"tid", &settings->filters.tids},
+        {"comms", &settings->filters.comms},
+        {"cpu", &settings->filters.cpus},
+        {"time", &settings->filters.time},
+        {"dsos", &settings->filters.dsos},
+        {"symbols", &settings->filters.symbols},
+        {"dlfilter", &settings->dlfilter},
+        {"symfs", &settings->symbols.symfs},
+        {"kallsyms", &settings->symbols.kallsyms},
+        {"vmlinux", &settings->symbols.vmlinux},
+        {"buildid-dir", &settings->symbols.build_id_folder},
+        {"jit-dir", &settings->symbols.jit_folder},
+    };
+    for (size_t at = 0; at < LENGTH_OF(texts); at++) {
+        if (strcmp(name, texts[at].name) == 0) {
+            *texts[at].place = value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_switch(struct settings *settings, const char *name)
+{
+    const struct {
+        const char *name;
+        bool *place;
+    } switches[] = {
+        {"inline", &settings->inlines},
+        {"demangle", &settings->symbols.demangle},
+        {"strict", &settings->strict},
+        {"force", &settings->force},
+    };
+    const bool negated = starts_with(name, "no-");
+    for (size_t at = 0; at < LENGTH_OF(switches); at++) {
+        if (strcmp(name + (negated ? strlen("no-") : 0), switches[at].name) == 0) {
+            *switches[at].place = !negated;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct error *apply_host_option(struct settings *settings, const char *name, const char *value)
+{
+    if (set_text(settings, name, value) || set_switch(settings, name))
+        return NULL;
+    if (strcmp(name, "max-stack") == 0)
+        return set_number(&settings->max_stack, name, value, LARGEST_MAX_STACK);
+    if (strcmp(name, "jobs") == 0)
+        return set_number(&settings->jobs, name, value, MAX_JOBS);
+    if (strcmp(name, "input") == 0) {
+        *ARRAY_PUSH(&settings->inputs) = value;
+    } else if (strcmp(name, "dlarg") == 0) {
+        *ARRAY_PUSH(&settings->dlfilter_arguments) = value;
+    } else if (strcmp(name, "order") == 0) {
+        settings->file_order = strcmp(value, "file") == 0;
+    } else if (strcmp(name, "no-itrace") == 0) {
+        settings->no_itrace = true;
+    } else if (strcmp(name, "itrace") == 0) {
+        settings->no_itrace = false;
+        settings->itrace = value;
+        return itrace_check_options(value);
+    }
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* The files of a run: which recordings it reads, and that it writes over none of what it reads. */
+#ifndef PERFHOST_CLI_PATHS_H
+#define PERFHOST_CLI_PATHS_H
+
+#include "plugin/settings.h"
+#include "util/arena.h"
+
+/* The inputs, with each folder of recordings replaced by those in it. New paths live in `arena`. */
+MUST_USE struct error *list_recordings(const struct settings *settings, struct arena *arena, string_list *recordings);
+
+/* Refuses an output that is also an input, or another output. */
+MUST_USE struct error *check_outputs(const struct settings *settings, const string_list *recordings);
+
+#endif

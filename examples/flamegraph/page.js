@@ -13,7 +13,11 @@ const element = (id) => document.getElementById(id);
 const data = JSON.parse(element("profile").textContent);
 const profile = new Profile(data);
 const canvas = element("graph"), scroller = element("scroller"), pen = canvas.getContext("2d");
-const view = { event: null, threadChoices: [], tree: null, focus: null, rows: [], matches: null, pointer: null, hovered: null };
+const view = {
+  event: null, threadChoices: [], tree: null, focus: null, rows: [], matches: null, pointer: null, hovered: null,
+  // How far the graph is scrolled away from its root, in pixels.
+  scrolled: 0,
+};
 
 const count = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 0 });
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -114,14 +118,19 @@ function draw() {
   });
 }
 
+const flipIfUpright = (offset) => (view.tree.inverted ? offset : sheetHeight() - scroller.clientHeight - offset);
+
 // Keeps the root's edge of the graph where it is on the screen, while the other edge moves.
 function layOut() {
-  const { inverted } = view.tree;
-  const fromRoot = inverted ? scroller.scrollTop : scroller.scrollHeight - scroller.scrollTop;
   view.rows = view.tree.layOut(view.focus, scroller.clientWidth - 2 * MARGIN, NARROWEST_BOX);
   element("sheet").style.height = `${sheetHeight()}px`;
   canvas.style.height = `${scroller.clientHeight}px`;
-  scroller.scrollTop = inverted ? fromRoot : sheetHeight() - fromRoot;
+  scroller.scrollTop = flipIfUpright(view.scrolled);
+  refresh();
+}
+
+function onScroll() {
+  view.scrolled = flipIfUpright(scroller.scrollTop);
   refresh();
 }
 
@@ -178,13 +187,9 @@ function point(pointer) {
   else if (view.hovered) moveTooltip(pointer);
 }
 
-function scrollToRoot() {
-  scroller.scrollTop = view.tree.inverted ? 0 : scroller.scrollHeight;
-}
-
 function zoom(node) {
   view.focus = node;
-  if (node === view.tree.root) scrollToRoot();
+  if (node === view.tree.root) view.scrolled = 0;
   layOut();
 }
 
@@ -291,7 +296,7 @@ function start() {
   canvas.onmousemove = point;
   canvas.onmouseleave = () => point(null);
   canvas.onclick = (event) => nodeAt(event) && zoom(nodeAt(event));
-  scroller.onscroll = refresh;
+  scroller.onscroll = onScroll;
   document.onkeydown = onKey;
   new ResizeObserver(layOut).observe(scroller);
 }

@@ -167,7 +167,9 @@ def test_hostile_names_stay_text(page):
 
 def test_a_graph_taller_than_the_window_scrolls_from_its_root(page):
     page.show(Story().at(["main"] + ["parse"] * 900 + ["lex"]))
-    assert page.tooltip(2, 0.5).startswith("main\n")
+    for height in (400, 600):
+        page.resize(1000, height)
+        assert page.tooltip(2, 0.5).startswith("main\n")
     page.evaluate("document.getElementById('scroller').scrollTop = 0")
     page.settle()
     page.move(500, page.bounds("#graph")["top"] + MARGIN + ROW / 2)

@@ -1,6 +1,5 @@
 #include "cli/subcommand.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 const struct subcommand *const subcommands[] = {&new_subcommand, &check_subcommand, &list_subcommand, NULL};
@@ -83,11 +82,8 @@ struct error *run_subcommand(const struct subcommand *command, const char *const
 {
     struct parsed parsed = {0};
     TRY(parse(command, words, &parsed));
-    if (parsed.help)
-        print_help(command);
-    else
-        TRY(action(parsed.operand, parsed.values));
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-        return error_failed("cannot write to standard output: %s.", strerror(errno));
+    if (!parsed.help)
+        return action(parsed.operand, parsed.values);
+    print_help(command);
     return NULL;
 }

@@ -25,7 +25,7 @@ extern const struct subcommand *const subcommands[];
 /* `values` gets one for each option: "" for a flag, and the default or NULL for one that was not given. */
 typedef struct error *subcommand_action(const char *operand, const char *const *values);
 
-/* Prints the help or calls `action`, and sees that standard output was written. */
+/* Prints the help, or calls `action`. */
 MUST_USE struct error *run_subcommand(const struct subcommand *command, const char *const *words,
                                       subcommand_action *action);
 

@@ -1,0 +1,22 @@
+"""Writes a large trace: python3 -m pt FOLDER [BRANCHES], from tests/e2e. Read it with -i FOLDER/pt.data --symfs FOLDER."""
+
+import sys
+from pathlib import Path
+
+from .cpu import Features
+from .machine import Machine
+from .program import Program
+
+
+def write_large_trace(folder, branches):
+    """Three threads on two CPUs, in a program of 2,000 functions, with perf's default timing packets."""
+    program = Program(folder / "app", functions=2000, specials=())
+    machine = Machine(program, Features(mtc_shift=3, psb_bytes=16384), cpus=2, threads=3, remember=False)
+    while machine.branch_count < branches:
+        machine.play(1, min(branches, 100_000))
+    machine.finish().write(folder / "pt.data")
+    return machine.branch_count
+
+
+if __name__ == "__main__":
+    print(write_large_trace(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 10_000_000), "branches")

@@ -191,17 +191,17 @@ static ph_status on_end(struct pause_check *self, ph_host *host)
             close_window(host, &self->windows.rows[id], *(const struct owner *)ph_dictionary_key(&self->owners, id),
                          "-");
 
+    const char *windows = self->window_count == 1 ? "window" : "windows";
     ph_text verdict = {0};
     if (self->strays)
         ph_text_printf(host, &verdict,
                        "%" PRIu64 " of %" PRIu64 " branches came while tracing was paused, the first %s", self->strays,
                        self->branches, ph_text_string(host, &self->first_stray));
     else if (!self->branches)
-        ph_text_printf(host, &verdict, "no branch came in any of the %" PRIu64 " windows", self->window_count);
+        ph_text_printf(host, &verdict, "no branch came in %" PRIu64 " %s", self->window_count, windows);
     else
-        ph_text_printf(host, &verdict,
-                       "%" PRIu64 " branches came in %" PRIu64 " windows, and none while tracing was paused",
-                       self->branches, self->window_count);
+        ph_text_printf(host, &verdict, "%" PRIu64 " branches came in %" PRIu64 " %s, and none while tracing was paused",
+                       self->branches, self->window_count, windows);
 
     const bool valid = self->branches && !self->strays;
     ph_print(host, valid ? "valid: " : "invalid: ");

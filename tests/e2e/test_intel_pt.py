@@ -12,9 +12,10 @@ from pt import packets as p
 from pt.cpu import Features
 from pt.machine import Machine
 from pt.program import Program
-from pt.support import decode, kernel, need_decoder, need_tools, program, reading  # noqa: F401
+from pt.support import decode, reading
 from support import PERFHOST, SANITIZED, counts, folded, perf, perfhost, plugin_from, refusal, run, shared
 
+pytest_plugins = ["pt.support"]
 pytestmark = pytest.mark.usefixtures("need_decoder")
 FIELDS = "comm,pid,tid,cpu,time,period,event,flags,ip,addr,sym"
 
@@ -71,7 +72,9 @@ def test_each_letter_gives_the_samples_of_perf(program, kernel, itrace):
     assert_as_in_perf(busy_machine(program, TIMINGS["mtc"], kernel=kernel), itrace)
 
 
-@pytest.mark.parametrize(("itrace", "field"), [("i9ig", "dso"), ("i9ig3", "dso"), ("i30il5", "brstack"), ("i1i", "insn")])
+@pytest.mark.parametrize(
+    ("itrace", "field"), [("i9ig", "dso"), ("i9ig3", "dso"), ("i30il5", "brstack"), ("i1i", "insn")]
+)
 def test_stacks_and_instruction_bytes_are_those_of_perf(program, kernel, itrace, field):
     assert_as_in_perf(busy_machine(program, kernel=kernel), itrace, f"tid,period,event,ip,sym,{field}")
 
@@ -118,7 +121,11 @@ def test_without_an_index_the_pieces_are_decoded_as_they_come(program, kernel, h
     expected = perfhost(*words, *reading(machine, machine.write()))
     if how == "false index":
         machine.recording.features[m.AUXTRACE_FEATURE] = machine.recording.words(1, 104, 48)
-    data = machine.recording.file_layout() if how == "false index" else machine.write(pipe=how == "pipe", index=False).read_bytes()
+    data = (
+        machine.recording.file_layout()
+        if how == "false index"
+        else machine.write(pipe=how == "pipe", index=False).read_bytes()
+    )
     Path("other.data").write_bytes(data)
     source = "-" if how == "pipe" else "other.data"
     assert perfhost(*words, *reading(machine, source), input=data, text=False).decode() == expected

@@ -5,16 +5,20 @@ import pytest
 from pt import machine as m
 from pt.cpu import Features
 from pt.machine import Machine
-from pt.support import need_decoder, need_tools, program, reading  # noqa: F401
+from pt.support import reading
 from support import PERFHOST, perf, perfhost, refusal, run
 
+pytest_plugins = ["pt.support"]
 pytestmark = pytest.mark.usefixtures("need_decoder")
 RESUME, PAUSE = 2, 3
 AUX_PAUSE, AUX_RESUME = 2, 4
 
 
 def paused_machine(program, names=("Resume", "Pause"), actions=(0, 0), flags=m.ENABLE_ON_EXEC, **options):
-    events = [d.Event(name, flags=d.SAMPLE_ID_ALL | flags, aux_action=action) for name, action in zip(names, actions, strict=True)]
+    events = [
+        d.Event(name, flags=d.SAMPLE_ID_ALL | flags, aux_action=action)
+        for name, action in zip(names, actions, strict=True)
+    ]
     machine = Machine(program, events=events, **options)
     for core in machine.cores:
         core.paused = True

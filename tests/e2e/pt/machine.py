@@ -62,11 +62,15 @@ class Machine:
     def trace_events(self):
         features, shift = self.features, self.features.mtc_shift
         config = BRANCHES | POWER_BIT | features.tsc * TSC_BIT | features.cyc * CYC_BIT
-        config |= (0 if shift is None else MTC_BIT | shift << MTC_FIELD) | (not features.compress_returns) * NO_COMPRESSION_BIT
+        config |= (0 if shift is None else MTC_BIT | shift << MTC_FIELD) | (
+            not features.compress_returns
+        ) * NO_COMPRESSION_BIT
         fields = d.IP | d.TID | d.IDENTIFIER | features.tsc * d.TIME | bool(self.switches) * d.CPU
         flags = d.SAMPLE_ID_ALL | (0 if self.kernel else EXCLUDE_KERNEL)
         switching = CONTEXT_SWITCH if self.switches >= TASK_SWITCHES else 0
-        return d.Event("intel_pt//", fields, PT_PMU, config, flags=flags), d.Event("dummy", fields, 1, 9, flags=flags | switching)
+        return d.Event("intel_pt//", fields, PT_PMU, config, flags=flags), d.Event(
+            "dummy", fields, 1, 9, flags=flags | switching
+        )
 
     def describe_trace(self, snapshots, only):
         clock = (TIME_SHIFT, TIME_MULTIPLIER, TIME_ZERO, True)
@@ -81,7 +85,9 @@ class Machine:
         if self.kernel:
             self.recording.kernel_mmap(KERNEL_TEXT, self.kernel.size)
         self.recording.comm(PID, "app", exec=True, **self.now(first))
-        self.recording.mmap(PID, self.program.start, -self.program.size // 4096 * -4096, "/app", TEXT_OFFSET, **self.now(first))
+        self.recording.mmap(
+            PID, self.program.start, -self.program.size // 4096 * -4096, "/app", TEXT_OFFSET, **self.now(first)
+        )
         for thread in self.threads[1:]:
             self.recording.fork(PID, PID, thread.tid, **self.now(first))
         self.align_clocks()

@@ -41,7 +41,13 @@ def kernel(program):
 
 def reading(machine, path):
     """The options with which perf and perfhost find the machine's code."""
-    return ["-i", path, "--symfs", machine.program.path.parent, *(["--vmlinux", machine.kernel.path] if machine.kernel else [])]
+    return [
+        "-i",
+        path,
+        "--symfs",
+        machine.program.path.parent,
+        *(["--vmlinux", machine.kernel.path] if machine.kernel else []),
+    ]
 
 
 def decode(machine, path):

@@ -26,9 +26,9 @@ TEST(a_period_takes_its_unit_before_any_letter)
         uint64_t period;
         enum period_unit unit;
     } CASES[] = {
-        {"i", 100000, PERIOD_NANOSECONDS},   {"i7", 7, PERIOD_NANOSECONDS},          {"i7nsb", 7, PERIOD_NANOSECONDS},
-        {"i7us", 7000, PERIOD_NANOSECONDS},  {"i7ms", 7000000, PERIOD_NANOSECONDS},  {"i7t", 7, PERIOD_TICKS},
-        {"i7i", 7, PERIOD_INSTRUCTIONS},     {"b,i 7 i", 7, PERIOD_INSTRUCTIONS},
+        {"i", 100000, PERIOD_NANOSECONDS},  {"i7", 7, PERIOD_NANOSECONDS},         {"i7nsb", 7, PERIOD_NANOSECONDS},
+        {"i7us", 7000, PERIOD_NANOSECONDS}, {"i7ms", 7000000, PERIOD_NANOSECONDS}, {"i7t", 7, PERIOD_TICKS},
+        {"i7i", 7, PERIOD_INSTRUCTIONS},    {"b,i 7 i", 7, PERIOD_INSTRUCTIONS},
     };
     for (size_t at = 0; at < LENGTH_OF(CASES); at++) {
         assert_int_equal(parsed(CASES[at].text).period, CASES[at].period);

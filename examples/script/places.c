@@ -62,14 +62,12 @@ static void add_module(ph_text *text, field_set fields, const ph_frame *frame, p
     ph_text_add_char(host, text, ')');
 }
 
-static void add_source_line(const struct places *places, ph_text *text, const ph_frame *frame, bool among_inlines,
-                            ph_host *host)
+static void add_source_line(const struct places *places, ph_text *text, const ph_frame *frame, ph_host *host)
 {
     if (frame->module == PH_UNKNOWN)
         return;
-    uint32_t count = 0;
-    const ph_frame_id *inlines = among_inlines ? NULL : host->frame_inlines(host, frame->id, &count);
-    const ph_source *source = host->frame_source(host, count ? inlines[0] : frame->id);
+
+    const ph_source *source = host->frame_source(host, frame->id);
     if (*source->file) {
         const char *slash = places->full_source_paths ? NULL : strrchr(source->file, '/');
         ph_text_printf(host, text, "\n  %s:%" PRIu32, slash ? slash + 1 : source->file, source->line);
@@ -105,7 +103,7 @@ static void format_place(struct places *places, enum place_form form, field_set 
         add_module(text, fields, frame, host);
     }
     if (fields & FIELD_SRCLINE)
-        add_source_line(places, text, frame, false, host);
+        add_source_line(places, text, frame, host);
     if (is_inlined)
         ph_text_add(host, text, " (inlined)");
     if (form == FORM_FRAME_LINE)

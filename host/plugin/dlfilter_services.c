@@ -124,7 +124,7 @@ static struct dlfilter_location describe(struct dlfilter_context *context, unsig
     };
     if (frame->module == PH_UNKNOWN)
         return location;
-    const ph_symbol *symbol = frames_get_symbol(frames, frames_symbol_of(frames, frame->id));
+    const ph_symbol *symbol = frames_get_symbol(frames, frames_perf_symbol_of(frames, frame->id));
     if (symbol->id != PH_UNKNOWN) {
         location.symbol = symbol->name;
         location.symbol_start = symbol->start;
@@ -204,10 +204,9 @@ static const char *source_line(void *opaque, uint32_t *line)
     if (!context || !context->sample || !line)
         return NULL;
     struct frames *frames = context->session->frames;
-    uint32_t count;
     const ph_frame_id frame = frame_at(context, context->sample->mode, context->sample->ip);
-    const ph_frame_id *inlines = frames_inlines_of(frames, frame, &count);
-    const ph_source *source = frames_source_of(frames, count ? inlines[0] : frame);
+
+    const ph_source *source = frames_source_of(frames, frame);
     *line = source->line;
     return *source->file ? source->file : NULL;
 }

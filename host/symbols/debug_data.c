@@ -183,7 +183,10 @@ static struct debug_data *open_shared(const struct debug_data *data)
 
 struct debug_data *debug_data_open(struct binary *binary, enum debug_job job)
 {
-    if (!binary_debug_elf(binary) || binary_debug_descriptor(binary) < 0)
+    /* A kernel module's debug data means nothing until it is relocated. */
+    GElf_Ehdr header;
+    if (!gelf_getehdr(binary_debug_elf(binary), &header) || header.e_type == ET_REL ||
+        binary_debug_descriptor(binary) < 0)
         return NULL;
     struct debug_data *data = open_descriptor(binary_debug_descriptor(binary), false, binary_debug_path(binary), job);
     if (data && job == DEBUG_SOURCE && (data->shared = open_shared(data)))

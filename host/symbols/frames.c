@@ -1,36 +1,8 @@
-#include "symbols/frames.h"
-
+#include "symbols/binary.h"
 #include "symbols/demangle.h"
-#include "symbols/source.h"
+#include "symbols/frames_private.h"
 
-struct frame {
-    ph_frame view;
-    /* NO_ID until asked for. */
-    ph_symbol_id symbol;
-    ph_symbol_id perf_symbol;
-    /* Which of the functions at its address it is, from the innermost. Only frames_inlines_of makes others than 0. */
-    uint32_t level;
-    uint32_t inline_count;
-    const ph_frame_id *inlines;
-    const ph_source *source;
-    uint64_t samples;
-};
-
-struct frames {
-    struct machine *machine;
-    struct symbolizer *symbolizer;
-    bool demangle;
-    bool prefetch;
-    ARRAY(struct frame *) by_id;
-    struct hash_index index;
-    ARRAY(ph_symbol *) symbols;
-    struct hash_index symbol_index;
-    ARRAY(bool) module_has_frames;
-    ARRAY(bool) module_was_searched;
-    struct arena arena;
-};
-
-static struct frame *add_frame(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
+struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
 {
     struct frame *frame = ARENA_NEW(&frames->arena, struct frame);
     frame->view = (ph_frame){sizeof(ph_frame), (ph_frame_id)frames->by_id.count, address, module, flags};
@@ -39,7 +11,7 @@ static struct frame *add_frame(struct frames *frames, ph_module_id module, uint6
     return frame;
 }
 
-static ph_symbol_id intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
+ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
                                   uint16_t flags)
 {
     const uint64_t hash = hash_bytes(match->linkage_name, strlen(match->linkage_name), hash_pair(module, match->start));
@@ -70,7 +42,8 @@ struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer
     frames->machine = machine;
     frames->symbolizer = symbolizer;
     frames->demangle = demangle;
-    intern_symbol(frames, PH_UNKNOWN, &(struct symbol_match){.name = "[unknown]", .linkage_name = "[unknown]"}, 0);
+    frames_intern_symbol(frames, PH_UNKNOWN, &(struct symbol_match){.name = "[unknown]", .linkage_name = "[unknown]"},
+                         0);
     frames_intern(frames, machine->modules.by_id.items[PH_UNKNOWN], 0, 0);
     return frames;
 }
@@ -83,6 +56,8 @@ void frames_free(struct frames *frames)
     hash_index_free(&frames->symbol_index);
     free(frames->module_has_frames.items);
     free(frames->module_was_searched.items);
+    number_map_free(&frames->perf_names);
+    number_map_free(&frames->inlined_symbols);
     arena_free(&frames->arena);
     free(frames);
 }
@@ -105,7 +80,7 @@ ph_frame_id frames_intern(struct frames *frames, const struct module *module, ui
     if (frames->prefetch && !*has_frames && module->kind != MODULE_NONE)
         symbolizer_prefetch(frames->symbolizer, module);
     *has_frames = true;
-    const ph_frame_id id = add_frame(frames, module->view.id, address, flags)->view.id;
+    const ph_frame_id id = frames_add(frames, module->view.id, address, flags)->view.id;
     hash_index_add(&frames->index, hash, id);
     return id;
 }
@@ -140,16 +115,6 @@ const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id sym
     return frames->symbols.items[symbol];
 }
 
-static struct module *module_of(const struct frames *frames, const struct frame *frame)
-{
-    return frames->machine->modules.by_id.items[frame->view.module];
-}
-
-static uint64_t lookup_address(const struct frame *frame)
-{
-    return frame->view.address - (frame->view.flags & PH_FRAME_RETURN && frame->view.address);
-}
-
 /* A recording without build ids learns them from the files that are found. */
 static void mark_searched(struct frames *frames, struct module *module)
 {
@@ -163,16 +128,30 @@ static void mark_searched(struct frames *frames, struct module *module)
     *searched = true;
 }
 
+/* A signal handler returns to the start of a trampoline, although no call precedes it. */
+static bool find_trampoline(struct frames *frames, const struct frame *frame, struct symbol_match *match)
+{
+    struct symbol_match next;
+    if (!symbolizer_find(frames->symbolizer, module_of(frames, frame), frame->view.address, &next) ||
+        !(starts_with(next.linkage_name, "__restore") || ends_with(next.linkage_name, "sigreturn")))
+        return false;
+    *match = next;
+    return true;
+}
+
 static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame, bool as_perf)
 {
     struct module *module = module_of(frames, frame);
     struct symbol_match match;
     if (module->kind == MODULE_NONE)
         return PH_UNKNOWN;
-    const bool found = (as_perf ? symbolizer_find_as_perf : symbolizer_find)(frames->symbolizer, module,
-                                                                             lookup_address(frame), &match);
+    bool found = (as_perf ? symbolizer_find_as_perf : symbolizer_find)(frames->symbolizer, module,
+                                                                       lookup_address(frame), &match);
+    if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN && !as_perf &&
+        (!found || frame->view.address - match.start >= match.length))
+        found |= find_trampoline(frames, frame, &match);
     mark_searched(frames, module);
-    return found ? intern_symbol(frames, module->view.id, &match, 0) : PH_UNKNOWN;
+    return found ? frames_intern_symbol(frames, module->view.id, &match, 0) : PH_UNKNOWN;
 }
 
 ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id)
@@ -189,70 +168,6 @@ ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id id)
     if (frame->perf_symbol == NO_ID)
         frame->perf_symbol = find_symbol(frames, frame, true);
     return frame->perf_symbol;
-}
-
-static size_t find_levels(struct frames *frames, const struct frame *frame, bool with_lines,
-                          struct source_level *levels)
-{
-    const struct module *module = module_of(frames, frame);
-    struct binary *binary = module->kind == MODULE_NONE ? NULL : symbolizer_binary(frames->symbolizer, module);
-    uint64_t link_address;
-    if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
-        return 0;
-    return source_lookup(binary, link_address, with_lines, levels);
-}
-
-/* Each level gets a frame, the last one too: its place in the source is a call, which that of `frame` is not. */
-static void expand_inlines(struct frames *frames, struct frame *frame)
-{
-    struct source_level levels[MAX_INLINE_DEPTH];
-    const size_t count = find_levels(frames, frame, false, levels);
-    if (count <= 1) {
-        frame->inlines = &frame->view.id;
-        frame->inline_count = 1;
-        return;
-    }
-    ph_frame_id *ids = arena_allocate(&frames->arena, count * sizeof *ids);
-    for (uint32_t level = 0; level < count; level++) {
-        const bool inlined = level + 1 < count;
-        struct frame *part = add_frame(frames, frame->view.module, frame->view.address,
-                                       frame->view.flags | (inlined ? PH_FRAME_INLINED : 0));
-        part->level = level;
-        part->inlines = &part->view.id;
-        part->inline_count = 1;
-        const struct symbol_match match = {.linkage_name = levels[level].function};
-        if (inlined)
-            part->symbol = part->perf_symbol =
-                *match.linkage_name ? intern_symbol(frames, part->view.module, &match, PH_SYMBOL_INLINED) : PH_UNKNOWN;
-        ids[level] = part->view.id;
-    }
-    frame->inlines = ids;
-    frame->inline_count = (uint32_t)count;
-}
-
-const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id id, uint32_t *count)
-{
-    struct frame *frame = frames->by_id.items[id];
-    if (!frame->inlines)
-        expand_inlines(frames, frame);
-    *count = frame->inline_count;
-    return frame->inlines;
-}
-
-const ph_source *frames_source_of(struct frames *frames, ph_frame_id id)
-{
-    static const ph_source unknown = {.size = sizeof(ph_source), .file = ""};
-    struct frame *frame = frames->by_id.items[id];
-    if (frame->source)
-        return frame->source;
-    struct source_level levels[MAX_INLINE_DEPTH];
-    if (find_levels(frames, frame, true, levels) <= frame->level)
-        return frame->source = &unknown;
-    const struct source_level *level = &levels[frame->level];
-    ph_source *source = ARENA_NEW(&frames->arena, ph_source);
-    *source = (ph_source){
-        sizeof *source, level->line, level->file, level->column, level->discriminator, level->function_line, 0};
-    return frame->source = source;
 }
 
 uint64_t frames_link_address_of(struct frames *frames, ph_frame_id id)

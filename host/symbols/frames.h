@@ -7,6 +7,11 @@
 
 struct frames;
 
+struct frame_list {
+    uint32_t count;
+    ph_frame_id ids[];
+};
+
 struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer, bool demangle);
 void frames_free(struct frames *frames);
 /* From now on, a module's symbols start loading as soon as it has a frame. */
@@ -27,6 +32,9 @@ const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id sym
 ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id frame);
 ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id frame);
 const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id frame, uint32_t *count);
+/* What perf prints for an unwound frame. That depends on what it printed before, so ask in the order of the samples.
+ * Each frame's symbol has the start and length of the function that holds it. */
+const struct frame_list *frames_perf_inlines_of(struct frames *frames, ph_frame_id frame);
 const ph_source *frames_source_of(struct frames *frames, ph_frame_id frame);
 uint64_t frames_link_address_of(struct frames *frames, ph_frame_id frame);
 

@@ -1,5 +1,7 @@
 #include "symbols/range_table.h"
 
+#include "symbols/sort.h"
+
 void range_table_add(struct range_table *table, uint64_t start, uint64_t end, uint64_t value)
 {
     if (start >= end)
@@ -31,14 +33,7 @@ bool range_table_find(struct range_table *table, uint64_t address, uint64_t *val
     if (!table->sorted)
         sort(table);
     const struct valued_range *ranges = table->ranges.items;
-    size_t started = 0;
-    for (size_t high = table->ranges.count; started < high;) {
-        const size_t middle = started + (high - started) / 2;
-        if (ranges[middle].start <= address)
-            started = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t started = count_up_to(ranges, table->ranges.count, sizeof *ranges, address);
     bool found = false;
     for (size_t at = started; at-- > 0 && ranges[at].reach > address;) {
         if (ranges[at].end > address && (!found || ranges[at].value > *value)) {

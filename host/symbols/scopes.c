@@ -93,8 +93,10 @@ const char *scope_name(struct scope *scope)
 {
     static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     Dwarf_Attribute attribute;
-    for (size_t at = 0; !scope->name && at < LENGTH_OF(kinds); at++)
+    for (size_t at = 0; !scope->name && at < LENGTH_OF(kinds); at++) {
         scope->name = dwarf_formstring(dwarf_attr_integrate(&scope->entry, kinds[at], &attribute));
+        scope->has_linkage_name = kinds[at] != DW_AT_name;
+    }
     if (!scope->name)
         scope->name = "";
     return scope->name;

@@ -12,6 +12,7 @@ struct scope {
     Dwarf_Die entry;
     /* NULL until it is asked for. */
     const char *name;
+    bool has_linkage_name;
     /* How many places before this one the scope that it was inlined into stands; 0 for the function itself. */
     size_t parent_distance;
 };
@@ -43,7 +44,7 @@ static inline struct scope *scope_parent(struct scope *scope)
     return scope->parent_distance ? scope - scope->parent_distance : NULL;
 }
 
-/* Its linkage name, or else its plain name, or else "". */
+/* Its linkage name, or else its plain name, or else "". It sets `has_linkage_name`. */
 const char *scope_name(struct scope *scope);
 
 /* Whether a range that starts here is of code that the linker dropped. */

@@ -14,6 +14,7 @@ struct unit {
     /* With split data this is the skeleton, which has the line table. */
     Dwarf_Die entry;
     struct unit_scopes scopes;
+    bool mangles_names;
 };
 
 struct source_index {
@@ -84,6 +85,12 @@ static struct source_index *index_of(struct binary *binary)
     return attachment->data;
 }
 
+static bool mangles_names(int language)
+{
+    return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 && language != DW_LANG_C11 &&
+           language != DW_LANG_Mips_Assembler;
+}
+
 static struct unit *unit_at(struct source_index *index, uint64_t address)
 {
     uint64_t complement;
@@ -99,6 +106,7 @@ static struct unit *unit_at(struct source_index *index, uint64_t address)
     if (!dwarf_offdie(debug_data_dwarf(index->data), ~complement, &unit.entry))
         return NULL;
     unit.scopes.root = debug_data_full_unit(index->data, &unit.entry);
+    unit.mangles_names = mangles_names(dwarf_srclang(&unit.scopes.root));
     number_map_set(&index->unit_by_offset, ~complement, (uint32_t)index->units.count);
     *ARRAY_PUSH(&index->units) = unit;
     return &index->units.items[index->units.count - 1];
@@ -149,13 +157,18 @@ static void place_of_call(struct source_index *index, struct unit *unit, Dwarf_D
     level->discriminator = number_of(call, CALL_DISCRIMINATOR);
 }
 
-static struct source_level level_of(struct scope *scope, bool with_lines)
+static struct source_level level_of(const struct unit *unit, struct scope *scope, bool with_lines)
 {
-    int line = 0;
-    if (scope && with_lines)
-        dwarf_decl_line(&scope->entry, &line);
-    return (struct source_level){
-        .function = scope ? scope_name(scope) : "", .file = "", .function_line = (uint32_t)line};
+    struct source_level level = {.function = scope ? scope_name(scope) : "", .file = "", .scope = scope};
+    int line;
+    if (scope && with_lines && dwarf_decl_line(&scope->entry, &line) == 0)
+        level.function_line = (uint32_t)line;
+    level.is_plain_name = scope && !scope->has_linkage_name && unit->mangles_names;
+    Dwarf_Addr base;
+    Dwarf_Addr end;
+    if (level.is_plain_name)
+        dwarf_ranges(&scope->entry, 0, &base, &level.entry, &end);
+    return level;
 }
 
 static size_t look_up(struct source_index *index, uint64_t address, bool with_lines, struct source_level *levels)
@@ -164,7 +177,7 @@ static size_t look_up(struct source_index *index, uint64_t address, bool with_li
     if (!unit)
         return 0;
     struct scope *scope = scopes_find(&unit->scopes, address);
-    levels[0] = level_of(scope, with_lines);
+    levels[0] = level_of(unit, scope, with_lines);
     if (with_lines) {
         debug_data_load_lines(index->data);
         place_of_address(index, unit, address, &levels[0]);
@@ -173,7 +186,7 @@ static size_t look_up(struct source_index *index, uint64_t address, bool with_li
     for (struct scope *holder; scope && (holder = scope_parent(scope)); scope = holder) {
         /* Past the limit the outer calls are left out, but never the function that holds them all. */
         count = MIN(count + 1, MAX_INLINE_DEPTH);
-        levels[count - 1] = level_of(holder, with_lines);
+        levels[count - 1] = level_of(unit, holder, with_lines);
         if (with_lines)
             place_of_call(index, unit, &scope->entry, &levels[count - 1]);
     }

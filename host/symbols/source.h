@@ -16,6 +16,11 @@ struct source_level {
     uint32_t discriminator;
     /* Where the function is declared. */
     uint32_t function_line;
+    /* The name is plain, in a language whose symbols are mangled. `entry` is then where its code first begins. */
+    bool is_plain_name;
+    uint64_t entry;
+    /* The same for all addresses of one function or inlined call; NULL when the debug data has no function here. */
+    const void *scope;
 };
 
 /* Fills in the functions inlined at an address, innermost first, and last the function that holds them. Returns their

@@ -35,19 +35,21 @@ static ph_frame_id with_right_name(struct stacks *stacks, const ph_frame *frame,
     return interrupted ? taken_literally(stacks, frame, frame->address) : frame->id;
 }
 
-static void add_frame(struct stacks *stacks, ph_frame_id frame, bool with_inlines)
+static void add_frames(struct stacks *stacks, const ph_frame_id *frames, uint32_t count)
 {
-    uint32_t count = 1;
-    const ph_frame_id *parts = with_inlines ? frames_inlines_of(stacks->frames, frame, &count) : &frame;
+    ARRAY_RESERVE(&stacks->found, stacks->found.count + count);
     for (uint32_t at = 0; at < count; at++)
-        *ARRAY_PUSH(&stacks->found) = parts[at];
+        stacks->found.items[stacks->found.count++] = frames[at];
 }
 
 static void find_right_view(struct stacks *stacks, const struct frame_list *plain, bool with_inlines)
 {
     for (uint32_t at = 0; at < plain->count; at++) {
         const ph_frame *frame = frames_get(stacks->frames, plain->ids[at]);
-        add_frame(stacks, at ? with_right_name(stacks, frame, plain->ids[at - 1]) : frame->id, with_inlines);
+        const ph_frame_id right = at ? with_right_name(stacks, frame, plain->ids[at - 1]) : frame->id;
+        uint32_t count = 1;
+        const ph_frame_id *parts = with_inlines ? frames_inlines_of(stacks->frames, right, &count) : &right;
+        add_frames(stacks, parts, count);
     }
 }
 
@@ -59,8 +61,12 @@ static void find_perf_view(struct stacks *stacks, const struct frame_list *plain
     for (uint32_t at = 0; at < plain->count; at++) {
         const ph_frame *frame = frames_get(stacks->frames, plain->ids[at]);
         const bool unwound = frame->flags & PH_FRAME_UNWOUND;
-        if (taken[unwound]++ < limit)
-            add_frame(stacks, as_perf_has_it(stacks, frame), with_inlines && unwound);
+        if (taken[unwound]++ >= limit)
+            continue;
+        const ph_frame_id printed = as_perf_has_it(stacks, frame);
+        const struct frame_list *parts =
+            with_inlines && unwound ? frames_perf_inlines_of(stacks->frames, printed) : NULL;
+        add_frames(stacks, parts ? parts->ids : &printed, parts ? parts->count : 1);
     }
 }
 
@@ -69,15 +75,12 @@ const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t
     struct stack *stack = &stacks->by_id.items[id];
     view = (view & VIEW_MASK) | (stacks->options.inlines ? 0 : PH_VIEW_NO_INLINES);
     if (!stack->views[view]) {
-        const struct frame_list *plain = stack->plain;
         stacks->found.count = 0;
-        if (!(view & PH_VIEW_PERF))
-            find_right_view(stacks, plain, !(view & PH_VIEW_NO_INLINES));
-        else if (!stack->stands_in)
-            find_perf_view(stacks, plain, !(view & PH_VIEW_NO_INLINES));
-        const bool unchanged = stacks->found.count == plain->count &&
-                               memcmp(stacks->found.items, plain->ids, plain->count * sizeof(ph_frame_id)) == 0;
-        stack->views[view] = unchanged ? plain : stacks_keep_found(stacks);
+        if (view & PH_VIEW_PERF)
+            find_perf_view(stacks, stack->for_perf, !(view & PH_VIEW_NO_INLINES));
+        else
+            find_right_view(stacks, stack->plain, !(view & PH_VIEW_NO_INLINES));
+        stack->views[view] = stacks_keep(stacks, &stacks->found, stack->plain);
     }
     *count = stack->views[view]->count;
     return stack->views[view]->ids;

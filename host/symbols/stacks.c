@@ -2,9 +2,8 @@
 #include "symbols/stacks_private.h"
 #include "unwind/unwinder.h"
 
-/* Markers of our own, beside the kernel's. What follows the first was unwound, and the second stands in for a chain. */
+/* A marker of our own: the rest of the chain was unwound. */
 #define CONTEXT_UNWOUND ((uint64_t)-4010)
-#define CONTEXT_STAND_IN ((uint64_t)-4011)
 
 struct chain {
     const uint64_t *words;
@@ -12,27 +11,34 @@ struct chain {
     uint32_t end;
 };
 
-const struct frame_list *stacks_keep_found(struct stacks *stacks)
+static bool same_frames(const struct frame_list *list, const frame_array *frames)
 {
-    const size_t size = stacks->found.count * sizeof(ph_frame_id);
-    struct frame_list *list = arena_allocate(&stacks->arena, sizeof *list + size);
-    list->count = (uint32_t)stacks->found.count;
-    memcpy(list->ids, stacks->found.items, size);
+    return list->count == frames->count && memcmp(list->ids, frames->items, frames->count * sizeof(ph_frame_id)) == 0;
+}
+
+const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *frames, const struct frame_list *like)
+{
+    if (like && same_frames(like, frames))
+        return like;
+    struct frame_list *list = arena_allocate(&stacks->arena, sizeof *list + frames->count * sizeof(ph_frame_id));
+    list->count = (uint32_t)frames->count;
+    memcpy(list->ids, frames->items, frames->count * sizeof(ph_frame_id));
     return list;
 }
 
-static ph_stack_id intern_found(struct stacks *stacks, uint32_t end, bool stands_in)
+static ph_stack_id intern_found(struct stacks *stacks, uint32_t end)
 {
-    const size_t size = stacks->found.count * sizeof(ph_frame_id);
-    const uint64_t hash = hash_bytes(stacks->found.items, size, 0);
+    const frame_array *for_perf = &stacks->found_for_perf;
+    const uint64_t hash = hash_bytes(stacks->found.items, stacks->found.count * sizeof(ph_frame_id),
+                                     hash_bytes(for_perf->items, for_perf->count * sizeof(ph_frame_id), 0));
     EACH_CANDIDATE(id, &stacks->index, hash) {
         const struct stack *known = &stacks->by_id.items[id];
-        if (known->end == end && known->stands_in == stands_in && known->plain->count == stacks->found.count &&
-            memcmp(known->plain->ids, stacks->found.items, size) == 0)
+        if (known->end == end && same_frames(known->plain, &stacks->found) && same_frames(known->for_perf, for_perf))
             return id;
     }
     const ph_stack_id id = (ph_stack_id)stacks->by_id.count;
-    const struct stack stack = {.plain = stacks_keep_found(stacks), .end = (uint8_t)end, .stands_in = stands_in};
+    struct stack stack = {.plain = stacks_keep(stacks, &stacks->found, NULL), .end = (uint8_t)end};
+    stack.for_perf = stacks_keep(stacks, for_perf, stack.plain);
     *ARRAY_PUSH(&stacks->by_id) = stack;
     *ARRAY_PUSH(&stacks->samples) = 0;
     hash_index_add(&stacks->index, hash, id);
@@ -49,7 +55,8 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
     stacks->options = options;
     stacks->addresses = must_allocate(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
     ARRAY_RESERVE(&stacks->found, 1U);
-    intern_found(stacks, PH_END_AS_RECORDED, false);
+    ARRAY_RESERVE(&stacks->found_for_perf, 1U);
+    intern_found(stacks, PH_END_AS_RECORDED);
     return stacks;
 }
 
@@ -64,6 +71,7 @@ void stacks_free(struct stacks *stacks)
     free(stacks->addresses);
     free(stacks->chain.items);
     free(stacks->found.items);
+    free(stacks->found_for_perf.items);
     free(stacks);
 }
 
@@ -84,30 +92,57 @@ static unsigned mode_of_marker(uint64_t marker)
     return marker == CONTEXT_KERNEL ? PH_MODE_KERNEL : marker == CONTEXT_USER ? PH_MODE_USER : PH_MODE_HYPERVISOR;
 }
 
+/* What the markers have said of the next address. */
+struct reading {
+    unsigned mode;
+    uint32_t flags;
+    bool is_trampoline;
+    bool not_for_perf;
+    bool only_for_perf;
+};
+
+static void read_marker(struct reading *reading, uint64_t marker)
+{
+    if (marker == CONTEXT_INTERRUPTED)
+        reading->flags &= ~PH_FRAME_RETURN;
+    else if (marker == CONTEXT_TRAMPOLINE)
+        reading->is_trampoline = true;
+    else if (marker == CONTEXT_NOT_FOR_PERF)
+        reading->not_for_perf = true;
+    else if (marker == CONTEXT_ONLY_FOR_PERF)
+        reading->only_for_perf = true;
+    else if (marker == CONTEXT_UNWOUND)
+        *reading = (struct reading){.mode = PH_MODE_USER, .flags = PH_FRAME_UNWOUND};
+    else
+        *reading = (struct reading){.mode = mode_of_marker(marker)};
+}
+
 static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thread, struct chain chain)
 {
-    unsigned mode = PH_MODE_USER;
-    uint32_t flags = 0;
-    bool stands_in = false;
-    stacks->found.count = 0;
+    frame_array *found = &stacks->found;
+    frame_array *for_perf = &stacks->found_for_perf;
+    found->count = for_perf->count = 0;
+    ARRAY_RESERVE(found, chain.count);
+    ARRAY_RESERVE(for_perf, chain.count);
+    struct reading reading = {.mode = PH_MODE_USER};
     for (size_t at = 0; at < chain.count; at++) {
         const uint64_t word = chain.words[at];
-        if (word < CONTEXT_LOWEST) {
-            if (stacks->found.count == stacks->options.max_frames)
-                return intern_found(stacks, PH_END_MAX_STACK, false);
-            const ph_frame_id frame = resolve_address(stacks, thread, mode, word, flags);
-            *ARRAY_PUSH(&stacks->found) = frame;
-            flags |= PH_FRAME_RETURN;
-        } else if (word == CONTEXT_INTERRUPTED || word == CONTEXT_TRAMPOLINE) {
-            flags &= ~PH_FRAME_RETURN;
-        } else if (word == CONTEXT_STAND_IN) {
-            stands_in = true;
-        } else {
-            mode = word == CONTEXT_UNWOUND ? PH_MODE_USER : mode_of_marker(word);
-            flags = word == CONTEXT_UNWOUND ? PH_FRAME_UNWOUND : 0;
+        if (word >= CONTEXT_LOWEST) {
+            read_marker(&reading, word);
+            continue;
         }
+        ph_frame_id frame = resolve_address(stacks, thread, reading.mode, word, reading.flags);
+        if (!reading.not_for_perf)
+            for_perf->items[for_perf->count++] = frame;
+        if (reading.is_trampoline)
+            frame = resolve_address(stacks, thread, reading.mode, word, reading.flags & ~PH_FRAME_RETURN);
+        if (!reading.only_for_perf)
+            found->items[found->count++] = frame;
+        reading = (struct reading){.mode = reading.mode, .flags = reading.flags | PH_FRAME_RETURN};
     }
-    return intern_found(stacks, chain.end, stands_in);
+    const bool is_cut = found->count > stacks->options.max_frames;
+    found->count = MIN(found->count, stacks->options.max_frames);
+    return intern_found(stacks, is_cut ? PH_END_MAX_STACK : chain.end);
 }
 
 /* Starts `stacks->chain` with what the sample's chain has before its user part, and leaves room for `more` words. */
@@ -128,7 +163,7 @@ static struct chain chain_ending_at(const struct stacks *stacks, const uint64_t 
 static bool unwind(struct stacks *stacks, const struct thread *thread, const ph_sample *sample, struct chain *chain)
 {
     const size_t max_frames = stacks->options.max_frames;
-    uint64_t *next = start_with_kernel_part(stacks, sample, 1 + 2 * max_frames);
+    uint64_t *next = start_with_kernel_part(stacks, sample, 1 + UNWOUND_CHAIN_SIZE(max_frames));
     *next++ = CONTEXT_UNWOUND;
     uint32_t end;
     const size_t count = unwind_sample(stacks->unwinder, &thread->process->space, sample, next, max_frames, &end);
@@ -137,13 +172,18 @@ static bool unwind(struct stacks *stacks, const struct thread *thread, const ph_
     return count;
 }
 
-/* The hardware keeps the open calls, newest first. Each address is that of a call, not the one after it. */
+/* The hardware keeps the open calls, newest first. Each address is that of a call, not the one after it. For the leaf,
+ * perf prints the target of the newest call. */
 static struct chain join_branch_stack(struct stacks *stacks, const ph_sample *sample)
 {
-    uint64_t *next = start_with_kernel_part(stacks, sample, 2 + 2 * (size_t)sample->branch_count);
+    uint64_t *next = start_with_kernel_part(stacks, sample, 6 + 2 * (size_t)sample->branch_count);
     const size_t user_ip_at = (size_t)(next - stacks->chain.items) + 1;
     *next++ = CONTEXT_USER;
+    *next++ = CONTEXT_NOT_FOR_PERF;
     *next++ = user_ip_at < sample->callchain_count ? sample->callchain[user_ip_at] : sample->branches[0].to;
+    *next++ = CONTEXT_INTERRUPTED;
+    *next++ = CONTEXT_ONLY_FOR_PERF;
+    *next++ = sample->branches[0].to;
     for (uint32_t at = 0; at < sample->branch_count; at++) {
         *next++ = CONTEXT_INTERRUPTED;
         *next++ = sample->branches[at].from;
@@ -151,15 +191,45 @@ static struct chain join_branch_stack(struct stacks *stacks, const ph_sample *sa
     return chain_ending_at(stacks, next, PH_END_AS_RECORDED);
 }
 
+static bool has_user_part(struct chain chain)
+{
+    for (size_t at = 0; at < chain.count; at++)
+        if (chain.words[at] == CONTEXT_USER)
+            return true;
+    return false;
+}
+
+/* On arm64 a function need not store its return address, and then the frame pointers lead past its caller. perf prints
+ * that caller as it does an unwound one, less one. */
+static struct chain with_leaf_caller(struct stacks *stacks, const struct thread *thread, const ph_sample *sample,
+                                     struct chain chain)
+{
+    enum { ADDED_WORDS = 4 };
+    uint64_t *next = start_with_kernel_part(stacks, sample, ADDED_WORDS);
+    const size_t kernel_count = (size_t)(next - stacks->chain.items);
+    if (kernel_count + 2 > chain.count)
+        return chain;
+    const uint64_t *user = chain.words + kernel_count + 1;
+    const size_t caller_count = chain.count - kernel_count - 2;
+    const uint64_t caller = unwind_leaf_caller(stacks->unwinder, &thread->process->space, sample, user[0]);
+    if (!caller || (caller_count && caller == user[1]))
+        return chain;
+    const uint64_t start[] = {CONTEXT_USER, user[0], CONTEXT_NOT_FOR_PERF, caller, CONTEXT_ONLY_FOR_PERF, caller - 1};
+    memcpy(next, start, sizeof start);
+    memcpy(next + LENGTH_OF(start), user + 1, caller_count * sizeof *user);
+    return chain_ending_at(stacks, next + LENGTH_OF(start) + caller_count, PH_END_AS_RECORDED);
+}
+
+/* Where the call chain is empty, perf prints no frame. */
 static struct chain chain_of_ip(struct stacks *stacks, const ph_sample *sample)
 {
     ARRAY_RESERVE(&stacks->chain, 3U);
     uint64_t *next = stacks->chain.items;
-    if (sample->fields & PH_FIELD_CALLCHAIN)
-        *next++ = CONTEXT_STAND_IN;
     *next++ = sample->mode == PH_MODE_KERNEL ? CONTEXT_KERNEL
               : sample->mode == PH_MODE_USER ? CONTEXT_USER
                                              : CONTEXT_HYPERVISOR;
+    if (sample->fields & PH_FIELD_CALLCHAIN)
+        *next++ = CONTEXT_NOT_FOR_PERF;
     *next++ = sample->ip;
     return chain_ending_at(stacks, next, PH_END_AS_RECORDED);
 }
@@ -175,11 +245,15 @@ static bool has_address(struct chain chain)
 static struct chain chain_of_sample(struct stacks *stacks, const struct thread *thread, const ph_sample *sample)
 {
     struct chain chain = {sample->callchain, sample->callchain_count, PH_END_AS_RECORDED};
-    if (sample->user_registers.abi && sample->user_stack && unwind(stacks, thread, sample, &chain))
+    /* A copy of no bytes still has the registers, but a chain that the kernel walked says more. */
+    const bool has_copy = sample->fields & PH_FIELD_STACK_USER && (sample->user_stack_size || !has_user_part(chain));
+    if (sample->user_registers.abi && has_copy && unwind(stacks, thread, sample, &chain))
         return chain;
-    if (sample->branch_count &&
+    if (sample->branch_count && (has_user_part(chain) || !has_address(chain)) &&
         stacks->machine->recording->events.items[sample->event]->attr.branch_sample_type & BRANCH_SAMPLE_CALL_STACK)
         return join_branch_stack(stacks, sample);
+    if (sample->user_registers.abi && chain.count)
+        chain = with_leaf_caller(stacks, thread, sample, chain);
     return has_address(chain) ? chain : chain_of_ip(stacks, sample);
 }
 

@@ -7,17 +7,12 @@
 
 enum { VIEW_MASK = PH_VIEW_NO_INLINES | PH_VIEW_PERF, ADDRESS_CACHE_SIZE = 1 << 13 };
 
-struct frame_list {
-    uint32_t count;
-    ph_frame_id ids[];
-};
-
 struct stack {
     const struct frame_list *plain;
+    /* The frames that perf finds, which are nearly always the same list. */
+    const struct frame_list *for_perf;
     const struct frame_list *views[VIEW_MASK + 1];
     uint8_t end;
-    /* Its call chain was empty, so its one frame is the sample's ip. */
-    bool stands_in;
 };
 
 struct cached_address {
@@ -26,6 +21,8 @@ struct cached_address {
     uint64_t context;
     ph_frame_id frame;
 };
+
+typedef ARRAY(ph_frame_id) frame_array;
 
 struct stacks {
     struct machine *machine;
@@ -43,10 +40,11 @@ struct stacks {
     struct cached_address *addresses;
     /* Room for the chain and the frames being worked on. */
     ARRAY(uint64_t) chain;
-    ARRAY(ph_frame_id) found;
+    frame_array found;
+    frame_array found_for_perf;
 };
 
-/* A lasting copy of `found`. */
-const struct frame_list *stacks_keep_found(struct stacks *stacks);
+/* A lasting copy. It is `like`, which may be NULL, if that has the same frames. */
+const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *frames, const struct frame_list *like);
 
 #endif

@@ -4,6 +4,7 @@
 #include <gelf.h>
 
 #include "symbols/debug_data.h"
+#include "unwind/cfi_check.h"
 
 struct tables {
     uint16_t machine;
@@ -140,7 +141,7 @@ static struct tables *tables_of(struct binary *binary)
         GElf_Ehdr header;
         if (gelf_getehdr(elf ? elf : binary_debug_elf(binary), &header))
             tables->machine = header.e_machine;
-        tables->eh_frame = elf ? dwarf_getcfi_elf(elf) : NULL;
+        tables->eh_frame = elf && cfi_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) : NULL;
         *attachment = (struct attachment){tables, release_tables};
     }
     return attachment->data;
@@ -157,7 +158,9 @@ bool cfi_rule_in_binary(struct binary *binary, const struct architecture *archit
     if (!tables->debug_was_sought) {
         tables->debug_was_sought = true;
         tables->debug = debug_data_open(binary, DEBUG_FRAMES);
-        tables->debug_frame = tables->debug ? dwarf_getcfi(debug_data_dwarf(tables->debug)) : NULL;
+        Dwarf *dwarf = tables->debug ? debug_data_dwarf(tables->debug) : NULL;
+        if (dwarf && cfi_within_limits(dwarf_getelf(dwarf), ".debug_frame"))
+            tables->debug_frame = dwarf_getcfi(dwarf);
     }
     return cfi_rule(tables->debug_frame, architecture, link_address, arena, rule);
 }

@@ -5,17 +5,25 @@
 #include "machine/space.h"
 #include "symbols/symbolizer.h"
 
-/* In a chain, it stands before an address at which the thread was interrupted, which is thus no return address. */
+/* Markers in a chain, beside the kernel's. Each applies to the address after it. */
+/* The thread was interrupted there, so it is no return address. */
 #define CONTEXT_INTERRUPTED ((uint64_t)-4000)
-/* It stands before the address of a signal's trampoline, which a handler returns to although no call precedes it. */
+/* It is a signal's trampoline, which a handler returns to although no call precedes it. */
 #define CONTEXT_TRAMPOLINE ((uint64_t)-4001)
+/* perf does not find this frame. */
+#define CONTEXT_NOT_FOR_PERF ((uint64_t)-4002)
+/* It is no frame, but perf prints it as one. */
+#define CONTEXT_ONLY_FOR_PERF ((uint64_t)-4003)
+
+/* The words that a chain of so many frames may take. */
+#define UNWOUND_CHAIN_SIZE(frames) (3 * ((frames) + 1))
 
 struct unwinder;
 
 struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct recording *recording);
 void unwinder_free(struct unwinder *unwinder);
 
-/* Writes the user ip and then the return addresses to `chain`, at most `max_frames` of them and as many markers.
+/* Writes the user ip and then the return addresses to `chain`, at most `max_frames` of them, with their markers.
  * Returns the number of words, 0 when the sample cannot be unwound at all. `*end` gets a PH_END_ value. */
 size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t *chain,
                      size_t max_frames, uint32_t *end);

@@ -1,6 +1,4 @@
 /* sched-latency: for each task, how long it ran, and how long it waited for a CPU once it could run. */
-#include <perfhost/sdk/trace.h>
-
 #include "common/losses.h"
 #include "common/table.h"
 

@@ -1,6 +1,4 @@
 /* syscalls: the count, errors and times of each system call, from its entries and exits. */
-#include <perfhost/sdk/trace.h>
-
 #include "common/losses.h"
 #include "common/table.h"
 #include "names.h"

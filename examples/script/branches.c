@@ -139,7 +139,7 @@ static void note_module_read(struct script *self, ph_frame_id id, ph_host *host)
 static void note_modules_read(struct script *self, const struct event_style *style, const ph_sample *sample,
                               ph_host *host)
 {
-    note_module_read(self, host->sample_frame(host, sample), host);
+    note_module_read(self, ip_frame(sample, host), host);
     if (!style->has_call_graph || !(style->selection->fields & FIELD_IP))
         return;
     uint32_t count;
@@ -148,10 +148,15 @@ static void note_modules_read(struct script *self, const struct event_style *sty
         note_module_read(self, frames[i], host);
 }
 
-static uint64_t branch_offset(struct script *self, ph_frame_id id, uint64_t address, ph_host *host)
+static uint64_t branch_offset(struct script *self, const ph_sample *sample, uint64_t address, ph_host *host)
 {
-    const ph_frame *frame = host->frame(host, id);
-    return *PH_ROW(host, &self->modules_read, frame->module) ? address : place_offset(&self->places, frame);
+    const struct places *places = &self->places;
+    const ph_frame *frame = host->frame(host, address_frame(sample, address, host));
+    if (kernel_claims(places, sample, address, frame->id, host))
+        return address - places->kernel_start;
+    if (frame->module == PH_UNKNOWN || *PH_ROW(host, &self->modules_read, frame->module))
+        return address;
+    return frame->module == places->kernel ? address - places->kernel_start : place_offset(places, frame);
 }
 
 /* `fields` has one of the three branch stack fields. */
@@ -160,14 +165,11 @@ static void print_branch_end(struct script *self, field_set fields, const ph_sam
 {
     const field_set place =
         (fields & (FIELD_DSO | FIELD_DSOFF)) | (fields & FIELD_BRSTACKSYM ? FIELD_SYM | FIELD_SYMOFF : 0);
-    const ph_frame_id frame =
-        place || fields & FIELD_BRSTACKOFF ? host->address_frame(host, sample, address) : PH_UNKNOWN;
-    if (fields & FIELD_BRSTACKOFF)
-        address = branch_offset(self, frame, address, host);
+    const uint64_t shown = fields & FIELD_BRSTACKOFF ? branch_offset(self, sample, address, host) : address;
     if (!(fields & FIELD_BRSTACKSYM))
-        ph_commit(host, ph_format_hex(PUT_LITERAL(ph_room(host, COLUMN_ROOM), "0x"), address));
+        ph_commit(host, ph_format_hex(PUT_LITERAL(ph_room(host, COLUMN_ROOM), "0x"), shown));
     if (place)
-        print_place(&self->places, FORM_IN_BRANCH, place, frame, host);
+        print_address_place(&self->places, FORM_IN_BRANCH, place, sample, address, host);
 }
 
 void print_branch_stack(struct script *self, const struct event_style *style, const ph_sample *sample, ph_host *host)

@@ -16,13 +16,20 @@ struct text_view {
 
 void places_note_mapping(struct places *places, const ph_mmap_record *record, ph_host *host)
 {
-    const bool is_kernel_itself = strncmp(record->path, "[kernel.kallsyms", strlen("[kernel.kallsyms")) == 0;
-    if (host->module(host, record->module)->flags & PH_MODULE_KERNEL && !is_kernel_itself)
+    if (!(host->module(host, record->module)->flags & PH_MODULE_KERNEL))
+        return;
+    if (strncmp(record->path, "[kernel.kallsyms", strlen("[kernel.kallsyms")) == 0) {
+        places->kernel = record->module;
+        places->kernel_start = record->start;
+        places->kernel_end = record->start || record->length ? record->start + record->length : UINT64_MAX;
+    } else if (record->module != places->kernel) {
         *PH_ROW(host, &places->module_biases, record->module) = -record->start;
+    }
 }
 
 uint64_t place_offset(const struct places *places, const ph_frame *frame)
 {
+
     return frame->address +
            (frame->module < places->module_biases.count ? places->module_biases.rows[frame->module] : 0);
 }
@@ -38,14 +45,13 @@ static const ph_symbol *symbol_of(ph_frame_id frame, ph_host *host)
     return host->symbol(host, host->frame_perf_symbol(host, frame));
 }
 
-/* An inlined function has no start of its own, so its offset counts from that of the function that holds it. */
-static void add_symbol(ph_text *text, field_set fields, const ph_frame *frame, ph_frame_id holder, ph_host *host)
+static void add_symbol(ph_text *text, field_set fields, const ph_frame *frame, ph_host *host)
 {
     const ph_symbol *symbol = symbol_of(frame->id, host);
     ph_text_add(host, text, symbol->name);
     if (fields & FIELD_SYMOFF && symbol->id != PH_UNKNOWN) {
         ph_text_add(host, text, "+0x");
-        add_hex(text, frame->address - symbol_of(holder, host)->start, 0, host);
+        add_hex(text, frame->address - symbol->start, 0, host);
     }
 }
 
@@ -82,8 +88,7 @@ static void add_source_line(const struct places *places, ph_text *text, const ph
                    link_address ? link_address : place_offset(places, frame));
 }
 
-static void format_place(struct places *places, enum place_form form, field_set fields, ph_frame_id id,
-                         ph_frame_id holder, ph_host *host)
+static void format_place(struct places *places, enum place_form form, field_set fields, ph_frame_id id, ph_host *host)
 {
     ph_text *text = &places->frame_text;
     const ph_frame *frame = host->frame(host, id);
@@ -96,7 +101,7 @@ static void format_place(struct places *places, enum place_form form, field_set 
     }
     if (fields & FIELD_SYM) {
         ph_text_add(host, text, gap);
-        add_symbol(text, fields, frame, holder, host);
+        add_symbol(text, fields, frame, host);
     }
     if (fields & FIELD_DSO && !is_inlined) {
         ph_text_add(host, text, gap);
@@ -143,21 +148,41 @@ static inline bool recall(const struct places *places, const piece_table *table,
 
 /* Valid until the next call. */
 static inline struct text_view place_text(struct places *places, enum place_form form, field_set fields,
-                                          ph_frame_id frame, ph_frame_id holder, ph_host *host)
+                                          ph_frame_id frame, ph_host *host)
 {
     piece_table *table = &places->pieces[form][fields & PLACE_FIELDS];
     struct text_view view;
     if (recall(places, table, frame, &view))
         return view;
-    format_place(places, form, fields, frame, holder, host);
+    format_place(places, form, fields, frame, host);
     remember(places, table, frame, &places->frame_text, host);
     return (struct text_view){places->frame_text.bytes, places->frame_text.length};
 }
 
 void print_place(struct places *places, enum place_form form, field_set fields, ph_frame_id frame, ph_host *host)
 {
-    const struct text_view view = place_text(places, form, fields, frame, frame, host);
+    const struct text_view view = place_text(places, form, fields, frame, host);
     ph_write(host, view.bytes, view.length);
+}
+
+bool kernel_claims(const struct places *places, const ph_sample *sample, uint64_t address, ph_frame_id frame,
+                   ph_host *host)
+{
+    return sample->mode == PH_MODE_KERNEL && address >= places->kernel_start && address < places->kernel_end &&
+           !(host->module(host, host->frame(host, frame)->module)->flags & PH_MODULE_KERNEL);
+}
+
+void print_address_place(struct places *places, enum place_form form, field_set fields, const ph_sample *sample,
+                         uint64_t address, ph_host *host)
+{
+    const ph_frame_id frame = address_frame(sample, address, host);
+    if (!kernel_claims(places, sample, address, frame, host)) {
+        print_place(places, form, fields, frame, host);
+        return;
+    }
+    print_place(places, form, fields & FIELD_SYM, PH_UNKNOWN, host);
+    if (fields & FIELD_DSO)
+        ph_printf(host, "%s(%s)", form == FORM_IN_BRANCH ? "" : " ", host->module(host, places->kernel)->path);
 }
 
 static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *host)
@@ -177,11 +202,8 @@ static void print_new_stack(struct places *places, field_set fields, ph_stack_id
     uint32_t count;
     const ph_frame_id *frames = host->stack_frames(host, stack, PH_VIEW_PERF, &count);
     text->length = 0;
-    for (uint32_t at = 0, holder = 0; at < count; at++) {
-        holder = holder > at ? holder : at;
-        while (holder + 1 < count && host->frame(host, frames[holder])->flags & PH_FRAME_INLINED)
-            holder++;
-        const struct text_view line = place_text(places, FORM_FRAME_LINE, fields, frames[at], frames[holder], host);
+    for (uint32_t at = 0; at < count; at++) {
+        const struct text_view line = place_text(places, FORM_FRAME_LINE, fields, frames[at], host);
         ph_text_write(host, text, line.bytes, line.length);
         if (text->length > LONGEST_PIECE) {
             ph_write(host, text->bytes, text->length);

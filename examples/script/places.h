@@ -30,6 +30,10 @@ struct places {
     ph_dictionary last_functions;
     /* For each kernel module, what turns an address into an offset in its file. */
     PH_TABLE(uint64_t) module_biases;
+    /* Where the kernel was mapped. */
+    ph_module_id kernel;
+    uint64_t kernel_start;
+    uint64_t kernel_end;
 
     /* By form and set of PLACE_FIELDS, then by frame or stack. All are forgotten when the pool is full. */
     piece_table pieces[FORM_COUNT][PLACE_FIELDS + 1];
@@ -38,11 +42,34 @@ struct places {
     ph_text stack_text;
 };
 
+/* perf looks nothing up for a sample that is neither the kernel's nor the user's. */
+static inline bool has_address_space(const ph_sample *sample)
+{
+    return sample->mode == PH_MODE_KERNEL || sample->mode == PH_MODE_USER;
+}
+
+static inline ph_frame_id ip_frame(const ph_sample *sample, ph_host *host)
+{
+    return has_address_space(sample) ? host->sample_frame(host, sample) : PH_UNKNOWN;
+}
+
+static inline ph_frame_id address_frame(const ph_sample *sample, uint64_t address, ph_host *host)
+{
+    return has_address_space(sample) ? host->address_frame(host, sample, address) : PH_UNKNOWN;
+}
+
 /* `form` is one of the first two. The address itself is the caller's to print, as it differs between processes. */
 void print_place(struct places *places, enum place_form form, field_set fields, ph_frame_id frame, ph_host *host);
+/* For an address other than the sample's ip, which may lie in the other half of memory. */
+void print_address_place(struct places *places, enum place_form form, field_set fields, const ph_sample *sample,
+                         uint64_t address, ph_host *host);
 void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host);
 
 void places_note_mapping(struct places *places, const ph_mmap_record *record, ph_host *host);
+/* Whether perf takes a user address, whose frame is given, for the kernel's. For a sample in the kernel it asks the
+ * kernel's mapping first, and in some recordings that covers all of memory. */
+bool kernel_claims(const struct places *places, const ph_sample *sample, uint64_t address, ph_frame_id frame,
+                   ph_host *host);
 /* perf's "mapped address": the offset in the file, also for a kernel module. */
 uint64_t place_offset(const struct places *places, const ph_frame *frame);
 

@@ -102,18 +102,12 @@ static void print_start(struct script *self, struct event_style *style, const ph
         print_branch_flags(sample->branch_flags, host);
 }
 
-/* perf looks nothing up for a sample that does not say whether it is the kernel's or the user's. */
-static ph_frame_id ip_frame(const ph_sample *sample, ph_host *host)
-{
-    return sample->mode == PH_MODE_UNKNOWN ? PH_UNKNOWN : host->sample_frame(host, sample);
-}
-
 static void print_addr(struct script *self, const struct event_style *style, const ph_sample *sample, ph_host *host)
 {
     const field_set fields = style->selection->fields & (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF);
     print_wide_hex(host, sample->addr);
     if (style->addr_has_symbol && fields)
-        print_place(&self->places, FORM_AFTER_ADDRESS, fields, host->address_frame(host, sample, sample->addr), host);
+        print_address_place(&self->places, FORM_AFTER_ADDRESS, fields, sample, sample->addr, host);
 }
 
 static void print_ip(struct script *self, const struct event_style *style, field_set fields, const ph_sample *sample,

@@ -49,6 +49,8 @@ static const struct module *map_kernel(struct machine *machine, const ph_mmap_re
             mapping.end = wanted.end = UINT64_MAX;
     } else if (record->path[0] == '/' || record->path[0] == '[') {
         wanted.kind = MODULE_KERNEL_MODULE;
+        /* perf prints a module's path only if it first met the module in the table of build ids. */
+        wanted.goes_by_name = !recording_listed_file(machine->recording, record->path);
     } else {
         /* Another view of the kernel's own code, such as x86's entry trampoline. */
         const struct mapping *text = space_find(&machine->kernel, record->file_offset);
@@ -138,6 +140,14 @@ void machine_jit_code(struct machine *machine, int32_t pid, struct mapping mappi
     space->generation = ++machine->generation;
 }
 
+/* perf records the kernel from address 0 when it cannot read where it starts. That does not make a stray user address
+ * the kernel's. */
+static const struct mapping *find_in_upper_half(const struct space *kernel, uint64_t address)
+{
+    const struct mapping *mapping = space_find(kernel, address);
+    return mapping && address <= INT64_MAX && mapping->end > INT64_MAX ? NULL : mapping;
+}
+
 const struct mapping *machine_find_mapping(const struct machine *machine, const struct thread *thread, unsigned mode,
                                            uint64_t address)
 {
@@ -147,7 +157,7 @@ const struct mapping *machine_find_mapping(const struct machine *machine, const 
     case PH_MODE_USER:
         return space_find(&thread->process->space, address);
     case PH_MODE_UNKNOWN:
-        return space_find(&thread->process->space, address) ?: space_find(&machine->kernel, address);
+        return space_find(&thread->process->space, address) ?: find_in_upper_half(&machine->kernel, address);
     default:
         return NULL;
     }

@@ -19,7 +19,7 @@ static uint32_t public_flags(enum module_kind kind)
 /* perf calls a kernel module by the name that the kernel does: snd-pcm.ko.xz is [snd_pcm]. */
 static const char *short_name(struct arena *arena, const struct module *module)
 {
-    const char *name = base_name(module->view.path);
+    const char *name = base_name(module->file);
     const char *suffix = module->kind == MODULE_KERNEL_MODULE ? strstr(name, ".ko") : NULL;
     if (!suffix)
         return name;
@@ -48,12 +48,13 @@ struct module *modules_intern(struct modules *modules, const struct module *want
     module->view = (ph_module){
         .size = sizeof(ph_module),
         .id = (ph_module_id)modules->by_id.count,
-        .path = wanted->view.path ? arena_string(arena, wanted->view.path) : module->file,
+
         .build_id = module->build_id.bytes,
         .build_id_size = module->build_id.size,
         .flags = public_flags(module->kind),
     };
     module->view.name = short_name(arena, module);
+    module->view.path = module->goes_by_name ? module->view.name : module->file;
     *ARRAY_PUSH(&modules->by_id) = module;
     hash_index_add(&modules->index, hash, module->view.id);
     return module;

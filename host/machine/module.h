@@ -27,8 +27,10 @@ enum module_kind {
 struct module {
     ph_module view;
     enum module_kind kind;
-    /* The path that the recording gives. For the kernel and its modules, `view.path` may differ. */
+    /* The path that the recording gives.  */
     const char *file;
+    /* Whether `view.path` is the short name. */
+    bool goes_by_name;
     /* What the recording says. `view.build_id` points here. */
     struct build_id build_id;
     /* The first process that mapped it: its root folder may hold the file. */
@@ -52,7 +54,7 @@ void modules_init(struct modules *modules);
 void modules_free(struct modules *modules);
 
 /* The module that has the kind, file, build id and start of `wanted`; if it is new, a copy of `wanted`.
- * Of `wanted->view` only `path` counts, and NULL means the same as `file`. */
+ * `wanted->view` is not read. */
 struct module *modules_intern(struct modules *modules, const struct module *wanted);
 
 static inline bool module_has_file_offsets(const struct module *module)

@@ -12,6 +12,8 @@ HARDWARE, SOFTWARE, CACHE, RAW_EVENT, BREAKPOINT, OTHER_PMU = 0, 1, 3, 4, 5, 9
 MEMORY = p.ADDR | p.DATA_SRC | p.WEIGHT_STRUCT | p.PHYS_ADDR | p.DATA_PAGE_SIZE | p.CODE_PAGE_SIZE
 EVERYTHING = p.USUAL | MEMORY | p.BRANCH_STACK | p.REGS_USER | p.REGS_INTR
 CLOCK_DATA = 29
+# Above the kernel's limit, so that no running process has it and lends its root folder.
+APP = 5000007
 
 
 def both(*words, **options):
@@ -88,7 +90,7 @@ def random_sample(recording, program, chance):
     callers = [program.user_address(chance) for _ in range(chance.randrange(4))]
     chain = [p.KERNEL, ip, kernel_address(chance), p.USER, *callers] if in_kernel else [p.USER, ip, *callers]
     branches = [(anywhere(), anywhere(), chance.getrandbits(29)) for _ in range(chance.randrange(3))]
-    pid, tid = chance.choice(((7, 7), (7, 8), (1234567, 1234567), (99, 99), (0, 0)))
+    pid, tid = chance.choice(((APP, APP), (APP, 8), (1234567, 1234567), (99, 99), (0, 0)))
     recording.sample(
         pid, tid, event=chance.randrange(len(recording.events)), time=recording.time + chance.randrange(1, 10**8),
         mode=p.KERNEL_MODE if in_kernel else p.USER_MODE, ip=ip, callchain=chain, branches=branches, addr=anywhere(),
@@ -105,23 +107,23 @@ def busy_recording(program, seed=1, chains=True, samples=120, **options):
     kinds = [("cycles:P", HARDWARE, 0), ("page-faults", SOFTWARE, 2), ("L1-dcache-loads", CACHE, 0),
              ("r01c2", RAW_EVENT, 0x1C2), ("mem:0x10", BREAKPOINT, 0), ("pmu/a=1,b=2/u", OTHER_PMU, 1),
              ("branches:u", HARDWARE, 4)]  # fmt: skip
-    registers = {"user_registers": 0x10181, "interrupt_registers": 0x202}
+    registers = {"user_registers": 0x181, "interrupt_registers": 0x202}
     recording = p.Recording(*(p.Event(name, fields, *kind, **registers) for name, *kind in kinds), **options)
     recording.features[CLOCK_DATA] = recording.pack("IIQQ", 1, 1, 1700000000 * 10**9 + 5, 3 * 10**9)
     recording.kernel_mmap(KERNEL_TEXT, 0x4000)
-    program.start(recording, 7, "app")
-    recording.fork(7, 7, tid=8)
-    recording.comm(7, "a name, 16 bytes", tid=8)
-    recording.fork(1234567, 7)
+    program.start(recording, APP, "app")
+    recording.fork(APP, APP, tid=8)
+    recording.comm(APP, "a name, 16 bytes", tid=8)
+    recording.fork(1234567, APP)
     chance, first = random.Random(seed), recording.time + 1
-    recording.sample(7, time=first, regs_user=[0, 0, 0], regs_intr=[0, 0])
+    recording.sample(APP, time=first, regs_user=[0, 0, 0], regs_intr=[0, 0])
     for number in range(samples):
         random_sample(recording, program, chance)
         last = recording.time
         if number % 16 == 0:
-            recording.switch(7, out=chance.random() < 0.6, tid=8, preempted=chance.random() < 0.5, cpu=number % 8)
-            recording.lost(number, pid=7)
+            recording.switch(APP, out=chance.random() < 0.6, tid=8, preempted=chance.random() < 0.5, cpu=number % 8)
+            recording.lost(number, pid=APP)
             recording.round()
-    recording.exit(7, tid=8)
+    recording.exit(APP, tid=8)
     recording.features[p.SAMPLE_TIME] = recording.words(first, last)
     return recording

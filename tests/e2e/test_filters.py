@@ -59,9 +59,9 @@ def test_times_and_cpus_choose_samples(ticks, words, samples):
 @pytest.mark.parametrize(
     "words",
     [
-        "--pid 7",
+        "--pid 5000007",
         "--tid 8,1234567",
-        "--pid 7 --tid 8",
+        "--pid 5000007 --tid 8",
         "--comms app,swapper",
         "-c :99",
         "-C 1,3-5",
@@ -72,7 +72,7 @@ def test_times_and_cpus_choose_samples(ticks, words, samples):
         "--dsos workload,[kernel.kallsyms]",
         "--dsos /no\0such/libgone.so,anon",
         "-S spin,schedule",
-        "--symbols main --dsos workload --pid 7",
+        "--symbols main --dsos workload --pid 5000007",
         "--pid 99 --show-task-events --show-mmap-events --show-switch-events",
         "--cpu 1 --show-task-events --show-mmap-events --show-switch-events",
     ],
@@ -171,7 +171,7 @@ def build_filter(text):
     return compile_c(Path("own.c").resolve(), "own.so", "-shared", "-fPIC")
 
 
-@pytest.mark.parametrize("words", ["", "--tid 7,8 --time 2,5", "--dlarg keep --dlarg more --dsos workload"])
+@pytest.mark.parametrize("words", ["", "--tid 5000007,8 --time 2,5", "--dlarg keep --dlarg more --dsos workload"])
 def test_a_dlfilter_sees_and_prints_what_it_does_under_perf(busy, words):
     text = same_as_perf(*busy, *FIELDS, "--dlfilter", build_probe(), *words.split())
     assert "script_workload.c:" in text and text.endswith("stop: 121 calls\n")

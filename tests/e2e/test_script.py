@@ -7,7 +7,7 @@ from pathlib import Path
 
 import perfdata as p
 import pytest
-from script_support import KERNEL_TEXT, Program, agrees_with_perf, both, busy_recording, same_as_perf
+from script_support import APP, KERNEL_TEXT, Program, agrees_with_perf, both, busy_recording, same_as_perf
 from support import PERFHOST, SANITIZED, perfhost, refusal, run
 
 FIELDS = (
@@ -29,17 +29,17 @@ def busy(program):
 
 def small(program, fields=p.USUAL):
     recording = p.Recording(p.Event("cpu-clock", fields))
-    program.start(recording, 7, "app")
+    program.start(recording, APP, "app")
     spin, main = program.address["spin"], program.address["main"]
     for time in (2 * 10**9 + 1500, 3 * 10**9 + 2500, 5 * 10**9):
-        recording.sample(7, time=time, cpu=3, period=250, ip=spin + 4, callchain=[p.USER, spin + 4, main + 9, 0x99])
+        recording.sample(APP, time=time, cpu=3, period=250, ip=spin + 4, callchain=[p.USER, spin + 4, main + 9, 0x99])
     return recording
 
 
 def test_a_sample_without_a_call_graph_is_one_padded_line(program):
     small(program).write()
     ip = program.address["spin"] + 4
-    line = f"             app     7 [003]     2.000001:        250 cpu-clock:  {ip:16x} spin+0x4 ({program.path})"
+    line = f"             app 5000007 [003]     2.000001:        250 cpu-clock:  {ip:16x} spin+0x4 ({program.path})"
     assert perfhost("script").splitlines()[0] == line
 
 
@@ -47,7 +47,7 @@ def test_a_call_graph_has_file_offsets_and_ends_with_a_blank_line(program):
     small(program, p.USUAL | p.CALLCHAIN).write()
     spin, main = (program.address[name] - program.base for name in ("spin", "main"))
     assert perfhost("script").startswith(
-        "app     7 [003]     2.000001:        250 cpu-clock: \n"
+        "app 5000007 [003]     2.000001:        250 cpu-clock: \n"
         f"\t{spin + 4:16x} spin+0x4 ({program.path})\n"
         f"\t{main + 9:16x} main+0x9 ({program.path})\n"
         f"\t{0x99:16x} [unknown] ([unknown])\n\napp "
@@ -86,7 +86,7 @@ def test_a_missing_field_fails_with_the_sentence_that_bolt_matches(program):
 
 def test_brstack_without_branches_prints_the_rest(program):
     small(program).write()
-    assert perfhost("script", "-F", "pid,brstack") == "    7 \n" * 3
+    assert perfhost("script", "-F", "pid,brstack") == "5000007 \n" * 3
 
 
 @pytest.mark.parametrize(
@@ -134,8 +134,6 @@ def test_fields_that_do_not_fit_the_recording_fail(program, words, named):
         "-F tid,brstacksym,dso",
         "-F tid,brstackoff,dso",
         "-F ip,brstackoff",
-        "-F +srcline",
-        "-G -F +srcline --full-source-path",
         "--max-stack 2",
         "--stop-bt descend,schedule",
         "--switch-on page-faults --switch-off r01c2",
@@ -157,7 +155,7 @@ def test_every_kind_of_event_prints_as_in_perf(busy, words):
         "-F comm,pid,tid,cpu,time,event,ip,sym,dso,trace",
         "-F +pid --header",
         "--show-mmap-events -F comm,pid",
-        "--show-mmap-events -F ip,brstack --pid 7,99",
+        "--show-mmap-events -F ip,brstack --pid 5000007,99",
         "-F pid,brstack",
         "-F pid,ip,brstack",
         "-F pid,event,ip",
@@ -170,6 +168,36 @@ def test_every_kind_of_event_prints_as_in_perf(busy, words):
 )
 def test_the_command_lines_of_other_tools_work(busy, words):
     same_as_perf(*busy, *words.split())
+
+
+@pytest.mark.parametrize("words", ["", "-G --full-source-path", "--max-stack 1"])
+def test_source_lines_are_perfs(program, words):
+    recording = p.Recording(p.Event(fields=p.USUAL | p.CALLCHAIN), p.Event("branches", p.USUAL | p.ADDR, 0, 4))
+    recording.kernel_mmap(KERNEL_TEXT, 0x4000)
+    program.start(recording, APP, "app")
+    code = range(program.address["_init"], program.address["_fini"] + 32, 5)
+    for number, ip in enumerate([*code, program.base + 8, 0x7F2000000010, 0x99]):
+        recording.sample(APP, ip=ip, callchain=[p.KERNEL, KERNEL_TEXT + 0x1008, p.USER, ip], event=number % 3 // 2)
+    recording.write()
+    assert "script_workload.c:" in same_as_perf(
+        "--kallsyms", program.kallsyms, "-F", "+srcline", "-F", "hw:+addr", *words.split()
+    )
+
+
+def test_kernel_modules_go_by_name_unless_their_build_id_is_listed():
+    recording = p.Recording(p.Event(fields=p.USUAL | p.BRANCH_STACK))
+    recording.kernel_mmap(0, 0xFFFFFFFFA0000000)
+    for number, name in enumerate(("snd-pcm.ko.xz", "ext4.ko")):
+        start = 0xFFFFFFFFA0000000 + number * 0x1000
+        recording.kernel_mmap(start, 0x1000, f"/lib/modules/{name}", offset=0)
+        recording.mmap(APP, 0x1000, 0x1000, "/bin/app")
+        for mode in (p.KERNEL_MODE, p.USER_MODE):
+            recording.sample(APP, mode=mode, ip=start + 8, branches=[(0x1010, start + 4, 0), (0x9000, 0x1020, 0)])
+    recording.list_build_id("/lib/modules/ext4.ko", bytes(range(20)), mode=p.KERNEL_MODE)
+    recording.write()
+    for field in ("brstack", "brstacksym", "brstackoff"):
+        text = same_as_perf("--symfs", ".", "-F", f"ip,dso,{field}")
+        assert " ([snd_pcm])" in text and " (/lib/modules/ext4.ko)" in text
 
 
 def random_options(chance):
@@ -223,16 +251,16 @@ def test_data_sources_are_worded_and_padded_as_in_perf():
 def test_records_without_a_slot_of_their_own_have_perfs_lines(program):
     recording = small(program)
     recording.kernel_mmap(KERNEL_TEXT, 0x4000)
-    recording.mmap(7, 0x5000, 0x1000, "/with/id", build_id=bytes(range(20)))
-    recording.side_band(16, recording.pack("ii", 7, 9) + recording.words(8, *range(16)), 7, cpu=1)
-    recording.side_band(17, recording.pack("QIHH", 0xFFFFFFFFC0000000, 64, 1, 0) + b"bpf_prog_1_x\0", 7)
-    recording.side_band(18, recording.pack("HHI", 1, 0, 42) + bytes(8), 7, cpu=1)
-    recording.side_band(19, recording.words(77) + b"/user.slice\0", 7)
+    recording.mmap(APP, 0x5000, 0x1000, "/with/id", build_id=bytes(range(20)))
+    recording.side_band(16, recording.pack("ii", APP, 9) + recording.words(8, *range(16)), APP, cpu=1)
+    recording.side_band(17, recording.pack("QIHH", 0xFFFFFFFFC0000000, 64, 1, 0) + b"bpf_prog_1_x\0", APP)
+    recording.side_band(18, recording.pack("HHI", 1, 0, 42) + bytes(8), APP, cpu=1)
+    recording.side_band(19, recording.words(77) + b"/user.slice\0", APP)
     poke = recording.pack("QHH", KERNEL_TEXT + 0x1004, 5, 17) + bytes(range(22))
-    recording.side_band(20, poke, 7, misc=p.KERNEL_MODE)
-    recording.side_band(15, recording.pack("ii", 123456, 9), 7, misc=1 << 13)
+    recording.side_band(20, poke, APP, misc=p.KERNEL_MODE)
+    recording.side_band(15, recording.pack("ii", 123456, 9), APP, misc=1 << 13)
     recording.side_band(15, recording.pack("ii", -1, -1), 0)
-    recording.sample(7, mode=p.KERNEL_MODE, ip=0xFFFFFFFFC0000010)
+    recording.sample(APP, mode=p.KERNEL_MODE, ip=0xFFFFFFFFC0000010)
     recording.write()
     text = same_as_perf("--kallsyms", program.kallsyms, *SHOW_FLAGS)
     for name in ("NAMESPACES", "KSYMBOL", "BPF_EVENT", "CGROUP", "TEXT_POKE", "SWITCH_CPU_WIDE"):
@@ -242,8 +270,8 @@ def test_records_without_a_slot_of_their_own_have_perfs_lines(program):
 
 def test_records_without_a_sample_id_show_their_own_thread(program):
     recording = p.Recording(p.Event(flags=0))
-    program.start(recording, 7, "app")
-    recording.fork(9, 7)
+    program.start(recording, APP, "app")
+    recording.fork(9, APP)
     recording.sample(9)
     recording.exit(9)
     recording.write()
@@ -253,7 +281,7 @@ def test_records_without_a_sample_id_show_their_own_thread(program):
 def test_a_guests_samples_are_left_out_and_a_hypervisors_have_no_names(program):
     recording = small(program)
     for mode in range(6):
-        recording.sample(7, mode=mode, ip=program.address["spin"])
+        recording.sample(APP, mode=mode, ip=program.address["spin"])
     recording.write()
     assert len(same_as_perf("-F", "+misc", "--kallsyms", program.kallsyms).splitlines()) == 3 + 4
 

@@ -79,11 +79,20 @@ static bool find_in_map(struct provider *provider, uint64_t address, enum lookup
     return perf_map_find(&names->map, address, lookup, match);
 }
 
+/* Code that a jitdump fails to name is left in anonymous memory, so the complaint is due here. */
 static void review_map(struct provider *provider)
 {
-    complain_of_absence((struct jit_names *)provider,
-                        "Have the runtime write it (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, "
-                        "python -X perf), or give its folder with --jit-dir.");
+    struct jit_names *names = (struct jit_names *)provider;
+    for (size_t at = 0; names->failure && at < provider->around->jitdumps.count; at++) {
+        struct provider *dump = provider->around->jitdumps.items[at];
+        if (dump->module->pid != provider->module->pid)
+            continue;
+        dump->calls->review(dump);
+        if (dump->complaint)
+            provider_complain(provider, "%s", dump->complaint);
+    }
+    complain_of_absence(names, "Have the runtime write it (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, "
+                               "python -X perf), or give its folder with --jit-dir.");
 }
 
 const struct provider_calls perf_map_provider = {
@@ -96,6 +105,8 @@ const struct provider_calls perf_map_provider = {
 const struct jit_records *jitdump_records(struct provider *provider)
 {
     struct jit_names *names = (struct jit_names *)provider;
+    if (!names->searched)
+        *ARRAY_PUSH(&provider->around->jitdumps) = provider;
     if (has_news(names))
         jit_records_read(&names->records, names->file.contents);
     return &names->records;
@@ -137,9 +148,10 @@ static void review_dump(struct provider *provider)
     const struct jit_records *records = jitdump_records(provider);
     complain_of_absence(names, "Give its folder with --jit-dir.");
     if (records->state == JIT_NOT_A_DUMP || records->state == JIT_AWAITS_HEADER)
-        provider_complain(provider, "no symbols: it is not a jitdump file. Record again.");
+        provider_complain(provider, "no symbols: %s is not a jitdump file. Record again.", provider->module->file);
     else if (records->state == JIT_DAMAGED)
-        provider_complain(provider, "names are missing: it is damaged at offset %zu. Record again.", records->read);
+        provider_complain(provider, "names are missing: %s is damaged at offset %zu. Record again.",
+                          provider->module->file, records->read);
     else if (!jitdump_is_timed(provider) && jit_records_overlap(records))
         provider_complain(provider, "names may be wrong: code was replaced, and the recording has another clock than "
                                     "the runtime. Record with -k mono.");

@@ -11,8 +11,6 @@ static enum likeness compare(const char *recorded, const char *ours)
 
 static bool status_of(const char *path, struct stat *status)
 {
-    if (!path)
-        return false;
     if (strcmp(path, "-") == 0)
         return fstat(STDIN_FILENO, status) == 0;
     AUTO_FREE char *inner = must_format("%s/data", path);
@@ -30,9 +28,7 @@ struct origin origin_of(const struct recording *recording)
             compare(view->arch, ours.machine) == DIFFERENT ? DIFFERENT : compare(view->os_release, ours.release);
     }
     struct stat status;
-    /* A live run is called "-" too, whatever its standard input is; but then that is no recording in a file. */
-    const bool may_be_live = view->path && strcmp(view->path, "-") == 0 && !recording->file.data;
-    if (!may_be_live && status_of(view->path, &status) && S_ISREG(status.st_mode)) {
+    if (!(view->flags & PH_RECORDING_LIVE) && status_of(view->path, &status) && S_ISREG(status.st_mode)) {
         origin.is_stream = false;
         origin.ended = status.st_mtim;
     }

@@ -13,6 +13,7 @@ struct surroundings {
     /* The copy of the kernel's memory that `perf record --kcore` made, opened on first use. */
     struct elf_file *kernel_memory;
     bool tried_kernel_memory;
+    ARRAY(struct provider *) jitdumps;
 };
 
 /* Each kind's struct begins with this. */

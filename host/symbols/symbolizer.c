@@ -35,6 +35,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
         free(provider);
     }
     elf_file_close(symbolizer->around.kernel_memory);
+    free(symbolizer->around.jitdumps.items);
     free(symbolizer->modules.items);
     free(symbolizer);
 }

@@ -155,15 +155,21 @@ static bool is_another_file(const char *process, const char *self, const char *n
            (theirs.st_ino != ours.st_ino || theirs.st_dev != ours.st_dev);
 }
 
+static bool is_contained(const char *process, const char *self)
+{
+    /* Some of the kernel's threads have namespaces of their own, but no program. */
+    AUTO_FREE char *program = must_format("%s/exe", process);
+    return access(program, F_OK) == 0 &&
+           (is_another_file(process, self, "ns/mnt") || is_another_file(process, self, "ns/pid") ||
+            is_another_file(process, self, "root"));
+}
+
 struct container container_of(const char *root, int32_t pid, time_t existed_at)
 {
     struct container container = {.inner_pid = pid};
     AUTO_FREE char *process = must_format("%s/proc/%d", root, pid);
     AUTO_FREE char *self = must_format("%s/proc/self", root);
-    if (pid > 0 &&
-        (is_another_file(process, self, "ns/mnt") || is_another_file(process, self, "ns/pid") ||
-         is_another_file(process, self, "root")) &&
-        started_by(process, existed_at)) {
+    if (pid > 0 && is_contained(process, self) && started_by(process, existed_at)) {
         snprintf(container.root, sizeof container.root, "%s/root", process);
         container.inner_pid = innermost_pid(process, pid);
     }

@@ -184,7 +184,8 @@ static bool displaces(struct table *table, uint32_t id, uint32_t holder)
         return true;
     if (standing(&symbols[id]) != standing(&symbols[holder]))
         return standing(&symbols[id]) > standing(&symbols[holder]);
-    if (strcmp(symbols[id].linkage_name, symbols[holder].linkage_name) == 0)
+    /* Most aliases are one symbol in both tables, and need no demangling. */
+    if (strcmp(symbols[id].linkage_name, symbols[holder].linkage_name) == 0 && !strstr(symbols[id].linkage_name, "SyS"))
         return false;
     return is_better_name(name_of(table, id), name_of(table, holder));
 }

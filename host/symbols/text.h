@@ -2,6 +2,8 @@
 #ifndef PERFHOST_SYMBOLS_TEXT_H
 #define PERFHOST_SYMBOLS_TEXT_H
 
+#include <ctype.h>
+
 #include "util/cursor.h"
 
 /* The next line without its LF or CRLF. The last one may lack them. */
@@ -43,11 +45,10 @@ static inline bool take_hex(struct cursor *line, uint64_t *number)
         cursor_bytes(line, 2);
     uint64_t value = 0;
     size_t count = 0;
-    for (; count < line->left && value >> 60 == 0; count++) {
-        const unsigned letter = line->at[count];
-        if ((letter - '0' >= 10) & ((letter | ' ') - 'a' >= 6))
-            break;
-        value = value << 4 | ((letter & 0xf) + (letter >> 6) * 9);
+    for (; count < line->left && value >> 60 == 0 && isxdigit(line->at[count]); count++) {
+        /* No branch on digit or letter, which the processor cannot foresee. Letters have bit 6. */
+        const unsigned digit = line->at[count];
+        value = value << 4 | ((digit & 0xf) + (digit >> 6) * 9);
     }
     cursor_bytes(line, count);
     *number = value;

@@ -96,6 +96,7 @@ static void start_container(const struct scene *scene, const char *start_ticks)
     AUTO_FREE char *stat_line = must_format("77 (a) b) S 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 %s 0\n", start_ticks);
     put_text(scene, "/proc/self/ns/mnt", "");
     put_text(scene, "/proc/77/ns/mnt", "");
+    put_text(scene, "/proc/77/exe", "");
     put_text(scene, "/proc/77/stat", stat_line);
     put_text(scene, "/proc/77/status", "Name:\ta\nNSpid:\t77\t5\nNSpgid:\t77\t6\n");
     put_text(scene, "/proc/77/root/tmp/perf-5.map", "1000 10 inside\n");
@@ -120,6 +121,7 @@ TEST(a_container_that_started_after_the_recording_is_another_process)
     AUTO_FREE char *path = must_format("%s/perf.data", scene->root);
     put_text(scene, "/perf.data", "");
     scene->recording->view.path = path;
+    scene->recording->view.flags = 0;
     start_container(scene, "999999999999");
     assert_string_equal(name_at(scene, mapped(scene, MODULE_FILE, "/contained", "/program"), offset_of_landmark()),
                         "none");

@@ -45,6 +45,7 @@ static inline int open_scene(void **state)
     unsetenv("DEBUGINFOD_URLS");
     scene->options.demangle = true;
     scene->recording = recording_new("-");
+    scene->recording->view.flags = PH_RECORDING_LIVE;
     modules_init(&scene->modules);
     new_run(scene);
     return 0;

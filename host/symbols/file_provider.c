@@ -49,9 +49,10 @@ static void search_file(struct provider *provider, struct search *search)
     const struct container container = provider_container(provider);
     if (*container.root)
         search_at(search, container.root, path);
-    /* Without a build id, our file of that path cannot stand in for a container's. */
-    if (has_id || !*container.root)
-        search_at(search, symfs, path);
+    /* A process that lacks the file is another one with the same pid, and not worth a mention. */
+    free(search->failure);
+    search->failure = NULL;
+    search_at(search, symfs, path);
     if (!has_id && search->found.code)
         provider_judge_file(provider, search->found.code);
     if (*container.root)
@@ -111,7 +112,7 @@ static void review(struct provider *provider)
             names->failure ? names->failure : "the file has neither code nor symbols");
     /* Nobody has more names for the vdso. */
     else if (names->missed && provider->module->kind != MODULE_VDSO && binary_is_stripped(names->binary))
-        provider_complain(provider, "names are missing: the file is stripped. Install its debug symbols, or set "
+        provider_complain(provider, "some names are missing: the file is stripped. Install its debug symbols, or set "
                                     "DEBUGINFOD_URLS.");
 }
 

@@ -112,7 +112,7 @@ TEST(a_running_container_gives_its_files_and_its_perf_map)
     assert_string_equal(name_at(scene, mapped(scene, MODULE_PERF_MAP, "/tmp", "/perf-77.map"), 0x1000), "inside");
     put_self(scene, "/outside");
     assert_string_equal(name_at(scene, mapped(scene, MODULE_FILE, scene->root, "/outside"), offset_of_landmark()),
-                        "none");
+                        "landmark");
 }
 
 TEST(a_container_that_started_after_the_recording_is_another_process)

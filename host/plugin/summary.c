@@ -109,11 +109,14 @@ static void add_losses(char **text, const ph_recording *recording)
 {
     if (!recording->lost_chunks && !recording->lost_samples)
         return;
-    append_format(text,
-                  "\nLost while recording: %" PRIu64 " record%s in %" PRIu64 " chunk%s; %" PRIu64
-                  " sample%s. Record with a larger buffer (-m) or a lower rate (-F).",
-                  recording->lost_records, plural(recording->lost_records), recording->lost_chunks,
-                  plural(recording->lost_chunks), recording->lost_samples, plural(recording->lost_samples));
+    append_format(text, "\nLost while recording:");
+    if (recording->lost_chunks)
+        append_format(text, " %" PRIu64 " record%s in %" PRIu64 " chunk%s%s", recording->lost_records,
+                      plural(recording->lost_records), recording->lost_chunks, plural(recording->lost_chunks),
+                      recording->lost_samples ? ";" : "");
+    if (recording->lost_samples)
+        append_format(text, " %" PRIu64 " sample%s", recording->lost_samples, plural(recording->lost_samples));
+    append_format(text, ". Record with a larger buffer (-m) or a lower rate (-F).");
 }
 
 char *summarize_gaps(struct session *session, const struct tally *tally, uint64_t late_records)

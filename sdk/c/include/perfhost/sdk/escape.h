@@ -89,13 +89,16 @@ static inline void ph_text_add_escaped(ph_host *host, ph_text *text, ph_escaping
     while (*string) {
         char scratch[8];
         const size_t length = ph_utf8_length(string);
-        const char *replacement = length == 0   ? PH_REPLACEMENT_CHARACTER
-                                  : length == 1 ? ph_escape_ascii_(escaping, *string, scratch)
-                                                : NULL;
+        /* XML has no U+FFFE or U+FFFF. */
+        const bool forbidden = escaping == PH_AS_MARKUP && length == 3 && memcmp(string, "\xef\xbf", 2) == 0 &&
+                               (unsigned char)string[2] >= 0xbe;
+        const char *replacement = length == 0 || forbidden ? PH_REPLACEMENT_CHARACTER
+                                  : length == 1            ? ph_escape_ascii_(escaping, *string, scratch)
+                                                           : NULL;
         if (replacement) {
             ph_escape_emit_(host, text, plain, (size_t)(string - plain));
             ph_escape_emit_(host, text, replacement, strlen(replacement));
-            plain = ++string;
+            plain = string += length ? length : 1;
         } else {
             string += length;
         }

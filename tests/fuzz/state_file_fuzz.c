@@ -1,0 +1,20 @@
+/* A saved state's file, and the SDK's reader on the same bytes. */
+#include <perfhost/plugin.h>
+
+#include "../unit/hosted.h"
+#include "fuzz.h"
+#include "plugin/state_file.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct hosted *hosted = hosted_new((ph_script){0}, "");
+    struct bytes state = {data, size};
+    uint32_t version;
+    struct error *error = state_file_parse(&hosted->choice, "state", (struct bytes){data, size}, &state, &version);
+    ph_reader reader = error ? ph_reader_of(data, size) : ph_reader_of(state.data, state.size);
+    ph_totals totals = {0};
+    ph_read_totals(hosted->host, &reader, &totals);
+    error_free(error);
+    hosted_free(hosted);
+    return 0;
+}

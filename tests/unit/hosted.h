@@ -1,0 +1,48 @@
+/* The real host's services for a plugin that lives in the test itself, with its output in memory. */
+#ifndef PERFHOST_TESTS_HOSTED_H
+#define PERFHOST_TESTS_HOSTED_H
+
+#include "plugin/output.h"
+#include "plugin/run.h"
+
+struct hosted {
+    ph_option no_option;
+    struct loaded_plugin plugin;
+    struct plugin_choice choice;
+    struct settings settings;
+    const char *no_command;
+    struct library *library;
+    struct output *output;
+    struct run *run;
+    ph_host *host;
+};
+
+/* No file that a recording names is found: they are looked for under a folder that cannot exist. */
+static inline struct hosted *hosted_new(ph_script script, const char *path)
+{
+    struct hosted *hosted = NEW(struct hosted);
+    hosted->plugin =
+        (struct loaded_plugin){.descriptor.name = "probe", .script = script, .options.items = &hosted->no_option};
+    hosted->choice.plugin = &hosted->plugin;
+    hosted->settings = (struct settings){
+        .plugins = {&hosted->choice, 1, 1},
+        .command = &hosted->no_command,
+        .symbols = {.symfs = "/dev/null", .build_id_folder = "/dev/null"},
+        .inlines = true,
+    };
+    hosted->library = library_new(&hosted->settings.symbols);
+    hosted->output = output_to_memory();
+    hosted->run = run_new(&hosted->settings, hosted->library, path, &hosted->output);
+    hosted->host = &hosted->run->instances.items[0]->host;
+    return hosted;
+}
+
+static inline void hosted_free(struct hosted *hosted)
+{
+    run_close(hosted->run);
+    library_free(hosted->library);
+    output_free(hosted->output);
+    free(hosted);
+}
+
+#endif

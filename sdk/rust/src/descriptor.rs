@@ -24,9 +24,8 @@ macro_rules! export {
                 state: *mut ::std::os::raw::c_void,
                 host: *mut $crate::sys::ph_host,
             ) -> $crate::sys::ph_status {
-                unsafe {
-                    $crate::internal::configure::<$Plugin>(state, host, $crate::internal::Probe::<$Plugin>::HANDLERS)
-                }
+                let handlers = $crate::internal::Probe::<$Plugin>::HANDLERS;
+                unsafe { $crate::internal::configure::<$Plugin>(state, host, handlers, cfg!(panic = "unwind")) }
             }
 
             const PERFHOST_STRINGS: &[u8] =

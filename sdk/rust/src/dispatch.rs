@@ -33,7 +33,7 @@ fn quieten_panics() {
     RUNS_CALLBACKS.with(|runs| runs.set(true));
     HOOKED.call_once(|| {
         let backtrace_wanted = matches!(std::env::var_os("RUST_BACKTRACE"), Some(value) if value != "0");
-        if cfg!(panic = "abort") || backtrace_wanted {
+        if backtrace_wanted {
             return;
         }
         panic::set_hook(Box::new(|info| {
@@ -99,15 +99,22 @@ pub unsafe fn dispatch<P: Plugin>(
     unsafe { guarded(host, |host| call(&mut *state.cast::<P>(), host)) }
 }
 
-/// Makes the plugin, and configures it.
+/// Makes the plugin, and configures it. `unwinds` is of the plugin's crate, which may be built unlike this one.
 ///
 /// # Safety
 /// `state` and `host` must be those of the `configure` slot of `P`'s descriptor, and the handlers must be `P`'s.
-pub unsafe fn configure<P: Plugin>(state: *mut c_void, host: *mut ph_host, add_handlers: AddHandlers) -> ph_status {
+pub unsafe fn configure<P: Plugin>(
+    state: *mut c_void,
+    host: *mut ph_host,
+    add_handlers: AddHandlers,
+    unwinds: bool,
+) -> ph_status {
     // SAFETY: the host gives the size of a slot, zeroed, and the descriptor has checked the alignment.
     unsafe {
         guarded(host, |host| {
-            quieten_panics();
+            if unwinds {
+                quieten_panics();
+            }
             let slot = &mut *state.cast::<Slot<P>>();
             let plugin = slot.plugin.write(P::default());
             slot.made = true;

@@ -8,9 +8,10 @@ enum { PTWRITE, MWAIT, POWER_ENTRY, EXECUTION_STOP, POWER_EXIT, CORE_BUS_RATIO, 
 
 enum { PACKET_WIDTH = 34, PACKET_ROOM = 128, BPF_BYTES_PER_LINE = 8 };
 
+/* perf goes by Latin-1. */
 static bool is_printable(uint8_t byte)
 {
-    return byte >= ' ' && byte <= '~';
+    return (byte & 0x7f) >= ' ' && byte != 0x7f;
 }
 
 /* The length of the text, when the bytes are text followed only by NULs; otherwise -1. */
@@ -35,7 +36,7 @@ static int format_ptwrite(char *to, uint32_t head, uint64_t payload)
     uint8_t bytes[sizeof payload];
     for (unsigned i = 0; i < sizeof bytes; i++)
         bytes[i] = (uint8_t)(payload >> 8 * i);
-    const int length = padded_text_length(bytes, sizeof bytes);
+    const int length = payload & 0x8080808080808080ULL ? 0 : padded_text_length(bytes, sizeof bytes);
     return snprintf(to, PACKET_ROOM, " IP: %u payload: %#" PRIx64 " %.*s ", head & 1, payload, length < 0 ? 0 : length,
                     (const char *)bytes);
 }

@@ -33,9 +33,8 @@ static const struct architecture {
       {.names = "nip msr orig_r3 ctr link xer ccr softe trap dar dsisr sier mmcra mmcr0 mmcr1 mmcr2 mmcr3 sier2 sier3"},
       {"pmc", 1, 6},
       {.names = "sdar siar"}}},
-    {{"riscv*"}, {{.names = "pc ra sp gp tp t0 t1 t2 s0 s1"}, {"a", 0, 8}, {"s", 2, 10}, {"t", 3, 4}}},
     {{"s390*"}, {{"R", 0, 16}, {"FP", 0, 16}, {.names = "MASK PC"}}},
-    {{"mips*"}, {{.names = "PC"}, {"$", 1, 25}, {"$", 28, 4}}},
+    {{"mips*"}, {{.names = "PC"}, {"$", 1, 25}, {.names = "unknown unknown"}, {"$", 28, 4}}},
     {{0}, {{0}}},
 };
 

@@ -23,7 +23,7 @@ def both(*words, **options):
 
 def assert_same_lines(ours, theirs, words):
     for number, pair in enumerate(zip([*ours.split("\n"), "<end>"], [*theirs.split("\n"), "<end>"], strict=False), 1):
-        assert pair[0] == pair[1], f"line {number} of script {' '.join(map(str, words))}"
+        assert pair[0] == pair[1], f"line {number}\nours {pair[0]!r}\nperf {pair[1]!r}\nof {words}"
 
 
 def same_as_perf(*words, **options):
@@ -62,8 +62,8 @@ class Program:
         recording.comm(pid, name, exec=True)
         recording.mmap(pid, self.base, 0x3000, str(self.path))
         recording.mmap(pid, 0x7F0000000000, 0x10000, "/no such/libgone.so", offset=0x2000)
-        recording.mmap(pid, 0x7F1000000000, 0x10000, "//anon", protection=3)
-        recording.mmap(pid, 0x7F2000000000, 0x10000, "//anon", protection=7)
+        recording.mmap(pid, 0x7F1000000000, 0x10000, "//anon", offset=0x7F1000000000, protection=3)
+        recording.mmap(pid, 0x7F2000000000, 0x10000, "//anon", offset=0x7F2000000000, protection=7)
 
     def user_address(self, chance):
         function = self.address[chance.choice(("main", "spin", "descend", "work"))]

@@ -91,7 +91,7 @@ def test_random_time_ranges_agree_with_perf(busy):
 
 
 def test_symbols_may_be_addresses_or_come_from_a_file(busy, program):
-    address = f"{program.address['spin'] + 1:x}"
+    address = same_as_perf(*busy, "-G", "-F", "ip", "-S", "spin").split()[0]
     assert all(address in line for line in same_as_perf(*busy, *FIELDS, "-S", "0x" + address).splitlines())
     Path("names").write_text("spin\nvfs_read\n")
     text = same_as_perf(*busy, *FIELDS, "-S", "file://names,main")

@@ -288,7 +288,7 @@ def test_a_guests_samples_are_left_out_and_a_hypervisors_have_no_names(program):
 
 def test_bpf_output_is_dumped():
     recording = p.Recording(p.Event("bpf-output", p.USUAL | p.RAW, config=10))
-    for raw in (b"Raise a BPF event!\0", b"\1\2\3\xff" * 5, b"full", b"a\0b"):
+    for raw in (b"Raise a BPF event!\0", bytes(range(256)), b"full", b"a\0b"):
         recording.sample(raw=raw)
     recording.write()
     assert 'BPF string: "Raise a BPF event!"' in same_as_perf()

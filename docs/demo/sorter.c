@@ -4,7 +4,7 @@
 
 #define FUNCTION __attribute__((noinline)) static
 
-enum { COUNT = 1 << 15, SHORT_RUN = 16, ROUNDS = 60, EXIT_CALL = 60 };
+enum { COUNT = 1 << 15, SHORT_RUN = 16, ROUNDS = 60 };
 
 static uint32_t values[COUNT];
 static uint32_t scratch[COUNT];
@@ -71,16 +71,16 @@ FUNCTION void answer_queries(void)
         state += search(next_random());
 }
 
-void start(void);
-
-void start(void)
+int main(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
         shuffle();
         sort();
         answer_queries();
     }
-#ifdef __x86_64__
-    __asm__ volatile("syscall" : : "a"(EXIT_CALL), "D"(0));
-#endif
+    return 0;
 }
+
+/* The entry point calls main, and then makes the system call exit. */
+__asm__(".globl start; .type start, @function; start: call main; mov %eax, %edi; mov $60, %eax; syscall;"
+        ".size start, . - start");

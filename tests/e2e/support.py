@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/e2e/fixtures"
+DEMO = ROOT / "docs/demo"
 PERFHOST = Path(os.environ.get("PERFHOST", ROOT / "build/release/bin/perfhost")).resolve()
 SHARED = ROOT.parent / "shared"
 SDK_FLAGS = ["-I", ROOT / "abi", "-I", ROOT / "sdk/c/include"]
@@ -40,6 +41,12 @@ def perfhost(*words, **options):
 def refusal(*words, status=1, **options):
     """The message of a run that must fail."""
     return run(PERFHOST, *words, status=status, **options).stderr
+
+
+def capped(megabytes=256):
+    """The words that start perfhost under a cap on its memory, where a sanitizer allows one."""
+    limit = "unlimited" if SANITIZED else megabytes * 1024
+    return ["sh", "-c", f'ulimit -d {limit}; exec "$@"', "sh", PERFHOST]
 
 
 def need(*programs):

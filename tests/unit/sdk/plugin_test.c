@@ -83,7 +83,7 @@ TEST(a_dictionary_gives_each_key_one_dense_id)
     assert_int_equal(*(const uint64_t *)ph_dictionary_key(&dictionary, 1234), 1234);
 }
 
-TEST(counts_are_ranked_by_size_and_then_by_id)
+TEST(sums_are_ranked_by_size_and_then_by_id_or_name)
 {
     struct hosted *hosted = *state;
     ph_counts counts = {0};
@@ -93,6 +93,14 @@ TEST(counts_are_ranked_by_size_and_then_by_id)
     PH_EACH_LARGEST_FIRST(hosted->host, row, &counts)
         ph_printf(hosted->host, "%u:%u ", row->id, (unsigned)row->count);
     assert_printed(hosted, "40:3 5:2 900:2 ");
+
+    ph_totals totals = {0};
+    ph_totals_add(hosted->host, &totals, "b", 1);
+    ph_totals_add(hosted->host, &totals, "a", 1);
+    ph_totals_add(hosted->host, &totals, "c", 2);
+    for (const ph_total *row = ph_totals_ranked(hosted->host, &totals); row->name; row++)
+        ph_print(hosted->host, row->name);
+    assert_printed(hosted, "cab");
 }
 
 TEST(totals_survive_a_save_and_every_cut_is_noticed)
@@ -116,4 +124,5 @@ TEST(totals_survive_a_save_and_every_cut_is_noticed)
 #define HOSTED(name) cmocka_unit_test_setup_teardown(name, start, stop)
 RUN_TESTS(HOSTED(numbers_print_as_printf_prints_them), HOSTED(printf_takes_a_line_longer_than_the_buffer),
           HOSTED(hostile_names_stay_text), HOSTED(a_dictionary_gives_each_key_one_dense_id),
-          HOSTED(counts_are_ranked_by_size_and_then_by_id), HOSTED(totals_survive_a_save_and_every_cut_is_noticed))
+          HOSTED(sums_are_ranked_by_size_and_then_by_id_or_name),
+          HOSTED(totals_survive_a_save_and_every_cut_is_noticed))

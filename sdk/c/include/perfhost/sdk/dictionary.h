@@ -105,4 +105,27 @@ static inline void ph_totals_add(ph_host *host, ph_totals *totals, const char *n
     ph_counts_add(host, &totals->sums, ph_dictionary_name_id(host, &totals->names, name), amount);
 }
 
+typedef struct ph_total {
+    const char *name;
+    uint64_t sum;
+} ph_total;
+
+static inline int ph_total_compare_(const void *left, const void *right)
+{
+    const ph_total *a = left;
+    const ph_total *b = right;
+    return a->sum != b->sum ? (a->sum < b->sum) - (a->sum > b->sum) : strcmp(a->name, b->name);
+}
+
+/* Largest first and then by name, so the order of merging does not show. It ends with a NULL name, and the names are
+ * valid until one is next added. The host frees the array. */
+static inline ph_total *ph_totals_ranked(ph_host *host, const ph_totals *totals)
+{
+    ph_total *ranked = host->resize(host, NULL, ((size_t)totals->names.count + 1) * sizeof *ranked);
+    for (uint32_t id = 0; id < totals->names.count; id++)
+        ranked[id] = (ph_total){ph_dictionary_name(&totals->names, id), ph_counts_get(&totals->sums, id)};
+    qsort(ranked, totals->names.count, sizeof *ranked, ph_total_compare_);
+    return ranked;
+}
+
 #endif

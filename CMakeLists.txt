@@ -17,7 +17,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -Wno-unused-parameter -fno-strict-aliasing "$<$<BOOL:${PERFHOST_WERROR}>:-Werror>")
+                    -Wno-unused-parameter -Wno-missing-field-initializers -fno-strict-aliasing "$<$<BOOL:${PERFHOST_WERROR}>:-Werror>")
 if(PERFHOST_SANITIZE)
   add_compile_options(-fsanitize=${PERFHOST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PERFHOST_SANITIZE})

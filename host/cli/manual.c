@@ -12,6 +12,8 @@ static void print_escaped(const char *text)
             fputs("\\e", stdout);
         else if (*text == '-')
             fputs("\\-", stdout);
+        else if (*text == '|')
+            fputs("|\\:", stdout);
         else if (*text == '\n')
             fputs("\n\\&", stdout);
         else
@@ -36,7 +38,8 @@ static void print_option(const ph_option *option)
     print_escaped(option->name);
     fputs("\\fR", stdout);
     if (option->value_name) {
-        fputs(" \\fI", stdout);
+        /* As in perf, --itrace takes its value only after '='. */
+        fputs(strcmp(option->name, "itrace") == 0 ? "=\\fI" : " \\fI", stdout);
         print_escaped(option->value_name);
         fputs("\\fR", stdout);
     }

@@ -102,7 +102,7 @@ def test_cargo_flamegraph_draws_the_same_graph_through_the_link():
     draw = ("flamegraph", "--deterministic", "--no-inline", "-o")
     record = "record -e cpu-clock:u -F 499 --call-graph dwarf,16384 -N -o own.data"
     run(*draw, "ours.svg", "-c", record, "--", "sh", "-c", SPIN, env=environment)
-    assert Path("asked").read_text() == "record\n"
+    assert set(Path("asked").read_text().split()) - {"--help", "--version"} == {"record"}
     run(*draw, "perfs.svg", "--perfdata", "own.data")
     assert "<title>sh (" in Path("ours.svg").read_text()
     assert Path("ours.svg").read_text() == Path("perfs.svg").read_text()

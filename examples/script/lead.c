@@ -112,7 +112,7 @@ static char *put_time(char *to, struct lead_printer *printer, uint64_t time)
     return PUT_LITERAL(put_fraction(to, printer, time), ": ");
 }
 
-void print_lead(struct lead_printer *printer, field_set fields, const struct lead *lead, ph_host *host)
+static void print_thread(const struct lead_printer *printer, field_set fields, const struct lead *lead, ph_host *host)
 {
     if (fields & FIELD_COMM)
         print_comm(printer, lead, host);
@@ -123,6 +123,37 @@ void print_lead(struct lead_printer *printer, field_set fields, const struct lea
         to = put_ids(to, fields, lead);
     if (fields & FIELD_CPU)
         to = put_cpu(to, printer, lead->cpu);
+    ph_commit(host, to);
+}
+
+static void print_new_thread(const struct lead_printer *printer, struct recent_thread *recent, field_set fields,
+                             const struct lead *lead, ph_host *host)
+{
+    /* With room for all of it, the text stays in one piece. */
+    const char *start = ph_room(host, THREAD_TEXT_SIZE + LEAD_ROOM);
+    print_thread(printer, fields, lead, host);
+    if (lead->comm_is_fleeting || lead->comm.length > THREAD_TEXT_SIZE ||
+        host->output->cursor - start > THREAD_TEXT_SIZE)
+        return;
+    const uint8_t length = (uint8_t)(host->output->cursor - start);
+    *recent =
+        (struct recent_thread){lead->comm.text, lead->pid, lead->tid, lead->cpu, fields, lead->flush_left, length, {0}};
+    memcpy(recent->text, start, length);
+}
+
+void print_lead(struct lead_printer *printer, field_set fields, const struct lead *lead, ph_host *host)
+{
+    struct recent_thread *recent = &printer->recent[((uint32_t)lead->tid + 7 * (uint32_t)lead->cpu) % RECENT_THREADS];
+    const bool is_recent = recent->comm == lead->comm.text && recent->pid == lead->pid && recent->tid == lead->tid &&
+                           recent->cpu == lead->cpu && recent->fields == fields &&
+                           recent->flush_left == lead->flush_left;
+    if (!is_recent)
+        print_new_thread(printer, recent, fields, lead, host);
+    char *to = ph_room(host, THREAD_TEXT_SIZE + LEAD_ROOM);
+    if (is_recent) {
+        memcpy(to, recent->text, sizeof recent->text);
+        to += recent->length;
+    }
     if (fields & FIELD_MISC)
         to = put_misc(to, lead);
     if (fields & FIELD_TOD)

@@ -13,6 +13,20 @@ struct name {
     size_t length;
 };
 
+enum { RECENT_THREADS = 64, THREAD_TEXT_SIZE = 64 };
+
+/* The comm, the ids and the CPU of an earlier line. */
+struct recent_thread {
+    const char *comm;
+    int32_t pid;
+    int32_t tid;
+    int32_t cpu;
+    field_set fields;
+    bool flush_left;
+    uint8_t length;
+    char text[THREAD_TEXT_SIZE];
+};
+
 struct lead_printer {
     bool nanoseconds;
     bool latency_format;
@@ -23,10 +37,13 @@ struct lead_printer {
     /* The date and time of the second that `tod` printed last. */
     uint64_t date_second;
     char date[64];
+    struct recent_thread recent[RECENT_THREADS];
 };
 
 struct lead {
     struct name comm;
+    /* Its text is not one of the host's, which never change. */
+    bool comm_is_fleeting;
     /* A sample with a call graph starts in column one. */
     bool flush_left;
     int32_t pid;

@@ -7,6 +7,8 @@ enum {
     POOL_LIMIT = 24 << 20,
     /* A longer text is printed without being kept. */
     LONGEST_PIECE = 1 << 20,
+    /* A rare stack is put together from its frames' lines faster than it is fetched from cold memory. */
+    SIGHTINGS_TO_KEEP = 16,
 };
 
 struct text_view {
@@ -195,34 +197,32 @@ static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *h
     return false;
 }
 
-static void print_new_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
+/* Copies a stack's lines to the output, and to `copy` if there is one, as long as that stays short enough to keep. */
+static void print_frames(struct places *places, field_set fields, ph_stack_id stack, ph_text *copy, ph_host *host)
 {
-    ph_text *text = &places->stack_text;
-    bool is_whole = true;
     uint32_t count;
     const ph_frame_id *frames = host->stack_frames(host, stack, PH_VIEW_PERF, &count);
-    text->length = 0;
     for (uint32_t at = 0; at < count; at++) {
         const struct text_view line = place_text(places, FORM_FRAME_LINE, fields, frames[at], host);
-        ph_text_write(host, text, line.bytes, line.length);
-        if (text->length > LONGEST_PIECE) {
-            ph_write(host, text->bytes, text->length);
-            text->length = 0;
-            is_whole = false;
-        }
-        if (ends_call_graph(places, frames[at], host))
+        ph_write(host, line.bytes, line.length);
+        if (copy && copy->length <= LONGEST_PIECE)
+            ph_text_write(host, copy, line.bytes, line.length);
+        if (places->last_functions.count && ends_call_graph(places, frames[at], host))
             break;
     }
-    ph_write(host, text->bytes, text->length);
-    if (is_whole)
-        remember(places, &places->pieces[FORM_STACK][fields], stack, text, host);
 }
 
 void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
 {
+    piece_table *table = &places->pieces[FORM_STACK][fields & PLACE_FIELDS];
     struct text_view view;
-    if (recall(places, &places->pieces[FORM_STACK][fields & PLACE_FIELDS], stack, &view))
+    if (recall(places, table, stack, &view)) {
         ph_write(host, view.bytes, view.length);
-    else
-        print_new_stack(places, fields & PLACE_FIELDS, stack, host);
+    } else if (++PH_ROW(host, table, stack)->start < SIGHTINGS_TO_KEEP) {
+        print_frames(places, fields, stack, NULL, host);
+    } else {
+        places->stack_text.length = 0;
+        print_frames(places, fields, stack, &places->stack_text, host);
+        remember(places, table, stack, &places->stack_text, host);
+    }
 }

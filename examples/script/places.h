@@ -17,6 +17,7 @@ enum place_form {
 
 /* Text in the pool. */
 struct piece {
+    /* For a stack that is not there yet, how often it was seen. */
     uint32_t start;
     /* One past the end, plus one: 0 marks a piece that is not there. */
     uint32_t limit;

@@ -51,10 +51,10 @@ static ph_status start_line(struct script *self, const ph_sample *origin, struct
     ph_thread_id thread;
     if (subject.tid != -1 && host->find_thread(host, subject.tid, &thread))
         lead.comm = comm_text(&self->leads, host->thread(host, thread)->comm, host);
-    else if (subject.tid == 0)
-        lead.comm = (struct name){"swapper", strlen("swapper")};
+
     else
         lead.comm = (struct name){unnamed, (size_t)(ph_format_signed(unnamed + 1, subject.tid) - unnamed)};
+    lead.comm_is_fleeting = lead.comm.text == unnamed;
     print_lead(&self->leads, style->selection->fields, &lead, host);
     return PH_CONTINUE;
 }

@@ -354,8 +354,8 @@ def test_the_text_stays_right_when_the_stacks_outgrow_the_cache():
     recording = p.Recording(p.Event(fields=p.USUAL | p.CALLCHAIN))
     path = "/" + "long" * 900
     recording.mmap(1, 0x10000, 0x100000, path)
-    stacks = [[0x10000 + number + 16 * depth for depth in range(100)] for number in range(400)]
-    stacks += stacks[:20] + stacks[-20:]
+    stacks = [[0x10000 + 100 * number + depth for depth in range(100)] for number in range(400)]
+    stacks = stacks[:2] * 40 + stacks + stacks[:2] * 40
     for stack in stacks:
         recording.sample(callchain=[p.USER, *stack])
     recording.write()

@@ -77,7 +77,7 @@ static bool was_cut(ph_host *host, ph_stack_id stack)
 static uint32_t look_up_stack(ph_host *host, struct naming *naming, struct profile *profile, ph_stack_id stack)
 {
     uint32_t count = 0;
-    const ph_frame_id *frames = stack == NO_STACK ? NULL : host->stack_frames(host, stack, 0, &count);
+    const ph_frame_id *frames = host->stack_frames(host, stack, 0, &count);
     PH_ROW(host, &naming->scratch, count);
     uint32_t *places = naming->scratch.rows;
     size_t depth = 0;
@@ -92,8 +92,6 @@ static uint32_t look_up_stack(ph_host *host, struct naming *naming, struct profi
 
 uint32_t name_stack(ph_host *host, struct naming *naming, struct profile *profile, ph_stack_id stack)
 {
-    if (stack == NO_STACK)
-        return look_up_stack(host, naming, profile, stack);
     uint32_t *known = PH_ROW(host, &naming->stack_of_stack, stack);
     if (!*known)
         *known = look_up_stack(host, naming, profile, stack) + 1;

@@ -4,9 +4,6 @@
 
 #include "profile.h"
 
-/* Stands for a stack that was not recorded. */
-#define NO_STACK UINT32_MAX
-
 /* The option that sets `mark_cut`. */
 #define MARK_TRUNCATED_OPTION                                                                 \
     PH_FLAG("mark-truncated", "Put [truncated] at the root of each stack that was cut short", \
@@ -23,7 +20,7 @@ struct naming {
     id_table scratch;
 };
 
-/* The profile's id for one of the host's stacks, or for NO_STACK. */
+/* The profile's id for one of the host's stacks. */
 uint32_t name_stack(ph_host *host, struct naming *naming, struct profile *profile, ph_stack_id stack);
 
 #endif

@@ -44,6 +44,11 @@ static bool samples_switches(const ph_event *event)
     return event->type == PH_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES;
 }
 
+static bool samples_some_switches(const ph_event *event)
+{
+    return samples_switches(event) && (event->flags & PH_EVENT_FREQUENCY || event->period > 1);
+}
+
 /* Cycles sampled at a frequency tick like a clock. */
 static bool is_paced_cycles(const ph_event *event)
 {
@@ -59,6 +64,8 @@ ph_status wall_begin(ph_host *host)
     if (!any_event(host, event_is_clock) && !any_event(host, is_paced_cycles))
         host->note(host, PH_NOTE_INCOMPLETE,
                    "no event measures time on the CPU, so the result has only the time off it.\n" HOW_TO_RECORD);
+    if (any_event(host, samples_some_switches))
+        host->note(host, PH_NOTE_INCOMPLETE, "only some switches were sampled, so time off the CPU is missing.\n" HOW_TO_RECORD);
     return PH_CONTINUE;
 }
 
@@ -76,15 +83,12 @@ static struct wall_role decide_role(ph_host *host, struct wall *wall, const ph_e
     return (struct wall_role){ROLE_CLOCK, 0};
 }
 
-static void wake(ph_host *host, struct wall *wall, struct tally *tally, struct sleeper *sleeper, uint64_t time)
+static void wake(ph_host *host, struct tally *tally, struct sleeper *sleeper, uint64_t time)
 {
     if (!sleeper->off_cpu)
         return;
-    if (time > sleeper->since) {
-        wall->switches_without_stack += !sleeper->stack_plus_one;
-        costs_add(host, &tally->costs,
-                  (struct cost){sleeper->actor, sleeper->stack_plus_one - 1, 0, time - sleeper->since});
-    }
+    if (time > sleeper->since && sleeper->stack_plus_one)
+        costs_add(host, &tally->costs, (struct cost){sleeper->actor, sleeper->stack_plus_one - 1, 0, time - sleeper->since});
     sleeper->off_cpu = false;
     sleeper->stack_plus_one = 0;
 }
@@ -97,8 +101,9 @@ void wall_sample(ph_host *host, struct wall *wall, struct tally *tally, const ph
     struct sleeper *sleeper = PH_ROW(host, &wall->sleepers, sample->thread);
     /* The record of its return was lost. */
     if (sleeper->off_cpu && sample->time > saturating_sum(sleeper->since, LONGEST_SWITCH_NANOSECONDS))
-        wake(host, wall, tally, sleeper, sample->time);
+        wake(host, tally, sleeper, sample->time);
 
+    wall->saw_switch_sample |= role->kind == ROLE_SWITCH;
     if (role->kind == ROLE_SWITCH)
         sleeper->stack_plus_one = host->sample_stack(host, sample) + 1;
     else if (role->kind == ROLE_CLOCK)
@@ -114,30 +119,29 @@ void wall_switch(ph_host *host, struct wall *wall, struct tally *tally, const ph
     if (origin->tid <= 0)
         return;
     struct sleeper *sleeper = PH_ROW(host, &wall->sleepers, origin->thread);
-    wake(host, wall, tally, sleeper, origin->time);
+    wake(host, tally, sleeper, origin->time);
     if (!(record->flags & PH_SWITCH_OUT) || sleeper->exited)
         return;
     const uint32_t state = record->flags & PH_SWITCH_PREEMPTED ? ACTOR_PREEMPTED : ACTOR_ASLEEP;
     sleeper->actor = tally_actor(host, tally, origin, WALL_EVENT_ID, state);
     sleeper->since = origin->time;
     sleeper->off_cpu = true;
+    wall->saw_switch_record = true;
 }
 
 void wall_exit(ph_host *host, struct wall *wall, struct tally *tally, const ph_task_record *record)
 {
     struct sleeper *sleeper = PH_ROW(host, &wall->sleepers, record->thread);
-    wake(host, wall, tally, sleeper, record->origin->time);
+    wake(host, tally, sleeper, record->origin->time);
     sleeper->exited = true;
 }
 
 void wall_finish(ph_host *host, struct wall *wall, struct tally *tally, uint64_t end_time)
 {
     for (size_t thread = 0; thread < wall->sleepers.count; thread++)
-        wake(host, wall, tally, &wall->sleepers.rows[thread], end_time);
-    if (wall->switches_without_stack)
-        ph_note_as(host, PH_NOTE_INCOMPLETE,
-                   "%" PRIu64 " of the switches had no sample, so their time is under " UNKNOWN_NAME
-                   ". Those samples are taken in the kernel, which takes root or kernel.perf_event_paranoid <= "
-                   "1.\n" HOW_TO_RECORD,
-                   wall->switches_without_stack);
+        wake(host, tally, &wall->sleepers.rows[thread], end_time);
+    if (wall->saw_switch_record && !wall->saw_switch_sample)
+        host->note(host, PH_NOTE_INCOMPLETE,
+                   "no switch has a sample, so the result has only the time on the CPU. Those samples are taken in the "
+                   "kernel, which needs root or kernel.perf_event_paranoid <= 1.\n" HOW_TO_RECORD);
 }

@@ -1,12 +1,13 @@
 /* Wall time: a thread's time on the CPU, from a clock's samples, and its time off it, from switch records.
- * The time off the CPU goes to the stack of the sample that the kernel took as it switched the thread out. */
+ * The time off the CPU goes to the stack of the sample that the kernel took as it switched the thread out.
+ * The host's filters drop samples and not switch records, so a sleep counts only if that sample came. */
 #ifndef PERFHOST_EXAMPLES_WALL_H
 #define PERFHOST_EXAMPLES_WALL_H
 
 #include "tally.h"
 
 struct sleeper {
-    /* Where the thread is about to leave the CPU, or did; plus one, so that 0 is NO_STACK. */
+    /* Where the thread is about to leave the CPU, or did, plus one; or 0. */
     uint32_t stack_plus_one;
     uint32_t actor;
     uint64_t since;
@@ -25,7 +26,8 @@ struct wall {
     PH_TABLE(struct sleeper) sleepers;
     PH_TABLE(struct wall_role) roles;
     bool has_clock;
-    uint64_t switches_without_stack;
+    bool saw_switch_record;
+    bool saw_switch_sample;
 };
 
 /* Asks a live run for the events and records that wall time needs. */

@@ -43,9 +43,9 @@ def test_each_flag_gives_the_text_of_perfs_script(flags):
     story = Story(names=["main", "parse", java])
     story.thread(11, "pool 12 x")
     story.at("main;parse", 2).at(["main", java], tid=11).at("main;k:syscall;k:schedule").at(["main", 0x1234], tid=11)
-    theirs = perf("script", *story.input(), "--no-inline", "-s", STACKCOLLAPSE, "--", *flags.split())
+    theirs = perf("script", *story.input(), "--no-demangle", "--no-inline", "-s", STACKCOLLAPSE, "--", *flags.split())
     assert len(theirs.splitlines()) == 4
-    assert collapse(story, *flags.split()) == theirs
+    assert collapse(story, "--no-demangle", *flags.split()) == theirs
 
 
 def test_tidy_java_keeps_the_l_of_a_name_that_is_no_class():

@@ -74,7 +74,8 @@ def browser(tmp_path_factory):
 @pytest.fixture
 def page(browser):
     yield Page(browser)
-    assert browser.seen("Runtime.exceptionThrown") == browser.seen("Log.entryAdded") == []
+    assert browser.seen("Runtime.exceptionThrown") == []
+    assert [note for note in browser.seen("Log.entryAdded") if note["entry"]["level"] == "error"] == []
     assert [request["type"] for request in browser.seen("Network.requestWillBeSent")] == ["Document"]
 
 

@@ -2,24 +2,19 @@
 
 import os
 import re
-import tempfile
 from pathlib import Path
 
 import pytest
 from profiles import BASE, BUILD_ID, HOSTILE, MS, SIZE, Story, clock, cycles, faults, record_phases, wall_story
 from support import FIXTURES, need, perfhost, record, run
 
-# The tests have a cache folder each, and Go would build pprof and its standard library anew in every one.
-GO = {
-    "GOCACHE": os.environ.get("GOCACHE", f"{tempfile.gettempdir()}/perfhost-go-{os.getuid()}"),
-    "GOFLAGS": "",
-    "CGO_ENABLED": "0",
-}
+# Go builds pprof when it is first used, so it keeps the user's cache, and does not get an empty one for each test.
+ENVIRONMENT = dict(os.environ)
 
 
 def go(*words):
     need("go")
-    return run("go", *words, env=os.environ | GO, timeout=900)
+    return run("go", *words, env=ENVIRONMENT, timeout=900)
 
 
 def pprof(*options):

@@ -1,5 +1,7 @@
 """--weight wall: time on the CPU and off it."""
 
+from dataclasses import replace
+
 import pytest
 from perfdata import Event
 from profiles import (
@@ -40,7 +42,8 @@ def test_threads_sleep_at_the_same_time():
     story.sleep("nap", 2010, 2030, tid=11)
     story.switch(10, False, time=2050 * MS)
     assert wall(story)[0] == {"app;main": 50, "io;nap": 20}
-    assert wall(story, "--tid", 11)[0] == {"io;nap": 20}
+    for narrowing in (["--tid", 11], ["--comms", "io"], ["--time", "2.005,"]):
+        assert wall(story, *narrowing) == ({"io;nap": 20}, "")
 
 
 def test_a_thread_that_never_wakes_sleeps_until_the_recording_ends():
@@ -76,9 +79,19 @@ def test_a_switch_without_a_sample_does_not_borrow_an_earlier_stack():
     story = wall_story()
     story.sleep("nap", 2000, 2010)
     story.sleep(None, 2020, 2050)
+    assert wall(story)[0] == {"app;nap": 10}
+
+
+def test_a_recording_without_samples_of_switches_says_what_they_need():
+    story = wall_story().at("lex", period=MS)
+    story.sleep(None, 2000, 2010)
     times, messages = wall(story)
-    assert times == {"app;nap": 10, "app;[unknown]": 30}
-    assert "1 of the switches had no sample" in messages
+    assert times == {"app;lex": 1} and "perf_event_paranoid" in messages
+
+
+def test_switches_that_were_sampled_at_a_frequency_get_a_note():
+    story = Story(clock(), replace(switches(), flags=switches().flags | FREQUENCY, period=4000))
+    assert "only some switches" in wall(story)[1]
 
 
 def test_the_scheduler_tracepoint_can_give_the_stacks():

@@ -1,4 +1,4 @@
-/* A dictionary for pairs of ids. It runs for every sample, so the key lies in the slot: one cache miss, not three. */
+/* A dictionary for pairs of ids. It is on hot paths, so the key lies in the slot: one cache miss, not three. */
 #ifndef PERFHOST_EXAMPLES_PAIRS_H
 #define PERFHOST_EXAMPLES_PAIRS_H
 

@@ -24,15 +24,6 @@ static int compare_ids(const void *left, const void *right)
     return (a.count > b.count) - (a.count < b.count);
 }
 
-static int compare_costs(const void *left, const void *right)
-{
-    const struct cost *a = left;
-    const struct cost *b = right;
-    if (a->stack != b->stack)
-        return a->stack < b->stack ? -1 : 1;
-    return (a->actor > b->actor) - (a->actor < b->actor);
-}
-
 static void free_dictionary(ph_host *host, ph_dictionary *dictionary)
 {
     host->resize(host, dictionary->slots, 0);
@@ -78,18 +69,39 @@ void costs_clear(ph_host *host, struct costs *costs)
     *costs = (struct costs){0};
 }
 
-static void sort_costs(ph_host *host, struct costs *costs, const uint32_t *actors, const uint32_t *stacks)
+static uint32_t id_at(const struct cost *cost, size_t offset)
 {
-    struct cost *list = costs->list.rows;
+    return *(const uint32_t *)((const char *)cost + offset);
+}
+
+/* A stable counting sort by the id at `offset`, which is below `id_count`. */
+static void sort_costs_by(ph_host *host, struct costs *costs, size_t offset, size_t id_count)
+{
+    const size_t count = costs->list.count;
+    struct cost *unsorted = costs->list.rows;
+    uint32_t *starts = host->resize(host, NULL, (id_count + 1) * sizeof *starts);
+    for (size_t at = 0; at < count; at++)
+        starts[id_at(&unsorted[at], offset) + 1]++;
+    for (size_t id = 0; id < id_count; id++)
+        starts[id + 1] += starts[id];
+    costs->list.rows = host->resize(host, NULL, count * sizeof *unsorted);
+    costs->list.capacity = count;
+    for (size_t at = 0; at < count; at++)
+        costs->list.rows[starts[id_at(&unsorted[at], offset)]++] = unsorted[at];
+    host->resize(host, unsorted, 0);
+    host->resize(host, starts, 0);
+}
+
+static void renumber_costs(ph_host *host, struct profile *profile, const uint32_t *actors, const uint32_t *stacks)
+{
+    struct costs *costs = &profile->costs;
     for (size_t at = 0; at < costs->list.count; at++) {
-        list[at].actor = actors[list[at].actor];
-        list[at].stack = stacks[list[at].stack];
+        costs->list.rows[at].actor = actors[costs->list.rows[at].actor];
+        costs->list.rows[at].stack = stacks[costs->list.rows[at].stack];
     }
-    if (list)
-        qsort(list, costs->list.count, sizeof *list, compare_costs);
     pairs_clear(host, &costs->index);
-    for (size_t at = 0; at < costs->list.count; at++)
-        pairs_id(host, &costs->index, list[at].actor, list[at].stack);
+    sort_costs_by(host, costs, offsetof(struct cost, actor), profile->actors.count);
+    sort_costs_by(host, costs, offsetof(struct cost, stack), profile->stacks.count);
 }
 
 void profile_sort(ph_host *host, struct profile *profile)
@@ -98,7 +110,7 @@ void profile_sort(ph_host *host, struct profile *profile)
     uint32_t *places = sort_referring_keys(host, &profile->places, PLACE_STRINGS, strings);
     uint32_t *actors = sort_referring_keys(host, &profile->actors, ACTOR_STRINGS, strings);
     uint32_t *stacks = sort_referring_keys(host, &profile->stacks, SIZE_MAX, places);
-    sort_costs(host, &profile->costs, actors, stacks);
+    renumber_costs(host, profile, actors, stacks);
     host->resize(host, strings, 0);
     host->resize(host, places, 0);
     host->resize(host, actors, 0);

@@ -128,7 +128,7 @@ static inline size_t ids_shared(struct ids a, struct ids b)
 }
 
 /* Renumbers everything by its content, so that equal profiles give equal bytes however they were put together.
- * Stacks are then in alphabetical order, and costs in the order of their stacks. */
+ * Stacks are then in alphabetical order, and costs in the order of their stacks. Add no more costs afterwards. */
 void profile_sort(ph_host *host, struct profile *profile);
 
 /* Raise it when the format in profile_state.c changes. */

@@ -25,8 +25,11 @@ static uint32_t name_actor(ph_host *host, struct profile *profile, struct actor 
 void tally_finish(ph_host *host, struct tally *tally, struct naming *naming, struct profile *profile)
 {
     id_table named_plus_one = {0};
-    for (size_t at = 0; at < tally->costs.list.count; at++) {
-        struct cost cost = tally->costs.list.rows[at];
+    for (size_t at = 0; at < tally->recent.count + tally->costs.list.count; at++) {
+        struct cost cost =
+            at < tally->recent.count ? tally->recent.rows[at] : tally->costs.list.rows[at - tally->recent.count];
+        if (!cost.samples && !cost.period)
+            continue;
         uint32_t *named = PH_ROW(host, &named_plus_one, cost.actor);
         if (!*named)
             *named =
@@ -36,5 +39,7 @@ void tally_finish(ph_host *host, struct tally *tally, struct naming *naming, str
         costs_add(host, &profile->costs, cost);
     }
     host->resize(host, named_plus_one.rows, 0);
+    host->resize(host, tally->recent.rows, 0);
     costs_clear(host, &tally->costs);
+    *tally = (struct tally){0};
 }

@@ -7,6 +7,8 @@
 /* In place of an event's id: time on or off the CPU. */
 #define WALL_EVENT_ID UINT32_MAX
 
+enum { RECENT_PER_STACK = 2 };
+
 struct latest_actor {
     ph_event_id event;
     ph_comm_id comm;
@@ -21,6 +23,8 @@ struct tally {
     ph_dictionary actors;
     /* By thread, to spare most samples the dictionary. */
     PH_TABLE(struct latest_actor) latest;
+    /* By stack, RECENT_PER_STACK each: the sums that samples go to. One that makes way is added to `costs`. */
+    PH_TABLE(struct cost) recent;
     struct costs costs;
 };
 
@@ -42,10 +46,16 @@ static inline void tally_sample(ph_host *host, struct tally *tally, const ph_sam
                                 uint64_t period)
 {
     const uint32_t actor = tally_actor(host, tally, sample, event, 0);
-    costs_add(host, &tally->costs, (struct cost){actor, host->sample_stack(host, sample), 1, period});
+    const ph_stack_id stack = host->sample_stack(host, sample);
+    struct cost *cost = PH_ROW(host, &tally->recent, (size_t)stack * RECENT_PER_STACK + actor % RECENT_PER_STACK);
+    if (cost->actor != actor && cost->samples) {
+        costs_add(host, &tally->costs, *cost);
+        *cost = (struct cost){0};
+    }
+    *cost = (struct cost){actor, stack, cost->samples + 1, saturating_sum(cost->period, period)};
 }
 
-/* Moves all the sums into a profile, under their names. */
+/* Moves all the sums into a profile, under their names, and leaves the tally empty. */
 void tally_finish(ph_host *host, struct tally *tally, struct naming *naming, struct profile *profile);
 
 #endif

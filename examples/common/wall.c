@@ -65,7 +65,8 @@ ph_status wall_begin(ph_host *host)
         host->note(host, PH_NOTE_INCOMPLETE,
                    "no event measures time on the CPU, so the result has only the time off it.\n" HOW_TO_RECORD);
     if (any_event(host, samples_some_switches))
-        host->note(host, PH_NOTE_INCOMPLETE, "only some switches were sampled, so time off the CPU is missing.\n" HOW_TO_RECORD);
+        host->note(host, PH_NOTE_INCOMPLETE,
+                   "only some switches were sampled, so time off the CPU is missing.\n" HOW_TO_RECORD);
     return PH_CONTINUE;
 }
 
@@ -88,7 +89,8 @@ static void wake(ph_host *host, struct tally *tally, struct sleeper *sleeper, ui
     if (!sleeper->off_cpu)
         return;
     if (time > sleeper->since && sleeper->stack_plus_one)
-        costs_add(host, &tally->costs, (struct cost){sleeper->actor, sleeper->stack_plus_one - 1, 0, time - sleeper->since});
+        costs_add(host, &tally->costs,
+                  (struct cost){sleeper->actor, sleeper->stack_plus_one - 1, 0, time - sleeper->since});
     sleeper->off_cpu = false;
     sleeper->stack_plus_one = 0;
 }

@@ -110,7 +110,7 @@ static ph_status count_until_over(struct counting *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-static ph_status run(struct counting *self, ph_host *host)
+static ph_status count_events(struct counting *self, ph_host *host)
 {
     sigset_t mask;
     hold_signals(&mask);
@@ -172,8 +172,9 @@ static ph_status print_summary(struct counting *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-static ph_status end(struct counting *self, ph_host *host)
+static ph_status run(struct counting *self, ph_host *host)
 {
+    PH_TRY(count_events(self, host));
     if (ph_option_flag(host, "summary") || !ph_option_is(host, "format", "table"))
         PH_TRY(print_summary(self, host));
     else
@@ -208,4 +209,4 @@ PH_PLUGIN(struct counting, .name = "counting",
                                 PH_FLAG("summary",
                                         "One row for each event, scaled for multiplexing; csv and json imply it"),
                                 TABLE_FORMAT_OPTION),
-          .configure = configure, .run = run, .end = end, .destroy = destroy);
+          .configure = configure, .run = run, .destroy = destroy);

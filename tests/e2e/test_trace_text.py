@@ -62,7 +62,9 @@ def test_each_kind_of_field_prints_in_every_layout(order, long_size, pipe):
 
 def test_kernel_strings_and_functions_are_named_as_perf_names_them():
     start = 0xFFFFFFFF81000000
-    point = Tracepoint("demo:site", ["void * site", "const char * what"], '"%pS %ps %s", REC->site, REC->site, REC->what')
+    point = Tracepoint(
+        "demo:site", ["void * site", "const char * what"], '"%pS %ps %s", REC->site, REC->site, REC->what'
+    )
     recording = TraceRecording(point, strings=[(start + 0x9000, "Start: now\\n")])
     recording.kernel_mmap(start, 0x1000)
     recording.trace(point, site=start + 0x123, what=start + 0x9000)

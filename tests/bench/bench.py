@@ -1,0 +1,200 @@
+"""Runs perfhost and its peers side by side on the same files, and prints the tables of docs/speed.md."""
+
+import argparse
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+
+import synthetic
+from inputs import HERE, ROOT, Command, Inputs, Unavailable
+
+PERF_SCRIPTS = Path(os.environ.get("PERF_EXEC_PATH", "/usr/lib/perf-core")) / "scripts/python"
+# A command runs until it has had this many seconds or this many runs, and its best run counts.
+BUDGET, MOST_RUNS = 4.0, 15
+
+
+@cache
+def best_time(*words: str | Path) -> float:
+    times: list[float] = []
+    while len(times) < 2 or (sum(times) < BUDGET and len(times) < MOST_RUNS):
+        start = time.perf_counter()
+        try:
+            done = subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        except FileNotFoundError as error:
+            raise Unavailable(f"{words[0]} is not installed") from error
+        times.append(time.perf_counter() - start)
+        if done.returncode:
+            raise Unavailable(" ".join(done.stderr.decode(errors="replace").split())[-120:])
+    return min(times)
+
+
+def peak_memory(command: Command) -> str:
+    done = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return f"{int(done.stderr.split()[-1]) / 1024:.0f} MB"
+
+
+def shown(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{0 if seconds >= 0.01 else 1}f} ms"
+
+
+def piped(script: str, *arguments: str | Path) -> Command:
+    return ["bash", "-o", "pipefail", "-c", script, "bash", *arguments]
+
+
+@dataclass
+class Row:
+    recording: Path
+    ours: Command
+    peers: dict[str, Command] = field(default_factory=dict)
+
+
+@dataclass
+class Bench:
+    perfhost: Path
+    inputs: Inputs
+    scratch: Path
+
+    def row(self, name: str, *words: str | Path, peers: Callable[[Path], dict[str, Command]] = lambda _: {}) -> Row:
+        path = self.inputs.recording(name)
+        return Row(path, [self.perfhost, *words, "-i", path], peers(path))
+
+    def dlfilter(self, path: Path, *words: str | Path) -> dict[str, Command]:
+        library = self.inputs.compiled("drop_all.so", "cc", "drop_all.c", "-shared", "-fPIC")
+        return {"a counting `perf script --dlfilter`": ["perf", "script", "-i", path, *words, "--dlfilter", library]}
+
+    def samply(self, path: Path) -> dict[str, Command]:
+        return {"`samply import`": ["samply", "import", "--save-only", "-o", self.scratch / "samply.json", path]}
+
+    def folders(self, path: Path) -> dict[str, Command]:
+        report = ["--stdio", "--no-inline", "--no-children", "-s", "comm", "-g", "folded,0,caller,count"]
+        return {
+            "`stackcollapse.py`": [
+                "perf",
+                "script",
+                "-i",
+                path,
+                "--no-inline",
+                "-s",
+                PERF_SCRIPTS / "stackcollapse.py",
+            ],
+            "`perf script \\| inferno-collapse-perf`": piped(
+                'perf script --no-inline -i "$1" | inferno-collapse-perf', path
+            ),
+            "`perf report -g folded`": ["perf", "report", "-i", path, *report],
+        }
+
+    def trace(self) -> Row:
+        folder = self.inputs.trace()
+        words: Command = ["--symfs", folder, "--itrace=b"]
+        path = folder / "pt.data"
+        return Row(path, [self.perfhost, "count", "-i", path, *words], self.dlfilter(path, *words))
+
+    def cold(self) -> Row:
+        row = self.row("stacks", "collapse", "--no-inline", peers=self.folders)
+        peer = "`stackcollapse.py`"
+        return Row(row.recording, ["env", "XDG_CACHE_HOME=/dev/null", *row.ours], {peer: row.peers[peer]})
+
+    def tiny(self) -> Row:
+        path = ROOT / "docs/demo/perf.data"
+        words: Command = ["script", "-f", "-i", path, "--symfs", path.parent / "symfs"]
+        return Row(path, [self.perfhost, *words], {"`perf script`": ["perf", *words]})
+
+    def rows(self) -> dict[str, Callable[[], Row]]:
+        def text(*words: str) -> Callable[[Path], dict[str, Command]]:
+            return lambda path: {f"`{' '.join(['perf script', *words])}`": ["perf", "script", "-i", path, *words]}
+
+        def syscall_counts(path: Path) -> dict[str, Command]:
+            return {"`syscall-counts.py`": ["perf", "script", "-i", path, "-s", PERF_SCRIPTS / "syscall-counts.py"]}
+
+        def unwinders(path: Path) -> dict[str, Command]:
+            return text("--no-inline")(path) | self.samply(path)
+
+        row, plain, out = self.row, "--no-inline", self.scratch / "out"
+        return {
+            "`count`, syscalls": lambda: row("syscalls", "count", peers=self.dlfilter),
+            "`count`, zstd": lambda: row("zstd", "count", peers=self.dlfilter),
+            "`collapse --no-inline`, stacks": lambda: row("stacks", "collapse", plain, peers=self.folders),
+            "the same, kernel symbols not cached": self.cold,
+            "`collapse`, stacks": lambda: row("stacks", "collapse"),
+            "`collapse --no-inline`, dwarf": lambda: row("dwarf", "collapse", plain, peers=unwinders),
+            "`collapse`, dwarf": lambda: row("dwarf", "collapse", peers=text("--inline")),
+            "`syscalls`, syscalls": lambda: row("syscalls", "syscalls", peers=syscall_counts),
+            "`script --no-inline`, stacks": lambda: row("stacks", "script", plain, peers=text(plain)),
+            "`script`, syscalls": lambda: row("syscalls", "script", peers=text()),
+            "`gecko --no-inline`, stacks": lambda: row("stacks", "gecko", plain, peers=self.samply),
+            "`pprof --no-inline`, stacks": lambda: row("stacks", "pprof", plain),
+            "`flamegraph --no-inline`, stacks": lambda: row("stacks", "flamegraph", plain),
+            "`sqlite --no-inline`, stacks": lambda: row("stacks", "sqlite", plain, "-o", out),
+            "`count --itrace=b`, 10 million branches": self.trace,
+            "`script`, the demo recording": self.tiny,
+        }
+
+    def race(self, make_row: Callable[[], Row]) -> list[str]:
+        row = make_row()
+        ours = best_time(*row.ours)
+        peers = []
+        for name, command in row.peers.items():
+            try:
+                peers.append(f"{name} {shown(best_time(*command))} (**{best_time(*command) / ours:.1f}x**)")
+            except Unavailable as reason:
+                peers.append(f"{name}: skipped, {reason}")
+        floor = best_time(self.inputs.compiled("read_only", "cc", "read_only.c"), row.recording)
+        return [shown(ours), "<br>".join(peers), shown(floor), peak_memory(row.ours)]
+
+    def call_cost(self, plugin: str, *words: str) -> list[str]:
+        seconds = best_time(*self.row("syscalls", "-f", "--plugin", HERE / plugin, *words).ours)
+        return [f"{seconds * 1000:.1f} ms"]
+
+    def growth(self, shape: str) -> list[str]:
+        small: Command = [self.perfhost, "collapse", "-i", self.inputs.shape(shape, 1)]
+        large: Command = [*small[:-1], self.inputs.shape(shape, 10)]
+        return [shown(best_time(*large)), f"{best_time(*large) / best_time(*small):.1f}x", peak_memory(large)]
+
+    def tables(self) -> dict[str, dict[str, Callable[[], list[str]]]]:
+        calls: dict[str, tuple[str, ...]] = {
+            "C, `sample`": ("dispatch/dispatch.c",),
+            "Rust, `sample`": ("dispatch/dispatch.rs",),
+        }
+        calls |= {
+            f"typed, `{how}`": ("typed/typed.c", "--call", how) for how in ("none", "direct", "libffi", "handles")
+        }
+        return {
+            "Work, recording | perfhost | Peers | Only reading | Peak memory": {
+                name: partial(self.race, make_row) for name, make_row in self.rows().items()
+            },
+            "Kind of call, syscalls | Whole run": {
+                name: partial(self.call_cost, *words) for name, words in calls.items()
+            },
+            "`collapse`, shape | Time | Against a tenth of it | Peak memory": {
+                shape: partial(self.growth, shape) for shape in synthetic.SHAPES
+            },
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="only the rows that match this regular expression")
+    parser.add_argument("--perfhost", type=Path, default=ROOT / "build/release/bin/perfhost")
+    parser.add_argument("--recordings", type=Path, help="where they are kept (default: build/bench-SCALE)")
+    arguments = parser.parse_args()
+    scale = int(os.environ.get("SCALE", "1"))
+    inputs = Inputs((arguments.recordings or ROOT / f"build/bench-{scale}").resolve(), scale)
+    inputs.folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for heading, rows in Bench(arguments.perfhost.resolve(), inputs, Path(scratch)).tables().items():
+            print(f"\n| {heading} |\n|{' --- |' * (heading.count('|') + 1)}")
+            for name in filter(re.compile(arguments.pattern).search, rows):
+                try:
+                    print(f"| {' | '.join([name, *rows[name]()])} |", flush=True)
+                except Unavailable as reason:
+                    print(f"| {name} | skipped: {reason} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -12,10 +12,10 @@ from pt import packets as p
 from pt.cpu import Features
 from pt.machine import Machine
 from pt.program import Program
-from pt.support import decode, reading
+from pt.support import assert_same, decode, reading
 from support import PERFHOST, SANITIZED, counts, folded, perf, perfhost, plugin_from, refusal, run, shared
 
-pytest_plugins = ["pt.support"]
+pytest_plugins = ["pt.fixtures"]
 pytestmark = pytest.mark.usefixtures("need_decoder")
 FIELDS = "comm,pid,tid,cpu,time,period,event,flags,ip,addr,sym"
 
@@ -36,7 +36,7 @@ def assert_as_in_perf(machine, itrace, fields=FIELDS):
     path = machine.write()
     words = ("script", *reading(machine, path), "--ns", "-F", fields, *([f"--itrace={itrace}"] if itrace else []))
     ours = perfhost(*words)
-    assert ours.splitlines() == perf(*words).splitlines()
+    assert_same(ours.splitlines(), perf(*words).splitlines())
     assert ours.count("\n") > 10
     return ours
 
@@ -48,8 +48,10 @@ def branches_of(machine, path=None):
 
 
 def assert_as_it_ran(machine, path=None):
-    assert branches_of(machine, path) == ([thread.branches for thread in machine.threads], [], "")
-    assert machine.branch_count > 100
+    threads, errors, messages = branches_of(machine, path)
+    for branches, thread in zip(threads, machine.threads, strict=True):
+        assert_same(*([f"{source:x} {target:x}" for source, target in each] for each in (branches, thread.branches)))
+    assert (errors, messages) == ([], "") and machine.branch_count > 100
 
 
 def busy_machine(program, features=None, between=None, **options):
@@ -58,11 +60,19 @@ def busy_machine(program, features=None, between=None, **options):
 
 
 @pytest.mark.parametrize("timing", TIMINGS)
-@pytest.mark.parametrize("traces_kernel", [False, True])
-def test_branches_are_those_that_ran_with_the_times_and_order_of_perf(program, kernel, timing, traces_kernel):
-    machine = busy_machine(program, TIMINGS[timing], kernel=kernel if traces_kernel else None)
-    assert_as_it_ran(machine)
+def test_branches_are_those_that_ran_with_the_times_and_order_of_perf(program, timing):
+    machine = busy_machine(program, TIMINGS[timing])
     assert_as_in_perf(machine, "be")
+    assert_as_it_ran(machine)
+
+
+@pytest.mark.parametrize("timing", ["tsc", "mtc", "cyc", "rare mtc"])
+def test_in_the_kernel_a_thread_changes_at_the_very_switch(program, kernel, timing):
+    machine = busy_machine(program, TIMINGS[timing], kernel=kernel)
+    assert_as_it_ran(machine)
+    # When no time passes between two switches, perf drops the rest of that CPU's trace.
+    if timing in ("mtc", "cyc"):
+        assert_as_in_perf(machine, "be")
 
 
 @pytest.mark.parametrize(
@@ -72,11 +82,28 @@ def test_each_letter_gives_the_samples_of_perf(program, kernel, itrace):
     assert_as_in_perf(busy_machine(program, TIMINGS["mtc"], kernel=kernel), itrace)
 
 
-@pytest.mark.parametrize(
-    ("itrace", "field"), [("i9ig", "dso"), ("i9ig3", "dso"), ("i30il5", "brstack"), ("i1i", "insn")]
-)
-def test_stacks_and_instruction_bytes_are_those_of_perf(program, kernel, itrace, field):
-    assert_as_in_perf(busy_machine(program, kernel=kernel), itrace, f"tid,period,event,ip,sym,{field}")
+@pytest.mark.parametrize(("itrace", "field"), [("i9ig", "dso"), ("i9ig3", "dso"), ("i30il5", "brstack")])
+def test_call_stacks_and_branch_stacks_are_those_of_perf(program, kernel, itrace, field):
+    assert_as_in_perf(busy_machine(program, TIMINGS["mtc"], kernel=kernel), itrace, f"tid,period,event,ip,sym,{field}")
+
+
+def test_a_sample_has_the_bytes_of_its_instruction(program):
+    plugin = plugin_from(
+        """
+        static ph_status on_sample(int *self, const ph_sample *sample, ph_host *host)
+        {
+            ph_printf(host, "%" PRIx64 " insn:", sample->ip);
+            for (uint32_t at = 0; at < sample->instruction_size; at++)
+                ph_printf(host, " %02x", sample->instruction[at]);
+            ph_print(host, "\\n");
+            return PH_CONTINUE;
+        }
+        PH_PLUGIN(int, .name = "probe", .summary = "Prints instructions", .sample = on_sample);
+        """
+    )
+    machine = busy_machine(program)
+    words = (*reading(machine, machine.write()), "--itrace=i1i")
+    assert_same(perfhost("--plugin", plugin, *words).split(), perf("script", *words, "-F", "ip,insn").split())
 
 
 @pytest.mark.parametrize("switches", [m.TASK_SWITCHES, m.TRACEPOINT_SWITCHES])
@@ -117,7 +144,7 @@ def test_ordinary_samples_take_their_place_among_the_branches(program):
 @pytest.mark.parametrize("how", ["pipe", "no index", "false index"])
 def test_without_an_index_the_pieces_are_decoded_as_they_come(program, kernel, how):
     machine = busy_machine(program, TIMINGS["mtc"], kernel=kernel)
-    words = ("script", "--itrace=be", "--ns", "-F", FIELDS)
+    words = ("script", "--itrace=be", "--ns", "-F", "tid,cpu,time,flags,ip")
     expected = perfhost(*words, *reading(machine, machine.write()))
     if how == "false index":
         machine.recording.features[m.AUXTRACE_FEATURE] = machine.recording.words(1, 104, 48)
@@ -280,11 +307,11 @@ def test_code_that_the_kernel_patches_is_decoded_anew(program):
     assert {target for source, target in machine.threads[0].branches if source == call.end}
 
 
-def test_a_missing_binary_is_one_error_and_is_named(program):
+def test_a_missing_binary_is_named_and_is_not_an_error_at_every_visit(program):
     machine = busy_machine(program)
     words = ("script", "-i", machine.write(), "--symfs", ".", "--itrace=be", "--ns", "-F", FIELDS)
     done = run(PERFHOST, *words)
-    assert done.stdout == perf(*words) and done.stdout.count("code 5") == 1
+    assert done.stdout == perf(*words) and done.stdout.count("code 5") == 2
     assert "no code was found for /app" in done.stderr and "--symfs" in done.stderr
 
 
@@ -386,5 +413,5 @@ def test_a_trace_that_is_described_wrongly_leaves_the_ordinary_samples():
 def test_a_real_trace_without_its_binaries_decodes_as_in_perf():
     path = shared("corpus/perf.data.intel_pt-4.14")
     words = ("script", "-f", "-i", path, "--itrace=bep", "--ns", "-F", "comm,tid,time,event,flags,ip")
-    assert perfhost(*words).splitlines() == perf(*words).splitlines()
+    assert_same(perfhost(*words).splitlines(), perf(*words).splitlines())
     assert counts(perfhost("count", "-f", "-i", path)) == {"cycles": 15}

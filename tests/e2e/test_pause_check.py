@@ -8,7 +8,7 @@ from pt.machine import Machine
 from pt.support import reading
 from support import PERFHOST, perf, perfhost, refusal, run
 
-pytest_plugins = ["pt.support"]
+pytest_plugins = ["pt.fixtures"]
 pytestmark = pytest.mark.usefixtures("need_decoder")
 RESUME, PAUSE = 2, 3
 AUX_PAUSE, AUX_RESUME = 2, 4

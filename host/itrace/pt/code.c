@@ -30,7 +30,7 @@ void code_free(struct code *code)
     arena_free(&code->arena);
     number_map_free(&code->patches);
     free(code->missing.items);
-    number_map_free(&code->missing_by_id);
+    number_map_free(&code->reports_left);
 }
 
 void code_enter(struct code *code, const struct thread *thread)
@@ -66,11 +66,13 @@ static struct bytes patched(const struct code *code, uint64_t address, struct by
     return (struct bytes){copy, size};
 }
 
-static bool decode_block(struct code *code, struct bytes bytes, enum pt_exec_mode mode, struct block *block)
+/* Its instructions start in the first `mapped` bytes. */
+static bool decode_block(struct code *code, struct bytes bytes, uint64_t mapped, enum pt_exec_mode mode,
+                         struct block *block)
 {
     uint8_t sizes[MOST_BLOCK_INSTRUCTIONS];
     *block = (struct block){0};
-    while (block->count < MOST_BLOCK_INSTRUCTIONS && block->last.transfer == TRANSFER_NONE &&
+    while (block->count < MOST_BLOCK_INSTRUCTIONS && block->size < mapped && block->last.transfer == TRANSFER_NONE &&
            instruction_read(code->reader, (struct bytes){bytes.data + block->size, bytes.size - block->size}, mode,
                             &block->last)) {
         sizes[block->count++] = block->last.size;
@@ -85,13 +87,27 @@ static bool decode_block(struct code *code, struct bytes bytes, enum pt_exec_mod
     return true;
 }
 
-/* As in perf, a module without code is one error, however often the trace comes back to it. */
+/* To match perf: it reports a missing file twice, or once if it has already failed to open it. That is so for the
+ * kernel, and for what a process maps before its vdso. */
+static uint32_t times_to_report(const struct code *code, const struct module *module)
+{
+    const struct modules *modules = &code->machine->modules;
+    for (size_t id = 0; id < modules->by_id.count; id++)
+        if (modules->by_id.items[id]->kind == MODULE_VDSO)
+            return module->view.id < id || module->kind == MODULE_KERNEL ? 1 : 2;
+    return module->kind == MODULE_KERNEL ? 1 : 2;
+}
+
 static enum code_fault note_missing(struct code *code, const struct module *module)
 {
-    if (number_map_get(&code->missing_by_id, module->view.id) != NO_ID)
+    uint32_t left = number_map_get(&code->reports_left, module->view.id);
+    if (left == NO_ID) {
+        left = times_to_report(code, module);
+        *ARRAY_PUSH(&code->missing) = module;
+    }
+    if (!left)
         return CODE_KNOWN_MISSING;
-    number_map_set(&code->missing_by_id, module->view.id, 0);
-    *ARRAY_PUSH(&code->missing) = module;
+    number_map_set(&code->reports_left, module->view.id, left - 1);
     return CODE_UNREADABLE;
 }
 
@@ -111,18 +127,19 @@ bool code_load_block(struct code *code, uint64_t address, enum pt_exec_mode mode
         *fault = note_missing(code, wanted.module);
         return false;
     }
-    bytes.size = MIN(bytes.size, mapping->end - address);
 
+    const uint64_t mapped = mapping->end - address;
     const uint64_t hash = hash_pair(wanted.address, wanted.module->view.id);
     EACH_CANDIDATE(id, &code->index, hash) {
         const struct module_block *known = &code->blocks.items[id];
         if (known->module == wanted.module && known->address == wanted.address && known->mode == mode &&
-            known->block.size <= bytes.size && memcmp(known->block.bytes, bytes.data, known->block.size) == 0) {
+            (uint64_t)(known->block.size - known->block.last.size) < mapped && known->block.size <= bytes.size &&
+            memcmp(known->block.bytes, bytes.data, known->block.size) == 0) {
             *block = known->block;
             return true;
         }
     }
-    if (!decode_block(code, bytes, mode, &wanted.block))
+    if (!decode_block(code, bytes, mapped, mode, &wanted.block))
         return false;
     hash_index_add(&code->index, hash, (uint32_t)code->blocks.count);
     *ARRAY_PUSH(&code->blocks) = wanted;

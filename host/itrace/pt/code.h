@@ -44,14 +44,14 @@ struct code {
     struct number_map patches;
     uint64_t patch_count;
 
-    /* Modules whose code was wanted and not found. */
+    /* Modules whose code was wanted and not found, and by id how often each is still to be an error. */
     ARRAY(const struct module *) missing;
-    struct number_map missing_by_id;
+    struct number_map reports_left;
 };
 
 enum code_fault {
     CODE_UNREADABLE,
-    /* The module has no code, which was already found out. */
+    /* The module has no code, and that has been reported. */
     CODE_KNOWN_MISSING,
 };
 

@@ -163,11 +163,13 @@ void tracks_set_thread(struct tracks *tracks, int32_t cpu, int32_t tid)
 {
     struct cpu *state = cpu_of(tracks, cpu);
     struct track *track = state->track;
+    const bool was_known = state->tid == tid;
     state->tid = tid;
     if (!follows_switches(tracks, track))
         return;
     track->next_tid = -1;
-    if (track->switching == SWITCH_AWAITS_RECORD)
+    /* If the thread was known, this record is of the last switch, and the track waits at the next. */
+    if (track->switching == SWITCH_AWAITS_RECORD && !was_known)
         stop_awaiting_record(tracks, track);
     else if (track->switching == SWITCH_AWAITS_CODE)
         track->switching = SWITCH_TRACING;

@@ -1,4 +1,4 @@
-"""Writes a large trace: python3 -m pt FOLDER [BRANCHES], from tests/e2e. Read it with -i FOLDER/pt.data --symfs FOLDER."""
+"""Writes FOLDER/pt.data and its program, for --symfs FOLDER. In tests/e2e: python3 -m pt FOLDER [BRANCHES]"""
 
 import sys
 from pathlib import Path
@@ -13,7 +13,7 @@ def write_large_trace(folder, branches):
     program = Program(folder / "app", functions=2000, specials=())
     machine = Machine(program, Features(mtc_shift=3, psb_bytes=16384), cpus=2, threads=3, remember=False)
     while machine.branch_count < branches:
-        machine.play(1, min(branches, 100_000))
+        machine.play(1, min(branches, 20_000))
     machine.finish().write(folder / "pt.data")
     return machine.branch_count
 

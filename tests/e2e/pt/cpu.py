@@ -44,6 +44,13 @@ class TraceUnit:
                 self.data += self.cycles_until(count * period) + p.packet(p.MTC, "B", count % 256)
         self.data += self.cycles_until(self.tsc)
 
+    def spend(self, ticks):
+        """Taken bits are written before the next MTC packet is."""
+        shift = self.features.mtc_shift
+        if shift is not None and self.tsc % (TICKS_PER_CRYSTAL << shift) + ticks >= TICKS_PER_CRYSTAL << shift:
+            self.flush()
+        self.tsc += ticks
+
     def flush(self):
         if self.bit_count:
             self.tell_time()
@@ -69,7 +76,7 @@ class TraceUnit:
         return p.packet(p.TSC, "Q", self.tsc) + alignment
 
     def synchronize(self, ip):
-        self.last_ip = 0
+        self.last_ip, self.timed_until = 0, self.timed_until if self.data else self.tsc
         header = p.packet(p.PSB) + p.transaction(self.in_transaction) + p.exec_mode(self.mode)
         if self.enabled or self.features.address_in_idle_psb:
             header += self.address(p.FUP, ip)

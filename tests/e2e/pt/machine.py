@@ -44,7 +44,8 @@ class Core:
 
 
 class Machine:
-    """`kernel` is a Program if the kernel is traced too. With no `switches`, each thread has a buffer of its own."""
+    """`kernel` is a Program if the kernel is traced too. With no `switches`, each thread has a buffer of its own.
+    Unless it is to `remember` what ran, it takes a whole block at each step."""
 
     def __init__(self, program, features=None, *, seed=1, cpus=1, threads=1, kernel=None, switches=CPU_SWITCHES,
                  events=(), snapshots=False, only=None, remember=True):  # fmt: skip
@@ -98,7 +99,7 @@ class Machine:
     def now(self, core):
         """Spends some time in the kernel, and returns the place of a record that is written meanwhile."""
         ticks = 1 if core.unit.enabled else KERNEL_TICKS
-        core.unit.tsc += 2 * ticks
+        core.unit.spend(2 * ticks)
         return {"time": nanoseconds(core.unit.tsc - ticks), "cpu": core.number}
 
     def log(self, core, kind, body, misc=0):
@@ -107,7 +108,7 @@ class Machine:
     def align_clocks(self):
         latest = max(core.unit.tsc for core in self.cores)
         for core in self.cores:
-            core.unit.tsc = latest
+            core.unit.spend(latest - core.unit.tsc)
 
     def note_branch(self, core, source, target):
         self.branch_count += 1
@@ -131,7 +132,10 @@ class Machine:
                 self.note_branch(core, 0, at.address)
             if self.remember:
                 thread.stacks.append([self.code[ip].function for ip in (*thread.stack, at.address)])
-        unit.tsc += TICKS_PER_INSTRUCTION
+        if not self.remember:
+            unit.spend(TICKS_PER_INSTRUCTION * at.plain_run)
+            at = self.code[at.next_branch]
+        unit.spend(TICKS_PER_INSTRUCTION)
         if at.kind == "plain":
             thread.ip = at.end
             return
@@ -164,7 +168,7 @@ class Machine:
             unit.data += unit.address(p.FUP, at.address) if exact else b""
         elif at.kind == "syscall" and not target:
             unit.disable()
-            unit.tsc += KERNEL_TICKS
+            unit.spend(KERNEL_TICKS)
             self.note_branch(core, at.address, 0)
         elif target and target not in self.only:
             unit.disable(target)

@@ -22,6 +22,9 @@ class Instruction:
     function: str = ""
     address: int = 0
     end: int = 0
+    # How many plain instructions start here, and the address after them.
+    plain_run: int = 0
+    next_branch: int = 0
 
 
 class Program:
@@ -134,3 +137,8 @@ class Program:
         for index, instruction in enumerate(self.code):
             instruction.address, instruction.end = addresses[index : index + 2]
             instruction.targets = [self.labels[label] for label in instruction.targets]
+        for at, following in zip(self.code[::-1], [None, *self.code[::-1]], strict=False):
+            plain = at.kind == "plain"
+            at.plain_run, at.next_branch = (
+                (following.plain_run + 1, following.next_branch) if plain else (0, at.address)
+            )

@@ -1,14 +1,9 @@
-"""Fixtures and helpers for the tests that decode traces."""
+"""Helpers for the tests that decode traces."""
 
 import functools
-import platform
 from collections import defaultdict
 
-import pytest
-from support import PERFHOST, need, run
-
-from . import packets
-from .program import Program
+from support import PERFHOST, run
 
 
 @functools.cache
@@ -16,38 +11,17 @@ def has_decoder():
     return b"libipt.so" in PERFHOST.read_bytes()
 
 
-@pytest.fixture(scope="session")
-def need_tools():
-    if platform.machine() != "x86_64" or not packets.available():
-        pytest.skip("traces are made with libipt and an x86 assembler")
-    need("as", "ld", "objcopy")
-
-
-@pytest.fixture(scope="session")
-def need_decoder(need_tools):
-    if not has_decoder():
-        pytest.skip("perfhost was built without libipt")
-
-
-@pytest.fixture(scope="session")
-def program(need_tools, tmp_path_factory):
-    return Program(tmp_path_factory.mktemp("symfs") / "app", seed=3)
-
-
-@pytest.fixture(scope="session")
-def kernel(program):
-    return Program(program.path.with_name("vmlinux"), seed=4, functions=6, kernel=True, specials=())
-
-
 def reading(machine, path):
     """The options with which perf and perfhost find the machine's code."""
-    return [
-        "-i",
-        path,
-        "--symfs",
-        machine.program.path.parent,
-        *(["--vmlinux", machine.kernel.path] if machine.kernel else []),
-    ]
+    symfs = machine.program.path.parent
+    if not machine.kernel:
+        return ["-i", path, "--symfs", symfs]
+    # perf reads the kernel's symbols from the path as it is, and its code from that path under --symfs.
+    link = symfs / machine.kernel.path.relative_to("/")
+    if not link.exists():
+        link.parent.mkdir(parents=True)
+        link.symlink_to(machine.kernel.path)
+    return ["-i", path, "--symfs", symfs, "--vmlinux", machine.kernel.path]
 
 
 def decode(machine, path):
@@ -60,3 +34,11 @@ def decode(machine, path):
         elif words[1].startswith("branches"):
             threads[int(words[0])].append((int(words[2], 16), int(words[-1], 16)))
     return threads, errors, done.stderr
+
+
+def assert_same(ours, expected):
+    """For long lists: it shows only where they part."""
+    at = next((at for at, pair in enumerate(zip(ours, expected, strict=False)) if pair[0] != pair[1]), None)
+    at = min(len(ours), len(expected)) if at is None else at
+    shown = ["\n".join(map(str, items[max(0, at - 2) : at + 3])) for items in (ours, expected)]
+    assert at == len(ours) == len(expected), f"at {at}, ours:\n{shown[0]}\nexpected:\n{shown[1]}"

@@ -55,8 +55,10 @@ def test_a_valid_recording_shows_its_windows(program, names, actions):
         expected.append([start, end, "0", "1000", str(machine.branch_count - before)])
     verdict = f"valid: {machine.branch_count} branches came in 3 windows, and none while tracing was paused"
     assert check(machine, 0) == (expected, verdict)
-    words = ("script", *reading(machine, "perf.data"), "--itrace=b", "-Fperiod,event")
-    assert perfhost(*words) == perf(*words)
+    # perf 6.1 cannot read an attribute with an action.
+    if not any(actions):
+        words = ("script", *reading(machine, "perf.data"), "--itrace=b", "-Fperiod,event")
+        assert perfhost(*words) == perf(*words)
 
 
 def test_the_first_branch_after_a_pause_is_named(program):

@@ -175,7 +175,7 @@ static void on_exit_record(struct itrace *itrace, struct cursor in)
     const int32_t tid = cursor_i32(&in);
     if (itrace->setup.timeless)
         tracks_drain_thread(&itrace->tracks, tid);
-    synthesis_forget_thread(&itrace->tracks.synthesis, machine_find_thread(itrace->tracks.machine, tid));
+    synthesis_retire_thread(&itrace->tracks.synthesis, machine_find_thread(itrace->tracks.machine, tid));
 }
 
 static void on_comm(struct itrace *itrace, const record_header *record, const ph_sample *origin)

@@ -30,6 +30,13 @@ void synthesis_forget_thread(struct synthesis *synthesis, const struct thread *t
         history_clear(&synthesis->histories.items[thread->view.id]);
 }
 
+void synthesis_retire_thread(struct synthesis *synthesis, const struct thread *thread)
+{
+    const struct thread **oldest = &synthesis->exited[synthesis->exit_count++ % RECENT_EXITS];
+    synthesis_forget_thread(synthesis, *oldest);
+    *oldest = thread;
+}
+
 static uint16_t mode_at(uint64_t address)
 {
     return address >= KERNEL_START ? PH_MODE_KERNEL : PH_MODE_USER;

@@ -40,6 +40,9 @@ struct synthesis {
     /* By thread id; the idle thread has one for each CPU. */
     ARRAY(struct history) histories;
     struct history *history;
+    /* The kernel goes on for a while after an exit, so the threads that exited last keep their histories. */
+    const struct thread *exited[RECENT_EXITS];
+    size_t exit_count;
 
     /* The thread and the CPU stay in it from one sample to the next. */
     ph_sample sample;
@@ -55,7 +58,9 @@ void synthesis_free(struct synthesis *synthesis);
 /* Says whose steps and faults follow. `idle_history` is the CPU's. */
 void synthesis_enter(struct synthesis *synthesis, const struct thread *thread, int32_t cpu,
                      struct history *idle_history);
+/* The thread may be NULL. */
 void synthesis_forget_thread(struct synthesis *synthesis, const struct thread *thread);
+void synthesis_retire_thread(struct synthesis *synthesis, const struct thread *thread);
 
 /* `time` is on the recording's clock. */
 void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time);

@@ -80,6 +80,7 @@ static enum stop stop_at(struct flow *flow, const uint8_t *bytes, struct instruc
 static enum stop advance_slowly(struct flow *flow, const struct block *block, uint64_t goal, uint64_t due,
                                 struct instruction *instruction, enum code_fault *fault)
 {
+    const uint64_t instructions_before = flow->instructions;
     while (block) {
         const uint8_t *bytes = block->bytes;
         for (unsigned at = 0; at < block->count; at++) {
@@ -96,6 +97,8 @@ static enum stop advance_slowly(struct flow *flow, const struct block *block, ui
         }
         block = code_block(flow->code, flow->ip, flow->mode, fault);
     }
+    /* Code that runs into nothing was the wrong code. */
+    flow->instructions = instructions_before;
     return STOP_WITHOUT_CODE;
 }
 

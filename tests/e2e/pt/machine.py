@@ -38,7 +38,8 @@ class Core:
     number: int
     unit: TraceUnit
     thread: Thread | None = None
-    next_thread: Thread | None = None
+    # During a switch in the kernel: the thread that comes, and then the one that went.
+    other_thread: Thread | None = None
     drained: int = 0
     paused: bool = False
 
@@ -143,7 +144,7 @@ class Machine:
         thread.ip = target or at.end
         if unit.enabled:
             self.trace(core, at, target)
-        if self.kernel and core.next_thread:
+        if self.kernel and core.other_thread:
             self.switch_in_kernel(core)
 
     def execute(self, at, thread):
@@ -208,20 +209,24 @@ class Machine:
             self.recording.sample(PID, core.thread.tid, event=2, raw=payload, **self.now(core))
 
     def switch_in_kernel(self, core):
-        old, new, labels = core.thread, core.next_thread, self.kernel.labels
-        if old.ip == labels["__perf_event_task_sched_out"]:
-            self.log_switch(core, new, out=True)
-        elif old.ip == labels["__switch_to"]:
-            if new.ip < KERNEL_TEXT:
-                new.stack += [new.ip, old.stack[-1]]
-            new.ip, core.thread, core.next_thread = old.ip, new, None
-            self.log_switch(core, old, out=False)
+        running, other, labels = core.thread, core.other_thread, self.kernel.labels
+        if running.ip == labels["__perf_event_task_sched_out"]:
+            self.log_switch(core, other, out=True)
+        elif running.ip == labels["__switch_to"]:
+            if other.ip < KERNEL_TEXT:
+                other.stack += [other.ip, running.stack[-1]]
+            other.ip, core.thread, core.other_thread = running.ip, other, running
+        elif running.ip == labels["finish_task_switch"]:
+            core.unit.flush()
+            core.unit.spend(KERNEL_TICKS)
+            self.log_switch(core, other, out=False)
+            core.other_thread = None
 
     def switch(self, core, thread):
         """`thread` is on no CPU."""
         self.interrupt(core, "preempt")
         if self.kernel:
-            core.next_thread = thread
+            core.other_thread = thread
             self.run(core, 0)
             return
         old = core.thread

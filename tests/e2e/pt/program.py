@@ -68,10 +68,10 @@ class Program:
         self.call("k1")
         self.add("iretq", "leave")
         self.begin("preempt")
-        for name in ("__perf_event_task_sched_out", "k2", "__switch_to", "k2"):
+        for name in ("__perf_event_task_sched_out", "k2", "__switch_to", "k2", "finish_task_switch"):
             self.call(name)
         self.add("iretq", "leave")
-        for name in ("__perf_event_task_sched_out", "__switch_to"):
+        for name in ("__perf_event_task_sched_out", "__switch_to", "finish_task_switch"):
             self.begin(name)
             self.add("nop")
             self.add("ret", "return")

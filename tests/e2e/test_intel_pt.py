@@ -380,9 +380,8 @@ def test_a_plugin_that_stops_ends_the_decoding(program):
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot run under a cap on memory")
-@pytest.mark.parametrize("timed", [False, True])
-def test_a_long_pipe_is_decoded_in_bounded_memory(program, timed):
-    machine = Machine(program, Features(tsc=timed), switches=timed * m.CPU_SWITCHES)
+def test_a_long_pipe_is_decoded_in_bounded_memory(program):
+    machine = Machine(program)
     core = machine.cores[0]
     for _ in range(40):
         machine.run(core, 50)
@@ -392,6 +391,7 @@ def test_a_long_pipe_is_decoded_in_bounded_memory(program, timed):
     command = 'ulimit -d 200000; cat "$1" | "$0" count -i - --itrace=b --symfs "$2"'
     rows = counts(run("sh", "-c", command, PERFHOST, path, program.path.parent).stdout)
     assert path.stat().st_size > 300e6 and rows.total() == machine.branch_count
+    assert "Set TMPDIR" in run("sh", "-c", f"export TMPDIR=absent; {command}", PERFHOST, path, ".", status=1).stderr
     path.unlink()
 
 

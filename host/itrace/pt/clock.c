@@ -18,7 +18,10 @@ void clock_restart(struct clock *clock, const struct stream *stream)
 
 static uint64_t crystal_ticks(const struct setup *setup, uint64_t count)
 {
-    return (uint64_t)((__uint128_t)count * setup->crystal_numerator / setup->crystal_denominator);
+    const uint64_t numerator = setup->crystal_numerator;
+    const uint64_t denominator = setup->crystal_denominator;
+    return count <= UINT32_MAX ? count * numerator / denominator
+                               : (uint64_t)((__uint128_t)count * numerator / denominator);
 }
 
 /* The time that is nearest to `near` and has these low bytes. */

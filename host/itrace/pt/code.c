@@ -111,8 +111,8 @@ static enum code_fault note_missing(struct code *code, const struct module *modu
     return CODE_UNREADABLE;
 }
 
-bool code_load_block(struct code *code, uint64_t address, enum pt_exec_mode mode, struct block *block,
-                     enum code_fault *fault)
+static bool load_block(struct code *code, uint64_t address, enum pt_exec_mode mode, struct block *block,
+                       enum code_fault *fault)
 {
     *fault = CODE_UNREADABLE;
     const struct mapping *mapping = code_mapping(code, address);
@@ -145,6 +145,17 @@ bool code_load_block(struct code *code, uint64_t address, enum pt_exec_mode mode
     *ARRAY_PUSH(&code->blocks) = wanted;
     *block = wanted.block;
     return true;
+}
+
+const struct block *code_place_block(struct code *code, uint64_t address, enum pt_exec_mode mode,
+                                     enum code_fault *fault)
+{
+    struct placed_block *placed = code_slot(code, address);
+    if (!load_block(code, address, mode, &placed->block, fault))
+        return NULL;
+    placed->address = address;
+    placed->context = code_context(code, address, mode);
+    return &placed->block;
 }
 
 static uint64_t find_function(struct symbolizer *symbolizer, const struct module *kernel, const char *name)

@@ -66,22 +66,32 @@ const struct mapping *code_mapping(const struct code *code, uint64_t address);
 /* The run-time address of a function of the kernel, or 0 if the kernel's code or symbols are not there. */
 uint64_t code_find_kernel_function(struct code *code, const char *name);
 
-bool code_load_block(struct code *code, uint64_t address, enum pt_exec_mode mode, struct block *block,
-                     enum code_fault *fault);
+static inline uint64_t code_context(const struct code *code, uint64_t address, enum pt_exec_mode mode)
+{
+    return code->generations[address >= KERNEL_START] << CONTEXT_MODE_BITS | mode;
+}
+
+static inline struct placed_block *code_slot(const struct code *code, uint64_t address)
+{
+    return &code->placed[address * 0x9e3779b97f4a7c15ULL >> (64 - PLACED_BLOCK_BITS)];
+}
+
+/* The block that starts at an address, if it was used lately. */
+static inline const struct block *code_placed_block(const struct code *code, uint64_t address, enum pt_exec_mode mode)
+{
+    const struct placed_block *placed = code_slot(code, address);
+    return placed->address == address && placed->context == code_context(code, address, mode) ? &placed->block : NULL;
+}
+
+const struct block *code_place_block(struct code *code, uint64_t address, enum pt_exec_mode mode,
+                                     enum code_fault *fault);
 
 /* The block that starts at an address, valid until the next call. With NULL, `*fault` is set. */
 static inline const struct block *code_block(struct code *code, uint64_t address, enum pt_exec_mode mode,
                                              enum code_fault *fault)
 {
-    const uint64_t context = code->generations[address >= KERNEL_START] << CONTEXT_MODE_BITS | mode;
-    struct placed_block *placed = &code->placed[address * 0x9e3779b97f4a7c15ULL >> (64 - PLACED_BLOCK_BITS)];
-    if (UNLIKELY(placed->address != address || placed->context != context)) {
-        if (!code_load_block(code, address, mode, &placed->block, fault))
-            return NULL;
-        placed->address = address;
-        placed->context = context;
-    }
-    return &placed->block;
+    const struct block *block = code_placed_block(code, address, mode);
+    return LIKELY(block) ? block : code_place_block(code, address, mode, fault);
 }
 
 #endif

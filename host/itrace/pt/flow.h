@@ -97,8 +97,8 @@ struct flow {
     bool has_last_ip;
     bool enabled;
     bool overflowed;
-    /* Whether the header being read is the one that gives a lost decoder its address. */
-    bool header_synchronizes;
+    /* The phase in which the PSB of the header being read came. */
+    enum phase header_after;
     /* MODE.Exec and PIP packets take effect at the next target. */
     bool in_guest;
     bool next_in_guest;
@@ -146,8 +146,12 @@ struct flow {
     uint64_t returns[RETURN_STACK_SIZE];
 };
 
-void flow_init(struct flow *flow, const struct setup *setup, struct code *code, size_t *held);
+void flow_init(struct flow *flow, const struct setup *setup, struct code *code, struct piece_store *store);
 enum flow_result flow_next(struct flow *flow);
+
+/* The fast way through the commonest steps: plain branches that follow the current step at the same time. It stops
+ * before anything else, and before a branch to `avoid`; flow_next goes on from there. Returns how many it took. */
+size_t flow_burst(struct flow *flow, uint64_t avoid, struct step *steps, size_t capacity);
 
 /* The step's time plus what its instructions since then may have taken. */
 uint64_t flow_estimated_time(const struct flow *flow);

@@ -43,10 +43,9 @@ static void follow_calls(struct history *history, const struct step *step)
     }
 }
 
-void history_add(struct history *history, const struct flow *flow)
+void history_add(struct history *history, const struct flow *flow, const struct step *step)
 {
     const struct itrace_options *options = &flow->setup->options;
-    const struct step *step = &flow->step;
     if (UNLIKELY(history->flow != flow || history->restarts != flow->restarts)) {
         const bool migrated = history->flow != flow && options->stacks_migrate && !flow->setup->snapshots;
         if (!migrated)

@@ -23,8 +23,8 @@ struct history {
 /* Leaves it empty and usable. */
 void history_clear(struct history *history);
 
-/* Adds the branch that is the flow's current step. */
-void history_add(struct history *history, const struct flow *flow);
+/* Adds a branch of the flow. */
+void history_add(struct history *history, const struct flow *flow, const struct step *step);
 
 /* A call chain in the kernel's form, of at most `capacity` entries, which is 2 or more. Returns their number. */
 uint32_t history_chain(const struct history *history, uint64_t ip, uint64_t *chain, uint32_t capacity);

@@ -36,8 +36,8 @@ static bool read_index(const struct recording *recording, struct tracks *tracks)
         ph_aux_record piece;
         if (!read_entry(&index, recording, &end, &piece))
             return false;
-        if (tracks)
-            tracks_add(tracks, &piece, true);
+        if (tracks && piece.data_size)
+            tracks_add(tracks, &piece, piece_in_place(&tracks->store, &piece));
     }
     return count > 0;
 }

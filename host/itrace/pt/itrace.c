@@ -5,8 +5,6 @@
 #include "itrace/pt/index.h"
 #include "itrace/pt/summary.h"
 
-/* How much of a pipe's trace may wait for the records that go with it. */
-enum { MOST_HELD_BYTES = 64 << 20 };
 enum { AUX_TRUNCATED = 1 << 0 };
 
 /* Where the sched_switch tracepoint has the thread that comes next. */
@@ -78,13 +76,16 @@ static struct error *check_buffer(const struct itrace *itrace, uint32_t buffer)
 
 struct error *itrace_add_data(struct itrace *itrace, const ph_aux_record *piece)
 {
-    if (itrace->indexed || itrace->tracks.synthesis.stopped)
+    if (!piece->data_size || itrace->indexed || itrace->tracks.synthesis.stopped)
         return NULL;
     TRY(check_buffer(itrace, piece->buffer));
     const struct bytes file = itrace->recording->file;
-    if (itrace->tracks.held > MOST_HELD_BYTES)
-        tracks_relieve(&itrace->tracks, MOST_HELD_BYTES / 2);
-    tracks_add(&itrace->tracks, piece, (uintptr_t)piece->data - (uintptr_t)file.data < file.size);
+    struct piece *kept;
+    if ((uintptr_t)piece->data - (uintptr_t)file.data < file.size)
+        kept = piece_in_place(&itrace->tracks.store, piece);
+    else
+        TRY(piece_copy(&itrace->tracks.store, piece, &kept));
+    tracks_add(&itrace->tracks, piece, kept);
     return NULL;
 }
 
@@ -199,7 +200,9 @@ static struct error *on_sampled_trace(struct itrace *itrace, const ph_sample *sa
                                  .tid = sample->tid,
                                  .cpu = cpu};
     TRY(check_buffer(itrace, piece.buffer));
-    struct track *track = tracks_add(&itrace->tracks, &piece, false);
+    struct piece *kept;
+    TRY(piece_copy(&itrace->tracks.store, &piece, &kept));
+    struct track *track = tracks_add(&itrace->tracks, &piece, kept);
     track->tid = sample->tid;
     tracks_drain(&itrace->tracks, track);
     return NULL;

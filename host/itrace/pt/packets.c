@@ -33,6 +33,7 @@ static enum flow_result event_at(struct flow *flow, uint64_t address, uint32_t k
     flow->step.flags = address ? flow->instruction_flags : PH_BRANCH_TAKEN | PH_BRANCH_TRACE_BEGIN;
     flow->step.from = address;
     flow->step.to = 0;
+    flow->step.instruction_size = 0;
     return FLOW_STEP;
 }
 
@@ -41,6 +42,7 @@ static enum flow_result begin_at(struct flow *flow, uint64_t address)
     flow->ip = 0;
     flow->phase = PHASE_PACKETS;
     flow->overflowed = false;
+    flow->step.instruction_size = 0;
     flow->step.flags = PH_BRANCH_TAKEN | PH_BRANCH_TRACE_BEGIN;
     return flow_branch_to(flow, address);
 }
@@ -64,10 +66,10 @@ static enum flow_result unexpected(struct flow *flow, const struct pt_packet *pa
     return flow_fail(flow, FAULT_MISMATCH, PHASE_SEEK_IP);
 }
 
-static void enter_header(struct flow *flow, bool synchronizes)
+static void enter_header(struct flow *flow)
 {
+    flow->header_after = flow->phase;
     flow->phase = PHASE_HEADER;
-    flow->header_synchronizes = synchronizes;
     flow->goal = flow->last_ip = 0;
     flow->has_last_ip = true;
     flow->return_count = 0;
@@ -97,7 +99,7 @@ static enum flow_result on_sync_point(struct flow *flow, const struct pt_packet 
     if (flow->goal)
         flow->phase = PHASE_TO_SYNC;
     else
-        enter_header(flow, flow->phase != PHASE_PACKETS || !flow->ip);
+        enter_header(flow);
     return FLOW_BUSY;
 }
 
@@ -107,14 +109,17 @@ static enum flow_result in_header(struct flow *flow, const struct pt_packet *pac
     case ppt_fup:
         flow->enabled = true;
         flow->goal = take_address(flow, packet);
-        if (flow->header_synchronizes && flow->goal)
+        if (flow->goal && (flow->header_after < PHASE_PACKETS || !flow->ip))
             flow->ip = flow->goal;
         return FLOW_BUSY;
     case ppt_psbend:
         flow->phase = PHASE_PACKETS;
         flow->mode = flow->next_mode;
         flow->in_guest = flow->next_in_guest;
-        return event_at(flow, flow->goal, STEP_SYNC_POINT);
+        /* After an error, perf has the address as the step's target. */
+        event_at(flow, flow->header_after == PHASE_SEEK_IP ? 0 : flow->goal, STEP_SYNC_POINT);
+        flow->step.to = flow->header_after == PHASE_SEEK_IP ? flow->ip : 0;
+        return FLOW_STEP;
     default:
         return unexpected(flow, packet);
     }
@@ -172,7 +177,7 @@ enum flow_result flow_arrive(struct flow *flow)
 {
     switch (flow->phase) {
     case PHASE_TO_SYNC:
-        enter_header(flow, false);
+        enter_header(flow);
         return FLOW_BUSY;
     case PHASE_TO_EVENT:
         flow->phase = PHASE_PACKETS;

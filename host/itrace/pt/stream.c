@@ -18,31 +18,8 @@ enum {
     EVENT_HAS_IP = 0x80,
 };
 
-static struct piece *piece_new(struct stream *stream, size_t copy_size)
+void stream_add(struct stream *stream, struct piece *piece)
 {
-    struct piece *piece = must_resize(NULL, 1, sizeof *piece + copy_size);
-    *piece = (struct piece){.bytes = {piece->copy, copy_size}, .copy_size = copy_size};
-    *stream->held += copy_size;
-    return piece;
-}
-
-static void piece_free(struct stream *stream, struct piece *piece)
-{
-    *stream->held -= piece ? piece->copy_size : 0;
-    free(piece);
-}
-
-void stream_add(struct stream *stream, const ph_aux_record *record, bool lasting)
-{
-    if (!record->data_size)
-        return;
-    struct piece *piece = piece_new(stream, lasting ? 0 : record->data_size);
-    if (lasting)
-        piece->bytes = (struct bytes){record->data, record->data_size};
-    else
-        memcpy(piece->copy, record->data, record->data_size);
-    piece->offset = record->offset;
-    piece->reference = record->reference;
     *(stream->waiting ? &stream->last_waiting->next : &stream->waiting) = piece;
     stream->last_waiting = piece;
 }
@@ -50,8 +27,8 @@ void stream_add(struct stream *stream, const ph_aux_record *record, bool lasting
 void stream_free(struct stream *stream)
 {
     pt_pkt_free_decoder(stream->decoder);
-    piece_free(stream, stream->current);
-    for (struct piece *piece; (piece = stream->waiting); piece_free(stream, piece))
+    piece_free(stream->store, stream->current);
+    for (struct piece *piece; (piece = stream->waiting); piece_free(stream->store, piece))
         stream->waiting = piece->next;
 }
 
@@ -95,18 +72,6 @@ static size_t overlap(struct bytes old, struct bytes new)
     return 0;
 }
 
-/* Puts the start of a packet that the old piece left unfinished in front of the new one. */
-static struct piece *join(struct stream *stream, struct bytes rest, struct piece *piece, size_t from)
-{
-    struct piece *joined = piece_new(stream, rest.size + piece->bytes.size - from);
-    memcpy(joined->copy, rest.data, rest.size);
-    memcpy(joined->copy + rest.size, piece->bytes.data + from, piece->bytes.size - from);
-    joined->offset = piece->offset + from - rest.size;
-    joined->reference = piece->reference;
-    piece_free(stream, piece);
-    return joined;
-}
-
 static void open_piece(struct stream *stream, struct piece *piece, size_t from)
 {
     struct pt_config config;
@@ -117,7 +82,7 @@ static void open_piece(struct stream *stream, struct piece *piece, size_t from)
     stream->decoder = pt_pkt_alloc_decoder(&config);
     if (!stream->decoder)
         out_of_memory();
-    piece_free(stream, stream->current);
+    piece_free(stream->store, stream->current);
     stream->current = piece;
     move_to(stream, from);
 }
@@ -129,6 +94,7 @@ static enum stream_result next_piece(struct stream *stream)
     if (!piece)
         return STREAM_STARVED;
     stream->waiting = piece->next;
+    piece_load(stream->store, piece);
 
     const size_t from = old && stream->snapshots ? overlap(old->bytes, piece->bytes) : 0;
     enum stream_result result = STREAM_READY;
@@ -141,7 +107,9 @@ static enum stream_result next_piece(struct stream *stream)
     stream->passed += old ? old->bytes.size - rest : 0;
     stream->in_pebs_block &= result == STREAM_READY;
     if (rest) {
-        open_piece(stream, join(stream, (struct bytes){old->bytes.data + stream->at, rest}, piece, from), 0);
+        /* The old piece ends inside a packet. */
+        open_piece(stream, piece_join(stream->store, (struct bytes){old->bytes.data + stream->at, rest}, piece, from),
+                   0);
     } else {
         stream->passed -= from;
         open_piece(stream, piece, from);

@@ -4,24 +4,12 @@
 
 #include <intel-pt.h>
 
-#include "input/format.h"
-
-struct piece {
-    struct piece *next;
-    struct bytes bytes;
-    /* Where the bytes lie in the buffer's stream, and the TSC when they were copied out of it. */
-    uint64_t offset;
-    uint64_t reference;
-    /* The bytes, when the piece owns them. */
-    size_t copy_size;
-    uint8_t copy[];
-};
+#include "itrace/pt/pieces.h"
 
 /* Zero is the empty stream, but for the first two members. */
 struct stream {
     bool snapshots;
-    /* Counts the bytes that all streams have copied and still hold. */
-    size_t *held;
+    struct piece_store *store;
 
     struct piece *current;
     struct piece *waiting;
@@ -46,8 +34,8 @@ enum stream_result {
     STREAM_BAD_PACKET,
 };
 
-/* Unless the piece's data is `lasting`, it is copied. */
-void stream_add(struct stream *stream, const ph_aux_record *piece, bool lasting);
+/* The stream takes over the piece, which is not empty. */
+void stream_add(struct stream *stream, struct piece *piece);
 void stream_free(struct stream *stream);
 
 /* The next packet that is not padding. */
@@ -59,5 +47,15 @@ enum stream_result stream_seek_sync_point(struct stream *stream);
 
 /* Looks ahead in the current piece. `*distance` starts at 0, and grows by the bytes that were looked at. */
 bool stream_peek(struct stream *stream, size_t *distance, struct pt_packet *packet);
+
+/* Whether a short TNT packet, or a TIP packet with an address, is next and is sure to be read without trouble. */
+static inline bool stream_has_plain_branch(const struct stream *stream)
+{
+    enum { LONGEST_TIP = 9, SHORTEST_TNT = 4, TIP_16 = 0x2d, TIP_32 = 0x4d, TIP_48 = 0x6d };
+    if (stream->in_pebs_block || stream->current->bytes.size - stream->at < LONGEST_TIP)
+        return false;
+    const uint8_t opcode = stream->current->bytes.data[stream->at];
+    return opcode % 2 ? opcode == TIP_16 || opcode == TIP_32 || opcode == TIP_48 : opcode >= SHORTEST_TNT;
+}
 
 #endif

@@ -60,6 +60,14 @@ static void add_history(struct synthesis *synthesis, bool is_branch)
     sample->branch_hardware_index = has_branches ? UINT64_MAX : 0;
 }
 
+static inline void set_event(ph_sample *sample, const struct event *event, uint64_t period)
+{
+    sample->event = event->view.id;
+    sample->fields = event->view.fields;
+    sample->id = sample->stream_id = event->view.kernel_ids[0];
+    sample->period = period;
+}
+
 static inline void emit(struct synthesis *synthesis, enum product product, uint64_t period)
 {
     const struct event *event = synthesis->events[product];
@@ -70,10 +78,7 @@ static inline void emit(struct synthesis *synthesis, enum product product, uint6
         synthesis->left_to_skip--;
         return;
     }
-    sample->event = event->view.id;
-    sample->fields = event->view.fields;
-    sample->id = sample->stream_id = event->view.kernel_ids[0];
-    sample->period = period;
+    set_event(sample, event, period);
     if (synthesis->history)
         add_history(synthesis, product == PRODUCT_BRANCH);
     synthesis->stopped = !synthesis->sink.sample(synthesis->sink.context, sample);
@@ -139,32 +144,60 @@ static void emit_other_samples(struct synthesis *synthesis, const struct flow *f
         emit_with_payload(synthesis, PRODUCT_PTWRITE, (kinds & STEP_EXACT_IP) != 0, flow->payloads.ptwrite);
 }
 
-void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time)
+static inline void describe(ph_sample *sample, const struct step *step)
 {
-    const struct itrace_options *options = &synthesis->setup->options;
-    const struct step *step = &flow->step;
-    ph_sample *sample = &synthesis->sample;
-    sample->time = time;
     sample->ip = step->from;
     sample->addr = step->to;
     sample->misc = sample->mode = mode_at(step->from ? step->from : step->to);
     sample->branch_flags = step->flags;
     sample->instruction = step->instruction_size ? step->instruction : NULL;
     sample->instruction_size = step->instruction_size;
-    if (UNLIKELY(options->power))
+}
+
+static inline void take_branch(struct synthesis *synthesis, const struct flow *flow, const struct step *step)
+{
+    const uint32_t filter = synthesis->setup->options.branch_filter;
+    /* A branch's stack is the one at its source. Where the trace begins, it is the one at its target. */
+    if (synthesis->history && !step->from)
+        history_add(synthesis->history, flow, step);
+    if (!filter || (step->flags & filter))
+        emit(synthesis, PRODUCT_BRANCH, 1);
+    if (synthesis->history && step->from)
+        history_add(synthesis->history, flow, step);
+}
+
+void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time)
+{
+    const struct step *step = &flow->step;
+    synthesis->sample.time = time;
+    describe(&synthesis->sample, step);
+    if (UNLIKELY(synthesis->setup->options.power))
         emit_power_samples(synthesis, flow, told);
     if (UNLIKELY(step->kinds != STEP_BRANCH))
         emit_other_samples(synthesis, flow, told);
-    if (!(step->kinds & STEP_BRANCH))
-        return;
+    if (step->kinds & STEP_BRANCH)
+        take_branch(synthesis, flow, step);
+}
 
-    /* A branch's stack is the one at its source. Where the trace begins, it is the one at its target. */
-    if (synthesis->history && !step->from)
-        history_add(synthesis->history, flow);
-    if (!options->branch_filter || (step->flags & options->branch_filter))
-        emit(synthesis, PRODUCT_BRANCH, 1);
-    if (synthesis->history && step->from)
-        history_add(synthesis->history, flow);
+void synthesis_burst(struct synthesis *synthesis, const struct flow *flow, const struct step *steps, size_t count)
+{
+    const struct itrace_options *options = &synthesis->setup->options;
+    const struct step *const end = steps + count;
+    if (synthesis->history || synthesis->left_to_skip || options->branch_filter || !options->branches) {
+        for (; steps < end; steps++) {
+            describe(&synthesis->sample, steps);
+            take_branch(synthesis, flow, steps);
+        }
+        return;
+    }
+    const struct itrace_sink sink = synthesis->sink;
+    bool goes_on = !synthesis->stopped;
+    set_event(&synthesis->sample, synthesis->events[PRODUCT_BRANCH], 1);
+    for (; steps < end && goes_on; steps++) {
+        describe(&synthesis->sample, steps);
+        goes_on = sink.sample(sink.context, &synthesis->sample);
+    }
+    synthesis->stopped = !goes_on;
 }
 
 void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip, uint64_t time)

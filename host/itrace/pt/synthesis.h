@@ -64,6 +64,8 @@ void synthesis_retire_thread(struct synthesis *synthesis, const struct thread *t
 
 /* `time` is on the recording's clock. */
 void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time);
+/* For the steps of a burst, which have the time of the step before. */
+void synthesis_burst(struct synthesis *synthesis, const struct flow *flow, const struct step *steps, size_t count);
 void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip, uint64_t time);
 
 #endif

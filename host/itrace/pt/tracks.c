@@ -13,6 +13,7 @@ void tracks_free(struct tracks *tracks)
     }
     free(tracks->all.items);
     number_map_free(&tracks->buffer_by_tid);
+    piece_store_free(&tracks->store);
     free(tracks->queue.items);
     free(tracks->cpus.items);
     number_map_free(&tracks->cpu_by_number);
@@ -31,23 +32,23 @@ static struct cpu *cpu_of(struct tracks *tracks, int32_t number)
     return cpu;
 }
 
-struct track *tracks_add(struct tracks *tracks, const ph_aux_record *piece, bool lasting)
+struct track *tracks_add(struct tracks *tracks, const ph_aux_record *record, struct piece *piece)
 {
-    struct track **slot = ARRAY_REACH(&tracks->all, piece->buffer);
-    if (!*slot) {
-        *slot = NEW(struct track);
-        flow_init(&(*slot)->flow, tracks->setup, &tracks->code, &tracks->held);
-        (*slot)->cpu = piece->cpu;
-        (*slot)->tid = piece->tid;
-        (*slot)->next_tid = -1;
-        if (piece->cpu >= 0)
-            cpu_of(tracks, piece->cpu)->track = *slot;
+    struct track *track = *ARRAY_REACH(&tracks->all, record->buffer);
+    if (!track) {
+        track = tracks->all.items[record->buffer] = NEW(struct track);
+        flow_init(&track->flow, tracks->setup, &tracks->code, &tracks->store);
+        track->cpu = record->cpu;
+        track->tid = record->tid;
+        track->next_tid = -1;
+        if (record->cpu >= 0)
+            cpu_of(tracks, record->cpu)->track = track;
         else
-            number_map_set(&tracks->buffer_by_tid, (uint32_t)piece->tid, piece->buffer);
+            number_map_set(&tracks->buffer_by_tid, (uint32_t)record->tid, record->buffer);
     }
-    stream_add(&(*slot)->flow.stream, piece, lasting);
-    tracks->has_news |= !(*slot)->queued;
-    return *slot;
+    stream_add(&track->flow.stream, piece);
+    tracks->has_news |= !track->queued;
+    return track;
 }
 
 static void sift_up(struct queued_track *heap, size_t hole, struct queued_track entry)
@@ -223,6 +224,26 @@ static inline void take_step_time(const struct tracks *tracks, struct track *tra
         track->time = MAX(track->time, track->flow.time);
 }
 
+/* Delivers the track's step, and the plain branches that have its time. False when the track must wait. */
+static bool deliver(struct tracks *tracks, struct track *track)
+{
+    enum { BURST = 64 };
+    track->has_step = false;
+    synthesis_step(&tracks->synthesis, &track->flow, &track->told, time_to_tell(tracks, track));
+    if (UNLIKELY(follows_switches(tracks, track))) {
+        if ((track->flow.step.kinds & STEP_BRANCH) && !follow_switch(tracks, track))
+            return false;
+        if (track->switching == SWITCH_NOT_TRACING || track->switching == SWITCH_UNSURE)
+            return true;
+    }
+    struct step steps[BURST];
+    for (size_t count = BURST; count == BURST && track->time >= track->flow.time && !tracks->synthesis.stopped;) {
+        count = flow_burst(&track->flow, tracks->switch_address, steps, BURST);
+        synthesis_burst(&tracks->synthesis, &track->flow, steps, count);
+    }
+    return true;
+}
+
 /* Delivers the track's step and those that follow it before `until`. Returns whether it has a later one. */
 static bool run(struct tracks *tracks, struct track *track, uint64_t until)
 {
@@ -230,13 +251,8 @@ static bool run(struct tracks *tracks, struct track *track, uint64_t until)
         seek_switch_code(tracks);
     enter(tracks, track);
     while (!tracks->synthesis.stopped) {
-        if (LIKELY(track->has_step)) {
-            track->has_step = false;
-            synthesis_step(&tracks->synthesis, &track->flow, &track->told, time_to_tell(tracks, track));
-            if (UNLIKELY(follows_switches(tracks, track)) && (track->flow.step.kinds & STEP_BRANCH) &&
-                !follow_switch(tracks, track))
-                return false;
-        }
+        if (track->has_step && !deliver(tracks, track))
+            return false;
         const enum flow_result result = flow_next(&track->flow);
         if (UNLIKELY(result != FLOW_STEP)) {
             if (result == FLOW_STARVED)
@@ -316,28 +332,12 @@ void tracks_run_until(struct tracks *tracks, uint64_t time)
         run_earliest(tracks, time);
 }
 
-static void drain_all(struct tracks *tracks)
-{
-    for (size_t at = 0; at < tracks->all.count; at++)
-        if (tracks->all.items[at])
-            tracks_drain(tracks, tracks->all.items[at]);
-}
-
-void tracks_relieve(struct tracks *tracks, size_t limit)
-{
-    if (tracks->setup->timeless) {
-        drain_all(tracks);
-        return;
-    }
-    enqueue_news(tracks, true);
-    while (tracks->held > limit && tracks->queue.count)
-        run_earliest(tracks, MAX(tracks->queue.items[0].time, tracks->queue.items[0].time + 1));
-}
-
 void tracks_finish(struct tracks *tracks)
 {
     if (tracks->setup->timeless) {
-        drain_all(tracks);
+        for (size_t at = 0; at < tracks->all.count; at++)
+            if (tracks->all.items[at])
+                tracks_drain(tracks, tracks->all.items[at]);
         return;
     }
     /* No more records will come for a switch to wait for. */

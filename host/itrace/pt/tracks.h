@@ -53,7 +53,7 @@ struct tracks {
     struct number_map buffer_by_tid;
     /* Whether a track that is not queued may have got data. */
     bool has_news;
-    size_t held;
+    struct piece_store store;
     /* A heap, earliest first. */
     ARRAY(struct queued_track) queue;
 
@@ -68,16 +68,14 @@ struct tracks {
 
 void tracks_free(struct tracks *tracks);
 
-/* The piece's `buffer` is below MOST_BUFFERS. */
-struct track *tracks_add(struct tracks *tracks, const ph_aux_record *piece, bool lasting);
+/* `piece` has the bytes of `record`, which is not empty and whose `buffer` is below MOST_BUFFERS. */
+struct track *tracks_add(struct tracks *tracks, const ph_aux_record *record, struct piece *piece);
 
 /* Delivers the steps before a time in ticks. */
 void tracks_run_until(struct tracks *tracks, uint64_t time);
 /* Delivers all that one buffer has, whatever its time. */
 void tracks_drain(struct tracks *tracks, struct track *track);
 void tracks_drain_thread(struct tracks *tracks, int32_t tid);
-/* Delivers the earliest steps until no more than `limit` bytes are held, as far as that is possible. */
-void tracks_relieve(struct tracks *tracks, size_t limit);
 void tracks_finish(struct tracks *tracks);
 
 /* Records say that tracing starts in a thread, that a CPU has switched to one, or that it is about to. */

@@ -10,13 +10,13 @@ enum stop {
     STOP_WITHOUT_CODE,
 };
 
-void flow_init(struct flow *flow, const struct setup *setup, struct code *code, size_t *held)
+void flow_init(struct flow *flow, const struct setup *setup, struct code *code, struct piece_store *store)
 {
     *flow = (struct flow){.setup = setup,
                           .code = code,
                           .mode = ptem_64bit,
                           .next_mode = ptem_64bit,
-                          .stream = {.snapshots = setup->snapshots, .held = held}};
+                          .stream = {.snapshots = setup->snapshots, .store = store}};
 }
 
 uint64_t flow_estimated_time(const struct flow *flow)
@@ -32,14 +32,14 @@ static uint64_t sampling_time(const struct flow *flow)
     return flow->clock.now + flow->instructions - flow->instructions_at_tick;
 }
 
-/* After how many instructions a sample is due; 0 for never. */
+/* After how many instructions a sample is due. */
 static uint64_t instructions_to_sample(struct flow *flow)
 {
     const uint64_t ticks = flow->setup->period_ticks;
     if (!ticks) {
         const uint64_t period = flow->setup->period_instructions;
         const uint64_t done = flow->instructions - flow->instructions_at_sample;
-        return done < period ? period - done : period != 0;
+        return done < period ? period - done : 1;
     }
     const uint64_t time = sampling_time(flow) + !flow->period_unbroken;
     const uint64_t period = time & ~(ticks - 1);
@@ -52,6 +52,12 @@ static uint64_t instructions_to_sample(struct flow *flow)
         flow->period_unbroken = true;
     }
     return period + ticks - time;
+}
+
+/* The count of instructions at which the next sample is due. */
+static inline uint64_t next_sample(struct flow *flow)
+{
+    return flow->setup->options.instructions ? flow->instructions + instructions_to_sample(flow) : UINT64_MAX;
 }
 
 static void take_sample(struct flow *flow)
@@ -105,8 +111,7 @@ static enum stop advance_slowly(struct flow *flow, const struct block *block, ui
 static inline enum stop advance(struct flow *flow, uint64_t goal, struct instruction *instruction,
                                 enum code_fault *fault)
 {
-    const uint64_t distance = flow->setup->options.instructions ? instructions_to_sample(flow) : 0;
-    const uint64_t due = distance ? flow->instructions + distance : UINT64_MAX;
+    const uint64_t due = next_sample(flow);
     if (goal && flow->ip == goal)
         return STOP_AT_GOAL;
     const struct block *block = flow->in_guest ? NULL : code_block(flow->code, flow->ip, flow->mode, fault);
@@ -188,14 +193,27 @@ static void end_trace(struct flow *flow)
 }
 
 /* With the wrong code, direct branches can go round for ever. Brent's method finds the loop. */
-static bool goes_round(struct flow *flow, uint64_t target)
+static bool goes_round(const struct flow *flow, uint64_t target)
+{
+    return flow->direct_branches > 1 && (target == flow->loop_mark || flow->direct_branches > MOST_DIRECT_BRANCHES);
+}
+
+static void count_direct_branch(struct flow *flow, uint64_t target)
 {
     const uint32_t count = flow->direct_branches++;
-    if (count > 1 && (target == flow->loop_mark || count > MOST_DIRECT_BRANCHES))
-        return true;
-    if (!(count & (count - 1)))
-        flow->loop_mark = target;
-    return false;
+    flow->loop_mark = count & (count - 1) ? flow->loop_mark : target;
+}
+
+/* A call to the next instruction only fetches its address, and the CPU does not remember it. */
+static bool is_remembered_call(struct instruction instruction)
+{
+    return instruction.flags == (PH_BRANCH_TAKEN | PH_BRANCH_CALL) &&
+           (instruction.transfer == TRANSFER_INDIRECT || instruction.displacement);
+}
+
+static bool is_return(struct instruction instruction)
+{
+    return instruction.flags == (PH_BRANCH_TAKEN | PH_BRANCH_RETURN);
 }
 
 static enum flow_result direct_branch(struct flow *flow, struct instruction instruction)
@@ -205,6 +223,7 @@ static enum flow_result direct_branch(struct flow *flow, struct instruction inst
         flow->direct_branches = 0;
         return flow_fail(flow, FAULT_ENDLESS_LOOP, PHASE_SEEK_IP);
     }
+    count_direct_branch(flow, flow->ip);
     if (UNLIKELY(leaves_filter(flow, flow->ip))) {
         flow->direct_branches = 0;
         end_trace(flow);
@@ -217,8 +236,7 @@ static bool take_bit(struct flow *flow)
     const bool taken = flow->bits >> 63;
     flow->bits <<= 1;
     flow->bits_begun = true;
-    if (!--flow->bit_count)
-        flow->phase = PHASE_PACKETS;
+    flow->phase = --flow->bit_count ? PHASE_BITS : PHASE_PACKETS;
     flow_take_time(flow);
     return taken;
 }
@@ -228,7 +246,7 @@ static enum flow_result branch_by_bit(struct flow *flow, struct instruction inst
 {
     if (instruction.transfer == TRANSFER_CONDITIONAL)
         return take_bit(flow) ? jump(flow, target_of(flow, instruction)) : step_over(flow, instruction);
-    if (instruction.flags != (PH_BRANCH_TAKEN | PH_BRANCH_RETURN)) {
+    if (!is_return(instruction)) {
         flow->phase = PHASE_DEFERRED_TARGET;
         return FLOW_BUSY;
     }
@@ -270,15 +288,13 @@ static inline enum flow_result walk(struct flow *flow)
     if (instruction.transfer == TRANSFER_NONE)
         return step_over(flow, instruction);
 
-    /* A call to the next instruction only fetches its address, and the CPU does not remember it. */
-    if (instruction.flags == (PH_BRANCH_TAKEN | PH_BRANCH_CALL) &&
-        (instruction.transfer == TRANSFER_INDIRECT || instruction.displacement))
+    if (is_remembered_call(instruction))
         push_return(flow, flow->ip + instruction.size);
     if (instruction.transfer == TRANSFER_DIRECT)
         return direct_branch(flow, instruction);
 
     flow->direct_branches = 0;
-    const uint64_t return_address = instruction.flags == (PH_BRANCH_TAKEN | PH_BRANCH_RETURN) ? pop_return(flow) : 0;
+    const uint64_t return_address = is_return(instruction) ? pop_return(flow) : 0;
     if (flow->phase == PHASE_BITS)
         return branch_by_bit(flow, instruction, return_address);
     return has_goal ? mismatch(flow) : branch_by_packet(flow, instruction);
@@ -302,4 +318,84 @@ enum flow_result flow_next(struct flow *flow)
     if (UNLIKELY(flow->step.kinds & STEP_SYNC_POINT) && flow->clock.last_tsc)
         flow->time = flow->clock.last_tsc;
     return result;
+}
+
+/* Takes a branch that is not conditional, unless it needs care: then it returns 0. */
+static inline uint64_t take_plain_branch(struct flow *flow, struct instruction branch, uint64_t end, uint64_t avoid)
+{
+    uint64_t target = end + (uint64_t)(int64_t)branch.displacement;
+    if (branch.transfer == TRANSFER_DIRECT) {
+        if (!target || target == avoid || goes_round(flow, target) || (target ^ end) >= KERNEL_START)
+            return 0;
+        count_direct_branch(flow, target);
+    } else {
+        const bool by_bit = flow->phase == PHASE_BITS;
+        const bool compressed =
+            is_return(branch) && flow->setup->compresses_returns && flow->return_count && flow->bits >> 63;
+        target = !by_bit ? flow->goal : compressed ? flow->returns[flow->return_top % RETURN_STACK_SIZE] : 0;
+        if (!target || target == avoid || (target ^ end) >= KERNEL_START)
+            return 0;
+        if (by_bit)
+            take_bit(flow);
+        else
+            flow->phase = PHASE_PACKETS;
+        if (is_return(branch))
+            pop_return(flow);
+        flow->direct_branches = 0;
+    }
+    if (is_remembered_call(branch))
+        push_return(flow, end);
+    return target;
+}
+
+static bool can_burst(const struct flow *flow)
+{
+    return (flow->phase == PHASE_PACKETS || flow->phase == PHASE_BITS || flow->phase == PHASE_TO_BRANCH) &&
+           flow->time == flow->clock.now && flow->instructions_at_time == flow->instructions_at_tick &&
+           flow->mode == flow->next_mode && !flow->in_guest && !flow->next_in_guest &&
+           (!flow->setup->period_ticks || flow->period_unbroken);
+}
+
+size_t flow_burst(struct flow *flow, uint64_t avoid, struct step *steps, size_t capacity)
+{
+    if (!can_burst(flow))
+        return 0;
+    const uint64_t due = next_sample(flow);
+    uint64_t ip = flow->ip;
+    uint64_t instructions = flow->instructions;
+    size_t count = 0;
+    while (count < capacity) {
+        if (flow->phase == PHASE_PACKETS &&
+            !(stream_has_plain_branch(&flow->stream) && flow_read_packet(flow) == FLOW_BUSY))
+            break;
+        const struct block *block = code_placed_block(flow->code, ip, flow->mode);
+        if (UNLIKELY(!block || block->last.transfer == TRANSFER_NONE || instructions + block->count >= due))
+            break;
+        const struct instruction branch = block->last;
+        const uint64_t end = ip + block->size;
+        uint64_t target = end + (uint64_t)(int64_t)branch.displacement;
+        bool taken = true;
+        if (branch.transfer == TRANSFER_CONDITIONAL) {
+            if (UNLIKELY(flow->phase != PHASE_BITS || (target ^ end) >= KERNEL_START))
+                break;
+            taken = take_bit(flow);
+            flow->direct_branches = 0;
+        } else if (!(target = take_plain_branch(flow, branch, end, avoid))) {
+            break;
+        }
+        /* Without a branch on `taken`, which no CPU could predict. */
+        steps[count] = (struct step){.kinds = STEP_BRANCH,
+                                     .flags = branch.flags | flow->transaction_flags,
+                                     .from = end - branch.size,
+                                     .to = target,
+                                     .instruction = block->bytes + block->size - branch.size,
+                                     .instruction_size = branch.size};
+        count += taken;
+        ip = end + ((target - end) & -(uint64_t)taken);
+        instructions += block->count;
+        flow->instruction_flags = branch.flags;
+    }
+    flow->ip = ip;
+    flow->instructions = instructions;
+    return count;
 }

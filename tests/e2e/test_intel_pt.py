@@ -9,11 +9,12 @@ import perfdata as d
 import pytest
 from pt import machine as m
 from pt import packets as p
+from pt.__main__ import write_large_trace
 from pt.cpu import Features
 from pt.machine import Machine
 from pt.program import Program
 from pt.support import assert_same, decode, reading
-from support import PERFHOST, SANITIZED, counts, folded, perf, perfhost, plugin_from, refusal, run, shared
+from support import PERFHOST, ROOT, SANITIZED, counts, folded, perf, perfhost, plugin_from, refusal, run, shared
 
 pytest_plugins = ["pt.fixtures"]
 pytestmark = pytest.mark.usefixtures("need_decoder")
@@ -362,6 +363,21 @@ def test_calls_have_stacks_on_request(program):
     machine = Machine(program).play(1, 1000).finish()
     stacks = folded(perfhost("collapse", *reading(machine, machine.write()), "--itrace=cg"))
     assert all(stack.startswith("app;_start") for stack in stacks) and max(stack.count(";") for stack in stacks) > 2
+
+
+def test_the_plugin_in_the_manual_counts_calls(program):
+    source = (ROOT / "docs/intel-pt.md").read_text().split("```c\n")[1].split("```")[0]
+    machine = busy_machine(program)
+    calls = [
+        to for thread in machine.threads for at, to in thread.branches if at and to and "call" in machine.code[at].text
+    ]
+    rows = counts(perfhost("--plugin", plugin_from(source, "calls"), *reading(machine, machine.write())))
+    assert rows == Counter(machine.code[target].function for target in calls)
+
+
+def test_the_large_trace_has_the_branches_that_its_generator_counts():
+    branches = write_large_trace(Path.cwd(), 20_000, functions=50)
+    assert counts(perfhost("count", "-i", "pt.data", "--symfs", ".", "--itrace=b")).total() == branches >= 20_000
 
 
 def test_a_plugin_that_stops_ends_the_decoding(program):

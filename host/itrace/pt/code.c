@@ -2,8 +2,9 @@
 #include "itrace/pt/code.h"
 
 enum {
-    MOST_BLOCK_INSTRUCTIONS = 64,
+    MOST_BLOCK_INSTRUCTIONS = 128,
     LARGEST_BLOCK = MOST_BLOCK_INSTRUCTIONS * pt_max_insn_size,
+    CONTEXT_MODE_BITS = 2,
     FUNCTION_ALIGNMENT = 16,
     LARGEST_KERNEL_TEXT = 128 << 20,
 };
@@ -18,13 +19,14 @@ struct module_block {
 void code_init(struct code *code, const struct machine *machine, struct symbolizer *symbolizer)
 {
     *code = (struct code){.machine = machine, .symbolizer = symbolizer, .reader = instruction_reader_new()};
-    code->placed = must_allocate(1 << PLACED_BLOCK_BITS, sizeof *code->placed);
+    char *memory = code->placed_memory = must_allocate((1 << PLACED_BLOCK_BITS) + 1, sizeof *code->placed);
+    code->placed = (struct block *)(memory + -(uintptr_t)memory % sizeof *code->placed);
 }
 
 void code_free(struct code *code)
 {
     instruction_reader_free(code->reader);
-    free(code->placed);
+    free(code->placed_memory);
     free(code->blocks.items);
     hash_index_free(&code->index);
     arena_free(&code->arena);
@@ -36,8 +38,8 @@ void code_free(struct code *code)
 void code_enter(struct code *code, const struct thread *thread)
 {
     code->thread = thread;
-    code->generations[0] = thread->process ? thread->process->space.generation : 0;
-    code->generations[1] = code->machine->kernel.generation + code->patch_count;
+    code->contexts[0] = thread->process ? (uint32_t)thread->process->space.generation << CONTEXT_MODE_BITS : 0;
+    code->contexts[1] = (uint32_t)(code->machine->kernel.generation + code->patch_count) << CONTEXT_MODE_BITS;
 }
 
 void code_patch(struct code *code, uint64_t address, struct bytes bytes)
@@ -150,12 +152,12 @@ static bool load_block(struct code *code, uint64_t address, enum pt_exec_mode mo
 const struct block *code_place_block(struct code *code, uint64_t address, enum pt_exec_mode mode,
                                      enum code_fault *fault)
 {
-    struct placed_block *placed = code_slot(code, address);
-    if (!load_block(code, address, mode, &placed->block, fault))
+    struct block *placed = code_slot(code, address);
+    if (!load_block(code, address, mode, placed, fault))
         return NULL;
     placed->address = address;
     placed->context = code_context(code, address, mode);
-    return &placed->block;
+    return placed;
 }
 
 static uint64_t find_function(struct symbolizer *symbolizer, const struct module *kernel, const char *name)

@@ -11,29 +11,28 @@
 struct block {
     /* `size` bytes of code, and after them the size of each instruction. They last as long as the `struct code`. */
     const uint8_t *bytes;
+    /* Once it is placed: its run-time address, and what stands for the address space and the mode. */
+    uint64_t address;
+    uint32_t context;
     struct instruction last;
     uint16_t size;
     uint8_t count;
 };
+_Static_assert(sizeof(struct block) <= 32, "two fit in a cache line");
 
-/* A block at a run-time address, in the address spaces and the mode that `context` stands for. */
-struct placed_block {
-    uint64_t address;
-    uint64_t context;
-    struct block block;
-};
-
-enum { PLACED_BLOCK_BITS = 14, CONTEXT_MODE_BITS = 2 };
+enum { PLACED_BLOCK_BITS = 15 };
 
 struct code {
     const struct machine *machine;
     struct symbolizer *symbolizer;
     struct instruction_reader *reader;
 
-    /* The thread that is running, and the generations of its user and kernel space. */
+    /* The thread that is running, and what stands for its user and its kernel space. */
     const struct thread *thread;
-    uint64_t generations[2];
-    struct placed_block *placed;
+    uint32_t contexts[2];
+    /* A cache by run-time address, inside `placed_memory` so that it is aligned. */
+    struct block *placed;
+    void *placed_memory;
 
     /* Every block that has been decoded, by its place in a module. */
     ARRAY(struct module_block) blocks;
@@ -66,12 +65,12 @@ const struct mapping *code_mapping(const struct code *code, uint64_t address);
 /* The run-time address of a function of the kernel, or 0 if the kernel's code or symbols are not there. */
 uint64_t code_find_kernel_function(struct code *code, const char *name);
 
-static inline uint64_t code_context(const struct code *code, uint64_t address, enum pt_exec_mode mode)
+static inline uint32_t code_context(const struct code *code, uint64_t address, enum pt_exec_mode mode)
 {
-    return code->generations[address >= KERNEL_START] << CONTEXT_MODE_BITS | mode;
+    return code->contexts[address >= KERNEL_START] | mode;
 }
 
-static inline struct placed_block *code_slot(const struct code *code, uint64_t address)
+static inline struct block *code_slot(const struct code *code, uint64_t address)
 {
     return &code->placed[address * 0x9e3779b97f4a7c15ULL >> (64 - PLACED_BLOCK_BITS)];
 }
@@ -79,8 +78,8 @@ static inline struct placed_block *code_slot(const struct code *code, uint64_t a
 /* The block that starts at an address, if it was used lately. */
 static inline const struct block *code_placed_block(const struct code *code, uint64_t address, enum pt_exec_mode mode)
 {
-    const struct placed_block *placed = code_slot(code, address);
-    return placed->address == address && placed->context == code_context(code, address, mode) ? &placed->block : NULL;
+    const struct block *block = code_slot(code, address);
+    return block->address == address && block->context == code_context(code, address, mode) ? block : NULL;
 }
 
 const struct block *code_place_block(struct code *code, uint64_t address, enum pt_exec_mode mode,

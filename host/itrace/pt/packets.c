@@ -4,28 +4,6 @@
 
 enum { LONGEST_HEADER = 512 };
 
-/* The address in a packet, or 0 when it has none or cannot be expanded. */
-static uint64_t take_address(struct flow *flow, const struct pt_packet *packet)
-{
-    static const uint64_t KEPT_BITS[] = {[pt_ipc_update_16] = UINT64_MAX << 16,
-                                         [pt_ipc_update_32] = UINT64_MAX << 32,
-                                         [pt_ipc_update_48] = UINT64_MAX << 48,
-                                         [pt_ipc_full] = 0};
-    const struct pt_packet_ip *ip = &packet->payload.ip;
-    if (ip->ipc == pt_ipc_suppressed || (KEPT_BITS[ip->ipc] && !flow->has_last_ip))
-        return 0;
-    flow->has_last_ip = true;
-    flow->last_ip = ip->ipc == pt_ipc_sext_48 ? (uint64_t)((int64_t)(ip->ip << 16) >> 16)
-                                              : (flow->last_ip & KEPT_BITS[ip->ipc]) | ip->ip;
-    return flow->last_ip;
-}
-
-static void unbind(struct flow *flow)
-{
-    flow->bound_kinds = 0;
-    flow->fup_stands_alone = false;
-}
-
 /* A step that is no branch. perf gives it the flags of the last instruction. */
 static enum flow_result event_at(struct flow *flow, uint64_t address, uint32_t kinds)
 {
@@ -56,7 +34,7 @@ static enum flow_result overflow(struct flow *flow)
     flow->transaction_flags = 0;
     flow->return_count = 0;
     flow->instructions_at_tick = flow->instructions;
-    unbind(flow);
+    flow_unbind(flow);
     return FLOW_FAULT;
 }
 
@@ -83,7 +61,7 @@ static uint64_t header_address(struct flow *flow)
     flow->has_last_ip = true;
     for (size_t distance = 0; distance < LONGEST_HEADER && stream_peek(&flow->stream, &distance, &packet);) {
         if (packet.type == ppt_fup)
-            return take_address(flow, &packet);
+            return flow_take_address(flow, &packet);
         if (packet.type == ppt_psbend || packet.type == ppt_ovf)
             break;
     }
@@ -108,7 +86,7 @@ static enum flow_result in_header(struct flow *flow, const struct pt_packet *pac
     switch (packet->type) {
     case ppt_fup:
         flow->enabled = true;
-        flow->goal = take_address(flow, packet);
+        flow->goal = flow_take_address(flow, packet);
         if (flow->goal && (flow->header_after < PHASE_PACKETS || !flow->ip))
             flow->ip = flow->goal;
         return FLOW_BUSY;
@@ -127,7 +105,7 @@ static enum flow_result in_header(struct flow *flow, const struct pt_packet *pac
 
 static enum flow_result seeking_ip(struct flow *flow, const struct pt_packet *packet)
 {
-    unbind(flow);
+    flow_unbind(flow);
     switch (packet->type) {
     case ppt_psb:
         return on_sync_point(flow, packet);
@@ -146,7 +124,7 @@ static enum flow_result seeking_ip(struct flow *flow, const struct pt_packet *pa
     default:
         return FLOW_BUSY;
     }
-    const uint64_t given = take_address(flow, packet);
+    const uint64_t given = flow_take_address(flow, packet);
     const uint64_t address = given ? given : flow->ip;
     if (!address)
         return FLOW_BUSY;
@@ -159,7 +137,7 @@ static enum flow_result seeking_ip(struct flow *flow, const struct pt_packet *pa
 static enum flow_result bound_events(struct flow *flow)
 {
     const uint32_t kinds = flow->bound_kinds;
-    unbind(flow);
+    flow_unbind(flow);
     if (!kinds)
         return FLOW_BUSY;
     event_at(flow, flow->ip, kinds);
@@ -200,7 +178,7 @@ static enum flow_result interrupted(struct flow *flow, const struct pt_packet *p
 {
     if (packet->type != ppt_tip && packet->type != ppt_tip_pgd && packet->type != ppt_tip_pge)
         return unexpected(flow, packet);
-    const uint64_t target = take_address(flow, packet);
+    const uint64_t target = flow_take_address(flow, packet);
     const bool aborts = (flow->bound_kinds & STEP_TRANSACTION) && flow->bound_transaction.abrt;
     bound_events(flow);
     flow->phase = PHASE_PACKETS;
@@ -220,7 +198,7 @@ static enum flow_result interrupted(struct flow *flow, const struct pt_packet *p
 
 static enum flow_result deferred_target(struct flow *flow, const struct pt_packet *packet)
 {
-    const uint64_t target = packet->type == ppt_tip ? take_address(flow, packet) : 0;
+    const uint64_t target = packet->type == ppt_tip ? flow_take_address(flow, packet) : 0;
     if (!target)
         return unexpected(flow, packet);
     flow->phase = PHASE_BITS;
@@ -230,7 +208,7 @@ static enum flow_result deferred_target(struct flow *flow, const struct pt_packe
 static enum flow_result on_fup(struct flow *flow, uint64_t address)
 {
     if (!address) {
-        unbind(flow);
+        flow_unbind(flow);
         return FLOW_BUSY;
     }
     if (flow->enabled && flow->setup->traces_branches) {
@@ -277,35 +255,21 @@ static enum flow_result on_power_packet(struct flow *flow, const struct pt_packe
     }
 }
 
-static enum flow_result walk_next(struct flow *flow, enum phase phase, uint64_t goal)
-{
-    unbind(flow);
-    flow->phase = phase;
-    flow->goal = goal;
-    return FLOW_BUSY;
-}
-
 static enum flow_result in_sync(struct flow *flow, const struct pt_packet *packet)
 {
     switch (packet->type) {
     case ppt_tnt_8:
     case ppt_tnt_64:
-        if (!packet->payload.tnt.bit_size)
-            return FLOW_BUSY;
-        flow->bit_count = packet->payload.tnt.bit_size;
-        flow->bits = packet->payload.tnt.payload << (64 - flow->bit_count);
-        flow->bits_begun = false;
-        return walk_next(flow, PHASE_BITS, 0);
     case ppt_tip:
-        return walk_next(flow, PHASE_TO_BRANCH, take_address(flow, packet));
     case ppt_tip_pgd:
-        return walk_next(flow, PHASE_TO_EXIT, take_address(flow, packet));
+        flow_follow_packet(flow, packet);
+        return FLOW_BUSY;
     case ppt_tip_pge:
-        unbind(flow);
+        flow_unbind(flow);
         flow->enabled = true;
-        return take_address(flow, packet) ? begin_at(flow, flow->last_ip) : FLOW_BUSY;
+        return flow_take_address(flow, packet) ? begin_at(flow, flow->last_ip) : FLOW_BUSY;
     case ppt_fup:
-        return on_fup(flow, take_address(flow, packet));
+        return on_fup(flow, flow_take_address(flow, packet));
     case ppt_psb:
         return on_sync_point(flow, packet);
     case ppt_stop:
@@ -384,7 +348,7 @@ static enum flow_result on_packet(struct flow *flow, const struct pt_packet *pac
 static void restart(struct flow *flow)
 {
     flow_disable(flow);
-    unbind(flow);
+    flow_unbind(flow);
     flow->phase = PHASE_SEEK_SYNC;
     flow->ip = 0;
     flow->overflowed = false;

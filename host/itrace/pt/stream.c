@@ -32,10 +32,10 @@ void stream_free(struct stream *stream)
         stream->waiting = piece->next;
 }
 
-static void move_to(struct stream *stream, size_t at)
+static int read_packet_at(struct stream *stream, size_t at, struct pt_packet *packet)
 {
-    stream->at = at;
-    pt_pkt_sync_set(stream->decoder, at);
+    const int status = pt_pkt_sync_set(stream->decoder, at);
+    return status < 0 ? status : pt_pkt_next(stream->decoder, packet, sizeof *packet);
 }
 
 /* The offset of the last PSB, or the size when there is none. */
@@ -84,7 +84,7 @@ static void open_piece(struct stream *stream, struct piece *piece, size_t from)
         out_of_memory();
     piece_free(stream->store, stream->current);
     stream->current = piece;
-    move_to(stream, from);
+    stream->at = from;
 }
 
 static enum stream_result next_piece(struct stream *stream)
@@ -142,7 +142,6 @@ static int read_newer_packet(struct stream *stream, struct pt_packet *packet)
     if (opcode)
         stream->in_pebs_block = opcode == OPCODE_BLOCK_BEGIN;
     *packet = (struct pt_packet){.type = has_ip ? ppt_unknown : ppt_pad, .size = (uint8_t)(left - in.left)};
-    pt_pkt_sync_set(stream->decoder, stream->at + packet->size);
     return packet->size;
 }
 
@@ -152,7 +151,7 @@ static int read_in_pebs_block(struct stream *stream, struct pt_packet *packet)
     const int size = read_newer_packet(stream, packet);
     if (size != -pte_bad_opc)
         return size;
-    const int plain_size = pt_pkt_next(stream->decoder, packet, sizeof *packet);
+    const int plain_size = read_packet_at(stream, stream->at, packet);
     if (plain_size > 0 && (packet->type == ppt_ovf || packet->type == ppt_psb))
         stream->in_pebs_block = false;
     return plain_size;
@@ -160,12 +159,14 @@ static int read_in_pebs_block(struct stream *stream, struct pt_packet *packet)
 
 enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
 {
+    if (stream_next_mtc(stream, packet) || stream_next_branch(stream, packet))
+        return STREAM_READY;
     for (;;) {
         int size = -pte_eos;
         if (UNLIKELY(stream->in_pebs_block))
             size = read_in_pebs_block(stream, packet);
         else if (stream->decoder)
-            size = pt_pkt_next(stream->decoder, packet, sizeof *packet);
+            size = read_packet_at(stream, stream->at, packet);
         if (UNLIKELY(size == -pte_bad_opc))
             size = read_newer_packet(stream, packet);
 
@@ -178,7 +179,7 @@ enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
             if (result != STREAM_READY)
                 return result;
         } else {
-            move_to(stream, stream->at + 1);
+            stream->at++;
             return STREAM_BAD_PACKET;
         }
     }
@@ -186,7 +187,7 @@ enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
 
 void stream_put_back(struct stream *stream, const struct pt_packet *packet)
 {
-    move_to(stream, stream->at - packet->size);
+    stream->at -= packet->size;
 }
 
 /* How many bytes at the end could be the start of a PSB. */
@@ -210,19 +211,17 @@ enum stream_result stream_seek_sync_point(struct stream *stream)
             /* The packet before it may end like a PSB. */
             while (all.size - at >= PSB_SIZE + PSB_UNIT && memcmp(all.data + at + PSB_SIZE, PSB, PSB_UNIT) == 0)
                 at += PSB_UNIT;
-            move_to(stream, at);
+            stream->at = at;
             break;
         }
-        move_to(stream, all.size - unfinished_sync_point(rest));
+        stream->at = all.size - unfinished_sync_point(rest);
     }
     return result;
 }
 
 bool stream_peek(struct stream *stream, size_t *distance, struct pt_packet *packet)
 {
-    pt_pkt_sync_set(stream->decoder, stream->at + *distance);
-    const int size = pt_pkt_next(stream->decoder, packet, sizeof *packet);
+    const int size = read_packet_at(stream, stream->at + *distance, packet);
     *distance += size > 0 ? (size_t)size : 0;
-    pt_pkt_sync_set(stream->decoder, stream->at);
     return size > 0;
 }

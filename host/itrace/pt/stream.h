@@ -48,14 +48,49 @@ enum stream_result stream_seek_sync_point(struct stream *stream);
 /* Looks ahead in the current piece. `*distance` starts at 0, and grows by the bytes that were looked at. */
 bool stream_peek(struct stream *stream, size_t *distance, struct pt_packet *packet);
 
-/* Whether a short TNT packet, or a TIP packet with an address, is next and is sure to be read without trouble. */
-static inline bool stream_has_plain_branch(const struct stream *stream)
+/* Nearly all packets are short TNT, TIP and MTC packets, and a call of libipt for each would take a fifth of the time.
+ * These two read the next packet if it is such a one, away from the end of a piece. */
+enum { LONGEST_COMMON_PACKET = 9 };
+
+static inline const uint8_t *stream_common_bytes(const struct stream *stream)
 {
-    enum { LONGEST_TIP = 9, SHORTEST_TNT = 4, TIP_16 = 0x2d, TIP_32 = 0x4d, TIP_48 = 0x6d };
-    if (stream->in_pebs_block || stream->current->bytes.size - stream->at < LONGEST_TIP)
+    const struct piece *piece = stream->current;
+    const bool usable = piece && !stream->in_pebs_block && piece->bytes.size - stream->at >= LONGEST_COMMON_PACKET;
+    return usable ? piece->bytes.data + stream->at : NULL;
+}
+
+static inline bool stream_next_branch(struct stream *stream, struct pt_packet *packet)
+{
+    enum { SHORTEST_TNT = 4, TIP_MASK = 0x1f, TIP = 0x0d, COMPRESSION_SHIFT = 5 };
+    const uint8_t *bytes = stream_common_bytes(stream);
+    if (!bytes)
         return false;
-    const uint8_t opcode = stream->current->bytes.data[stream->at];
-    return opcode % 2 ? opcode == TIP_16 || opcode == TIP_32 || opcode == TIP_48 : opcode >= SHORTEST_TNT;
+    const unsigned compression = bytes[0] >> COMPRESSION_SHIFT;
+    if (bytes[0] % 2 == 0 && bytes[0] >= SHORTEST_TNT) {
+        /* The bits lie between a leading 1 and the last bit. */
+        const uint8_t count = (uint8_t)(30 - __builtin_clz(bytes[0]));
+        *packet = (struct pt_packet){ppt_tnt_8, 1, .payload.tnt = {count, bytes[0] >> 1 ^ 1U << count}};
+    } else if ((bytes[0] & TIP_MASK) == TIP && compression >= pt_ipc_update_16 && compression <= pt_ipc_sext_48) {
+        uint64_t ip;
+        memcpy(&ip, bytes + 1, sizeof ip);
+        *packet = (struct pt_packet){ppt_tip, (uint8_t)(1 + 2 * compression),
+                                     .payload.ip = {compression, ip & ((1ULL << 16 * compression) - 1)}};
+    } else {
+        return false;
+    }
+    stream->at += packet->size;
+    return true;
+}
+
+static inline bool stream_next_mtc(struct stream *stream, struct pt_packet *packet)
+{
+    enum { MTC = 0x59 };
+    const uint8_t *bytes = stream_common_bytes(stream);
+    if (!bytes || bytes[0] != MTC)
+        return false;
+    *packet = (struct pt_packet){ppt_mtc, 2, .payload.mtc = {bytes[1]}};
+    stream->at += packet->size;
+    return true;
 }
 
 #endif

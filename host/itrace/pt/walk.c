@@ -82,46 +82,52 @@ static enum stop stop_at(struct flow *flow, const uint8_t *bytes, struct instruc
     return STOP_AT_INSTRUCTION;
 }
 
-/* An instruction at a time, for a block that may hold the goal or the sample, or does not end with a branch. */
-static enum stop advance_slowly(struct flow *flow, const struct block *block, uint64_t goal, uint64_t due,
-                                struct instruction *instruction, enum code_fault *fault)
+/* An instruction at a time, for a block that may hold the goal or the sample. False if it held neither. */
+static bool step_through(struct flow *flow, const struct block *block, uint64_t goal, uint64_t due,
+                         struct instruction *instruction, enum stop *stop)
 {
-    const uint64_t instructions_before = flow->instructions;
-    while (block) {
-        const uint8_t *bytes = block->bytes;
-        for (unsigned at = 0; at < block->count; at++) {
-            const uint8_t size = block->bytes[block->size + at];
-            flow->instructions++;
-            if (at + 1 == block->count && block->last.transfer != TRANSFER_NONE)
-                return stop_at(flow, bytes, block->last, due, instruction);
-            if (flow->instructions == due)
-                return stop_at(flow, bytes, (struct instruction){.size = size}, due, instruction);
-            bytes += size;
-            flow->ip += size;
-            if (goal && flow->ip == goal)
-                return STOP_AT_GOAL;
+    const uint8_t *bytes = block->bytes;
+    for (unsigned at = 0; at < block->count; at++) {
+        const uint8_t size = block->bytes[block->size + at];
+        const bool branches = at + 1 == block->count && block->last.transfer != TRANSFER_NONE;
+        if (++flow->instructions == due || branches) {
+            *stop = stop_at(flow, bytes, branches ? block->last : (struct instruction){.size = size}, due, instruction);
+            return true;
         }
-        block = code_block(flow->code, flow->ip, flow->mode, fault);
+        bytes += size;
+        flow->ip += size;
+        if (goal && flow->ip == goal) {
+            *stop = STOP_AT_GOAL;
+            return true;
+        }
     }
-    /* Code that runs into nothing was the wrong code. */
-    flow->instructions = instructions_before;
-    return STOP_WITHOUT_CODE;
+    return false;
 }
 
 static inline enum stop advance(struct flow *flow, uint64_t goal, struct instruction *instruction,
                                 enum code_fault *fault)
 {
     const uint64_t due = next_sample(flow);
+    const uint64_t instructions_before = flow->instructions;
+    enum stop stop = STOP_AT_GOAL;
     if (goal && flow->ip == goal)
-        return STOP_AT_GOAL;
-    const struct block *block = flow->in_guest ? NULL : code_block(flow->code, flow->ip, flow->mode, fault);
-    if (UNLIKELY(!block || block->last.transfer == TRANSFER_NONE || goal - flow->ip < block->size ||
-                 flow->instructions + block->count > due))
-        return advance_slowly(flow, block, goal, due, instruction, fault);
-    const unsigned offset = block->size - block->last.size;
-    flow->instructions += block->count;
-    flow->ip += offset;
-    return stop_at(flow, block->bytes + offset, block->last, due, instruction);
+        return stop;
+    for (const struct block *block; !flow->in_guest && (block = code_block(flow->code, flow->ip, flow->mode, fault));) {
+        if (UNLIKELY(goal - flow->ip <= block->size || flow->instructions + block->count >= due)) {
+            if (step_through(flow, block, goal, due, instruction, &stop))
+                return stop;
+            continue;
+        }
+        flow->instructions += block->count;
+        flow->ip += block->size;
+        if (LIKELY(block->last.transfer != TRANSFER_NONE)) {
+            flow->ip -= block->last.size;
+            return stop_at(flow, block->bytes + block->size - block->last.size, block->last, due, instruction);
+        }
+    }
+    /* Code that runs into nothing was the wrong code. */
+    flow->instructions = instructions_before;
+    return STOP_WITHOUT_CODE;
 }
 
 static enum flow_result lose_track(struct flow *flow, enum code_fault fault)
@@ -237,15 +243,16 @@ static bool take_bit(struct flow *flow)
     flow->bits <<= 1;
     flow->bits_begun = true;
     flow->phase = --flow->bit_count ? PHASE_BITS : PHASE_PACKETS;
-    flow_take_time(flow);
     return taken;
 }
 
 /* `return_address` is that of the matching call, if the instruction is a return. */
 static enum flow_result branch_by_bit(struct flow *flow, struct instruction instruction, uint64_t return_address)
 {
-    if (instruction.transfer == TRANSFER_CONDITIONAL)
+    if (instruction.transfer == TRANSFER_CONDITIONAL) {
+        flow_take_time(flow);
         return take_bit(flow) ? jump(flow, target_of(flow, instruction)) : step_over(flow, instruction);
+    }
     if (!is_return(instruction)) {
         flow->phase = PHASE_DEFERRED_TARGET;
         return FLOW_BUSY;
@@ -365,9 +372,12 @@ size_t flow_burst(struct flow *flow, uint64_t avoid, struct step *steps, size_t 
     uint64_t instructions = flow->instructions;
     size_t count = 0;
     while (count < capacity) {
-        if (flow->phase == PHASE_PACKETS &&
-            !(stream_has_plain_branch(&flow->stream) && flow_read_packet(flow) == FLOW_BUSY))
-            break;
+        if (flow->phase == PHASE_PACKETS) {
+            struct pt_packet packet;
+            if (!stream_next_branch(&flow->stream, &packet))
+                break;
+            flow_follow_packet(flow, &packet);
+        }
         const struct block *block = code_placed_block(flow->code, ip, flow->mode);
         if (UNLIKELY(!block || block->last.transfer == TRANSFER_NONE || instructions + block->count >= due))
             break;

@@ -8,9 +8,9 @@ from .machine import Machine
 from .program import Program
 
 
-def write_large_trace(folder, branches):
-    """Three threads on two CPUs, in a program of 2,000 functions, with perf's default timing packets."""
-    program = Program(folder / "app", functions=2000, specials=())
+def write_large_trace(folder, branches, functions=2000):
+    """Three threads on two CPUs, with perf's default timing packets."""
+    program = Program(folder / "app", functions=functions, specials=())
     machine = Machine(program, Features(mtc_shift=3, psb_bytes=16384), cpus=2, threads=3, remember=False)
     while machine.branch_count < branches:
         machine.play(1, min(branches, 20_000))

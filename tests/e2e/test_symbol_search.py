@@ -5,6 +5,7 @@ import lzma
 import os
 import re
 import shutil
+import socket
 import subprocess
 import threading
 from pathlib import Path
@@ -222,6 +223,16 @@ def test_another_build_from_debuginfod_is_not_used(probe, server):
     program.path.rename(program.fill(f"served/buildid/{program.id.hex()}/debuginfo"))
     assert probe(program.recording, **server.variables).names == [UNKNOWN]
     assert f"/buildid/{program.id.hex()}/debuginfo" in server.asked
+
+
+def test_a_debuginfod_server_that_is_down_is_reported_once(probe, server):
+    recording = local_recording()
+    for number in (1, 2):
+        sampling(f"gone{number}", [0], bytes([number]) * 20, recording)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        variables = {**server.variables, "DEBUGINFOD_URLS": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+        assert probe(recording.write(), **variables).messages.count("not asked again") == 1
 
 
 def running_vdso():

@@ -74,20 +74,17 @@ static void add_source_line(const struct places *places, ph_text *text, const ph
 {
     if (frame->module == PH_UNKNOWN)
         return;
-
-    const ph_source *source = host->frame_source(host, frame->id);
-    if (*source->file) {
-        const char *slash = places->full_source_paths ? NULL : strrchr(source->file, '/');
-        ph_text_printf(host, text, "\n  %s:%" PRIu32, slash ? slash + 1 : source->file, source->line);
-        return;
-    }
     const ph_module *module = host->module(host, frame->module);
-    const uint64_t link_address = host->frame_link_address(host, frame->id);
-    /* For code that has a symbol in a file but no line, perf's addr2line answers "??:?", which perf leaves out. */
-    if (link_address && !(module->flags & PH_MODULE_VDSO) && symbol_of(frame->id, host)->id != PH_UNKNOWN)
-        return;
-    ph_text_printf(host, text, "\n  %s[%" PRIx64 "]", module->name,
-                   link_address ? link_address : place_offset(places, frame));
+    const char *file = module->flags & PH_MODULE_VDSO ? NULL : host->frame_perf_source_file(host, frame->id);
+    if (!file) {
+        const uint64_t link_address = host->frame_link_address(host, frame->id);
+        ph_text_printf(host, text, "\n  %s[%" PRIx64 "]", module->name,
+                       link_address ? link_address : place_offset(places, frame));
+    } else if (*file) {
+        const char *slash = places->full_source_paths ? NULL : strrchr(file, '/');
+        ph_text_printf(host, text, "\n  %s:%" PRIu32, slash ? slash + 1 : file,
+                       host->frame_source(host, frame->id)->line);
+    }
 }
 
 static void format_place(struct places *places, enum place_form form, field_set fields, ph_frame_id id, ph_host *host)

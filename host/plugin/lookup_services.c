@@ -1,5 +1,6 @@
 #include "plugin/services.h"
 #include "symbols/stacks.h"
+#include "symbols/symtab_files.h"
 
 static struct session *session_of(ph_host *host)
 {
@@ -173,6 +174,28 @@ static const ph_source *frame_source(ph_host *host, ph_frame_id id)
     return frames_source_of(session_of(host)->frames, checked_frame(host, id, "frame_source"));
 }
 
+static const char *file_without_debug_data(struct session *session, const struct module *module, const ph_frame *frame)
+{
+    const char *file = symtab_file_of(&session->symtab_files, session->symbolizer, module, frame->address);
+    if (!file || strcmp(file, "??") != 0)
+        return file;
+    /* perf leaves out "??:0", except where it has looked for inlined functions. */
+    const bool was_expanded = session->settings->inlines && frame->flags & PH_FRAME_UNWOUND &&
+                              frames_perf_symbol_of(session->frames, frame->id) != PH_UNKNOWN;
+    return was_expanded ? file : "";
+}
+
+static const char *frame_perf_source_file(ph_host *host, ph_frame_id id)
+{
+    struct session *session = session_of(host);
+    const ph_frame *frame = frames_get(session->frames, checked_frame(host, id, "frame_perf_source_file"));
+    const struct module *module = session->machine->modules.by_id.items[frame->module];
+    const char *file = frames_source_of(session->frames, frame->id)->file;
+    if (!*file)
+        return file_without_debug_data(session, module, frame);
+    return file;
+}
+
 static uint64_t frame_link_address(ph_host *host, ph_frame_id id)
 {
     return frames_link_address_of(session_of(host)->frames, checked_frame(host, id, "frame_link_address"));
@@ -214,4 +237,5 @@ void offer_lookup_services(ph_host *host)
     host->frame_source = frame_source;
     host->frame_link_address = frame_link_address;
     host->read_code = read_code;
+    host->frame_perf_source_file = frame_perf_source_file;
 }

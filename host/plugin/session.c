@@ -1,6 +1,7 @@
 #include "plugin/session.h"
 
 #include "symbols/stacks.h"
+#include "symbols/symtab_files.h"
 #include "trace/tracing.h"
 
 struct session *session_new(const struct settings *settings, struct library *library, const char *path)
@@ -24,6 +25,7 @@ struct session *session_new(const struct settings *settings, struct library *lib
 
 void session_free(struct session *session)
 {
+    symtab_files_free(session->symtab_files);
     tracing_free(session->tracing);
     stacks_free(session->stacks);
     frames_free(session->frames);

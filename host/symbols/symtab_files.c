@@ -54,6 +54,8 @@ static bool read_table(struct module_starts *module, Elf *elf, uint32_t type)
     for (int index = 1; index < INT32_MAX && gelf_getsym(data, index, &symbol); index++) {
         if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) {
             file = elf_strptr(elf, table.sh_link, symbol.st_name);
+            /* The linker's own entry has no name: a bare folder says so, and is still a path. */
+            file = file && !*file ? "/" : file;
             many_files = any_symbol;
             continue;
         }

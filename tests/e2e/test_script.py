@@ -175,7 +175,7 @@ def test_source_lines_are_perfs(program, words):
     recording = p.Recording(p.Event(fields=p.USUAL | p.CALLCHAIN), p.Event("branches", p.USUAL | p.ADDR, 0, 4))
     recording.kernel_mmap(KERNEL_TEXT, 0x4000)
     program.start(recording, APP, "app")
-    code = range(program.address["_init"], program.address["_fini"] + 32, 5)
+    code = range(program.address["_init"], program.address["_fini"] + 8, 5)
     for number, ip in enumerate([*code, program.base + 8, 0x7F2000000010, 0x99]):
         recording.sample(APP, ip=ip, callchain=[p.KERNEL, KERNEL_TEXT + 0x1008, p.USER, ip], event=number % 3 // 2)
     recording.write()

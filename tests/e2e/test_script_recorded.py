@@ -22,7 +22,7 @@ def workload(tmp_path_factory):
         ("cpu-clock:u", "-g", ["", "-G", "--max-stack 3", "-F +srcline,+pid"]),
         ("cpu-clock:u", "-g -z", ["--header"]),
         ("cpu-clock:u", "-g --threads", ["--header"]),
-        ("cpu-clock:u", "--call-graph dwarf -F 999", ["--no-inline", "-G -F +uregs"]),
+        ("cpu-clock:u", "--call-graph dwarf -F 999", ["--no-inline", "-G -F +uregs", "-F +srcline"]),
         ("cpu-clock:u", "--switch-events --sample-cpu -k mono --buildid-mmap", [f"-F +tod,+misc --header {SIDE_BAND}"]),
         ("cpu-clock:u", "--intr-regs --user-regs", ["-F +iregs,+uregs"]),
         ("{cpu-clock,page-faults}:Su", "", ["--header"]),

@@ -115,6 +115,9 @@ struct ph_host {
     uint64_t (*frame_link_address)(ph_host *host, ph_frame_id frame);
     /* Copies up to `count` bytes from a module, at an address as its frames have them. Returns how many. */
     uint64_t (*read_code)(ph_host *host, ph_module_id module, uint64_t address, void *bytes, uint64_t count);
+    /* The file that perf 6.1 prints with `frame_source`'s line. For code without debug data it comes from the symbol
+     * table. "" where perf prints no line, and NULL where it prints the module and address instead. [run] */
+    const char *(*frame_perf_source_file)(ph_host *host, ph_frame_id frame);
 };
 
 #endif

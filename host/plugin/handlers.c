@@ -148,6 +148,21 @@ static struct error *bind_event(struct instance *instance, ph_event_id id)
     return NULL;
 }
 
+/* As `perf record -e` takes them. The caller frees it. */
+static char *handled_events(const struct handlers *handlers)
+{
+    struct strings seen = {0};
+    char *list = NULL;
+    for (size_t at = 0; at < handlers->added.count; at++) {
+        const char *event = handlers->added.items[at]->declared.event;
+        const size_t count = seen.by_id.count;
+        if (strings_intern(&seen, event) == count)
+            append_format(&list, "%s%s", count ? "," : "", event);
+    }
+    strings_free(&seen);
+    return list;
+}
+
 static struct error *missing_event(struct instance *instance, const char *wanted)
 {
     const struct recording *recording = instance->session->recording;
@@ -161,11 +176,9 @@ static struct error *missing_event(struct instance *instance, const char *wanted
         if (at <= MOST_EVENTS_LISTED)
             append_format(&events, "%s %s", at ? "," : "", at < MOST_EVENTS_LISTED ? event->name : "...");
     }
-    AUTO_FREE char *needed = NULL;
-    for (size_t at = 0; at < instance->requests.events.count; at++)
-        append_format(&needed, "%s%s", at ? "," : "", instance->requests.events.items[at]);
+    AUTO_FREE char *handled = handled_events(instance->handlers);
     return error_failed("%s needs the event %s, which %s does not have. It has%s.\nRecord with: perf record -e %s",
-                        instance->name, wanted, recording->label, events, needed ? needed : wanted);
+                        instance->name, wanted, recording->label, events, handled);
 }
 
 static bool has_event_for(struct instance *instance, const struct handler *handler)

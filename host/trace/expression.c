@@ -112,6 +112,15 @@ static const struct expression *compile(const struct compiling *self, const stru
 
 static const struct expression *keep(const struct compiling *self, struct expression expression)
 {
+    const struct field *field = expression.field;
+    if (expression.kind == EXPRESSION_FIELD) {
+        expression.plain_offset = field->offset;
+        expression.plain_size = field->size;
+    } else if (expression.kind == EXPRESSION_ELEMENT && expression.operands[0]->kind == EXPRESSION_CONSTANT &&
+               expression.number == UINT64_MAX) {
+        expression.plain_offset = field->offset + expression.operands[0]->number * field->printed_element_size;
+        expression.plain_size = field->printed_element_size;
+    }
     return memcpy(ARENA_NEW(&self->format->arena, struct expression), &expression, sizeof expression);
 }
 

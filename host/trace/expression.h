@@ -44,6 +44,9 @@ struct expression {
     const struct expression *operands[3];
     const struct value_name *names;
     size_t name_count;
+    /* When the size is not 0, the value is simply the number at this offset. */
+    uint64_t plain_offset;
+    uint32_t plain_size;
 };
 
 struct tep_print_arg;
@@ -57,9 +60,9 @@ uint64_t expression_compute(const struct expression *expression, const struct pa
 
 static inline uint64_t expression_value(const struct expression *expression, const struct payload *payload)
 {
-    if (expression->kind == EXPRESSION_FIELD)
-        return payload_number(payload, expression->field->offset, expression->field->size);
-    return expression_compute(expression, payload);
+    if (expression->plain_size)
+        return payload_number(payload, expression->plain_offset, expression->plain_size);
+    return expression->kind == EXPRESSION_CONSTANT ? expression->number : expression_compute(expression, payload);
 }
 
 /* Whether it has a table of names for a value that comes from the field. */

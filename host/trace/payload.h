@@ -13,7 +13,8 @@ struct payload {
 enum { LOCATION_OFFSET_MASK = 0xffff, LOCATION_LENGTH_SHIFT = 16 };
 
 /* Extended with zeros. 0 for a size that no integer has. */
-static inline uint64_t payload_number(const struct payload *payload, uint64_t offset, uint32_t size)
+__attribute__((always_inline)) static inline uint64_t payload_number(const struct payload *payload, uint64_t offset,
+                                                                     uint32_t size)
 {
     if (UNLIKELY(offset >= payload->size))
         return 0;

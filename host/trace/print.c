@@ -135,6 +135,16 @@ static void print_conversion(const struct printing *printing, const struct step 
     }
 }
 
+static void print_literal(text_buffer *text, const struct step *step)
+{
+    char *room = text_room(text, step->literal_length + SHORT_LITERAL);
+    if (step->literal_length <= SHORT_LITERAL)
+        memcpy(room, step->literal, SHORT_LITERAL);
+    else
+        memcpy(room, step->literal, step->literal_length);
+    text_commit(text, room + step->literal_length);
+}
+
 void print_payload(const struct printing *printing)
 {
     const struct program *program = printing->format->program;
@@ -142,7 +152,7 @@ void print_payload(const struct printing *printing)
         print_unparsed(printing);
     for (size_t at = 0; at < program->steps.count && printing->text->count < MAX_PRINTED_SIZE; at++) {
         const struct step *step = &program->steps.items[at];
-        text_write(printing->text, step->literal, step->literal_length);
+        print_literal(printing->text, step);
         print_conversion(printing, step);
     }
 }

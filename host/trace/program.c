@@ -17,8 +17,9 @@ struct compiling {
 
 static void add_step(struct compiling *self, struct step step)
 {
-    step.literal = arena_copy(&self->format->arena, self->literal.items, self->literal.count);
     step.literal_length = self->literal.count;
+    text_repeat(&self->literal, '\0', SHORT_LITERAL);
+    step.literal = arena_copy(&self->format->arena, self->literal.items, self->literal.count);
     self->literal.count = 0;
     *ARRAY_PUSH(&self->program->steps) = step;
 }

@@ -4,7 +4,8 @@
 
 #include "trace/expression.h"
 
-enum { MAX_PRINT_WIDTH = 4096, NO_PRECISION = -1 };
+/* A literal is padded to at least SHORT_LITERAL bytes, so that a short one is copied without a call. */
+enum { SHORT_LITERAL = 16, MAX_PRINT_WIDTH = 4096, NO_PRECISION = -1 };
 
 enum step_kind {
     /* Only its literal. */

@@ -116,21 +116,8 @@ def test_a_real_recording_agrees_with_perf_6_1():
     need_recording("sched:sched_switch")
     if " 6.1." not in perf("--version"):
         pytest.skip("--as-perf follows perf 6.1")
-    perf(
-        "sched",
-        "record",
-        "-q",
-        "--no-buildid-cache",
-        "-e",
-        "sched:sched_wakeup",
-        "--",
-        "perf",
-        "bench",
-        "sched",
-        "pipe",
-        "-l",
-        "200",
-    )
+    options = ["-q", "--no-buildid-cache", "-o", "perf.data", "-e", "sched:sched_wakeup"]
+    perf("sched", "record", *options, "--", "perf", "bench", "sched", "pipe", "-l", "200")
     assert_agrees_with_perf("--as-perf")
 
 

@@ -92,10 +92,13 @@ struct error *add_record_options(word_list *options, struct instance *const *ins
     return NULL;
 }
 
-#define NO_PERMISSION                                                                                          \
-    "this user has no permission to record that.\nRun as root, or allow it with: sudo sysctl "                 \
-    "kernel.perf_event_paranoid=-1 (2 is enough for user space in your own commands). A container also needs " \
-    "--cap-add PERFMON."
+static const char no_permission[] =
+    "this user has no permission to record that.\n"
+    "Run as root, or allow it with: sudo sysctl kernel.perf_event_paranoid=N\n"
+    "N is 2 for user space, 1 for the kernel too, 0 for whole CPUs, -1 for everything.\n"
+    "A container also needs --cap-add PERFMON.";
+static const char unknown_option[] = "this perf lacks one of the options.\n"
+                                     "Check --record-args, or install a newer perf.";
 
 const char *explain_record_failure(const char *said)
 {
@@ -111,9 +114,9 @@ const char *explain_record_failure(const char *said)
                                            "Mount them with: sudo mount -t tracefs nodev /sys/kernel/tracing"},
         {"unknown tracepoint", "this kernel lacks one of the tracepoints.\n"
                                "See those it has with: sudo perf list tracepoint"},
-        {"perf_event_paranoid", NO_PERMISSION},
-        {"No permission to enable", NO_PERMISSION},
-        {"Operation not permitted", NO_PERMISSION},
+        {"perf_event_paranoid", no_permission},
+        {"No permission to enable", no_permission},
+        {"Operation not permitted", no_permission},
         {"Permission error mapping pages", "this user may not lock that much memory for perf's buffers.\n"
                                            "Ask for less with --record-args '-m 16', or raise ulimit -l."},
         {"branch stack sampling", "this CPU or event cannot sample branch stacks; most virtual machines cannot.\n"
@@ -121,8 +124,8 @@ const char *explain_record_failure(const char *said)
         {"event syntax error", "perf does not know one of the events.\nSee those it knows with: perf list"},
         {"is not supported", "this machine cannot record one of the events.\n"
                              "Choose another, such as: --record-args '-e cpu-clock'"},
-        {"unknown option", "this perf lacks one of the options.\nCheck --record-args, or install a newer perf."},
-        {"unknown switch", "this perf lacks one of the options.\nCheck --record-args, or install a newer perf."},
+        {"unknown option", unknown_option},
+        {"unknown switch", unknown_option},
         {"not found for kernel",
          "the perf on PATH is a stub.\nInstall it with: sudo apt install linux-tools-$(uname -r)"},
         {"sys_perf_event_open", "the kernel refused one of the events or fields.\n"

@@ -119,10 +119,8 @@ static void read_sections(struct elf_file *file)
 }
 
 /* objcopy empties a debug file's segments. Linkers put each at the first offset that is aligned like its address. */
-static void restore_segment(const struct elf_file *file, struct segment *segment, uint64_t alignment)
+static void restore_segment(struct segment *segment, uint64_t free_offset, uint64_t alignment)
 {
-    const struct segment *before = file->segments.count ? &file->segments.items[file->segments.count - 1] : NULL;
-    const uint64_t free_offset = before ? before->offset + before->file_size : 0;
     segment->offset = free_offset + (segment->address - free_offset) % MAX(alignment, 1);
     segment->file_size = segment->memory_size;
 }
@@ -133,6 +131,7 @@ static void read_segments(struct elf_file *file)
     if (elf_getphdrnum(file->elf, &count) != 0)
         return;
     GElf_Phdr header;
+    uint64_t free_offset = 0;
     for (int at = 0; at < (int)MIN(count, (size_t)MAX_SEGMENTS) && gelf_getphdr(file->elf, at, &header); at++) {
         if (header.p_type == PT_NOTE)
             look_for_build_id(file, header.p_offset, header.p_filesz);
@@ -141,7 +140,8 @@ static void read_segments(struct elf_file *file)
         struct segment segment = {header.p_vaddr, MAX(header.p_memsz, header.p_filesz), header.p_offset,
                                   header.p_filesz};
         if (!file->has_code && header.p_filesz < header.p_memsz)
-            restore_segment(file, &segment, header.p_align);
+            restore_segment(&segment, free_offset, header.p_align);
+        free_offset = segment.offset + segment.file_size;
         *ARRAY_PUSH(&file->segments) = segment;
     }
 }

@@ -70,6 +70,16 @@ static void add_module(ph_text *text, field_set fields, const ph_frame *frame, p
     ph_text_add_char(host, text, ')');
 }
 
+/* perf calls /tmp/perf-12.map "[JIT] tid 12". */
+static void add_short_name(ph_text *text, const ph_module *module, ph_host *host)
+{
+    if (module->flags & PH_MODULE_JIT && module->flags & PH_MODULE_ANONYMOUS)
+        ph_text_printf(host, text, "[JIT] tid %ld",
+                       strtol(module->name + strcspn(module->name, "0123456789"), NULL, 10));
+    else
+        ph_text_add(host, text, module->name);
+}
+
 static void add_source_line(const struct places *places, ph_text *text, const ph_frame *frame, ph_host *host)
 {
     if (frame->module == PH_UNKNOWN)
@@ -78,8 +88,9 @@ static void add_source_line(const struct places *places, ph_text *text, const ph
     const char *file = module->flags & PH_MODULE_VDSO ? NULL : host->frame_perf_source_file(host, frame->id);
     if (!file) {
         const uint64_t link_address = host->frame_link_address(host, frame->id);
-        ph_text_printf(host, text, "\n  %s[%" PRIx64 "]", module->name,
-                       link_address ? link_address : place_offset(places, frame));
+        ph_text_add(host, text, "\n  ");
+        add_short_name(text, module, host);
+        ph_text_printf(host, text, "[%" PRIx64 "]", link_address ? link_address : place_offset(places, frame));
     } else if (*file) {
         const char *slash = places->full_source_paths ? NULL : strrchr(file, '/');
         ph_text_printf(host, text, "\n  %s:%" PRIu32, slash ? slash + 1 : file,

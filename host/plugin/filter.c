@@ -222,8 +222,9 @@ static bool judge_module(const struct filter *filter, ph_module_id id)
     const struct module *module = filter->session->machine->modules.by_id.items[id];
     if (module->kind == MODULE_NONE)
         return false;
-    return is_listed(&filter->dsos, module->view.name) || is_listed(&filter->dsos, module->view.path) ||
-           is_listed(&filter->dsos, module->file);
+    AUTO_FREE char *perf_map_alias = module->kind == MODULE_PERF_MAP ? must_format("[JIT] tid %d", module->pid) : NULL;
+    return is_listed(&filter->dsos, module->view.name) || is_listed(&filter->dsos, module->file) ||
+           (perf_map_alias && is_listed(&filter->dsos, perf_map_alias));
 }
 
 static bool judge_symbol(const struct filter *filter, ph_symbol_id symbol)

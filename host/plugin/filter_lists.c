@@ -123,9 +123,15 @@ static struct error *add_lines(struct strings *names, const char *option, const 
     AUTO_FREE char *text = NULL;
     TRY(read_list_file(option, path, &text));
     char *rest = text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-    for (const char *line; (line = strsep(&rest, "\r\n"));)
+    for (char *line; (line = strsep(&rest, "\r\n"));) {
         if (*line)
             strings_intern(names, line);
+        /* Blanks at the end are seldom meant, but a thread's name can have them: both forms count. */
+        for (size_t length = strlen(line); length && isblank((unsigned char)line[length - 1]); length--)
+            line[length - 1] = '\0';
+        if (*line)
+            strings_intern(names, line);
+    }
     return NULL;
 }
 

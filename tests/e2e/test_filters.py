@@ -70,7 +70,7 @@ def test_times_and_cpus_choose_samples(ticks, words, samples):
         "--time 33.3%-50%",
         "--reltime --time 1,2",
         "--dsos workload,[kernel.kallsyms]",
-        "--dsos /no\0such/libgone.so,anon",
+        "--dsos /no\tsuch/libgone.so,anon,[JIT]\ttid\t5000007",
         "-S spin,schedule",
         "--symbols main --dsos workload --pid 5000007",
         "--pid 99 --show-task-events --show-mmap-events --show-switch-events",
@@ -78,7 +78,7 @@ def test_times_and_cpus_choose_samples(ticks, words, samples):
     ],
 )
 def test_a_filter_means_what_it_does_in_perf(busy, words):
-    filtered = same_as_perf(*busy, *FIELDS, *(word.replace("\0", " ") for word in words.split()))
+    filtered = same_as_perf(*busy, *FIELDS, *(word.replace("\t", " ") for word in words.split(" ")))
     assert filtered.count("\n") < perfhost("script", *busy, *FIELDS).count("\n")
 
 
@@ -95,7 +95,7 @@ def test_symbols_may_be_addresses_or_come_from_a_file(busy, program):
     assert all(address in line for line in same_as_perf(*busy, *FIELDS, "-S", "0x" + address).splitlines())
     Path("names").write_text("spin\nvfs_read\n")
     text = same_as_perf(*busy, *FIELDS, "-S", "file://names,main")
-    Path("names").write_bytes(b"\xef\xbb\xbfspin\r\n\r\nvfs_read")
+    Path("names").write_bytes(b"\xef\xbb\xbfspin \t\r\n\r\nvfs_read")
     assert perfhost("script", *busy, *FIELDS, "-S", "file://names,main") == text
 
 

@@ -14,14 +14,14 @@ from support import PERFHOST, ROOT, SANITIZED, build_plugin, need, need_recordin
 HOTTEST = ROOT / "examples/rust/hottest.rs"
 
 
-def cargo(command, *words, **options):
+def cargo(command, *words, **variables):
     need("cargo")
-    environment = {**os.environ, "CARGO_TARGET_DIR": str(Path("target").resolve()), **options.pop("env", {})}
-    return run("cargo", command, *words, env=environment, **options).stdout
+    folders = {"CARGO_TARGET_DIR": str(Path("target").resolve()), "CARGO_HOME": str(Path("home").resolve())}
+    return run("cargo", command, *words, env={**os.environ, **folders, **variables}).stdout
 
 
 def test_the_crate_passes_its_own_tests_and_each_misuse_fails_for_its_own_reason():
-    report = cargo("test", "--offline", "--manifest-path", CRATE / "Cargo.toml", env={"RUSTC_BOOTSTRAP": "1"})
+    report = cargo("test", "--offline", "--manifest-path", CRATE / "Cargo.toml", RUSTC_BOOTSTRAP="1")
     assert report.count("compile fail ... ok") == (CRATE / "src/misuse.rs").read_text().count("compile_fail,") > 10
 
 
@@ -52,7 +52,7 @@ def test_the_crate_works_as_a_git_dependency():
     manifest = Path(shutil.copytree(ROOT / "templates/rust", "plugin"), "Cargo.toml")
     text, edits = re.subn(r'path = "[^"]*"', f'git = "{Path("clone").resolve().as_uri()}"', manifest.read_text())
     manifest.write_text(text)
-    cargo("build", "--manifest-path", manifest, env={"CARGO_HOME": str(Path("home").resolve())})
+    cargo("build", "--manifest-path", manifest)
     busy_recording()
     assert edits == 1 and perfhost("--plugin", "target/debug/libheaders.so") == perfhost("headers")
 

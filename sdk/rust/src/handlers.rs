@@ -11,7 +11,8 @@ use crate::{Array, Error, Host, Plugin, Result, Sample, Setup, Text};
 /// Gives a plugin a method for each tracepoint, whose parameters are the fields that it wants.
 ///
 /// The host binds them by name against the recording's format. A missing event or field, or a type that does not fit,
-/// fails the plugin before the first sample. A live run records the events.
+/// fails the plugin before the first sample. An integer type fits a field when it holds every value of it. A live
+/// run records the events.
 ///
 /// ```
 /// use perfhost::{Host, Plugin, Result, Sample, Text};
@@ -89,7 +90,8 @@ macro_rules! handlers {
                     }
                     let parameters = [$($crate::internal::parameter::<$Type>([$($field,)? stringify!($name)][0])),*];
                     let flags = 0 $(| $crate::internal::event_flags::$optional)?;
-                    unsafe { $crate::internal::add_handler(setup, $event, flags, perfhost_handler as *const (), &parameters) }?;
+                    let function = perfhost_handler as *const ();
+                    unsafe { $crate::internal::add_handler(setup, $event, flags, function, &parameters) }?;
                 })*
                 ::std::result::Result::Ok(())
             }

@@ -14,7 +14,7 @@ use crate::{sys, Error, Host, Result, Text};
 /// | `T` | The option |
 /// | --- | --- |
 /// | `bool` | is a flag |
-/// | an [`OptionValue`]: a number, `String`, `PathBuf`, one of [`choices!`](crate::choices) | must be given, or have a default |
+/// | an [`OptionValue`], such as a number, a `String` or an enum of choices | must be given, or have a default |
 /// | `Option` of one | may be left out |
 /// | `Vec` of one | may be repeated |
 ///
@@ -226,7 +226,8 @@ macro_rules! choices {
     (
         $(#[$about:meta])*
         $visibility:vis enum $Name:ident {
-            $(#[$first_doc:meta])* $First:ident = $first:literal $(, $(#[$doc:meta])* $Choice:ident = $word:literal)* $(,)?
+            $(#[$first_doc:meta])* $First:ident = $first:literal
+            $(, $(#[$doc:meta])* $Choice:ident = $word:literal)* $(,)?
         }
     ) => {
         $(#[$about])*

@@ -1,6 +1,6 @@
 //! Writing a state in `save`, and reading it in `merge`.
 //!
-//! As in the C SDK, a number is unsigned LEB128, and a string is its length, its bytes and a NUL that the length counts.
+//! As in the C SDK, a number is unsigned LEB128, and a string is its bytes with a NUL, after their count.
 
 use std::collections::BTreeMap;
 use std::{fmt, io};

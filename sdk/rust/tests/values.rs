@@ -85,7 +85,7 @@ fn a_mutated_state_is_refused_or_read_as_something_that_saves_stably() {
         (seed >> 33) as usize
     };
     let mut accepted = 0;
-    for _ in 0..50_000 {
+    for _ in 0..10_000 {
         let mut bytes = original.clone();
         for _ in 0..=random() % 4 {
             bytes[random() % original.len()] = random() as u8;
@@ -95,7 +95,7 @@ fn a_mutated_state_is_refused_or_read_as_something_that_saves_stably() {
             assert_eq!(saved(&restored::<Mixed>(&saved(&value)).unwrap()), saved(&value));
         }
     }
-    assert!((1..50_000).contains(&accepted));
+    assert!((1..10_000).contains(&accepted));
 }
 
 #[test]

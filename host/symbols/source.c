@@ -201,3 +201,43 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
     binary_unlock(binary);
     return count;
 }
+
+/* Whether the line program has not named a file between the start of its sequence and an address. */
+static bool file_is_implied(Dwarf_Lines *rows, size_t count, uint64_t address)
+{
+    bool implied = true;
+    Dwarf_Addr at;
+    for (size_t i = 0; i < count && dwarf_lineaddr(dwarf_onesrcline(rows, i), &at) == 0 && at <= address; i++) {
+        Dwarf_Files *files;
+        size_t file;
+        bool ends_sequence;
+        if (dwarf_line_file(dwarf_onesrcline(rows, i), &files, &file) != 0 ||
+            dwarf_lineendsequence(dwarf_onesrcline(rows, i), &ends_sequence) != 0)
+            return false;
+        implied = ends_sequence || (implied && file == 1);
+    }
+    return implied;
+}
+
+static const char *mistaken_file(struct source_index *index, uint64_t address, const char *file)
+{
+    struct unit *unit = unit_at(index, address);
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    Dwarf_Lines *rows;
+    size_t count;
+    if (!unit || dwarf_cu_info(unit->entry.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) != 0 || version < 5 ||
+        dwarf_getsrcfiles(&unit->entry, &files, NULL) != 0 || dwarf_getsrclines(&unit->entry, &rows, &count) != 0)
+        return file;
+    const char *own = whole_path(index, unit, dwarf_filesrc(files, 0, NULL, NULL));
+    const char *first = whole_path(index, unit, dwarf_filesrc(files, 1, NULL, NULL));
+    return strcmp(first, file) == 0 && strcmp(own, file) != 0 && file_is_implied(rows, count, address) ? own : file;
+}
+
+const char *source_file_as_addr2line(struct binary *binary, uint64_t link_address, const char *file)
+{
+    binary_lock(binary);
+    file = mistaken_file(index_of(binary), link_address, file);
+    binary_unlock(binary);
+    return file;
+}

@@ -28,4 +28,8 @@ struct source_level {
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines,
                      struct source_level levels[static MAX_INLINE_DEPTH]);
 
+/* What binutils 2.40 prints in place of `file`, which source_lookup gave for the address. A quirk kept to match perf:
+ * in DWARF 5 it starts each sequence of lines in file 0, and not in file 1. It takes the binary's lock. */
+const char *source_file_as_addr2line(struct binary *binary, uint64_t link_address, const char *file);
+
 #endif

@@ -1,7 +1,8 @@
 // Draws the tree and answers the controls. Names reach the page only as textContent or on the canvas.
 "use strict";
 
-const ROW = 19, MARGIN = 10, NARROWEST_BOX = 0.5, NARROWEST_LABEL = 24, TEXT_INSET = 4, MOST_THREADS_LISTED = 500;
+const ROW = 19, MARGIN = 10, NARROWEST_BOX = 0.5, NARROWEST_LABEL = 24, FEWEST_LETTERS = 3, TEXT_INSET = 4;
+const MOST_THREADS_LISTED = 500;
 // For each kind of box: its first hue, how far the hue spreads by name, its saturation and its lightness.
 const PALETTE = {
   user: [16, 30, 90, 72], kernel: [95, 55, 42, 72], "off CPU": [200, 22, 72, 77], match: [292, 0, 75, 76],
@@ -76,7 +77,7 @@ function labelOf(place, width) {
   const last = place.forms.at(-1);
   let letters = Math.floor((last.text.length * width) / last.width);
   while (letters > 0 && pen.measureText(`${last.text.slice(0, letters)}…`).width > width) letters -= Math.ceil(letters / 16);
-  return letters > 0 ? `${last.text.slice(0, letters)}…` : "";
+  return letters >= FEWEST_LETTERS ? `${last.text.slice(0, letters).replace(/…$/, "")}…` : "";
 }
 
 const sheetHeight = () => Math.max(scroller.clientHeight, view.rows.length * ROW + 2 * MARGIN);

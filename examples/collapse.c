@@ -16,8 +16,8 @@ struct folding {
     const struct profile *profile;
     ph_dictionary words;
     /* By id in the profile. */
-    id_table word_of_place;
-    id_table word_of_actor;
+    uint32_t *word_of_place;
+    uint32_t *word_of_actor;
     ph_dictionary lines;
     ph_counts weights;
     id_table line;
@@ -98,10 +98,12 @@ static uint32_t actor_word(struct folding *folding, ph_host *host, const struct 
 static void make_words(struct folding *folding, ph_host *host)
 {
     const struct profile *profile = folding->profile;
+    folding->word_of_place = host->resize(host, NULL, profile->places.count * sizeof(uint32_t));
+    folding->word_of_actor = host->resize(host, NULL, profile->actors.count * sizeof(uint32_t));
     for (uint32_t place = 0; place < profile->places.count; place++)
-        *PH_ROW(host, &folding->word_of_place, place) = place_word(folding, host, profile_place(profile, place));
+        folding->word_of_place[place] = place_word(folding, host, profile_place(profile, place));
     for (uint32_t actor = 0; actor < profile->actors.count; actor++)
-        *PH_ROW(host, &folding->word_of_actor, actor) = actor_word(folding, host, profile_actor(profile, actor));
+        folding->word_of_actor[actor] = actor_word(folding, host, profile_actor(profile, actor));
 }
 
 static void fold(struct folding *folding, ph_host *host, const struct cost *cost, uint64_t weight)
@@ -111,9 +113,9 @@ static void fold(struct folding *folding, ph_host *host, const struct cost *cost
     uint32_t *words = folding->line.rows;
     size_t count = 0;
     if (folding->style.comm)
-        words[count++] = folding->word_of_actor.rows[cost->actor];
+        words[count++] = folding->word_of_actor[cost->actor];
     for (size_t at = 0; at < places.count; at++)
-        words[count++] = folding->word_of_place.rows[places.at[at]];
+        words[count++] = folding->word_of_place[places.at[at]];
     uint64_t *sum =
         PH_ROW(host, &folding->weights, ph_dictionary_id(host, &folding->lines, words, count * sizeof *words));
     *sum = saturating_sum(*sum, weight);

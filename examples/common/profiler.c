@@ -9,8 +9,11 @@ ph_status profiler_configure(struct profiler *self, ph_host *host, unsigned deta
     self->tally.by_thread = details & DETAIL_THREADS;
     self->naming.lines = details & DETAIL_LINES;
     self->naming.mark_cut = ph_option_flag(host, "mark-truncated");
+    self->wall.with_preempted = ph_option_flag(host, "include-preempted");
     if (self->weight == WEIGHT_WALL)
         wall_request(host);
+    else if (self->wall.with_preempted)
+        return ph_fail_as(host, PH_USAGE_ERROR, "--include-preempted adds to wall time. Pass --weight wall too.");
     return PH_CONTINUE;
 }
 

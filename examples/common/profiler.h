@@ -22,10 +22,12 @@ struct profiler {
     struct profile profile;
 };
 
-#define PROFILER_OPTIONS(default_weight)                                                     \
-    PH_CHOICE("weight", "samples|period|wall",                                               \
-              "Count samples, sum their periods, or sum the nanoseconds on and off the CPU", \
-              .default_value = (default_weight), .flags = PH_OPTION_SHAPES_STATE),           \
+#define PROFILER_OPTIONS(default_weight)                                                                         \
+    PH_CHOICE("weight", "samples|period|wall",                                                                   \
+              "Count samples, sum their periods, or sum the nanoseconds on the CPU and asleep",                  \
+              .default_value = (default_weight), .flags = PH_OPTION_SHAPES_STATE),                               \
+        PH_FLAG("include-preempted", "With --weight wall, add the time that preempted threads waited for a CPU", \
+                .flags = PH_OPTION_SHAPES_STATE),                                                                \
         MARK_TRUNCATED_OPTION
 
 #define PROFILER_SLOTS                                                                                          \

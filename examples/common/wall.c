@@ -14,6 +14,8 @@ enum {
     NANOSECONDS_PER_SECOND = 1000000000,
     /* A thread runs on for a moment after its switch record. A sample later than this means that it is back. */
     LONGEST_SWITCH_NANOSECONDS = 100000,
+    /* Waits for a CPU get a note once they are a twentieth of the result. */
+    NOTABLE_FRACTION = 20,
 };
 
 void wall_request(ph_host *host)
@@ -84,13 +86,22 @@ static struct wall_role decide_role(ph_host *host, struct wall *wall, const ph_e
     return (struct wall_role){ROLE_CLOCK, 0};
 }
 
-static void wake(ph_host *host, struct tally *tally, struct sleeper *sleeper, uint64_t time)
+static void charge(ph_host *host, struct wall *wall, struct tally *tally, const struct sleeper *sleeper, uint64_t time)
+{
+    if (sleeper->preempted && !wall->with_preempted) {
+        wall->left_out += time;
+        return;
+    }
+    wall->counted += time;
+    costs_add(host, &tally->costs, (struct cost){sleeper->actor, sleeper->stack_plus_one - 1, 0, time});
+}
+
+static void wake(ph_host *host, struct wall *wall, struct tally *tally, struct sleeper *sleeper, uint64_t now)
 {
     if (!sleeper->off_cpu)
         return;
-    if (time > sleeper->since && sleeper->stack_plus_one)
-        costs_add(host, &tally->costs,
-                  (struct cost){sleeper->actor, sleeper->stack_plus_one - 1, 0, time - sleeper->since});
+    if (now > sleeper->since && sleeper->stack_plus_one)
+        charge(host, wall, tally, sleeper, now - sleeper->since);
     sleeper->off_cpu = false;
     sleeper->stack_plus_one = 0;
 }
@@ -103,15 +114,18 @@ void wall_sample(ph_host *host, struct wall *wall, struct tally *tally, const ph
     struct sleeper *sleeper = PH_ROW(host, &wall->sleepers, sample->thread);
     /* The record of its return was lost. */
     if (sleeper->off_cpu && sample->time > saturating_sum(sleeper->since, LONGEST_SWITCH_NANOSECONDS))
-        wake(host, tally, sleeper, sample->time);
+        wake(host, wall, tally, sleeper, sample->time);
 
-    wall->saw_switch_sample |= role->kind == ROLE_SWITCH;
-    if (role->kind == ROLE_SWITCH)
+    if (role->kind == ROLE_SWITCH) {
         sleeper->stack_plus_one = host->sample_stack(host, sample) + 1;
-    else if (role->kind == ROLE_CLOCK)
-        tally_sample(host, tally, sample, WALL_EVENT_ID, role->nanoseconds ? role->nanoseconds : sample->period);
-    else
+        wall->saw_switch_sample = true;
+    } else if (role->kind == ROLE_CLOCK) {
+        const uint64_t time = role->nanoseconds ? role->nanoseconds : sample->period;
+        tally_sample(host, tally, sample, WALL_EVENT_ID, time);
+        wall->counted += time;
+    } else {
         tally_sample(host, tally, sample, sample->event, sample->period);
+    }
 }
 
 void wall_switch(ph_host *host, struct wall *wall, struct tally *tally, const ph_switch_record *record)
@@ -121,11 +135,12 @@ void wall_switch(ph_host *host, struct wall *wall, struct tally *tally, const ph
     if (origin->tid <= 0)
         return;
     struct sleeper *sleeper = PH_ROW(host, &wall->sleepers, origin->thread);
-    wake(host, tally, sleeper, origin->time);
+    wake(host, wall, tally, sleeper, origin->time);
     if (!(record->flags & PH_SWITCH_OUT) || sleeper->exited)
         return;
-    const uint32_t state = record->flags & PH_SWITCH_PREEMPTED ? ACTOR_PREEMPTED : ACTOR_ASLEEP;
-    sleeper->actor = tally_actor(host, tally, origin, WALL_EVENT_ID, state);
+    sleeper->preempted = record->flags & PH_SWITCH_PREEMPTED;
+    sleeper->actor =
+        tally_actor(host, tally, origin, WALL_EVENT_ID, sleeper->preempted ? ACTOR_PREEMPTED : ACTOR_ASLEEP);
     sleeper->since = origin->time;
     sleeper->off_cpu = true;
     wall->saw_switch_record = true;
@@ -134,14 +149,19 @@ void wall_switch(ph_host *host, struct wall *wall, struct tally *tally, const ph
 void wall_exit(ph_host *host, struct wall *wall, struct tally *tally, const ph_task_record *record)
 {
     struct sleeper *sleeper = PH_ROW(host, &wall->sleepers, record->thread);
-    wake(host, tally, sleeper, record->origin->time);
+    wake(host, wall, tally, sleeper, record->origin->time);
     sleeper->exited = true;
 }
 
 void wall_finish(ph_host *host, struct wall *wall, struct tally *tally, uint64_t end_time)
 {
     for (size_t thread = 0; thread < wall->sleepers.count; thread++)
-        wake(host, tally, &wall->sleepers.rows[thread], end_time);
+        wake(host, wall, tally, &wall->sleepers.rows[thread], end_time);
+    if (wall->left_out > wall->counted / NOTABLE_FRACTION)
+        ph_note(host,
+                "threads also waited %.3f s for a CPU after being preempted, which the result leaves out.\nAdd it "
+                "with: --include-preempted",
+                (double)wall->left_out / NANOSECONDS_PER_SECOND);
     if (wall->saw_switch_record && !wall->saw_switch_sample)
         host->note(host, PH_NOTE_INCOMPLETE,
                    "no switch has a sample, so the result has only the time on the CPU. Those samples are taken in the "

@@ -12,6 +12,7 @@ struct sleeper {
     uint32_t actor;
     uint64_t since;
     bool off_cpu;
+    bool preempted;
     bool exited;
 };
 
@@ -22,6 +23,11 @@ struct wall_role {
 };
 
 struct wall {
+    /* Count the waits for a CPU too, and not only the sleeps. */
+    bool with_preempted;
+    /* Nanoseconds in the result, and those of waits for a CPU that are not. */
+    uint64_t counted;
+    uint64_t left_out;
     /* By thread, and by event. */
     PH_TABLE(struct sleeper) sleepers;
     PH_TABLE(struct wall_role) roles;

@@ -15,8 +15,9 @@ class Browser:
         (its_input, self.output), (self.input, its_output) = os.pipe(), os.pipe()
         # Chromium's sandbox does not start for root or in most containers, and it opens only the test's own pages.
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run",
-                 "--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
-                 "--no-proxy-server", "--remote-debugging-pipe", f"--user-data-dir={folder}", "about:blank"]  # fmt: skip
+                 "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
+                 "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", f"--user-data-dir={folder}",
+                 "about:blank"]  # fmt: skip
         self.process = subprocess.Popen(
             ["bash", "-c", f'exec 100<&{its_input} 101>&{its_output}; exec chromium "$@" 3<&100 4>&101', "-", *flags],
             pass_fds=(its_input, its_output), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,

@@ -1,8 +1,6 @@
 """gecko, against the shapes that the Firefox Profiler declares in src/types/gecko-profile.ts."""
 
 import json
-import os
-import re
 from collections import Counter
 
 import pytest
@@ -21,12 +19,13 @@ from profiles import (
     random_story,
     record_phases,
 )
-from support import PERFHOST, folded, need, perfhost, refusal, run
+from support import PERFHOST, folded, perfhost, refusal, run
 
 NUMBER, NULL = (int, float), type(None)
 # The members that are not optional, and the columns of each table in their order.
 META = {"version": int, "startTime": NUMBER, "shutdownTime": NULL, "categories": list, "markerSchema": list,
-        "interval": NUMBER, "stackwalk": int, "debug": int, "gcpoison": int, "asyncstack": int, "processType": int}  # fmt: skip
+        "interval": NUMBER, "stackwalk": int, "debug": int, "gcpoison": int, "asyncstack": int,
+        "processType": int}  # fmt: skip
 PROFILE = {"meta": dict, "libs": list, "sources": dict, "threads": list, "pausedRanges": list, "processes": list}
 THREAD = {"name": str, "registerTime": NUMBER, "unregisterTime": NULL, "processType": str, "tid": int, "pid": int,
           "stringTable": list}  # fmt: skip

@@ -80,7 +80,7 @@ def test_wall_time_tells_the_states_apart():
     story = wall_story().at("lex", 3, period=MS)
     story.sleep("nap", 2000, 2100)
     story.sleep("lex", 2200, 2207, preempted=True)
-    export(story, "--weight", "wall")
+    export(story, "--weight", "wall", "--include-preempted")
     assert flat() == {"nap": "100ms", "lex": "10ms"}
     assert flat("-tagfocus=state=preempted") == {"lex": "7ms"}
     assert flat("-sample_index=samples") == {"lex": "3"}

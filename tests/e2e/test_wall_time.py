@@ -30,9 +30,17 @@ def wall(story, *options):
 def test_a_sleep_goes_to_the_stack_that_was_switched_out_beside_the_time_on_the_cpu():
     story = wall_story().at("main;lex", 3, period=MS)
     story.sleep("main;nap;k:schedule", 2000, 2100)
-    story.sleep("main;emit", 2200, 2207, preempted=True)
     story.sleep("main;nap;k:schedule", 2300, 2320)
-    assert wall(story) == ({"app;main;lex": 3, "app;main;nap;schedule": 120, "app;main;emit": 7}, "")
+    assert wall(story) == ({"app;main;lex": 3, "app;main;nap;schedule": 120}, "")
+
+
+def test_a_wait_for_a_cpu_is_named_and_counts_only_when_asked():
+    story = wall_story().at("lex", 3, period=MS)
+    story.sleep("lex", 2200, 2207, preempted=True)
+    times, messages = wall(story)
+    assert times == {"app;lex": 3} and "0.007 s" in messages and "--include-preempted" in messages
+    assert wall(story, "--include-preempted") == ({"app;lex": 10}, "")
+    assert "--weight wall" in refusal("collapse", *story.input(), "--include-preempted", status=2)
 
 
 def test_threads_sleep_at_the_same_time():

@@ -110,6 +110,8 @@ static const char *option(ph_host *host, const char *name, uint32_t index)
         return options & SVG_BIT ? "svg" : "html";
     if (strcmp(name, "weight") == 0)
         return options & WALL_BIT ? "wall" : "samples";
+    if (strcmp(name, "include-preempted") == 0)
+        return NULL;
     return "1200";
 }
 

@@ -1,4 +1,5 @@
 #include "plugin/services.h"
+#include "symbols/source.h"
 #include "symbols/stacks.h"
 #include "symbols/symtab_files.h"
 
@@ -193,7 +194,8 @@ static const char *frame_perf_source_file(ph_host *host, ph_frame_id id)
     const char *file = frames_source_of(session->frames, frame->id)->file;
     if (!*file)
         return file_without_debug_data(session, module, frame);
-    return file;
+    return source_file_as_addr2line(symbolizer_binary(session->symbolizer, module),
+                                    frames_link_address_of(session->frames, frame->id), file);
 }
 
 static uint64_t frame_link_address(ph_host *host, ph_frame_id id)

@@ -439,7 +439,7 @@
         <var-decl name='flags' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ph_host' size-in-bits='2432' is-struct='yes' visibility='default' id='cac73850'>
+    <class-decl name='ph_host' size-in-bits='2496' is-struct='yes' visibility='default' id='cac73850'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -559,6 +559,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='2368'>
         <var-decl name='read_code' type-id='6e1b7569' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2432'>
+        <var-decl name='frame_perf_source_file' type-id='b4c68ec8' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_lost_record' size-in-bits='256' is-struct='yes' visibility='default' id='62d898f8'>

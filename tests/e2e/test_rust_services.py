@@ -158,6 +158,7 @@ def test_an_address_leads_to_its_symbol_inlines_lines_and_bytes():
     assert (lines["inlines"], lines["frames"], lines["end"]) == (["inner outer"], ["outer inner"], ["AsRecorded"])
     assert_has(lines["source"][1], file=f'"{FIXTURES / "located.c"}"', line=line_of["inner();"])
     assert_has(lines["source"][1], function_line=line_of["void outer(void)"])
+    assert lines["perf_file"][0].endswith('located.c")')
     assert lines["link_address"] == [str(inlined)]
     assert lines["code"] == [str(list(binary.read_bytes()[inlined : inlined + 8]))]
 

@@ -197,6 +197,12 @@ impl Host {
         service!(self, frame_source(frame.0))
     }
 
+    /// The file that perf prints with the frame's line: empty where it prints no line, and `None` where it prints the
+    /// module and address instead.
+    pub fn frame_perf_source_file(&self, frame: FrameId) -> Option<&Text> {
+        service!(self, frame_perf_source_file(frame.0))
+    }
+
     /// The frame's address as the linker laid the file out, which objdump and addr2line take; 0 without the file.
     pub fn frame_link_address(&self, frame: FrameId) -> u64 {
         service!(self, frame_link_address(frame.0))

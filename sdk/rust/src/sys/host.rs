@@ -67,4 +67,5 @@ pub struct ph_host {
         bytes: *mut c_void,
         count: u64,
     ) -> u64,
+    pub frame_perf_source_file: unsafe extern "C" fn(host: *mut ph_host, frame: ph_frame_id) -> *const c_char,
 }

@@ -13,6 +13,8 @@ struct symbol_match {
     uint64_t start;
     uint64_t length;
     uint8_t binding;
+    /* A place in hand-written assembly, and not a function: it has neither a type nor a size. */
+    bool is_label;
 };
 
 struct binary;

@@ -230,7 +230,12 @@ static bool describe(struct table *table, uint32_t id, struct symbol_match *matc
         return false;
     const char *name = name_of(table, id);
     const struct symbol *symbol = &table->symbols.items[id];
-    *match = (struct symbol_match){name, symbol->linkage_name, symbol->start, true_length(symbol), symbol->binding};
+    *match = (struct symbol_match){name,
+                                   symbol->linkage_name,
+                                   symbol->start,
+                                   true_length(symbol),
+                                   symbol->binding,
+                                   symbol->stretched && symbol->type == STT_NOTYPE};
     return true;
 }
 

@@ -196,7 +196,8 @@ def test_a_skeleton_for_a_recording_without_tracepoints_prints_its_samples(langu
 
 def test_probes_have_fields_like_any_tracepoint():
     fields = ["unsigned long __probe_ip", "__data_loc char[] filename", "s32 flags", "u8 bytes[2]"]
-    probe = Tracepoint("probe_libc:open", fields, '"(%lx) filename=\\"%s\\" flags=%d bytes={0x%x,0x%x}", REC->__probe_ip, '
+    probe = Tracepoint("probe_libc:open", fields,
+                       '"(%lx) filename=\\"%s\\" flags=%d bytes={0x%x,0x%x}", REC->__probe_ip, '
                        "__get_str(filename), REC->flags, REC->bytes[0], REC->bytes[1]")  # fmt: skip
     recording = TraceRecording(probe)
     recording.trace(probe, **{"__probe_ip": 0x1234}, filename="/etc/hosts", flags=-1, bytes=[1, 255])
@@ -219,6 +220,15 @@ def test_a_live_run_records_the_events_of_its_handlers():
         PH_PLUGIN(char, .name = "probe", .summary = "Test", .configure = configure);
     """)
     assert perfhost("--plugin", plugin, "--", "/bin/true") == "/bin/true\n"
+
+
+def test_the_examples_of_the_docs_print_what_they_promise():
+    recording = switches()
+    recording.trace(SWITCH, prev_comm="disk", prev_pid=3, prev_state=2, next_comm="idle")
+    recording.write()
+    sleepers, payloads = re.findall(r"```c\n(.*?)```", (ROOT / "docs/tracepoints.md").read_text(), re.S)
+    assert perfhost("--plugin", plugin_from(sleepers)).split() == ["1", "disk"]
+    assert perfhost("--plugin", plugin_from(payloads)).endswith("sched:sched_switch: disk:3 D ==> idle:0\n")
 
 
 def test_the_benchmark_plugin_gets_the_same_values_each_way():

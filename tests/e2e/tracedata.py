@@ -135,7 +135,8 @@ KINDS = Tracepoint(
     'REC->comm, REC->args[1], __get_str(path), __get_rel_str(note), __print_symbolic(REC->b, { 255, "FULL" })',
 )  # fmt: skip
 KINDS_VALUES = {"a": -128, "b": 255, "c": -2, "d": 65535, "e": -3, "f": 2**32 - 1, "g": -(2**63), "h": 2**64 - 1,
-                "comm": "full", "pair": [-1, 2], "args": [3, 2**31], "path": "/bin/sh", "note": "near", "list": [7, 8, 9]}  # fmt: skip
+                "comm": "full", "pair": [-1, 2], "args": [3, 2**31], "path": "/bin/sh", "note": "near",
+                "list": [7, 8, 9]}  # fmt: skip
 KINDS_TEXT = (
     "a=-128 b=255 c=-2 d=65535 e=-3 f=4294967295 g=-9223372036854775808 h=18446744073709551615 comm=full "
     "pair=[-1, 2] args=[3, 2147483648] path=/bin/sh note=near list=[7, 8, 9]"

@@ -30,31 +30,22 @@ static void keep_feature(struct recording *recording, uint64_t feature, const ui
         sections_add(recording, (unsigned)feature, (struct bytes){arena_copy(&recording->arena, data, size), size});
 }
 
-/* Before the event descriptions existed, a pipe named its events by their config. */
+/* Before the event descriptions existed, a pipe named its tracepoints by their config. */
 static void name_by_config(struct recording *recording, struct cursor in)
 {
-    const uint64_t config = cursor_u64(&in);
+    const uint32_t event = number_map_get(&recording->tracepoint_by_config, cursor_u64(&in));
     AUTO_FREE char *name = must_format("%.*s", (int)in.left, in.left ? (const char *)in.at : "");
-    for (size_t at = 0; at < recording->events.count && *name; at++) {
-        struct event *event = recording->events.items[at];
-        if (!event->named && event->attr.type == PH_EVENT_TRACEPOINT && event->attr.config == config)
-            recording_name_event(recording, event, name);
-    }
+    if (event != NO_ID && *name && !recording->events.items[event]->named)
+        recording_name_event(recording, recording->events.items[event], name);
 }
 
 static void update_event(struct recording *recording, struct cursor in)
 {
     const uint64_t kind = cursor_u64(&in);
-    const uint64_t id = cursor_u64(&in);
+    const uint32_t event = number_map_get(&recording->event_by_first_id, cursor_u64(&in));
     const char *name = cursor_string(&in);
-    if (kind != UPDATE_NAME || !*name)
-        return;
-    /* perf identifies the event by its first id. */
-    for (size_t at = 0; at < recording->events.count; at++) {
-        struct event *event = recording->events.items[at];
-        if (event->view.kernel_id_count && event->view.kernel_ids[0] == id)
-            recording_name_event(recording, event, name);
-    }
+    if (kind == UPDATE_NAME && event != NO_ID && *name)
+        recording_name_event(recording, recording->events.items[event], name);
 }
 
 struct error *metadata_apply(struct recording *recording, const record_header *record, struct bytes payload)

@@ -24,6 +24,8 @@ void recording_free(struct recording *recording)
     if (!recording)
         return;
     free(recording->events.items);
+    number_map_free(&recording->event_by_first_id);
+    number_map_free(&recording->tracepoint_by_config);
     strings_free(&recording->listed_paths);
     free(recording->listed_files.items);
     arena_free(&recording->arena);
@@ -71,6 +73,10 @@ struct error *recording_add_event(struct recording *recording, const struct attr
         .kernel_ids = kernel_ids,
     };
     *ARRAY_PUSH(&recording->events) = event;
+    if (id_count)
+        number_map_set(&recording->event_by_first_id, kernel_ids[0], event->view.id);
+    if (attr->type == PH_EVENT_TRACEPOINT)
+        number_map_set(&recording->tracepoint_by_config, attr->config, event->view.id);
     if (attr->flags & ATTR_USE_CLOCK_ID)
         recording->view.clock_id = attr->clock_id;
     return NULL;

@@ -38,6 +38,9 @@ struct recording {
 
     ARRAY(struct event *) events;
     size_t event_id_count;
+    /* A pipe names its events by these. */
+    struct number_map event_by_first_id;
+    struct number_map tracepoint_by_config;
     /* In the writer's byte order; no data when absent. A pipe's tracing data is put here too. */
     struct bytes features[FEATURE_COUNT];
 

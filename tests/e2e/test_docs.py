@@ -1,4 +1,4 @@
-"""Every example in the docs is run: c and rust blocks as plugins, sh blocks as they stand. Every link leads somewhere."""
+"""Every example in the docs is run: c and rust blocks as plugins, and sh blocks as they stand."""
 
 import os
 import re

@@ -12,13 +12,15 @@ from support import FIXTURES, PERFHOST, SDK_FLAGS, build_plugin, perfhost, plugi
 MARKER = '__attribute__((constructor)) static void mark(void) { fclose(fopen("ran", "w")); }\n'
 OPTIONS = """
 static ph_status show(int *self, ph_host *host) {
-    ph_printf(host, "%d %d %s", ph_option_flag(host, "all"), (int)ph_option_integer(host, "top"), ph_option_text(host, "pid"));
+    ph_printf(host, "%d %d %s", ph_option_flag(host, "all"), (int)ph_option_integer(host, "top"),
+              ph_option_text(host, "pid"));
     for (uint32_t use = 0; host->option(host, "tag", use); use++)
         ph_printf(host, " [%s]", host->option(host, "tag", use));
     return PH_CONTINUE;
 }
 PH_PLUGIN(int, .name = "probe", .summary = "Shows its options", .end = show,
-          .options = PH_OPTIONS(PH_FLAG("all", "Every row", .letter = 'a'), PH_TEXT("tag", "TAG", "A tag", .letter = 't'),
+          .options = PH_OPTIONS(PH_FLAG("all", "Every row", .letter = 'a'),
+                                PH_TEXT("tag", "TAG", "A tag", .letter = 't'),
                                 PH_INTEGER("top", "N", "So many rows", .default_value = "10"),
                                 PH_CHOICE("pid", "yes|no", "Hides the host's option", .default_value = "no")));
 """

@@ -172,6 +172,15 @@ def test_a_thread_shares_its_process_s_maps_and_a_reused_tid_starts_afresh(trail
     ]
 
 
+def test_an_old_pipe_names_its_events_through_records():
+    r = pd.Recording(pd.Event(None), pd.Event(None, type=2, config=33))
+    r.add(78, r.words(2, 100) + b"updated\0")
+    r.add(65, r.words(33) + b"old:name")
+    r.sample(event=0)
+    r.sample(event=1)
+    assert perfhost("count", "-i", r.write(pipe=True)) == "1 updated\n1 old:name\n"
+
+
 def test_unknown_records_and_features_pass_through():
     r = varied()
     r.side_band(60, b"newer!!!", 7)

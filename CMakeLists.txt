@@ -35,6 +35,7 @@ find_package(Threads REQUIRED)
 add_library(perfhost_sdk INTERFACE)
 target_include_directories(perfhost_sdk INTERFACE abi sdk/c/include)
 
+enable_testing()
 add_subdirectory(host)
 add_subdirectory(examples)
 add_subdirectory(sdk)

@@ -63,6 +63,13 @@ static void remove_listener(struct audience *audience, size_t slot, const struct
     audience->slots[slot].count = kept;
 }
 
+void audience_remove(struct audience *audience, const struct instance *instance)
+{
+    for (size_t slot = 0; slot < SLOT_COUNT; slot++)
+        remove_listener(audience, slot, instance);
+    audience->size--;
+}
+
 bool audience_settle(struct audience *audience, enum slot slot, size_t index, ph_status status)
 {
     struct instance *instance = audience->slots[slot].items[index].instance;
@@ -72,8 +79,6 @@ bool audience_settle(struct audience *audience, enum slot slot, size_t index, ph
             remove_listener(audience, slot, instance);
         return status == PH_UNSUBSCRIBE;
     }
-    for (size_t each = 0; each < SLOT_COUNT; each++)
-        remove_listener(audience, each, instance);
-    audience->size--;
+    audience_remove(audience, instance);
     return true;
 }

@@ -42,6 +42,7 @@ struct audience {
 
 /* `has_handlers` tells whether it has typed handlers to call. */
 void audience_add(struct audience *audience, struct instance *instance, bool has_handlers);
+void audience_remove(struct audience *audience, const struct instance *instance);
 void audience_free(struct audience *audience);
 
 /* Acts on an answer other than PH_CONTINUE. Returns whether that listener is gone. */

@@ -139,7 +139,8 @@ void instance_settle(struct instance *instance, ph_status status)
         instance_fail(instance, fault);
     } else if (status == PH_STOP) {
         instance->phase = INSTANCE_STOPPED;
-    } else if (status == PH_CHECK_FAILED && strcmp(guard.callback, "end") == 0) {
+    } else if (status == PH_CHECK_FAILED &&
+               (strcmp(guard.callback, "end") == 0 || strcmp(guard.callback, "run") == 0)) {
         output_flush(instance->output);
         if (instance->message)
             note("%s: %s", instance->name, instance->message);

@@ -61,6 +61,8 @@ void instance_free(struct instance *instance);
 /* Frees what the plugin has left of the memory that `resize` gave it. */
 void instance_free_allocations(struct instance *instance);
 void instance_set_output(struct instance *instance, struct output *output);
+/* Makes a failed write the plugin's fault. */
+void instance_check_output(struct instance *instance);
 
 /* A service was given something bad. The text follows the plugin's name: "passed NULL to find_field". */
 PRINTF_LIKE(2, 3) void instance_misuse(struct instance *instance, const char *format, ...);

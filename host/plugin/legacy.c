@@ -28,7 +28,7 @@ static ph_status leave(struct legacy *legacy, ph_host *host, int result)
 {
     stdout = legacy->real_stdout;
     output_after_stdio(instance_of(host)->output);
-    host->write(host, "", 0);
+    instance_check_output(instance_of(host));
     return result < 0 ? PH_ERROR : PH_CONTINUE;
 }
 

@@ -122,6 +122,19 @@ static void flush_outputs(struct run *run)
     }
 }
 
+/* A live run's buffer may never fill, so this is where its plugins learn that their reader is gone. */
+static void flush_round(struct run *run)
+{
+    flush_outputs(run);
+    EACH_INSTANCE(instance, run) {
+        if (instance->phase != INSTANCE_RUNNING || !instance->output->failure)
+            continue;
+        instance_check_output(instance);
+        instance_settle(instance, PH_CONTINUE);
+        audience_remove(&run->dispatcher.audience, instance);
+    }
+}
+
 static void show_progress(struct run *run, struct progress *progress)
 {
     EACH_INSTANCE(instance, run) {
@@ -149,7 +162,7 @@ static void deliver_records(struct run *run, struct read_options options)
         dispatch_span(&run->dispatcher, &span);
         /* Whoever watches a recording that is still being made should not wait for a buffer to fill. */
         if (!total && span.begin->type == RECORD_FINISHED_ROUND)
-            flush_outputs(run);
+            flush_round(run);
         since_look += (size_t)(span.end - span.begin) * sizeof *span.begin;
         if (UNLIKELY(since_look >= BYTES_BETWEEN_LOOKS)) {
             since_look = 0;

@@ -12,7 +12,7 @@ struct allocation {
     const struct instance *owner;
 };
 
-static void check_output(struct instance *instance)
+void instance_check_output(struct instance *instance)
 {
     if (instance->output->failure && !instance->fault)
         instance->fault = output_take_error(instance->output) ?: error_failed("%s stopped there too.", instance->name);
@@ -25,7 +25,7 @@ static void make_room(ph_host *host, uint64_t bytes)
     if (bytes > PH_OUTPUT_ROOM)
         instance_misuse(instance, "asked make_room for %" PRIu64 " bytes, which is more than PH_OUTPUT_ROOM", bytes);
     output_make_room(instance->output, MIN(bytes, PH_OUTPUT_ROOM));
-    check_output(instance);
+    instance_check_output(instance);
 }
 
 static void write_bytes(ph_host *host, const void *bytes, uint64_t count)
@@ -33,13 +33,13 @@ static void write_bytes(ph_host *host, const void *bytes, uint64_t count)
     struct instance *instance = instance_of(host);
     if (count && instance_check_pointer(instance, bytes, "write"))
         output_write(instance->output, bytes, count);
-    check_output(instance);
+    instance_check_output(instance);
 }
 
 static const char *output_path(ph_host *host)
 {
     const char *path = output_file_name(instance_of(host)->output);
-    check_output(instance_of(host));
+    instance_check_output(instance_of(host));
     return path;
 }
 

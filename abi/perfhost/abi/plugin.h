@@ -54,7 +54,8 @@ typedef struct ph_script {
      * The result must not depend on the order of the merges. `data` is [call], and is not to be trusted. */
     ph_status (*merge)(void *state, const uint8_t *data, uint64_t size, uint32_t version, ph_host *host);
 
-    /* A plugin with this slot reads no recording and runs alone. The command after `--` is its own to start. */
+    /* A plugin with this slot reads no recording, runs alone and gets no `end`. The command after `--` is its own to
+     * start. */
     ph_status (*run)(void *state, ph_host *host);
 } ph_script;
 

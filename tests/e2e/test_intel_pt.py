@@ -371,8 +371,8 @@ def test_the_plugin_in_the_manual_counts_calls(program):
     calls = [
         to for thread in machine.threads for at, to in thread.branches if at and to and "call" in machine.code[at].text
     ]
-    rows = counts(perfhost("--plugin", plugin_from(source, "calls"), *reading(machine, machine.write())))
-    assert rows == Counter(machine.code[target].function for target in calls)
+    _, rows = perfhost("--plugin", plugin_from(source, "calls"), *reading(machine, machine.write())).split("\n", 1)
+    assert counts(rows) == Counter(machine.code[target].function for target in calls)
 
 
 def test_the_large_trace_has_the_branches_that_its_generator_counts():

@@ -120,7 +120,7 @@ static struct error *read_list_file(const char *option, const char *path, char *
 
 static struct error *add_lines(struct strings *names, const char *option, const char *path)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = must_copy("");
     TRY(read_list_file(option, path, &text));
     char *rest = text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
     for (char *line; (line = strsep(&rest, "\r\n"));) {

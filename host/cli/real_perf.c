@@ -57,7 +57,9 @@ struct error *find_real_perf(const char *purpose, char **path)
 static struct error *try_real_perf(char **arguments)
 {
     AUTO_FREE char *path = NULL;
-    TRY(find_real_perf("for this command line", &path));
+    struct error *missing = find_real_perf("for this command line", &path);
+    if (!path)
+        return missing;
     AUTO_FREE char *tried = programs_tried();
     append_format(&tried, "%s\n", path);
     setenv(tried_variable, tried, true);

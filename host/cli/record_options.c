@@ -2,12 +2,12 @@
 
 #include "plugin/fields.h"
 
-/* The event that the word at `at` chooses, or NULL. */
-static const char *event_at(const word_list *words, size_t at)
+/* The event that the first of the words chooses, or NULL. */
+static const char *event_at(char *const *words)
 {
-    const char *word = words->items[at];
+    const char *word = words[0];
     if (strcmp(word, "-e") == 0 || strcmp(word, "--event") == 0)
-        return words->items[at + 1];
+        return words[1];
     if (starts_with(word, "--event="))
         return word + strlen("--event=");
     return starts_with(word, "-e") ? word + strlen("-e") : NULL;
@@ -26,8 +26,8 @@ static void add_event(word_list *options, word_list *chosen, const char *event)
 static void add_events(word_list *options, struct instance *const *instances, size_t count, const word_list *user)
 {
     AUTO_WORDS word_list chosen = {0};
-    for (size_t at = 0; at < user->count; at++) {
-        const char *list = event_at(user, at);
+    for (char *const *words = user->items; words && *words; words++) {
+        const char *list = event_at(words);
         AUTO_FREE char *events = list ? must_copy(list) : NULL;
         for (char *rest = events; rest;)
             words_add(&chosen, "%s", strsep(&rest, ","));

@@ -57,18 +57,19 @@ static void add_all(word_list *to, const word_list *from)
 
 static struct error *run_compiler(const struct job *job, const word_list *arguments, const char *source, char **said)
 {
+    const char *compiler = job->compiler.items[0];
     AUTO_WORDS word_list command = {0};
     add_all(&command, &job->compiler);
     add_all(&command, arguments);
     const int status = run_program(&command, said);
     if (status < 0)
         return error_failed("%s needs a compiler, and %s cannot run: %s.\n%s, or name one in %s.", job->source,
-                            command.items[0], strerror(errno), job->language->cure, job->language->compiler_variable);
+                            compiler, strerror(errno), job->language->cure, job->language->compiler_variable);
     if (status == 0)
         return NULL;
     AUTO_FREE char *ending = describe_ending(status);
-    return error_failed("%s was not compiled: %s ended with %s.%s%s", source, command.items[0], ending,
-                        said ? "\n" : "", said ? *said : "");
+    return error_failed("%s was not compiled: %s ended with %s.%s%s", source, compiler, ending, said ? "\n" : "",
+                        said ? *said : "");
 }
 
 /* Inputs may be named relative to the current folder, and one home folder can serve several kinds of machine. */

@@ -15,6 +15,7 @@ SPIN = "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done"
 CPU_CLOCK = ("--record-args", "-e cpu-clock:u")
 # A shell and its child, both deaf to every polite signal.
 STUBBORN = f"trap '' INT TERM HUP; sleep 300 & {SPIN}; echo $$ $! $PPID >tmp; mv tmp pids; wait"
+ENDLESS = "echo $$ $PPID >tmp; mv tmp pids; while :; do :; done"
 POLITE = STUBBORN.partition("; ")[2]
 
 
@@ -169,9 +170,15 @@ def test_a_plugin_that_is_done_ends_the_command(answer, status):
         static ph_status sample(int *self, const ph_sample *sample, ph_host *host)
         {{ return access("pids", F_OK) == 0 ? {answer} : PH_CONTINUE; }}
         PH_PLUGIN(int, .name = "probe", .summary = "Ends early", .sample = sample);""")
-    script = "echo $$ $PPID >tmp; mv tmp pids; while :; do :; done"
-    perfhost("--plugin", plugin, "--record-args=-e cpu-clock:u -m 4", "--", "sh", "-c", script, status=status)
+    perfhost("--plugin", plugin, "--record-args=-e cpu-clock:u -m 4", "--", "sh", "-c", ENDLESS, status=status)
     assert not still_running()
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    need_recording()
+    words = (PERFHOST, "script", "--record-args=-e cpu-clock:u -m 4", "--", "sh", "-c", ENDLESS)
+    done = run("bash", "-c", 'set -o pipefail; timeout 60 "$@" | head -1', "bash", *words)
+    assert "cpu-clock" in done.stdout and done.stderr == "" and not still_running()
 
 
 def test_what_a_finished_command_left_in_the_background_stays():

@@ -42,7 +42,7 @@ static bool may_be_function(const GElf_Sym *symbol)
 
 static bool read_table(struct module_starts *module, Elf *elf, uint32_t type)
 {
-    GElf_Shdr table;
+    GElf_Shdr table = {0};
     Elf_Data *data = elf_getdata(find_section(elf, type, &table), NULL);
     if (!data)
         return false;

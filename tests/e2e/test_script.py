@@ -10,11 +10,40 @@ import pytest
 from script_support import APP, KERNEL_TEXT, Program, agrees_with_perf, both, busy_recording, same_as_perf
 from support import PERFHOST, SANITIZED, perfhost, refusal, run
 
-FIELDS = (
-    "comm pid tid cpu misc tod time period event trace synth flags addr data_src weight ins_lat ip sym symoff dso "
-    "iregs uregs brstack brstacksym brstackoff phys_addr data_page_size code_page_size"
-).split()
-SHOW_FLAGS = [f"--show-{name}-events" for name in "task mmap switch lost namespace cgroup bpf text-poke round".split()]
+FIELDS = [
+    "comm",
+    "pid",
+    "tid",
+    "cpu",
+    "misc",
+    "tod",
+    "time",
+    "period",
+    "event",
+    "trace",
+    "synth",
+    "flags",
+    "addr",
+    "data_src",
+    "weight",
+    "ins_lat",
+    "ip",
+    "sym",
+    "symoff",
+    "dso",
+    "iregs",
+    "uregs",
+    "brstack",
+    "brstacksym",
+    "brstackoff",
+    "phys_addr",
+    "data_page_size",
+    "code_page_size",
+]
+SHOW_FLAGS = [
+    f"--show-{name}-events"
+    for name in ["task", "mmap", "switch", "lost", "namespace", "cgroup", "bpf", "text-poke", "round"]
+]
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,6 @@
 /* From a stack to its frames: with the right names or with perf's, with inlined functions or without. */
 #include "symbols/stacks_private.h"
 
-/* The kernel's default for perf_event_max_stack, which perf script takes as its own. */
-enum { PERF_MAX_STACK = 127 };
-
 static ph_frame_id taken_literally(struct stacks *stacks, const ph_frame *frame, uint64_t address)
 {
     const struct module *module = stacks->machine->modules.by_id.items[frame->module];
@@ -55,7 +52,7 @@ static void find_right_view(struct stacks *stacks, const struct frame_list *plai
 
 static void find_perf_view(struct stacks *stacks, const struct frame_list *plain, bool with_inlines)
 {
-    const uint32_t limit = stacks->options.max_frames_chosen ? stacks->options.max_frames : PERF_MAX_STACK;
+    const uint32_t limit = perf_frame_limit(stacks);
     /* perf limits the recorded part and the unwound part each by itself. */
     uint32_t taken[2] = {0};
     for (uint32_t at = 0; at < plain->count; at++) {

@@ -117,6 +117,14 @@ static void read_marker(struct reading *reading, uint64_t marker)
         *reading = (struct reading){.mode = mode_of_marker(marker)};
 }
 
+/* Garbage that a walk of frame pointers picked up can look like a marker. perf then discards the recorded chain. */
+static bool spoils_chain_for_perf(uint64_t marker)
+{
+    return marker != CONTEXT_KERNEL && marker != CONTEXT_USER && marker != CONTEXT_HYPERVISOR &&
+           marker != CONTEXT_USER_DEFERRED && marker != CONTEXT_INTERRUPTED && marker != CONTEXT_TRAMPOLINE &&
+           marker != CONTEXT_NOT_FOR_PERF && marker != CONTEXT_ONLY_FOR_PERF && marker != CONTEXT_UNWOUND;
+}
+
 static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thread, struct chain chain)
 {
     frame_array *found = &stacks->found;
@@ -125,14 +133,20 @@ static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thr
     ARRAY_RESERVE(found, chain.count);
     ARRAY_RESERVE(for_perf, chain.count);
     struct reading reading = {.mode = PH_MODE_USER};
+    bool is_spoiled = false;
     for (size_t at = 0; at < chain.count; at++) {
         const uint64_t word = chain.words[at];
         if (word >= CONTEXT_LOWEST) {
+            if (spoils_chain_for_perf(word) && for_perf->count < perf_frame_limit(stacks) &&
+                !(reading.flags & PH_FRAME_UNWOUND)) {
+                is_spoiled = true;
+                for_perf->count = 0;
+            }
             read_marker(&reading, word);
             continue;
         }
         ph_frame_id frame = resolve_address(stacks, thread, reading.mode, word, reading.flags);
-        if (!reading.not_for_perf)
+        if (!reading.not_for_perf && (!is_spoiled || reading.flags & PH_FRAME_UNWOUND))
             for_perf->items[for_perf->count++] = frame;
         if (reading.is_trampoline)
             frame = resolve_address(stacks, thread, reading.mode, word, reading.flags & ~PH_FRAME_RETURN);

@@ -47,4 +47,11 @@ struct stacks {
 /* A lasting copy. It is `like`, which may be NULL, if that has the same frames. */
 const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *frames, const struct frame_list *like);
 
+static inline uint32_t perf_frame_limit(const struct stacks *stacks)
+{
+    /* The kernel's default for perf_event_max_stack, which perf script takes as its own. */
+    enum { PERF_MAX_STACK = 127 };
+    return stacks->options.max_frames_chosen ? stacks->options.max_frames : PERF_MAX_STACK;
+}
+
 #endif

@@ -128,12 +128,15 @@ static void mark_searched(struct frames *frames, struct module *module)
     *searched = true;
 }
 
-/* A signal handler returns to the start of a trampoline, although no call precedes it. */
-static bool find_trampoline(struct frames *frames, const struct frame *frame, struct symbol_match *match)
+/* Two kinds of return do go to the start of a symbol: a signal handler's, to a trampoline that no call precedes, and
+ * one in assembly that runs on from one label into the next. */
+static bool find_return_target(struct frames *frames, const struct frame *frame, struct symbol_match *match)
 {
     struct symbol_match next;
-    if (!symbolizer_find(frames->symbolizer, module_of(frames, frame), frame->view.address, &next) ||
-        !(starts_with(next.linkage_name, "__restore") || ends_with(next.linkage_name, "sigreturn")))
+    if (!symbolizer_find(frames->symbolizer, module_of(frames, frame), frame->view.address, &next))
+        return false;
+    const bool is_trampoline = starts_with(next.linkage_name, "__restore") || ends_with(next.linkage_name, "sigreturn");
+    if (!is_trampoline && !(match->is_label && next.is_label))
         return false;
     *match = next;
     return true;
@@ -142,14 +145,14 @@ static bool find_trampoline(struct frames *frames, const struct frame *frame, st
 static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame, bool as_perf)
 {
     struct module *module = module_of(frames, frame);
-    struct symbol_match match;
+    struct symbol_match match = {0};
     if (module->kind == MODULE_NONE)
         return PH_UNKNOWN;
     bool found = (as_perf ? symbolizer_find_as_perf : symbolizer_find)(frames->symbolizer, module,
                                                                        lookup_address(frame), &match);
     if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN && !as_perf &&
         (!found || frame->view.address - match.start >= match.length))
-        found |= find_trampoline(frames, frame, &match);
+        found |= find_return_target(frames, frame, &match);
     mark_searched(frames, module);
     return found ? frames_intern_symbol(frames, module->view.id, &match, 0) : PH_UNKNOWN;
 }

@@ -67,8 +67,11 @@ static inline void restore(struct unwind_state *state, unsigned number, uint64_t
 }
 
 /* Every expression sees the registers of the callee. */
-static void restore_computed(const struct computations *computations, struct unwind_state *state, uint64_t cfa)
+static void restore_computed(const struct rule *rule, struct unwind_state *state, uint64_t cfa)
 {
+    const struct computations *computations = rule->computations;
+    /* After the epilogue of a realigned frame, gcc's rule for the frame pointer is stale and leads out of the frame. */
+    const bool may_be_stale = state->interrupted && !(rule->flags & RULE_SIGNAL) && !computations->cfa.count;
     struct unwind_state callee = *state;
     const unsigned stack_pointer = state->architecture->stack_pointer;
     state->values[stack_pointer] = cfa;
@@ -77,10 +80,10 @@ static void restore_computed(const struct computations *computations, struct unw
         uint64_t value;
         if (!expression_evaluate(computed->expression, &callee, cfa, &value))
             state_forget(state, computed->number);
-        else if (computed->is_address)
-            restore(state, computed->number, value, callee.values[stack_pointer]);
-        else
+        else if (!computed->is_address)
             state_set(state, computed->number, value);
+        else if (!(may_be_stale && computed->number == state->architecture->frame_pointer && value >= cfa))
+            restore(state, computed->number, value, callee.values[stack_pointer]);
     }
     state->left_copy |= callee.left_copy;
 }
@@ -105,7 +108,7 @@ bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *e
         return stop(end, PH_END_NO_UNWIND_DATA);
 
     if (UNLIKELY(rule->computations))
-        restore_computed(rule->computations, state, cfa);
+        restore_computed(rule, state, cfa);
     else
         state->values[architecture->stack_pointer] = cfa;
     for (size_t at = 0; at < rule->saved_count; at++)

@@ -1,0 +1,151 @@
+/* Unwinds a made-up sample by made-up unwind data, and through this program's own code.
+ * The input is: the processor (1 byte), the number of instruction bytes (1), the instructions of one FDE, the register
+ * mask (8), a byte for each register, and the stack copy. */
+#include <dwarf.h>
+#include <gelf.h>
+
+#include "fuzz.h"
+#include "unwind/cfi.h"
+#include "unwind/cfi_check.h"
+#include "unwind/unwinder.h"
+
+enum { CODE = 0x1000, CODE_SIZE = 256, STACK = 0x8000, MAX_FRAMES = 32, PROGRAM_SIZE = 1 << 24 };
+
+/* An ELF file with nothing but an .eh_frame of one CIE and one FDE. */
+struct image {
+    Elf64_Ehdr header;
+    Elf64_Shdr sections[3];
+    char names[16];
+    struct __attribute__((packed)) {
+        uint32_t length, id;
+        uint8_t version, augmentation, code_alignment, data_alignment, return_register, define_cfa[3];
+    } cie;
+    struct __attribute__((packed)) {
+        uint32_t length, cie_distance;
+        uint64_t start, size;
+        uint8_t instructions[UINT8_MAX + 1];
+    } fde;
+};
+
+static void make_image(struct image *image, const struct architecture *architecture, struct cursor instructions)
+{
+    enum { MINUS_EIGHT = 0x78 };
+    *image = (struct image){
+        .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                   .e_type = ET_EXEC,
+                   .e_machine = architecture->machine,
+                   .e_version = EV_CURRENT,
+                   .e_shoff = offsetof(struct image, sections),
+                   .e_ehsize = sizeof image->header,
+                   .e_shentsize = sizeof *image->sections,
+                   .e_shnum = LENGTH_OF(image->sections),
+                   .e_shstrndx = 1},
+        .sections[1] = {.sh_type = SHT_STRTAB,
+                        .sh_offset = offsetof(struct image, names),
+                        .sh_size = sizeof image->names},
+        .sections[2] = {.sh_name = 1,
+                        .sh_type = SHT_PROGBITS,
+                        .sh_offset = offsetof(struct image, cie),
+                        .sh_size = sizeof image->cie + sizeof image->fde},
+        .names = "\0.eh_frame",
+        .cie = {sizeof image->cie - 4,
+                0,
+                1,
+                0,
+                1,
+                MINUS_EIGHT,
+                architecture->return_register,
+                {DW_CFA_def_cfa, architecture->stack_pointer, 8}},
+        .fde = {sizeof image->fde - 4, sizeof image->cie + 4, CODE, CODE_SIZE, {0}},
+    };
+    cursor_copy(&instructions, image->fde.instructions, instructions.left);
+}
+
+static void unwind_by_instructions(const struct architecture *architecture, struct cursor instructions,
+                                   const ph_sample *sample)
+{
+    struct image image;
+    make_image(&image, architecture, instructions);
+    Elf *elf = elf_memory((char *)&image, sizeof image);
+    Dwarf_CFI *table = dwarf_getcfi_elf(elf);
+    if (!table)
+        abort();
+    struct unwind_state state = {.architecture = architecture,
+                                 .copy = {sample->user_stack, sample->user_stack_size},
+                                 .copy_start = STACK,
+                                 .known = sample->user_registers.mask,
+                                 .interrupted = true};
+    memcpy(state.values, sample->user_registers.values, sizeof state.values);
+    state_set(&state, architecture->stack_pointer, STACK);
+    struct arena arena = {0};
+    struct rule rule;
+    uint32_t end;
+    const unsigned max_frames = cfi_within_limits(elf, ".eh_frame") ? MAX_FRAMES : 0;
+    for (unsigned frames = 0; frames < max_frames; frames++) {
+        const uint64_t address = CODE + state.values[architecture->program_counter] % CODE_SIZE;
+        if (!cfi_rule(table, architecture, address, &arena, &rule) || !rule_apply(&rule, &state, &end))
+            break;
+    }
+    arena_free(&arena);
+    dwarf_cfi_end(table);
+    elf_end(elf);
+}
+
+/* What lasts from one input to the next: this program is mapped at 0, and so read only once. */
+struct world {
+    struct library *library;
+    struct modules modules;
+    struct space space;
+    struct recording *recordings[2];
+    struct symbolizer *symbolizers[2];
+};
+
+static struct world *the_world(void)
+{
+    static struct world world;
+    if (!world.library) {
+        world.library = library_new(&(struct symbol_options){0});
+        modules_init(&world.modules);
+        const struct module program = {.kind = MODULE_FILE, .file = "/proc/self/exe"};
+        space_map(&world.space, (struct mapping){0, PROGRAM_SIZE, 0, modules_intern(&world.modules, &program)});
+        world.space.generation = 1;
+        for (size_t at = 0; at < LENGTH_OF(world.recordings); at++) {
+            world.recordings[at] = recording_new("fuzz");
+            world.recordings[at]->view.arch = at ? "aarch64" : "x86_64";
+            world.symbolizers[at] = symbolizer_new(world.library, world.recordings[at]);
+        }
+    }
+    return &world;
+}
+
+static void unwind_through_program(struct world *world, bool on_arm, const ph_sample *sample)
+{
+    struct unwinder *unwinder = unwinder_new(world->symbolizers[on_arm], world->recordings[on_arm]);
+    uint64_t chain[UNWOUND_CHAIN_SIZE(MAX_FRAMES)];
+    uint32_t end;
+    if (unwind_sample(unwinder, &world->space, sample, chain, MAX_FRAMES, &end) > LENGTH_OF(chain) ||
+        end == PH_END_AS_RECORDED || end > PH_END_MAX_STACK)
+        abort();
+    unwind_leaf_caller(unwinder, &world->space, sample, sample->user_registers.values[0]);
+    unwinder_free(unwinder);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct world *world = the_world();
+    elf_version(EV_CURRENT);
+    struct cursor in = cursor_over(data, size, false);
+    const unsigned processor = cursor_u8(&in) % 3;
+    const bool on_arm = processor == 2;
+    const struct cursor instructions = cursor_part(&in, cursor_u8(&in));
+    uint64_t values[64] = {0};
+    ph_sample sample = {.user_registers = {processor ? 2 : 1, cursor_u64(&in), values}};
+    for (size_t number = 0; number < MAX_REGISTERS; number++)
+        values[number] = STACK + cursor_u8(&in);
+    sample.user_stack = in.at;
+    sample.user_stack_size = in.left;
+    unwind_by_instructions(architecture_find(world->recordings[on_arm]->view.arch, sample.user_registers.abi),
+                           instructions, &sample);
+    unwind_through_program(world, on_arm, &sample);
+    return 0;
+}

@@ -41,11 +41,10 @@ def switches():
     return Event("context-switches/period=1/", CHAINS, config=3, flags=SAMPLE_ID_ALL | SWITCH_RECORDS)
 
 
-def library(names):
-    """Builds app.so with functions of any names, and gives the offset of each."""
-    body = "".join(
-        f".globl f{at}\n.type f{at}, %function\nf{at}: .skip 16\n.size f{at}, 16\n" for at in range(len(names))
-    )
+def library(names, labels=False):
+    """Builds app.so with functions or bare labels of any names, and gives the offset of each."""
+    definition = ".globl {0}\n{0}: .skip 16\n" + ("" if labels else ".type {0}, %function\n.size {0}, 16\n")
+    body = "".join(definition.format(f"f{at}") for at in range(len(names)))
     Path("app.s").write_text(".text\n" + body)
     run("cc", "-c", "app.s", "-o", "app.o")
     run("objcopy", *(f"--redefine-sym=f{at}={name}" for at, name in enumerate(names)), "app.o")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from perfdata import USUAL
-from profiles import BASE, HOSTILE, SIZE, Story, clock, cycles, faults, record_phases
+from profiles import BASE, HOSTILE, SIZE, Story, clock, cycles, faults, library, record_phases
 from support import PERFHOST, compile_c, folded, need_recording, perf, perfhost, refusal, run
 
 STACKCOLLAPSE = Path("/usr/lib/perf-core/scripts/python/stackcollapse.py")
@@ -62,6 +62,12 @@ def test_a_sample_without_a_call_chain_folds_to_its_own_symbol():
 
 def test_an_address_without_a_name_is_kept():
     assert collapse(Story().at(["main", BASE + SIZE - 1, 0x1234])) == "app;main;[unknown];[unknown] 1\n"
+
+
+@pytest.mark.parametrize(("labels", "caller"), [(False, "first"), (True, "second")])
+def test_a_last_call_names_its_function_but_assembly_runs_on_into_the_next_label(labels, caller):
+    story = Story(offsets=library(["first", "second", "callee"], labels))
+    assert collapse(story.at([BASE + story.offsets["second"], "callee"])) == f"app;{caller};callee 1\n"
 
 
 def test_a_sample_has_the_comm_of_its_time():

@@ -41,6 +41,10 @@ static uint32_t *sort_keys(ph_host *host, ph_dictionary *dictionary, int (*compa
     qsort(entries, count, sizeof *entries, compare);
 
     ph_dictionary sorted = {0};
+    /* The sizes are known, so nothing is copied to grow. */
+    ph_text_room(host, &sorted.keys, dictionary->keys.length);
+    sorted.entries.rows = host->resize(host, NULL, count * sizeof *sorted.entries.rows);
+    sorted.entries.capacity = count;
     uint32_t *new_ids = host->resize(host, NULL, (count + 1ULL) * sizeof *new_ids);
     for (uint32_t at = 0; at < count; at++)
         new_ids[entries[at].id] = ph_dictionary_id(host, &sorted, entries[at].key, entries[at].length);

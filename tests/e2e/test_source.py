@@ -76,8 +76,8 @@ def assert_equals_llvm(probe, program, *words, expected=None, deepest=4):
     expected = expected or llvm(program, addresses)
     assert max(map(len, expected)) >= deepest
     found = ours(probe, program, addresses, *words)
-    assert len(found) == len(expected)
-    wrong = [(hex(at), mine, theirs) for at, mine, theirs in zip(addresses, found, expected) if mine != theirs]
+    rows = zip(addresses, found, expected, strict=True)
+    wrong = [(hex(at), mine, theirs) for at, mine, theirs in rows if mine != theirs]
     assert not wrong[:1], f"{len(wrong)} differ"
 
 

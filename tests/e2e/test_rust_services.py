@@ -9,11 +9,12 @@ from pathlib import Path
 import perfdata as d
 import pytest
 from pt.machine import Machine
-from pt.support import need_decoder, need_tools, program, reading  # noqa: F401
+from pt.support import reading
 from rust_plugins import rust_plugin
 from support import FIXTURES, build_plugin, compile_c, need, perfhost, refusal, run
 from tracedata import Tracepoint, TraceRecording
 
+pytest_plugins = ["pt.fixtures"]
 THROTTLE, UNTHROTTLE, LOST_SAMPLES, SWITCH_CPU_WIDE, AUXTRACE_INFO, AUXTRACE = 5, 6, 13, 15, 70, 71
 
 
@@ -223,7 +224,7 @@ def test_a_handler_that_does_not_fit_the_format_is_refused(declaration):
 
 
 @pytest.mark.usefixtures("need_decoder")
-def test_a_processor_trace_gives_branches_and_errors_on_request(program):  # noqa: F811
+def test_a_processor_trace_gives_branches_and_errors_on_request(program):
     machine = Machine(program).play(2, 300).finish()
     words = ("--plugin", rust_plugin("describe.rs"), "--topic", "branches")
     rows = [line.split(None, 2) for line in perfhost(*words, *reading(machine, machine.write())).splitlines()]

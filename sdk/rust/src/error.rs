@@ -33,7 +33,7 @@ impl Error {
         Self::with_status(sys::PH_USAGE_ERROR, message)
     }
 
-    /// From [`end`](crate::Plugin::end): the output is whole and is kept, but the exit code is 1.
+    /// From [`end`](crate::Plugin::end) or `run`: the output is whole and is kept, but the exit code is 1.
     pub fn check_failed(message: impl fmt::Display) -> Self {
         Self::with_status(sys::PH_CHECK_FAILED, message)
     }

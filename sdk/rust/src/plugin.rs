@@ -137,6 +137,6 @@ pub trait Merge: Plugin {
 
 /// A plugin that reads no recording, and runs alone.
 pub trait Run: Plugin {
-    /// Comes between `configure` and `end`. The [`command`](Host::command) is the plugin's own to start.
+    /// Comes after `configure`, with no `end`. The [`command`](Host::command) is the plugin's own to start.
     fn run(&mut self, host: &Host) -> Result;
 }

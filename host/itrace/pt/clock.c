@@ -64,50 +64,59 @@ static double nominal_rate(const struct setup *setup, uint8_t ratio)
     return (double)setup->nominal_ratio / ratio;
 }
 
-static bool ends_measurement(const struct pt_packet *packet, uint8_t ratio, bool from_mtc)
+/* The trace from one exact time to the next. A time is exact when a CYC packet comes right before its packet. */
+struct span {
+    uint64_t ticks;
+    uint64_t cycles;
+    /* 0 if the span has no CBR packet. */
+    uint8_t ratio;
+};
+
+/* False for a packet after which the cycles no longer add up to the time: counting stops, changes its pace, or gets a
+ * new origin. */
+static bool span_absorb(struct span *span, const struct pt_packet *packet)
 {
-    switch (packet->type) {
-    case ppt_cbr:
-        return ratio && packet->payload.cbr.ratio != ratio;
-    case ppt_tsc:
-    case ppt_tma:
-        return !from_mtc || packet->type == ppt_tma;
-    default:
-        return packet->type == ppt_tip_pgd || packet->type == ppt_stop || packet->type == ppt_ovf;
-    }
+    const enum pt_packet_type type = packet->type;
+    const uint8_t ratio_before = span->ratio;
+    span->cycles += type == ppt_cyc ? packet->payload.cyc.value : 0;
+    span->ratio = type == ppt_cbr ? packet->payload.cbr.ratio : ratio_before;
+    const bool stops = type == ppt_ovf || type == ppt_stop || type == ppt_tip_pgd;
+    return !stops && type != ppt_tsc && type != ppt_tma && (!ratio_before || span->ratio == ratio_before);
 }
 
-/* The ticks that a cycle lasts, from the cycles up to the next exact time that has a cycle count; 0 if unknown. */
-static double measure_rate(const struct clock *clock, const struct setup *setup, struct stream *stream, bool from_mtc)
+/* The span from the packet that was just read to a later one of the same `kind`; empty if there is none. */
+static struct span span_ahead(const struct clock *clock, const struct setup *setup, struct stream *stream,
+                              enum pt_packet_type kind)
 {
-    struct clock ahead = *clock;
-    uint64_t cycles = 0;
-    uint8_t ratio = 0;
-    bool after_cycles = false;
+    struct clock scout = *clock;
+    struct span span = {0};
     struct pt_packet packet;
     for (size_t distance = 0; distance < LONGEST_LOOKAHEAD && stream_peek(stream, &distance, &packet);) {
-        if (ends_measurement(&packet, ratio, from_mtc))
-            return 0;
-        if (packet.type == ppt_cbr)
-            ratio = packet.payload.cbr.ratio;
-        if (packet.type == ppt_cyc)
-            cycles += packet.payload.cyc.value;
-        if (packet.type == ppt_tsc || (packet.type == ppt_mtc && ahead.has_crystal)) {
-            const uint64_t time = packet.type == ppt_mtc ? apply_mtc(&ahead, setup, packet.payload.mtc.ctc)
-                                                         : widen(packet.payload.tsc.tsc, ahead.now);
-            if (time < ahead.now || (after_cycles ? !cycles : packet.type == ppt_tsc))
-                return 0;
-            ahead.now = time;
-            if (after_cycles) {
-                const double rate = (double)(time - clock->now) / (double)cycles;
-                ratio = ratio ? ratio : clock->ratio;
-                return ratio && rate / nominal_rate(setup, ratio) > SLOWEST_PLAUSIBLE ? 0 : rate;
-            }
+        const bool exact = scout.after_cycles;
+        scout.after_cycles = packet.type == ppt_pad ? exact : packet.type == ppt_cyc;
+        if (packet.type != kind) {
+            if (!span_absorb(&span, &packet))
+                break;
+            continue;
         }
-        if (packet.type != ppt_pad)
-            after_cycles = packet.type == ppt_cyc;
+        const uint64_t reached = clock->now + span.ticks;
+        const uint64_t time =
+            kind == ppt_mtc ? apply_mtc(&scout, setup, packet.payload.mtc.ctc) : widen(packet.payload.tsc.tsc, reached);
+        if (time < reached || (kind == ppt_tsc && !exact))
+            break;
+        span.ticks = time - clock->now;
+        if (exact)
+            return span;
     }
-    return 0;
+    return (struct span){0};
+}
+
+/* The ticks that a cycle lasts in a span; 0 if unknown. */
+static double rate_in(struct span span, const struct clock *clock, const struct setup *setup)
+{
+    const uint8_t ratio = span.ratio ? span.ratio : clock->ratio;
+    const double rate = span.cycles ? (double)span.ticks / (double)span.cycles : 0;
+    return ratio && rate / nominal_rate(setup, ratio) > SLOWEST_PLAUSIBLE ? 0 : rate;
 }
 
 static bool apply_cyc(struct clock *clock, const struct setup *setup, uint64_t cycles)
@@ -156,7 +165,7 @@ bool clock_apply(struct clock *clock, const struct setup *setup, const struct pt
     clock->now = MAX(clock->now, time);
     if (after_cycles) {
         count_cycles_from(clock, time);
-        clock->measured_rate = measure_rate(clock, setup, stream, packet->type == ppt_mtc);
+        clock->measured_rate = rate_in(span_ahead(clock, setup, stream, packet->type), clock, setup);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef PERFHOST_ITRACE_PT_FLOW_H
 #define PERFHOST_ITRACE_PT_FLOW_H
 
+#include "itrace/pt/alarm.h"
 #include "itrace/pt/clock.h"
 #include "itrace/pt/code.h"
 
@@ -127,9 +128,7 @@ struct flow {
     uint64_t instructions;
     uint64_t instructions_at_tick;
     uint64_t instructions_at_sample;
-    /* For a period in ticks: the start of the last period sampled, and whether tracing has been on since. */
-    uint64_t sampled_period;
-    bool period_unbroken;
+    struct alarm alarm;
 
     /* A packet's time belongs to the branch that it stands for, so the steps before that keep the old one. */
     uint64_t time;

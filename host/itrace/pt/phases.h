@@ -70,7 +70,7 @@ static inline void flow_follow_packet(struct flow *flow, const struct pt_packet 
 
 static inline void flow_disable(struct flow *flow)
 {
-    flow->enabled = flow->period_unbroken = false;
+    flow->enabled = flow->alarm.armed = false;
 }
 
 static inline void flow_take_time(struct flow *flow)

@@ -202,7 +202,7 @@ void synthesis_burst(struct synthesis *synthesis, const struct flow *flow, const
 
 void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip, uint64_t time)
 {
-    /* Tools match perf's words. */
+    /* These are part of the text of `perf script`. */
     static const char *const MESSAGES[FAULT_LIMIT] = {
         [FAULT_BAD_PACKET] = "Bad packet",
         [FAULT_NO_CODE] = "Failed to get instruction",

@@ -1,4 +1,4 @@
-/* Merging the buffers of a trace, and following the switches between threads. The order is perf's, ties included. */
+/* Merging the steps of a trace's buffers by time, each under the thread that ran it. */
 #include "itrace/pt/tracks.h"
 
 void tracks_free(struct tracks *tracks)
@@ -14,7 +14,7 @@ void tracks_free(struct tracks *tracks)
     free(tracks->all.items);
     number_map_free(&tracks->buffer_by_tid);
     piece_store_free(&tracks->store);
-    free(tracks->queue.items);
+    free(tracks->turns.items);
     free(tracks->cpus.items);
     number_map_free(&tracks->cpu_by_number);
     synthesis_free(&tracks->synthesis);
@@ -40,7 +40,7 @@ struct track *tracks_add(struct tracks *tracks, const ph_aux_record *record, str
         flow_init(&track->flow, tracks->setup, &tracks->code, &tracks->store);
         track->cpu = record->cpu;
         track->tid = record->tid;
-        track->next_tid = -1;
+        track->handover.heir = NO_THREAD;
         if (record->cpu >= 0)
             cpu_of(tracks, record->cpu)->track = track;
         else
@@ -51,34 +51,10 @@ struct track *tracks_add(struct tracks *tracks, const ph_aux_record *record, str
     return track;
 }
 
-static void sift_up(struct queued_track *heap, size_t hole, struct queued_track entry)
-{
-    for (; hole && heap[(hole - 1) / 2].time > entry.time; hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = entry;
-}
-
 static void enqueue(struct tracks *tracks, struct track *track)
 {
     track->queued = true;
-    ARRAY_RESERVE(&tracks->queue, tracks->queue.count + 1);
-    sift_up(tracks->queue.items, tracks->queue.count++, (struct queued_track){track->time, track});
-}
-
-static struct track *dequeue(struct tracks *tracks)
-{
-    struct queued_track *heap = tracks->queue.items;
-    struct track *first = heap[0].track;
-    const size_t last = --tracks->queue.count;
-    size_t hole = 0;
-    for (size_t child = 1; child <= last; hole = child, child = 2 * hole + 1) {
-        child += child < last && heap[child + 1].time <= heap[child].time;
-        heap[hole] = heap[child];
-    }
-    if (hole != last)
-        sift_up(heap, hole, heap[last]);
-    first->queued = false;
-    return first;
+    turns_add(&tracks->turns, (struct turn){track->time, track});
 }
 
 static void enter(struct tracks *tracks, struct track *track)
@@ -92,67 +68,23 @@ static void enter(struct tracks *tracks, struct track *track)
     synthesis_enter(&tracks->synthesis, thread, track->cpu, &track->idle_history);
 }
 
-static void seek_switch_code(struct tracks *tracks)
-{
-    const struct setup *setup = tracks->setup;
-    const bool sees_all_switches = setup->switches == SWITCHES_TRACEPOINT || setup->switches == SWITCHES_OF_CPU;
-    tracks->sought_switch_code = true;
-    if (!sees_all_switches || !setup->per_cpu || setup->timeless || setup->sampled ||
-        (setup->attr.flags & ATTR_EXCLUDE_KERNEL))
-        return;
-    tracks->switch_address = code_find_kernel_function(&tracks->code, "__switch_to");
-    tracks->switch_record_address = code_find_kernel_function(&tracks->code, setup->switches == SWITCHES_TRACEPOINT
-                                                                                 ? "perf_trace_sched_switch"
-                                                                                 : "__perf_event_task_sched_out");
-}
-
 static bool follows_switches(const struct tracks *tracks, const struct track *track)
 {
-    return tracks->switch_address && track && !track->lost_switches;
+    return tracks->landmarks.switcher && track && !track->lost_switches;
 }
 
-static bool reaches_switch(const struct tracks *tracks, const struct step *step)
+static void hand_over(struct tracks *tracks, struct track *track, int32_t heir)
 {
-    const uint32_t other_ways = PH_BRANCH_CONDITIONAL | PH_BRANCH_ASYNC | PH_BRANCH_INTERRUPT | PH_BRANCH_TX_ABORT;
-    return step->to == tracks->switch_address && !(step->flags & other_ways);
-}
-
-static void complete_switch(struct tracks *tracks, struct track *track)
-{
-    track->switching = SWITCH_TRACING;
-    if (track->next_tid == -1)
+    if (heir == NO_THREAD)
         return;
-    cpu_of(tracks, track->cpu)->tid = track->next_tid;
-    track->next_tid = -1;
+    cpu_of(tracks, track->cpu)->tid = heir;
     enter(tracks, track);
 }
 
-/* After a branch. False when the track must wait for the record of the switch that it has come to. */
-static bool follow_switch(struct tracks *tracks, struct track *track)
+/* A track that is owed a record has no turn. */
+static bool is_parked(const struct track *track)
 {
-    const struct step *step = &track->flow.step;
-    if (reaches_switch(tracks, step)) {
-        if (track->switching == SWITCH_TRACING) {
-            track->switching = SWITCH_AWAITS_RECORD;
-            return false;
-        }
-        complete_switch(tracks, track);
-    } else if (!step->to) {
-        track->switching = SWITCH_NOT_TRACING;
-    } else if (track->switching == SWITCH_NOT_TRACING) {
-        track->switching = SWITCH_UNSURE;
-    } else if (track->switching == SWITCH_UNSURE && step->to == tracks->switch_record_address &&
-               (step->flags & PH_BRANCH_CALL)) {
-        track->switching = SWITCH_TRACING;
-    }
-    return true;
-}
-
-static void stop_awaiting_record(struct tracks *tracks, struct track *track)
-{
-    track->switching = SWITCH_TRACING;
-    if (!track->queued)
-        enqueue(tracks, track);
+    return track && handover_is_owed(&track->handover);
 }
 
 void tracks_start_thread(struct tracks *tracks, int32_t cpu, int32_t tid)
@@ -163,36 +95,24 @@ void tracks_start_thread(struct tracks *tracks, int32_t cpu, int32_t tid)
 void tracks_set_thread(struct tracks *tracks, int32_t cpu, int32_t tid)
 {
     struct cpu *state = cpu_of(tracks, cpu);
-    struct track *track = state->track;
-    const bool was_known = state->tid == tid;
+    const bool was_parked = is_parked(state->track);
+    if (follows_switches(tracks, state->track))
+        handover_confirm(&state->track->handover, state->tid != tid);
     state->tid = tid;
-    if (!follows_switches(tracks, track))
-        return;
-    track->next_tid = -1;
-    /* If the thread was known, this record is of the last switch, and the track waits at the next. */
-    if (track->switching == SWITCH_AWAITS_RECORD && !was_known)
-        stop_awaiting_record(tracks, track);
-    else if (track->switching == SWITCH_AWAITS_CODE)
-        track->switching = SWITCH_TRACING;
+    if (was_parked && !is_parked(state->track))
+        enqueue(tracks, state->track);
 }
 
 void tracks_switch(struct tracks *tracks, int32_t cpu, int32_t tid, uint64_t time)
 {
     struct cpu *state = cpu_of(tracks, cpu);
     struct track *track = state->track;
-    if (follows_switches(tracks, track)) {
-        if (track->switching == SWITCH_UNSURE || track->switching == SWITCH_TRACING) {
-            track->next_tid = tid;
-            track->switching = SWITCH_AWAITS_CODE;
-            return;
-        }
-        track->next_tid = -1;
-        if (track->switching == SWITCH_AWAITS_RECORD) {
-            track->time = time;
-            stop_awaiting_record(tracks, track);
-        }
+    if (is_parked(track)) {
+        track->time = time;
+        enqueue(tracks, track);
     }
-    state->tid = tid;
+    if (!follows_switches(tracks, track) || !handover_announce(&track->handover, tid))
+        state->tid = tid;
 }
 
 static uint64_t time_to_tell(const struct tracks *tracks, const struct track *track)
@@ -200,78 +120,82 @@ static uint64_t time_to_tell(const struct tracks *tracks, const struct track *tr
     return tracks->setup->timeless ? 0 : time_of_ticks(tracks->setup, track->time);
 }
 
-static void on_fault(struct tracks *tracks, struct track *track)
+static void tell_fault(struct tracks *tracks, struct track *track)
 {
     const struct step *step = &track->flow.step;
     if (follows_switches(tracks, track) && step->from >= KERNEL_START) {
         track->lost_switches = true;
-        complete_switch(tracks, track);
+        hand_over(tracks, track, handover_settle(&track->handover));
     }
     track->time = flow_estimated_time(&track->flow);
     synthesis_fault(&tracks->synthesis, step->fault, step->from, time_to_tell(tracks, track));
 }
 
-/* What the kernel recorded about a process must come before the process runs again, and the last timing packet may be
- * older than that. So a return to user space gets the estimated time, as does a switch that nothing announced. */
-static inline void take_step_time(const struct tracks *tracks, struct track *track)
+static bool is_user_address(uint64_t address)
 {
-    const struct step *step = &track->flow.step;
-    const bool enters_user_space = (!step->from || step->from >= KERNEL_START) && step->to && step->to < KERNEL_START;
-    if (UNLIKELY(enters_user_space ||
-                 (track->switching == SWITCH_UNSURE && track->next_tid == -1 && reaches_switch(tracks, step))))
-        track->time = flow_estimated_time(&track->flow);
-    else
-        track->time = MAX(track->time, track->flow.time);
+    return address && address < KERNEL_START;
 }
 
-/* Delivers the track's step, and the plain branches that have its time. False when the track must wait. */
-static bool deliver(struct tracks *tracks, struct track *track)
+/* Whether the kernel may have written records that this step depends on since the last timing packet: the mappings of
+ * the process that it enters, or the thread that it switches to. */
+static inline bool must_follow_records(const struct tracks *tracks, const struct track *track)
+{
+    const struct step *step = &track->flow.step;
+    return (is_user_address(step->to) && !is_user_address(step->from)) ||
+           (handover_is_unprepared(&track->handover) && landmark_at(&tracks->landmarks, step) == LANDMARK_SWITCH);
+}
+
+/* Whether the track has a step to deliver. It decodes one if need be, and tells the faults on the way. */
+static inline bool peek(struct tracks *tracks, struct track *track)
+{
+    struct flow *flow = &track->flow;
+    enum flow_result result;
+    if (track->has_step)
+        return true;
+    while (UNLIKELY((result = flow_next(flow)) == FLOW_FAULT) && !tracks->synthesis.stopped)
+        tell_fault(tracks, track);
+    track->has_step = result == FLOW_STEP;
+    if (track->has_step)
+        track->time = must_follow_records(tracks, track) ? flow_estimated_time(flow) : MAX(track->time, flow->time);
+    return track->has_step;
+}
+
+/* Delivers the track's step, and the plain branches that have its time. */
+static void deliver(struct tracks *tracks, struct track *track)
 {
     enum { BURST = 64 };
+    const struct step *step = &track->flow.step;
     track->has_step = false;
     synthesis_step(&tracks->synthesis, &track->flow, &track->told, time_to_tell(tracks, track));
     if (UNLIKELY(follows_switches(tracks, track))) {
-        if ((track->flow.step.kinds & STEP_BRANCH) && !follow_switch(tracks, track))
-            return false;
-        if (track->switching == SWITCH_NOT_TRACING || track->switching == SWITCH_UNSURE)
-            return true;
+        if (step->kinds & STEP_BRANCH)
+            hand_over(tracks, track, handover_pass(&track->handover, landmark_at(&tracks->landmarks, step)));
+        /* A burst stops only for the switch itself. */
+        if (is_parked(track) || !track->handover.counting)
+            return;
     }
     struct step steps[BURST];
     for (size_t count = BURST; count == BURST && track->time >= track->flow.time && !tracks->synthesis.stopped;) {
-        count = flow_burst(&track->flow, tracks->switch_address, steps, BURST);
+        count = flow_burst(&track->flow, tracks->landmarks.switcher, steps, BURST);
         synthesis_burst(&tracks->synthesis, &track->flow, steps, count);
     }
-    return true;
 }
 
-/* Delivers the track's step and those that follow it before `until`. Returns whether it has a later one. */
-static bool run(struct tracks *tracks, struct track *track, uint64_t until)
+/* Delivers the track's steps up to and including the time `last`. */
+static void play(struct tracks *tracks, struct track *track, uint64_t last)
 {
-    if (!tracks->sought_switch_code)
-        seek_switch_code(tracks);
+    if (!tracks->has_landmarks)
+        tracks->landmarks = landmarks_find(&tracks->code, tracks->setup);
+    tracks->has_landmarks = true;
     enter(tracks, track);
-    while (!tracks->synthesis.stopped) {
-        if (track->has_step && !deliver(tracks, track))
-            return false;
-        const enum flow_result result = flow_next(&track->flow);
-        if (UNLIKELY(result != FLOW_STEP)) {
-            if (result == FLOW_STARVED)
-                return false;
-            on_fault(tracks, track);
-            continue;
-        }
-        track->has_step = true;
-        take_step_time(tracks, track);
-        if (track->time >= until && until != UINT64_MAX)
-            return true;
-    }
-    return false;
+    while (!tracks->synthesis.stopped && !is_parked(track) && peek(tracks, track) && track->time <= last)
+        deliver(tracks, track);
 }
 
 void tracks_drain(struct tracks *tracks, struct track *track)
 {
     track->started = true;
-    run(tracks, track, UINT64_MAX);
+    play(tracks, track, UINT64_MAX);
 }
 
 void tracks_drain_thread(struct tracks *tracks, int32_t tid)
@@ -299,53 +223,59 @@ static bool start(struct tracks *tracks, struct track *track)
     return track->started;
 }
 
-static void enqueue_news(struct tracks *tracks, bool even_waiting)
+/* Once no more records will come, a parked track goes on under the thread that it has. */
+static void release(struct tracks *tracks, struct track *track)
+{
+    track->handover.balance = 0;
+    enqueue(tracks, track);
+}
+
+static void enqueue_news(struct tracks *tracks, bool records_ended)
 {
     tracks->has_news = false;
     for (size_t at = 0; at < tracks->all.count; at++) {
         struct track *track = tracks->all.items[at];
         if (!track || track->queued)
             continue;
-        if (track->switching == SWITCH_AWAITS_RECORD) {
-            if (even_waiting)
-                stop_awaiting_record(tracks, track);
+        if (is_parked(track)) {
+            if (records_ended)
+                release(tracks, track);
         } else if (track->flow.stream.waiting && (track->started || start(tracks, track))) {
             enqueue(tracks, track);
         }
     }
 }
 
-static void run_earliest(struct tracks *tracks, uint64_t until)
+/* Delivers all steps up to and including the time `last`. A track keeps its turn while no other is earlier. */
+static void merge(struct tracks *tracks, uint64_t last, bool records_ended)
 {
-    struct track *track = dequeue(tracks);
-    if (tracks->queue.count && tracks->queue.items[0].time < until)
-        until = tracks->queue.items[0].time + 1;
-    if (run(tracks, track, until))
-        enqueue(tracks, track);
+    turn_heap *turns = &tracks->turns;
+    if (tracks->has_news || records_ended)
+        enqueue_news(tracks, records_ended);
+    while (turns->count && turns->items[0].time <= last && !tracks->synthesis.stopped) {
+        struct track *track = turns_take_first(turns);
+        track->queued = false;
+        play(tracks, track, turns->count ? MIN(turns->items[0].time, last) : last);
+        if (track->has_step)
+            enqueue(tracks, track);
+        else if (records_ended && is_parked(track))
+            release(tracks, track);
+    }
 }
 
 void tracks_run_until(struct tracks *tracks, uint64_t time)
 {
-    if (tracks->has_news)
-        enqueue_news(tracks, false);
-    while (tracks->queue.count && tracks->queue.items[0].time < time)
-        run_earliest(tracks, time);
+    if (time)
+        merge(tracks, time - 1, false);
 }
 
 void tracks_finish(struct tracks *tracks)
 {
-    if (tracks->setup->timeless) {
-        for (size_t at = 0; at < tracks->all.count; at++)
-            if (tracks->all.items[at])
-                tracks_drain(tracks, tracks->all.items[at]);
+    if (!tracks->setup->timeless) {
+        merge(tracks, UINT64_MAX, true);
         return;
     }
-    /* No more records will come for a switch to wait for. */
-    enqueue_news(tracks, true);
-    while (tracks->queue.count) {
-        struct track *track = tracks->queue.items[0].track;
-        run_earliest(tracks, UINT64_MAX);
-        if (track->switching == SWITCH_AWAITS_RECORD)
-            stop_awaiting_record(tracks, track);
-    }
+    for (size_t at = 0; at < tracks->all.count; at++)
+        if (tracks->all.items[at])
+            tracks_drain(tracks, tracks->all.items[at]);
 }

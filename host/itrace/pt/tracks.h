@@ -2,13 +2,11 @@
 #ifndef PERFHOST_ITRACE_PT_TRACKS_H
 #define PERFHOST_ITRACE_PT_TRACKS_H
 
+#include "itrace/pt/handover.h"
 #include "itrace/pt/synthesis.h"
+#include "itrace/pt/turns.h"
 
 enum { MOST_BUFFERS = 1 << 16 };
-
-/* A trace of the kernel shows where a switch takes place, and the switch's record shows to which thread. Either may
- * come first. */
-enum switching { SWITCH_NOT_TRACING, SWITCH_UNSURE, SWITCH_TRACING, SWITCH_AWAITS_RECORD, SWITCH_AWAITS_CODE };
 
 /* One buffer. */
 struct track {
@@ -26,18 +24,12 @@ struct track {
 
     /* The kernel's code could not be followed, so switches go by their records alone. */
     bool lost_switches;
-    enum switching switching;
-    int32_t next_tid;
+    struct handover handover;
     struct history idle_history;
 };
 
 struct cpu {
     int32_t tid;
-    struct track *track;
-};
-
-struct queued_track {
-    uint64_t time;
     struct track *track;
 };
 
@@ -54,16 +46,14 @@ struct tracks {
     /* Whether a track that is not queued may have got data. */
     bool has_news;
     struct piece_store store;
-    /* A heap, earliest first. */
-    ARRAY(struct queued_track) queue;
+    turn_heap turns;
 
     ARRAY(struct cpu) cpus;
     struct number_map cpu_by_number;
 
-    /* Where the kernel switches threads, and where it writes the record of a switch; 0 when they are not followed. */
-    bool sought_switch_code;
-    uint64_t switch_address;
-    uint64_t switch_record_address;
+    /* Sought when the first track runs: by then the kernel is mapped. */
+    bool has_landmarks;
+    struct landmarks landmarks;
 };
 
 void tracks_free(struct tracks *tracks);

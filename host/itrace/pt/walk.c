@@ -16,6 +16,7 @@ void flow_init(struct flow *flow, const struct setup *setup, struct code *code, 
                           .code = code,
                           .mode = ptem_64bit,
                           .next_mode = ptem_64bit,
+                          .alarm = alarm_every(setup->period_ticks),
                           .stream = {.snapshots = setup->snapshots, .store = store}};
 }
 
@@ -32,41 +33,15 @@ static uint64_t sampling_time(const struct flow *flow)
     return flow->clock.now + flow->instructions - flow->instructions_at_tick;
 }
 
-/* After how many instructions a sample is due. */
-static uint64_t instructions_to_sample(struct flow *flow)
-{
-    const uint64_t ticks = flow->setup->period_ticks;
-    if (!ticks) {
-        const uint64_t period = flow->setup->period_instructions;
-        const uint64_t done = flow->instructions - flow->instructions_at_sample;
-        return done < period ? period - done : 1;
-    }
-    const uint64_t time = sampling_time(flow) + !flow->period_unbroken;
-    const uint64_t period = time & ~(ticks - 1);
-    if (period < flow->sampled_period)
-        return ticks;
-    if (period > flow->sampled_period) {
-        if (flow->period_unbroken)
-            return 1;
-        flow->sampled_period = period;
-        flow->period_unbroken = true;
-    }
-    return period + ticks - time;
-}
-
 /* The count of instructions at which the next sample is due. */
 static inline uint64_t next_sample(struct flow *flow)
 {
-    return flow->setup->options.instructions ? flow->instructions + instructions_to_sample(flow) : UINT64_MAX;
-}
-
-static void take_sample(struct flow *flow)
-{
-    const uint64_t ticks = flow->setup->period_ticks;
-    const uint64_t period = sampling_time(flow) & ~(ticks - 1);
-    flow->sampled_period = period > flow->sampled_period ? period : flow->sampled_period + ticks;
-    flow->instructions_at_sample = flow->instructions;
-    flow->step.kinds |= STEP_INSTRUCTION;
+    const struct setup *setup = flow->setup;
+    const uint64_t soonest = flow->instructions + 1;
+    if (!setup->options.instructions)
+        return UINT64_MAX;
+    return setup->period_ticks ? soonest + alarm_grace(&flow->alarm, sampling_time(flow))
+                               : MAX(soonest, flow->instructions_at_sample + setup->period_instructions);
 }
 
 static enum stop stop_at(struct flow *flow, const uint8_t *bytes, struct instruction found, uint64_t due,
@@ -77,8 +52,11 @@ static enum stop stop_at(struct flow *flow, const uint8_t *bytes, struct instruc
     flow->step.flags = found.flags | flow->transaction_flags;
     flow->step.instruction = bytes;
     flow->step.instruction_size = found.size;
-    if (flow->instructions == due)
-        take_sample(flow);
+    if (flow->instructions == due) {
+        flow->step.kinds |= STEP_INSTRUCTION;
+        flow->instructions_at_sample = due;
+        alarm_advance(&flow->alarm, sampling_time(flow));
+    }
     return STOP_AT_INSTRUCTION;
 }
 
@@ -360,7 +338,7 @@ static bool can_burst(const struct flow *flow)
     return (flow->phase == PHASE_PACKETS || flow->phase == PHASE_BITS || flow->phase == PHASE_TO_BRANCH) &&
            flow->time == flow->clock.now && flow->instructions_at_time == flow->instructions_at_tick &&
            flow->mode == flow->next_mode && !flow->in_guest && !flow->next_in_guest &&
-           (!flow->setup->period_ticks || flow->period_unbroken);
+           (!flow->setup->period_ticks || flow->alarm.armed);
 }
 
 size_t flow_burst(struct flow *flow, uint64_t avoid, struct step *steps, size_t capacity)

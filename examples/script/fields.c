@@ -106,8 +106,8 @@ static ph_status refuse_unknown_field(const char *word, size_t length, ph_host *
     ph_text known = {0};
     for (const struct named_field *entry = named_fields; entry->field; entry++)
         ph_text_printf(host, &known, "%s, ", entry->name);
-    return ph_fail_as(host, PH_USAGE_ERROR, "Invalid field requested: '%.*s'.\nThe fields of -F are %sflags.",
-                      (int)length, word, ph_text_string(host, &known));
+    return ph_fail_as(host, PH_USAGE_ERROR, "There is no field '%.*s'.\nThe fields of -F are %sflags.", (int)length,
+                      word, ph_text_string(host, &known));
 }
 
 static void change_selection(struct selection *selection, field_set field, bool remove, bool for_all_kinds)
@@ -137,7 +137,8 @@ static ph_status change_field(struct fields *fields, int kind, const char *word,
         return ph_fail_as(host, PH_USAGE_ERROR, "perf's field '%s' is not supported.\nUse perf script for it.",
                           entry->name);
     if (kind != ALL_KINDS && kinds[kind].invalid & entry->field)
-        return ph_fail_as(host, PH_USAGE_ERROR, "'%s' not valid for %s events.", entry->name, kinds[kind].name);
+        return ph_fail_as(host, PH_USAGE_ERROR, "Samples of %s events have no field '%s'.", kinds[kind].name,
+                          entry->name);
     /* An offset is printed with its library. */
     const field_set field = entry->field == FIELD_DSOFF && !remove ? FIELD_DSOFF | FIELD_DSO : entry->field;
     for (int each = 0; each < KIND_COUNT; each++)
@@ -157,7 +158,7 @@ static ph_status change_fields(struct fields *fields, int kind, const char *list
         any_plain |= !has_sign;
         if (any_signed && any_plain)
             return ph_fail_as(host, PH_USAGE_ERROR,
-                              "Cannot mix +-field with overridden fields: '%s'.\nGive every field a sign, or none.",
+                              "-F '%s' both replaces the fields and changes them.\nGive every field a sign, or none.",
                               list);
         word += has_sign;
         const size_t length = strcspn(word, ",");
@@ -170,7 +171,9 @@ static ph_status change_fields(struct fields *fields, int kind, const char *list
 ph_status fields_choose(struct fields *fields, const char *text, ph_host *host)
 {
     if (!*text)
-        return ph_fail_as(host, PH_USAGE_ERROR, "Cannot set fields to 'none' for all event types.");
+        return ph_fail_as(
+            host, PH_USAGE_ERROR,
+            "-F is empty, so nothing would be printed.\nName a field, or silence one kind of event, as in -F sw:");
     const char *colon = strchr(text, ':');
     int kind = colon ? 0 : ALL_KINDS;
     while (kind < KIND_COUNT && !word_is(text, (size_t)(colon - text), kinds[kind].prefix))
@@ -178,7 +181,7 @@ ph_status fields_choose(struct fields *fields, const char *text, ph_host *host)
     if (colon && kind == ALL_KINDS)
         return ph_fail_as(
             host, PH_USAGE_ERROR,
-            "Invalid event type in field string '%s'.\nThe types are hw, sw, trace, raw, break and synth.", text);
+            "-F '%s' starts with an unknown type of event.\nThe types are hw, sw, trace, raw, break and synth.", text);
     const char *list = colon ? colon + 1 : text;
     /* As in perf, the dash of bpf-output also keeps the defaults. */
     const bool replaces = !strpbrk(list, "+-");

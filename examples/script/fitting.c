@@ -1,10 +1,10 @@
-/* Fitting the chosen fields to what was recorded. The sentences of the errors are perf's, which tools match. */
+/* Fitting the chosen fields to what was recorded. */
 #include "fields.h"
 #include "reader.h"
 
 enum { SOFTWARE_DUMMY = 9 };
 
-/* In the order in which perf checks them. */
+/* When several are missing, the error names the first, which is the one that perf names. */
 static const struct requirement {
     field_set field;
     /* Any one of these PH_FIELD_ bits will do. */
@@ -52,19 +52,24 @@ static bool is_dummy(const ph_event *event)
     return event->type == PH_EVENT_SOFTWARE && event->config == SOFTWARE_DUMMY;
 }
 
+/* Some fields only describe another field, or an address of the sample. */
 static ph_status check_combination(field_set fields, const ph_event *event, ph_host *host)
 {
-    const bool has_address = event->fields & (PH_FIELD_IP | PH_FIELD_ADDR);
-    if (fields & FIELD_SYM && !has_address)
-        return ph_fail(host, "Display of symbols requested but neither sample IP nor sample address available.\n"
-                             "Leave them out with: -F -sym,-symoff,-dso");
-    if (fields & FIELD_SYMOFF && !(fields & FIELD_SYM))
-        return ph_fail(host, "Display of offsets requested but symbol is not selected.\nAdd sym, or remove symoff.");
-    if (fields & FIELD_DSO && !has_address)
-        return ph_fail(host, "Display of DSO requested but no address to convert.\nLeave it out with: -F -dso");
-    if (fields & FIELD_SRCLINE && !(fields & FIELD_IP))
-        return ph_fail(host, "Display of source line number requested but sample IP is not selected.\n"
-                             "Add ip, or remove srcline.");
+    static const struct {
+        field_set detail, subject;
+    } details[] = {{FIELD_SYMOFF, FIELD_SYM}, {FIELD_SRCLINE, FIELD_IP}};
+    if (fields & (FIELD_SYM | FIELD_DSO) && !(event->fields & (PH_FIELD_IP | PH_FIELD_ADDR)))
+        return ph_fail(host,
+                       "The samples of '%s' hold no address, so they have no sym or dso.\n"
+                       "Leave them out with: -F -sym,-symoff,-dso",
+                       event->name);
+    for (size_t at = 0; at < sizeof details / sizeof *details; at++) {
+        const char *detail = field_name(details[at].detail);
+        const char *subject = field_name(details[at].subject);
+        if (fields & details[at].detail && !(fields & details[at].subject))
+            return ph_fail(host, "The field %s needs the field %s.\nAdd %s, or remove %s.", detail, subject, subject,
+                           detail);
+    }
     return PH_CONTINUE;
 }
 
@@ -79,7 +84,7 @@ static ph_status fit_to_event(struct selection *selection, const ph_event *event
             continue;
         if (!(selection->demanded & need->field))
             selection->fields &= ~need->field;
-        else if (!(need->decoder_may_give && has_trace))
+        else if (!(need->decoder_may_give && has_trace)) /* perf's very words: BOLT looks for them. */
             return ph_fail(host, "Samples for '%s' event do not have %s attribute set. Cannot print '%s' field.%s%s",
                            event->name, need->attribute, field_name(need->field),
                            need->record_with ? "\nRecord with: perf record " : "",
@@ -91,12 +96,14 @@ static ph_status fit_to_event(struct selection *selection, const ph_event *event
 static ph_status fit_kind(struct selection *selection, enum kind kind, const ph_event *first, ph_host *host)
 {
     if (!first && selection->must_exist && kind != KIND_SYNTH)
-        return ph_fail(host, "%s events do not exist. Remove corresponding -F option to proceed.", kind_name(kind));
+        return ph_fail(host, "-F chooses fields for %s events, and the recording has none.\nLeave that -F out.",
+                       kind_name(kind));
     if (first)
         PH_TRY(fit_to_event(selection, first, host));
     selection->ip_fields = first ? selection->fields & PLACE_FIELDS : 0;
     if (first && selection->fields & FIELD_TOD && !has_feature(host, FEATURE_CLOCK_DATA))
-        return ph_fail(host, "Can't provide 'tod' time, missing clock data.\nRecord with: perf record -k monotonic");
+        return ph_fail(
+            host, "The field tod needs the wall clock, which was not recorded.\nRecord with: perf record -k monotonic");
     return PH_CONTINUE;
 }
 

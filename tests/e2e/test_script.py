@@ -123,10 +123,10 @@ def test_brstack_without_branches_prints_the_rest(program):
     [
         (("-F", "comm,nonsense"), "'nonsense'"),
         (("-F", "+insn"), "'insn' is not supported"),
-        (("-F", "comm,+pid"), "Cannot mix"),
-        (("-F", "gpu:comm"), "Invalid event type"),
-        (("-F", "hw:trace"), "'trace' not valid for hardware events"),
-        (("-F", ""), "Cannot set fields to 'none'"),
+        (("-F", "comm,+pid"), "both replaces the fields and changes them"),
+        (("-F", "gpu:comm"), "unknown type of event"),
+        (("-F", "hw:trace"), "hardware events have no field 'trace'"),
+        (("-F", ""), "-F is empty"),
         (("--reltime", "--deltatime"), "--deltatime"),
         (("--stitch-lbr",), "--stitch-lbr"),
         (("--per-event-dump",), "--per-event-dump"),
@@ -140,10 +140,10 @@ def test_what_is_not_supported_is_refused_by_name(program, words, named):
 @pytest.mark.parametrize(
     ("words", "named"),
     [
-        (("-F", "ip,symoff"), "symbol is not selected"),
-        (("-F", "sym,srcline"), "sample IP is not selected"),
-        (("-F", "hw:"), "hardware events do not exist"),
-        (("-F", "+tod"), "missing clock data"),
+        (("-F", "ip,symoff"), "symoff needs the field sym"),
+        (("-F", "sym,srcline"), "srcline needs the field ip"),
+        (("-F", "hw:"), "hardware events, and the recording has none"),
+        (("-F", "+tod"), "tod needs the wall clock"),
         (("--switch-on", "cycles"), "no event 'cycles'"),
     ],
 )

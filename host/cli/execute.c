@@ -53,6 +53,10 @@ static struct error *choose_mode(struct plan *plan)
     TRY(list_recordings(settings, &plan->arena, &plan->recordings));
     if (!plan->recordings.count && !merges)
         *ARRAY_PUSH(&plan->recordings) = "perf.data";
+    if (!plan->recordings.count &&
+        (settings->dlfilter || memcmp(&settings->filters, &(struct filter_options){0}, sizeof settings->filters) != 0))
+        return error_usage("filters choose among the samples of a recording, and a saved state has none left.\n"
+                           "Give the filter to the runs that save the states.");
     plan->mode = merges || plan->recordings.count > 1 ? MODE_MERGE : MODE_ONE_RECORDING;
     return NULL;
 }
@@ -64,6 +68,8 @@ static struct error *check_choice(const struct plan *plan, const struct plugin_c
         return error_usage("%s has no save and merge, so it takes one recording and no states.\n"
                            "Run it on each recording by itself.",
                            name);
+    if (choice->save_state && strcmp(choice->save_state, "-") == 0)
+        return error_usage("--save-state takes the name of a file.\nFor standard output, name /dev/stdout.");
     if (choice->save_state && choice->output)
         return error_usage("--save-state is written in place of %s's output.\nLeave out -o.", name);
     if (plan->mode == MODE_MERGE && !plan->recordings.count && !choice->merge_states.count)
@@ -106,6 +112,24 @@ static struct error *open_output(struct plan *plan, const struct plugin_choice *
     return NULL;
 }
 
+static struct error *check_standard_output(const struct plan *plan)
+{
+    size_t users = 0;
+    const char *binary = NULL;
+    for (size_t at = 0; at < plan->settings->plugins.count; at++) {
+        const struct plugin_choice *choice = &plan->settings->plugins.items[at];
+        if (plan->outputs[at] != plan->standard_output || choice->save_state)
+            continue;
+        users++;
+        if (choice->plugin->descriptor.flags & PH_PLUGIN_BINARY_OUTPUT)
+            binary = choice->plugin->descriptor.name;
+    }
+    if (binary && users > 1)
+        return error_usage("%s does not write text, so it cannot share standard output.\nGive it an -o of its own.",
+                           binary);
+    return NULL;
+}
+
 static struct error *prepare(struct plan *plan)
 {
     const struct settings *settings = plan->settings;
@@ -116,7 +140,7 @@ static struct error *prepare(struct plan *plan)
     TRY(check_outputs(settings, &plan->recordings));
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(open_output(plan, &settings->plugins.items[at], &plan->outputs[at]));
-    return NULL;
+    return check_standard_output(plan);
 }
 
 static void read_live(struct run *run)
@@ -137,7 +161,7 @@ static void read_live(struct run *run)
 static enum exit_code carry_out(const struct plan *plan, struct run *run, struct library *library)
 {
     enum exit_code outcome = EXIT_DONE;
-    bool has_result = true;
+
     if (!run_configure(run))
         return outcome;
     switch (plan->mode) {
@@ -151,11 +175,10 @@ static enum exit_code carry_out(const struct plan *plan, struct run *run, struct
         run_read(run, (struct read_options){.descriptor = -1, .alone = true});
         break;
     case MODE_MERGE:
-        outcome = fleet_merge(run, library, &plan->recordings, &has_result);
+        outcome = fleet_merge(run, library, &plan->recordings);
         break;
     }
-    if (has_result)
-        run_end(run);
+    run_end(run);
     return outcome;
 }
 

@@ -55,7 +55,7 @@ static struct error *set_number(uint32_t *number, const char *name, const char *
     return NULL;
 }
 
-static bool set_text(struct settings *settings, const char *name, const char *value)
+static const char **find_text(struct settings *settings, const char *name)
 {
     const struct {
         const char *name;
@@ -77,13 +77,10 @@ static bool set_text(struct settings *settings, const char *name, const char *va
         {"buildid-dir", &settings->symbols.build_id_folder},
         {"jit-dir", &settings->symbols.jit_folder},
     };
-    for (size_t at = 0; at < LENGTH_OF(texts); at++) {
-        if (strcmp(name, texts[at].name) == 0) {
-            *texts[at].place = value;
-            return true;
-        }
-    }
-    return false;
+    for (size_t at = 0; at < LENGTH_OF(texts); at++)
+        if (strcmp(name, texts[at].name) == 0)
+            return texts[at].place;
+    return NULL;
 }
 
 static bool set_switch(struct settings *settings, const char *name)
@@ -109,7 +106,13 @@ static bool set_switch(struct settings *settings, const char *name)
 
 struct error *apply_host_option(struct settings *settings, const char *name, const char *value)
 {
-    if (set_text(settings, name, value) || set_switch(settings, name))
+    const char **text = find_text(settings, name);
+    if (text && *text && strcmp(*text, value) != 0)
+        return error_usage(
+            "--%s is given twice.\nIt holds for every plugin of the run: give it once, with commas in a list.", name);
+    if (text)
+        *text = value;
+    if (text || set_switch(settings, name))
         return NULL;
     if (strcmp(name, "max-stack") == 0)
         return set_number(&settings->max_stack, name, value, LARGEST_MAX_STACK);

@@ -41,6 +41,23 @@ static void add_folder(const char *folder, unsigned depth, struct arena *arena, 
     }
 }
 
+/* A link in a folder, such as "latest", must not count its recording again. */
+static void drop_repeats(string_list *recordings, size_t first)
+{
+    struct number_map seen = {0};
+    size_t kept = first;
+    for (size_t at = first; at < recordings->count; at++) {
+        struct stat status;
+        const uint64_t identity =
+            stat(recordings->items[at], &status) == 0 ? hash_pair(status.st_dev, status.st_ino) : at;
+        if (number_map_get(&seen, identity) == NO_ID)
+            recordings->items[kept++] = recordings->items[at];
+        number_map_set(&seen, identity, 0);
+    }
+    recordings->count = kept;
+    number_map_free(&seen);
+}
+
 struct error *list_recordings(const struct settings *settings, struct arena *arena, string_list *recordings)
 {
     for (size_t at = 0; at < settings->inputs.count; at++) {
@@ -50,6 +67,7 @@ struct error *list_recordings(const struct settings *settings, struct arena *are
             add_folder(path, 0, arena, recordings);
         else
             *ARRAY_PUSH(recordings) = path;
+        drop_repeats(recordings, before);
         if (recordings->count == before)
             return error_failed(
                 "%s is a folder without a recording in it.\nGive -i a perf.data file, or a folder of them.", path);
@@ -102,15 +120,18 @@ static bool is_same_output(const char *a, const char *b)
     struct stat status;
     if (stat(a, &status) == 0)
         return S_ISREG(status.st_mode) && is_same_file(b, &status);
-    AUTO_FREE char *a_folder = folder_name(a);
-    AUTO_FREE char *b_folder = folder_name(b);
-    return strcmp(base_name(a), base_name(b)) == 0 && stat(a_folder, &status) == 0 && is_same_file(b_folder, &status);
+    AUTO_FREE char *a_target = follow_links(a);
+    AUTO_FREE char *b_target = follow_links(b);
+    AUTO_FREE char *a_folder = folder_name(a_target);
+    AUTO_FREE char *b_folder = folder_name(b_target);
+    return strcmp(base_name(a_target), base_name(b_target)) == 0 && stat(a_folder, &status) == 0 &&
+           is_same_file(b_folder, &status);
 }
 
 static const char *path_written(const struct plugin_choice *choice)
 {
     const char *path = choice->save_state ? choice->save_state : choice->output;
-    return path && (choice->save_state || strcmp(path, "-") != 0) ? path : NULL;
+    return path && strcmp(path, "-") != 0 ? path : NULL;
 }
 
 struct error *check_outputs(const struct settings *settings, const string_list *recordings)

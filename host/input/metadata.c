@@ -19,7 +19,7 @@ static struct error *add_event(struct recording *recording, const record_header 
     struct attr attr;
     struct cursor ids;
     if (!metadata_read_attr(record, recording->swapped, &attr, &ids))
-        return error_failed("%s cannot be read: the description of an event is damaged.\nRecord it again.",
+        return error_failed("%s cannot be read past the description of an event, which is damaged.\nRecord it again.",
                             recording->label);
     return recording_add_event(recording, &attr, ids);
 }

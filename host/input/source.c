@@ -178,5 +178,9 @@ static bool has_magic(const char *path)
 bool source_is_recording(const char *path)
 {
     AUTO_FREE char *inside = must_format("%s/data", path);
-    return has_magic(path) || has_magic(inside);
+    AUTO_FREE char *thread_file = must_format("%s/data.0", path);
+    AUTO_FREE char *kcore = must_format("%s/kcore_dir", path);
+    /* A folder of recordings may have one that is called data, and even a whole one called data.0. */
+    const bool has_parts = (access(thread_file, F_OK) == 0 && !has_magic(thread_file)) || access(kcore, F_OK) == 0;
+    return has_magic(path) || (has_magic(inside) && has_parts);
 }

@@ -21,6 +21,7 @@ struct reader {
     struct read_ahead *ahead;
     struct layouts layouts;
     struct merger merger;
+    bool is_open;
     bool file_order;
 
     struct batch *batch;
@@ -129,6 +130,7 @@ struct error *reader_open(struct recording *recording, struct reader_options opt
     }
     /* Without times on the other records, sorting the samples would put them before their own mappings. */
     reader->file_order = options.file_order || !(recording->events.items[0]->attr.flags & ATTR_SAMPLE_ID_ALL);
+    reader->is_open = true;
     *opened = reader;
     return NULL;
 }
@@ -212,6 +214,9 @@ struct error *reader_take_error(struct reader *reader)
     struct error *error = reader->error;
     reader->error = NULL;
     const char *damage = reader->source.damage;
+    /* What came before a bad description is whole. */
+    if (error && reader->is_open)
+        error->code = EXIT_DAMAGED;
     if (error || (!damage && !reader->fault))
         return error;
     const char *label = reader->recording->label;

@@ -95,7 +95,8 @@ void dispatch_waiting(struct dispatcher *dispatcher, struct waiting_sample *wait
         struct layout *layout = parse_sample(dispatcher, (const record_header *)waiting->record);
         if (layout && sample_is_deferred(&layout->sample)) {
             deferred_join(&dispatcher->deferred, &layout->sample, rest);
-            attach_thread(session->machine, &layout->sample);
+            layout->sample.thread = waiting->thread;
+            layout->sample.comm = waiting->comm;
             session->origin = &layout->sample;
             session->offset = waiting->offset;
             deliver_parsed(dispatcher, layout);
@@ -147,7 +148,7 @@ static inline void dispatch_sample(struct dispatcher *dispatcher, const record_h
         deliver_parsed(dispatcher, layout);
         return;
     }
-    deferred_hold(&dispatcher->deferred, sample->tid, record, session->offset);
+    deferred_hold(&dispatcher->deferred, sample, record, session->offset);
     if (dispatcher->deferred.bytes > MAX_WAITING_BYTES)
         dispatch_rest(dispatcher);
 }

@@ -87,10 +87,9 @@ static void merge_state(struct instance *instance, const char *path, struct byte
     instance_settle(instance, status);
 }
 
-/* Returns whether the recording gave anything. */
-static bool merge_part(struct run *total, const char *path, struct part *part)
+/* `used` counts the recordings that each plugin has merged. */
+static void merge_part(struct run *total, const char *path, struct part *part, size_t *used)
 {
-    bool any = false;
     for (size_t at = 0; at < total->instances.count; at++) {
         struct instance *instance = total->instances.items[at];
         if (part->states[at]) {
@@ -98,14 +97,13 @@ static bool merge_part(struct run *total, const char *path, struct part *part)
             output_write(instance->output, printed.data, printed.size);
             merge_state(instance, path, output_bytes(part->states[at]),
                         instance->choice->plugin->descriptor.state_version);
-            any = true;
+            used[at]++;
         }
         output_free(part->printed[at]);
         output_free(part->states[at]);
     }
     free(part->printed);
     free(part->states);
-    return any;
 }
 
 static void wait_for_part(struct fleet *fleet, size_t index)
@@ -118,7 +116,7 @@ static void wait_for_part(struct fleet *fleet, size_t index)
     pthread_mutex_unlock(&fleet->lock);
 }
 
-static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, size_t *left_out)
+static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, size_t *used)
 {
     AUTO_FREE pthread_t *threads = must_allocate(fleet->jobs, sizeof *threads);
     size_t thread_count = 0;
@@ -134,7 +132,7 @@ static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, s
         else
             read_part(fleet, index);
         outcome = worse_exit_code(outcome, fleet->parts[index].outcome);
-        *left_out += !merge_part(total, fleet->recordings->items[index], &fleet->parts[index]);
+        merge_part(total, fleet->recordings->items[index], &fleet->parts[index], used);
         progress_show(&progress, index + 1, fleet->recordings->count, "recordings read");
     }
     progress_end(&progress);
@@ -160,16 +158,28 @@ static void merge_saved_state(struct instance *instance, const char *path)
     unmap_file(&file);
 }
 
-enum exit_code fleet_merge(struct run *total, struct library *library, const string_list *recordings, bool *any)
+static void report_left_out(struct instance *instance, size_t used, size_t recordings)
+{
+    if (used == recordings || instance->phase == INSTANCE_FAILED)
+        return;
+    if (used || instance->choice->merge_states.count)
+        note("%s: %zu of %zu recordings could not be used; the result has the rest.", instance->name, recordings - used,
+             recordings);
+    else
+        instance_fail(instance,
+                      error_failed("%s: none of the recordings could be used, so there is no result.", instance->name));
+}
+
+enum exit_code fleet_merge(struct run *total, struct library *library, const string_list *recordings)
 {
     const struct settings *settings = total->session->settings;
     bool any_running = false;
-    *any = false;
+
     for (size_t at = 0; at < total->instances.count; at++) {
         struct instance *instance = total->instances.items[at];
         for (size_t state = 0; state < instance->choice->merge_states.count; state++)
             merge_saved_state(instance, instance->choice->merge_states.items[state]);
-        *any |= instance->choice->merge_states.count > 0;
+
         any_running |= instance->phase != INSTANCE_FAILED;
     }
     if (!any_running)
@@ -185,10 +195,9 @@ enum exit_code fleet_merge(struct run *total, struct library *library, const str
                           MIN(jobs, recordings->count),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .changed = PTHREAD_COND_INITIALIZER};
-    size_t left_out = 0;
-    const enum exit_code outcome = merge_recordings(&fleet, total, &left_out);
-    *any |= left_out < recordings->count;
-    if (left_out && *any)
-        note("%zu of %zu recordings could not be used; the result has the others.", left_out, recordings->count);
+    AUTO_FREE size_t *used = must_allocate(total->instances.count, sizeof *used);
+    const enum exit_code outcome = merge_recordings(&fleet, total, used);
+    for (size_t at = 0; at < total->instances.count; at++)
+        report_left_out(total->instances.items[at], used[at], recordings->count);
     return outcome;
 }

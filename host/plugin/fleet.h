@@ -7,7 +7,7 @@
 enum { MAX_JOBS = 1024 };
 
 /* Reads the recordings, several at once, and merges their states and the saved ones into the configured run `total`.
- * A recording that fails is reported and left out. `*any` tells whether there is a result to write. */
-enum exit_code fleet_merge(struct run *total, struct library *library, const string_list *recordings, bool *any);
+ * A recording that fails is reported and left out. A plugin that is left with nothing fails. */
+enum exit_code fleet_merge(struct run *total, struct library *library, const string_list *recordings);
 
 #endif

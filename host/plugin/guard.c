@@ -69,9 +69,10 @@ static void on_crash(int number)
             report_and_exit(" crashed with ", crashes[at].name);
 }
 
-static void on_exit_call(void)
+/* A child that a plugin forked may exit as it likes. */
+static void on_exit_call(int status, void *process)
 {
-    if (guard.plugin) {
+    if (guard.plugin && getpid() == (intptr_t)process) {
         fflush(stdout);
         report_and_exit(" called exit", "");
     }
@@ -107,7 +108,7 @@ void guard_install(void)
         handle(terminations[at], on_termination, false);
     handle(SIGPIPE, on_failed_write, false);
     handle(SIGXFSZ, on_failed_write, false);
-    atexit(on_exit_call);
+    on_exit(on_exit_call, (void *)(intptr_t)getpid());
 }
 
 void *guard_start_thread(void)

@@ -73,6 +73,16 @@ static struct error *locate(const char *wanted, bool force, char **path)
     return trusted ? NULL : inspect_ownership(*path);
 }
 
+static bool is_reserved(const ph_option *option)
+{
+    static const char *const names[] = {"plugin", "new_script", "input",      "output",
+                                        "force",  "help",       "save-state", "merge-state"};
+    for (size_t at = 0; at < LENGTH_OF(names); at++)
+        if (strcmp(option->name, names[at]) == 0)
+            return true;
+    return option->letter && strchr("iof", option->letter);
+}
+
 static const char *option_fault(const ph_option *option, const struct loaded_plugin *plugin)
 {
     if (!isalnum((unsigned char)option->name[0]) || strpbrk(option->name, "= \t\n"))
@@ -81,9 +91,8 @@ static const char *option_fault(const ph_option *option, const struct loaded_plu
         return "is of a kind that this perfhost does not know";
     if (!option->help || (option->kind != PH_OPTION_FLAG && !option->value_name))
         return "lacks its help or the name of its value";
-    if (strcmp(option->name, "plugin") == 0 || strcmp(option->name, "output") == 0 || option->letter == 'o' ||
-        strcmp(option->name, "help") == 0)
-        return "would hide the host's --plugin, -o or --help";
+    if (is_reserved(option))
+        return "would hide one that every plugin needs: --plugin, -i, -o, -f, --help or those for states";
     for (size_t at = 0; at < plugin->options.count; at++) {
         const ph_option *earlier = &plugin->options.items[at];
         if (strcmp(earlier->name, option->name) == 0 || (option->letter && earlier->letter == option->letter))

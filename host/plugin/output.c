@@ -2,14 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/files.h"
 #include "util/temporary.h"
 
-enum { BUFFER_SIZE = 4 * PH_OUTPUT_ROOM, MAX_LINKS = 40 };
+enum { BUFFER_SIZE = 4 * PH_OUTPUT_ROOM };
 
 static struct output *output_new(const char *label, FILE *stream)
 {
@@ -39,20 +38,6 @@ static struct error *cannot_write(const char *label, int cause)
                        : cause == ENOENT ? "Make its folder first."
                                          : "Name a file that you may write, in a folder that you may write.";
     return error_failed("cannot write %s: %s.\n%s", label, strerror(cause), cure);
-}
-
-/* A link keeps pointing to the result, even one that points to nothing yet. */
-static char *follow_links(const char *path)
-{
-    char *target = must_copy(path);
-    char link[PATH_MAX];
-    for (ssize_t length, depth = 0; depth < MAX_LINKS && (length = readlink(target, link, sizeof link)) > 0; depth++) {
-        AUTO_FREE char *folder = folder_name(target);
-        free(target);
-        target =
-            link[0] == '/' ? must_format("%.*s", (int)length, link) : must_format("%s/%.*s", folder, (int)length, link);
-    }
-    return target;
 }
 
 static struct error *open_replacement(const char *path, const struct stat *existing, struct output **output)

@@ -55,6 +55,33 @@ static void name_tracepoints(struct session *session)
     }
 }
 
+/* What one plugin requests must not change another's answers unasked. */
+static struct error *agree_on_decoding(const struct run *run, const char **options)
+{
+    const struct instance *first = run->instances.items[0];
+    *options = first->requests.itrace;
+    EACH_INSTANCE(instance, run) {
+        if (strcmp(instance->requests.itrace ?: "default", *options ?: "default") != 0)
+            return error_usage(
+                "%s and %s would decode the trace differently.\nChoose for both with --itrace, or run them apart.",
+                first->name, instance->name);
+    }
+    return NULL;
+}
+
+static struct error *agree_on_order(const struct run *run, bool *file_order)
+{
+    const struct instance *first = run->instances.items[0];
+    *file_order = first->requests.file_order;
+    EACH_INSTANCE(instance, run) {
+        if (instance->requests.file_order != *file_order)
+            return error_usage(
+                "%s and %s want the records in different orders.\nPass --order file for both, or run them apart.",
+                first->name, instance->name);
+    }
+    return NULL;
+}
+
 static struct error *open_trace(struct run *run)
 {
     struct session *session = run->session;
@@ -64,10 +91,10 @@ static struct error *open_trace(struct run *run)
     struct cursor body = record_body(info, session->recording->swapped);
     run->dispatcher.aux_kind = cursor_u32(&body);
     const char *options = session->settings->itrace;
-    EACH_INSTANCE(instance, run)
-        options = options ? options : instance->requests.itrace;
     if (session->settings->no_itrace)
         return NULL;
+    if (!options)
+        TRY(agree_on_decoding(run, &options));
     return itrace_open(info, options, session->recording, session->machine, session->symbolizer,
                        dispatch_itrace_sink(&run->dispatcher), &run->dispatcher.itrace);
 }
@@ -76,8 +103,8 @@ static struct error *open_recording(struct run *run, struct read_options options
 {
     struct session *session = run->session;
     struct reader_options reading = {options.descriptor, session->settings->file_order, options.alone};
-    EACH_INSTANCE(instance, run)
-        reading.file_order |= instance->requests.file_order;
+    if (!reading.file_order)
+        TRY(agree_on_order(run, &reading.file_order));
     if (options.descriptor >= 0) {
         session->recording->view.flags |= PH_RECORDING_LIVE;
         session->recording->label = "the live recording";

@@ -5,14 +5,17 @@ static const record_header *record_of(const struct waiting_sample *sample)
     return (const record_header *)sample->record;
 }
 
-void deferred_hold(struct deferred *deferred, int32_t tid, const record_header *record, uint64_t offset)
+void deferred_hold(struct deferred *deferred, const ph_sample *parsed, const record_header *record, uint64_t offset)
 {
+    const int32_t tid = parsed->tid;
     uint32_t index = number_map_get(&deferred->by_tid, (uint32_t)tid);
     if (index == NO_ID)
         number_map_set(&deferred->by_tid, (uint32_t)tid, index = (uint32_t)deferred->threads.count);
     struct waiting_thread *thread = ARRAY_REACH(&deferred->threads, index);
     struct waiting_sample *sample = must_allocate(1, sizeof *sample + record->size);
     sample->offset = offset;
+    sample->thread = parsed->thread;
+    sample->comm = parsed->comm;
     memcpy(sample->record, record, record->size);
     *(thread->first ? &thread->last->next : &thread->first) = sample;
     thread->last = sample;

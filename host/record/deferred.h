@@ -8,6 +8,9 @@
 struct waiting_sample {
     struct waiting_sample *next;
     uint64_t offset;
+    /* As they were when it was taken: an exec may come before the rest of its chain. */
+    ph_thread_id thread;
+    ph_comm_id comm;
     uint64_t record[];
 };
 
@@ -30,7 +33,7 @@ static inline bool sample_is_deferred(const ph_sample *sample)
     return sample->callchain_count >= 2 && sample->callchain[sample->callchain_count - 2] == CONTEXT_USER_DEFERRED;
 }
 
-void deferred_hold(struct deferred *deferred, int32_t tid, const record_header *record, uint64_t offset);
+void deferred_hold(struct deferred *deferred, const ph_sample *parsed, const record_header *record, uint64_t offset);
 /* Removes a thread's samples, or everyone's, and returns them oldest first. The caller frees each. */
 struct waiting_sample *deferred_take(struct deferred *deferred, int32_t tid);
 struct waiting_sample *deferred_take_all(struct deferred *deferred, const struct layouts *layouts);

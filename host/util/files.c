@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,6 +79,20 @@ char *folder_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? must_format("%.*s", (int)MAX(slash - path, 1), path) : must_copy(".");
+}
+
+char *follow_links(const char *path)
+{
+    enum { MAX_LINKS = 40 };
+    char *target = must_copy(path);
+    char link[PATH_MAX];
+    for (ssize_t length, depth = 0; depth < MAX_LINKS && (length = readlink(target, link, sizeof link)) > 0; depth++) {
+        AUTO_FREE char *folder = folder_name(target);
+        free(target);
+        target =
+            link[0] == '/' ? must_format("%.*s", (int)length, link) : must_format("%s/%.*s", folder, (int)length, link);
+    }
+    return target;
 }
 
 char *installed_path(const char *relative)

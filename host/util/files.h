@@ -18,6 +18,8 @@ bool write_all(int descriptor, const void *bytes, size_t size);
 const char *base_name(const char *path);
 /* The folder that holds a path: "." for a bare name. The caller frees it. */
 char *folder_name(const char *path);
+/* Where a chain of links ends, even if nothing is there yet. The caller frees it. */
+char *follow_links(const char *path);
 
 /* A path in the tree that this program is installed in, such as "lib/perfhost/plugins". The caller frees it. */
 char *installed_path(const char *relative);

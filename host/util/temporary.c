@@ -12,6 +12,8 @@ enum { MAX_TEMPORARY_FILES = 1024 };
 
 /* Process-wide, because a signal handler has to reach it. */
 static _Atomic(char *) registered[MAX_TEMPORARY_FILES];
+/* A forked child has the list too, but the files are not its own. */
+static _Atomic pid_t owner;
 
 static bool exchange_registered(char *from, char *to)
 {
@@ -40,6 +42,7 @@ int temporary_create(const char *folder, char **path)
     char *name = must_format("%s/.perfhost-XXXXXX", folder);
     const int descriptor = mkostemp(name, O_CLOEXEC);
     if (descriptor >= 0 && exchange_registered(NULL, name)) {
+        owner = getpid();
         *path = name;
         return descriptor;
     }
@@ -71,6 +74,8 @@ void temporary_remove(char *path)
 
 void temporary_remove_all(void)
 {
+    if (owner != getpid())
+        return;
     for (size_t at = 0; at < MAX_TEMPORARY_FILES; at++) {
         const char *path = atomic_exchange(&registered[at], NULL);
         if (path)

@@ -62,6 +62,7 @@ def test_a_cut_pipe_gives_every_whole_sample():
         (struct.pack("<IHH", 9, 0, 0), 5, "impossible size"),
         (struct.pack("<IHHQ", 9, 0, 16, 100), 10, "too short"),
         (struct.pack("<IHHQ", 3, 0, 16, 2**64 - 1), 10, "too short"),
+        (struct.pack("<IHHQ", 64, 0, 16, 0), 5, "description of an event"),
         (struct.pack("<IHH", 81, 0, 24) + b"not zstd at all!", 5, "cannot be unpacked"),
     ],
 )

@@ -165,3 +165,27 @@ def test_progress_shows_on_a_terminal_and_only_there():
     while not shown.endswith(b"."):
         shown += os.read(screen, 4096)
     assert b"MB read" in shown and shown.endswith(b"\r\033[K.")
+
+
+def test_a_child_that_a_plugin_forks_may_exit():
+    forking = plugin_from("""
+        #include <sys/wait.h>
+        #include <unistd.h>
+        static ph_status end(int *self, ph_host *host) {
+            if (fork() == 0)
+                exit(0);
+            return wait(self), ph_printf(host, "%d", WIFEXITED(*self)), PH_CONTINUE;
+        }
+        PH_PLUGIN(int, .name = "forking", .end = end);
+    """)
+    options = {"env": {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}}
+    assert run(PERFHOST, forking, "-o", "kept", **options).stderr == "" and Path("kept").read_text() == "1"
+
+
+def test_plugins_that_would_spoil_each_other_s_results_are_refused():
+    os.symlink("new", "link")
+    assert "two plugins" in refusal("count", "-o", "new", "--plugin", "count", "-o", "link", status=2)
+    assert "cannot share" in refusal("count", "--plugin", "pprof", status=2)
+    words = ("count", "--plugin", "script", "--show-round-events", "-o", "text")
+    assert "different orders" in refusal(*words, status=2)
+    assert perfhost(*words, "--order", "file") == f"{SAMPLES} cpu-clock\n"

@@ -136,3 +136,22 @@ def test_many_processes_and_mappings_fit_in_bounded_memory():
     modules = run(*capped(64), "script", "-F", "ip,dso", "-i", r.write()).stdout
     assert modules.count("/child") == modules.count("/parent") == 9999
     assert counts(perfhost("count")).total() == 19998
+
+
+def test_a_plugin_that_can_use_no_recording_keeps_its_file(fleet):
+    Path("kept").write_text("good")
+    done = run(PERFHOST, "-i", "fleet", "--plugin", "syscalls", "-o", "kept", "--plugin", "count", status=1)
+    assert done.stdout == TOTAL and Path("kept").read_text() == "good" and "syscalls: none of" in done.stderr
+
+
+def test_a_folder_counts_each_recording_once_whatever_its_name(fleet):
+    os.rename("fleet/b", "fleet/data")
+    os.symlink("a.data", "fleet/latest")
+    assert perfhost("count", "-i", "fleet") == TOTAL
+
+
+def test_filters_are_refused_where_there_are_only_states(fleet):
+    perfhost("count", "-i", fleet[0], "--save-state", "a")
+    assert "runs that save" in refusal("count", "--merge-state", "a", "--event", "cycles", status=2)
+    assert "/dev/stdout" in refusal("count", "--merge-state", "a", "--save-state", "-", status=2)
+    assert perfhost("count", "--merge-state", "a", "--save-state", "/dev/stdout", text=False) == Path("a").read_bytes()

@@ -80,6 +80,7 @@ def test_a_plugin_without_section_headers_or_with_the_old_hash_table_loads():
     [
         ('.options = PH_OPTIONS(PH_FLAG("a", "h"), PH_FLAG("a", "h"))', "declared twice"),
         ('.options = PH_OPTIONS(PH_FLAG("output", "h"))', "would hide"),
+        ('.options = PH_OPTIONS(PH_FLAG("fast", "h", .letter = 0x66))', "would hide"),
         (".save = (void *)puts", "only one of save and merge"),
     ],
 )
@@ -128,6 +129,7 @@ def test_options_are_taken_in_every_spelling_and_a_plugin_s_own_come_first():
         (["perf.data"], "after -i"),
         (["--max-stack", "0"], "from 1 to"),
         (["-o", "a", "-o", "b"], "twice"),
+        (["--tid", "1", "--tid", "2"], "every plugin"),
         (["--"], "no command"),
         (["--record-args", "-g"], "live run"),
     ],

@@ -152,6 +152,15 @@ def test_a_deferred_chain_is_joined_by_its_cookie_and_none_is_lost(trail):
     assert [line.split()[6:] for line in samples(trail("--stacks"))] == [joined, joined, [kernel], [kernel]]
 
 
+def test_a_deferred_sample_keeps_the_name_that_its_thread_had(trail):
+    r = pd.Recording(pd.Event(fields=pd.USUAL | pd.CALLCHAIN))
+    r.comm(1, "before")
+    r.sample(1, callchain=[pd.USER_DEFERRED, 5])
+    r.comm(1, "after", exec=True)
+    r.side_band(22, r.words(5, 1, 0x1001), 1)
+    assert [line.split()[0] for line in samples(trail("-i", r.write()))] == ["before"]
+
+
 def test_a_thread_shares_its_process_s_maps_and_a_reused_tid_starts_afresh(trail):
     r = pd.Recording()
     r.comm(1, "main")

@@ -15,14 +15,14 @@ typedef struct ph_output {
 /* The most that `make_room` can promise. */
 #define PH_OUTPUT_ROOM 65536
 
-/* Kinds of `request`. */
+/* Kinds of `request`. The host refuses a run whose plugins disagree on the decoding or the order. */
 /* An event for a live run to record, as `perf record -e` spells it. */
 #define PH_REQUEST_EVENT 1
 /* One more argument of `perf record` for a live run, such as "--switch-events". */
 #define PH_REQUEST_RECORD_ARGUMENT 2
 /* How to decode a processor trace when the user passes no --itrace, spelled as that option's value. */
 #define PH_REQUEST_ITRACE 3
-/* Records in the order of the file, for every plugin of the run, as with `--order file`. The text is "". */
+/* Records in the order of the file, as with `--order file`. The text is "". */
 #define PH_REQUEST_FILE_ORDER 4
 
 /* A note that names something missing from the result. With --strict it fails the run. */

@@ -71,7 +71,8 @@ typedef struct ph_script {
 #define PH_OPTION_SHAPES_STATE 0x1U
 
 typedef struct ph_option {
-    /* Without the dashes. */
+    /* Without the dashes. It hides a host option of the same name or letter, but may not be one of plugin, new_script,
+     * input (-i), output (-o), force (-f), help, save-state and merge-state. */
     const char *name;
     const char *help;
     /* What --help calls the value. NULL for a flag. */

@@ -103,6 +103,21 @@ TEST(sums_are_ranked_by_size_and_then_by_id_or_name)
     assert_printed(hosted, "cab");
 }
 
+TEST(a_text_can_take_a_part_of_itself_and_a_table_forgets_dropped_rows)
+{
+    ph_host *host = ((struct hosted *)*state)->host;
+    ph_text text = {0};
+    ph_text_add(host, &text, "ab");
+    for (int round = 0; round < 18; round++)
+        ph_text_write(host, &text, text.bytes, text.length);
+    assert_int_equal(strspn(ph_text_string(host, &text), "ab"), 2 << 18);
+
+    ph_counts counts = {0};
+    ph_counts_add(host, &counts, 3, 7);
+    counts.count = 0;
+    assert_int_equal(*PH_ROW(host, &counts, 100) + counts.rows[3], 0);
+}
+
 TEST(totals_survive_a_save_and_every_cut_is_noticed)
 {
     struct hosted *hosted = *state;
@@ -123,6 +138,6 @@ TEST(totals_survive_a_save_and_every_cut_is_noticed)
 
 #define HOSTED(name) cmocka_unit_test_setup_teardown(name, start, stop)
 RUN_TESTS(HOSTED(numbers_print_as_printf_prints_them), HOSTED(printf_takes_a_line_longer_than_the_buffer),
-          HOSTED(hostile_names_stay_text), HOSTED(a_dictionary_gives_each_key_one_dense_id),
-          HOSTED(sums_are_ranked_by_size_and_then_by_id_or_name),
+          HOSTED(hostile_names_stay_text), HOSTED(a_text_can_take_a_part_of_itself_and_a_table_forgets_dropped_rows),
+          HOSTED(a_dictionary_gives_each_key_one_dense_id), HOSTED(sums_are_ranked_by_size_and_then_by_id_or_name),
           HOSTED(totals_survive_a_save_and_every_cut_is_noticed))

@@ -61,6 +61,7 @@ static inline const void *ph_dictionary_key(const ph_dictionary *dictionary, uin
 
 static inline size_t ph_dictionary_key_length(const ph_dictionary *dictionary, uint32_t id)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an id exists only once its entry does. */
     return dictionary->entries.rows[id].length;
 }
 

@@ -3,10 +3,11 @@
 #define PERFHOST_SDK_TABLES_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <perfhost/abi.h>
 
-/* A table of `Row`s. `count` is one past the highest index used, and rows start as zero. */
+/* A table of `Row`s. `count` is one past the highest index used, and may be lowered. Rows start as zero. */
 #define PH_TABLE(Row)    \
     struct {             \
         Row *rows;       \
@@ -17,6 +18,9 @@
 static inline void *ph_table_reach_(ph_host *host, void *rows, size_t *count, size_t *capacity, size_t index,
                                     size_t row_size)
 {
+    /* After `count` was lowered, old rows lie there. */
+    if (*count < *capacity)
+        memset((char *)rows + *count * row_size, 0, ((index < *capacity ? index + 1 : *capacity) - *count) * row_size);
     *count = index + 1;
     if (index < *capacity)
         return rows;

@@ -28,9 +28,11 @@ static inline char *ph_text_room(ph_host *host, ph_text *text, size_t count)
 
 static inline void ph_text_write(ph_host *host, ph_text *text, const void *bytes, size_t count)
 {
+    /* The bytes may be part of the text itself, which making room can move. */
+    const uintptr_t offset = (uintptr_t)bytes - (uintptr_t)text->bytes;
     char *room = ph_text_room(host, text, count);
     if (count)
-        memcpy(room, bytes, count);
+        memcpy(room, offset < text->length ? text->bytes + offset : bytes, count);
     text->length += count;
 }
 

@@ -36,9 +36,9 @@ static const struct flag_name event_flag_names[] = {
 };
 
 static const struct flag_name aux_action_names[] = {
-    {PH_AUX_START_PAUSED, "start-paused"},
-    {PH_AUX_PAUSE, "pause"},
-    {PH_AUX_RESUME, "resume"},
+    {PH_AUX_ACTION_START_PAUSED, "start-paused"},
+    {PH_AUX_ACTION_PAUSE, "pause"},
+    {PH_AUX_ACTION_RESUME, "resume"},
     {0},
 };
 

@@ -169,9 +169,9 @@ static void print_branches(const ph_sample *sample, ph_host *host)
         const ph_branch *branch = &sample->branches[at];
         print_address(host, at ? ",{\"from\":" : "{\"from\":", branch->from);
         print_address(host, ",\"to\":", branch->to);
-        ph_print(host, branch->flags & MISPREDICTED ? ",\"mispredicted\":true" : ",\"mispredicted\":false");
-        print_number(host, ",\"cycles\":", (uint16_t)(branch->flags >> CYCLES_SHIFT));
-        print_number(host, ",\"flags\":", branch->flags);
+        ph_print(host, branch->details & MISPREDICTED ? ",\"mispredicted\":true" : ",\"mispredicted\":false");
+        print_number(host, ",\"cycles\":", (uint16_t)(branch->details >> CYCLES_SHIFT));
+        print_number(host, ",\"flags\":", branch->details);
         ph_print_char(host, '}');
     }
     ph_print_char(host, ']');

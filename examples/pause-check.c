@@ -51,10 +51,10 @@ static bool is_named(const ph_event *event, const char *name)
 static enum role role_of(const ph_event *event, bool by_attribute)
 {
     if (event->flags & PH_EVENT_SYNTHESIZED)
-        return event->type == PH_EVENT_HARDWARE && event->config == HARDWARE_BRANCHES ? ROLE_BRANCH : ROLE_NONE;
-    if (by_attribute ? event->aux_action & PH_AUX_RESUME : is_named(event, "Resume"))
+        return event->type == PH_EVENT_TYPE_HARDWARE && event->config == HARDWARE_BRANCHES ? ROLE_BRANCH : ROLE_NONE;
+    if (by_attribute ? event->aux_action & PH_AUX_ACTION_RESUME : is_named(event, "Resume"))
         return ROLE_RESUME;
-    return (by_attribute ? event->aux_action & PH_AUX_PAUSE : is_named(event, "Pause")) ? ROLE_PAUSE : ROLE_NONE;
+    return (by_attribute ? event->aux_action & PH_AUX_ACTION_PAUSE : is_named(event, "Pause")) ? ROLE_PAUSE : ROLE_NONE;
 }
 
 static bool starts_with_command(const ph_event *event)
@@ -78,7 +78,7 @@ static ph_status on_begin(struct pause_check *self, ph_host *host)
 {
     bool by_attribute = false;
     for (ph_event_id id = 0; id < host->event_count(host); id++)
-        by_attribute |= (host->event(host, id)->aux_action & (PH_AUX_PAUSE | PH_AUX_RESUME)) != 0;
+        by_attribute |= (host->event(host, id)->aux_action & (PH_AUX_ACTION_PAUSE | PH_AUX_ACTION_RESUME)) != 0;
 
     bool present[ROLE_COUNT] = {false};
     uint64_t common_fields = UINT64_MAX;

@@ -7,7 +7,7 @@ enum { MOST_EVENTS_NAMED = 8 };
 
 bool event_is_clock(const ph_event *event)
 {
-    return event->type == PH_EVENT_SOFTWARE &&
+    return event->type == PH_EVENT_TYPE_SOFTWARE &&
            (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
@@ -98,8 +98,9 @@ void note_events_left_out(ph_host *host, const event_list *events)
     if (events->count - 1 > MOST_EVENTS_NAMED)
         ph_text_printf(host, &text, " and %zu more", events->count - 1 - MOST_EVENTS_NAMED);
     ph_text_add(host, &text,
-                is_wall(&events->rows[0]) ? ".\nChoose another, without --weight wall, with: --event "
-                                          : ".\nChoose another with: --event ");
+                is_wall(&events->rows[0])
+                    ? ".\nTo choose another, leave out --weight wall and read the recording with: --event "
+                    : ".\nTo choose another, read the recording with: --event ");
     ph_text_add_escaped(host, &text, PH_AS_LINE, events->rows[1].text);
     host->note(host, PH_NOTE_INCOMPLETE, ph_text_string(host, &text));
     ph_text_free(host, &text);

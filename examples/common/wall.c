@@ -41,9 +41,9 @@ static bool writes_switch_records(const ph_event *event)
 
 static bool samples_switches(const ph_event *event)
 {
-    if (event->type == PH_EVENT_TRACEPOINT)
+    if (event->type == PH_EVENT_TYPE_TRACEPOINT)
         return strcmp(event->name, "sched:sched_switch") == 0;
-    return event->type == PH_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+    return event->type == PH_EVENT_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES;
 }
 
 static bool samples_some_switches(const ph_event *event)
@@ -54,7 +54,7 @@ static bool samples_some_switches(const ph_event *event)
 /* Cycles sampled at a frequency tick like a clock. */
 static bool is_paced_cycles(const ph_event *event)
 {
-    return event->type == PH_EVENT_HARDWARE && (uint32_t)event->config == PERF_COUNT_HW_CPU_CYCLES &&
+    return event->type == PH_EVENT_TYPE_HARDWARE && (uint32_t)event->config == PERF_COUNT_HW_CPU_CYCLES &&
            event->flags & PH_EVENT_FREQUENCY && event->period;
 }
 

@@ -122,13 +122,13 @@ static ph_status count_events(struct counting *self, ph_host *host)
 }
 
 /* Adds up an event's counts, and prints each unless `quiet`. */
-static ph_status read_event(struct counting *self, ph_host *host, uint32_t event, bool quiet, ph_count *sum)
+static ph_status read_event(struct counting *self, ph_host *host, uint32_t event, bool quiet, ph_counter_value *sum)
 {
     const ph_counter_api *api = self->api;
     const bool where = ph_option_flag(host, "where");
     for (uint32_t cpu = 0; cpu < api->cpu_count(self->counters); cpu++) {
         for (uint32_t thread = 0; thread < api->thread_count(self->counters); thread++) {
-            ph_count count = {.size = sizeof count};
+            ph_counter_value count = {.size = sizeof count};
             PH_TRY(checked(self, host, api->read(self->counters, event, cpu, thread, &count), PH_ERROR));
             sum->value += count.value;
             sum->scaled += count.scaled;
@@ -156,7 +156,7 @@ static ph_status print_summary(struct counting *self, ph_host *host)
     struct table table;
     table_begin(&table, host, columns, sizeof columns / sizeof *columns);
     for (uint32_t event = 0; event < self->api->event_count(self->counters); event++) {
-        ph_count sum = {0};
+        ph_counter_value sum = {0};
         PH_TRY(read_event(self, host, event, true, &sum));
         table_text(&table, self->api->event_name(self->counters, event));
         /* An event that never got a counter has no estimate. */
@@ -179,7 +179,7 @@ static ph_status run(struct counting *self, ph_host *host)
         PH_TRY(print_summary(self, host));
     else
         for (uint32_t event = 0; event < self->api->event_count(self->counters); event++)
-            PH_TRY(read_event(self, host, event, false, &(ph_count){0}));
+            PH_TRY(read_event(self, host, event, false, &(ph_counter_value){0}));
 
     const int status = self->child.status;
     if (status == 0 || self->interrupted)

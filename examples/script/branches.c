@@ -188,6 +188,6 @@ void print_branch_stack(struct script *self, const struct event_style *style, co
         print_branch_end(self, fields, sample, branch->from, host);
         ph_print_char(host, '/');
         print_branch_end(self, fields, sample, branch->to, host);
-        print_outcome(branch->flags, host);
+        print_outcome(branch->details, host);
     }
 }

@@ -16,12 +16,12 @@ static const struct {
     field_set defaults;
     field_set invalid;
 } kinds[KIND_COUNT] = {
-    [PH_EVENT_HARDWARE] = {"hw", "hardware", SAMPLING_FIELDS, PAYLOAD_FIELDS},
-    [PH_EVENT_SOFTWARE] = {"sw", "software", SAMPLING_FIELDS | FIELD_BPF_OUTPUT, FIELD_TRACE},
-    [PH_EVENT_TRACEPOINT] = {"trace", "tracepoint", COMMON_FIELDS | FIELD_TRACE, 0},
-    [PH_EVENT_CACHE] = {NULL, "hardware-cache", SAMPLING_FIELDS, PAYLOAD_FIELDS},
-    [PH_EVENT_RAW] = {"raw", "raw", SAMPLING_FIELDS | MEMORY_FIELDS, PAYLOAD_FIELDS},
-    [PH_EVENT_BREAKPOINT] = {"break", "breakpoint", SAMPLING_FIELDS, PAYLOAD_FIELDS},
+    [PH_EVENT_TYPE_HARDWARE] = {"hw", "hardware", SAMPLING_FIELDS, PAYLOAD_FIELDS},
+    [PH_EVENT_TYPE_SOFTWARE] = {"sw", "software", SAMPLING_FIELDS | FIELD_BPF_OUTPUT, FIELD_TRACE},
+    [PH_EVENT_TYPE_TRACEPOINT] = {"trace", "tracepoint", COMMON_FIELDS | FIELD_TRACE, 0},
+    [PH_EVENT_TYPE_CACHE] = {NULL, "hardware-cache", SAMPLING_FIELDS, PAYLOAD_FIELDS},
+    [PH_EVENT_TYPE_RAW] = {"raw", "raw", SAMPLING_FIELDS | MEMORY_FIELDS, PAYLOAD_FIELDS},
+    [PH_EVENT_TYPE_BREAKPOINT] = {"break", "breakpoint", SAMPLING_FIELDS, PAYLOAD_FIELDS},
     [KIND_SYNTH] = {"synth", "synthesized", COMMON_FIELDS | CODE_FIELDS | FIELD_SYNTH, PAYLOAD_FIELDS},
     [KIND_OTHER] = {NULL, "other", SAMPLING_FIELDS, PAYLOAD_FIELDS},
 };

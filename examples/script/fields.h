@@ -43,7 +43,7 @@ enum {
 };
 
 /* The first six are the PH_EVENT_ types. */
-enum kind { KIND_SYNTH = PH_EVENT_BREAKPOINT + 1, KIND_OTHER, KIND_COUNT };
+enum kind { KIND_SYNTH = PH_EVENT_TYPE_BREAKPOINT + 1, KIND_OTHER, KIND_COUNT };
 
 /* The type of the events that perf makes up for a processor trace's packets. */
 #define EVENT_TYPE_SYNTH 0x80000000U
@@ -76,7 +76,7 @@ static inline enum kind kind_of(const ph_event *event)
 {
     if (event->type == EVENT_TYPE_SYNTH)
         return KIND_SYNTH;
-    return event->type <= PH_EVENT_BREAKPOINT ? (enum kind)event->type : KIND_OTHER;
+    return event->type <= PH_EVENT_TYPE_BREAKPOINT ? (enum kind)event->type : KIND_OTHER;
 }
 
 void fields_init(struct fields *fields, bool call_graphs);

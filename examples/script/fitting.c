@@ -49,7 +49,7 @@ bool event_is_announced(const ph_event *event, ph_host *host)
 
 static bool is_dummy(const ph_event *event)
 {
-    return event->type == PH_EVENT_SOFTWARE && event->config == SOFTWARE_DUMMY;
+    return event->type == PH_EVENT_TYPE_SOFTWARE && event->config == SOFTWARE_DUMMY;
 }
 
 /* Some fields only describe another field, or an address of the sample. */
@@ -120,14 +120,14 @@ ph_status fields_fit_header(struct fields *fields, ph_host *host)
         const enum kind kind = kind_of(event);
         fields->recorded |= event->fields;
         fields->by_kind[kind].met = true;
-        tracepoint_has_chain |= event->type == PH_EVENT_TRACEPOINT && event->fields & PH_FIELD_CALLCHAIN;
+        tracepoint_has_chain |= event->type == PH_EVENT_TYPE_TRACEPOINT && event->fields & PH_FIELD_CALLCHAIN;
         if (!first[kind] && !is_dummy(event))
             first[kind] = event;
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         PH_TRY(fit_kind(&fields->by_kind[kind], kind, first[kind], host));
 
-    struct selection *tracepoints = &fields->by_kind[PH_EVENT_TRACEPOINT];
+    struct selection *tracepoints = &fields->by_kind[PH_EVENT_TYPE_TRACEPOINT];
     if (fields->call_graphs && tracepoint_has_chain && !tracepoints->chosen_by_user) {
         tracepoints->ip_fields = FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO;
         tracepoints->fields |= tracepoints->ip_fields;

@@ -21,7 +21,7 @@ enum {
 
 static bool is_page_fault(const ph_event *event)
 {
-    return event->type == PH_EVENT_SOFTWARE &&
+    return event->type == PH_EVENT_TYPE_SOFTWARE &&
            (event->config == SOFTWARE_PAGE_FAULTS || event->config == SOFTWARE_MINOR_FAULTS ||
             event->config == SOFTWARE_MAJOR_FAULTS);
 }
@@ -34,7 +34,7 @@ ph_status adopt_new_events(struct script *self, ph_host *host)
             PH_TRY(fields_fit_announced(&self->fields, event, host));
         /* perf tests the number of the branch event as if it were a bit. */
         const bool is_branch =
-            event->type == PH_EVENT_HARDWARE && event->config & HARDWARE_BRANCHES && event->period == 1;
+            event->type == PH_EVENT_TYPE_HARDWARE && event->config & HARDWARE_BRANCHES && event->period == 1;
         *PH_APPEND(host, &self->styles) = (struct event_style){
             .event = event,
             .selection = &self->fields.by_kind[kind_of(event)],
@@ -167,7 +167,7 @@ static void print_after_ip(struct script *self, const struct event_style *style,
         print_registers(self->register_labels, &sample->user_registers, host);
     if (fields & BRANCH_STACK_FIELDS)
         print_branch_stack(self, style, sample, host);
-    if (fields & FIELD_BPF_OUTPUT && style->event->type == PH_EVENT_SOFTWARE &&
+    if (fields & FIELD_BPF_OUTPUT && style->event->type == PH_EVENT_TYPE_SOFTWARE &&
         style->event->config == SOFTWARE_BPF_OUTPUT)
         print_bpf_output(sample, host);
     if (fields & FIELD_PHYS_ADDR)

@@ -179,7 +179,7 @@ static struct error *plan_events(struct skeleton_plan *plan, const struct record
 {
     for (size_t at = 0; at < recording->events.count; at++) {
         const ph_event *event = &recording->events.items[at]->view;
-        if (event->type != PH_EVENT_TRACEPOINT)
+        if (event->type != PH_EVENT_TYPE_TRACEPOINT)
             continue;
         const struct format *format = tracing_format(tracing, event->config);
         if (!format)

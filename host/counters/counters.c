@@ -185,12 +185,13 @@ static ph_status disable(ph_counters *counters)
     return switch_leaders(counters, PERF_EVENT_IOC_DISABLE, "disable");
 }
 
-static ph_status read_count(ph_counters *counters, uint32_t event, uint32_t cpu, uint32_t thread, ph_count *count)
+static ph_status read_count(ph_counters *counters, uint32_t event, uint32_t cpu, uint32_t thread,
+                            ph_counter_value *count)
 {
     if (!is_open(counters, "read"))
         return PH_ERROR;
     if (!count || !PH_HAS(count, scaled))
-        return counters_fail(counters, "read needs a ph_count whose size is set");
+        return counters_fail(counters, "read needs a ph_counter_value whose size is set");
     if (event >= counters->event_count || cpu >= cpu_count(counters) || thread >= thread_count(counters))
         return counters_fail(
             counters, "read was given the indexes %u, %u and %u, but there are %u events, %u CPUs and %u threads",

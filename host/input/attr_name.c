@@ -33,15 +33,15 @@ static char *plain_name(const struct attr *attr)
     const uint32_t config = (uint32_t)attr->config;
     const uint32_t access = attr->breakpoint_type;
     switch (attr->type) {
-    case PH_EVENT_HARDWARE:
+    case PH_EVENT_TYPE_HARDWARE:
         return must_copy(config < LENGTH_OF(hardware_names) ? hardware_names[config] : "unknown-hardware");
-    case PH_EVENT_SOFTWARE:
+    case PH_EVENT_TYPE_SOFTWARE:
         return must_copy(config < LENGTH_OF(software_names) ? software_names[config] : "unknown-software");
-    case PH_EVENT_CACHE:
+    case PH_EVENT_TYPE_CACHE:
         return cache_name(config);
-    case PH_EVENT_RAW:
+    case PH_EVENT_TYPE_RAW:
         return must_format("raw 0x%" PRIx64, attr->config);
-    case PH_EVENT_BREAKPOINT:
+    case PH_EVENT_TYPE_BREAKPOINT:
         return must_format("mem:0x%" PRIx64 ":%s%s%s", attr->config1, access & 1 ? "r" : "", access & 2 ? "w" : "",
                            access & 4 ? "x" : "");
     default:
@@ -51,7 +51,7 @@ static char *plain_name(const struct attr *attr)
 
 char *attr_name(const struct attr *attr)
 {
-    if (attr->type == PH_EVENT_TRACEPOINT)
+    if (attr->type == PH_EVENT_TYPE_TRACEPOINT)
         return must_format("tracepoint:%" PRIu64, attr->config);
     AUTO_FREE char *name = plain_name(attr);
     if (!name)

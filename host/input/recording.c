@@ -66,7 +66,7 @@ struct error *recording_add_event(struct recording *recording, const struct attr
         .period = attr->period,
         .fields = attr->sample_type,
         .leader = (ph_event_id)recording->events.count,
-        .aux_action = attr->aux_action & (PH_AUX_START_PAUSED | PH_AUX_PAUSE | PH_AUX_RESUME),
+        .aux_action = attr->aux_action & (PH_AUX_ACTION_START_PAUSED | PH_AUX_ACTION_PAUSE | PH_AUX_ACTION_RESUME),
         .attr = (const uint8_t *)&event->attr,
         .attr_size = MIN(attr->size, ATTR_CAPACITY),
         .kernel_id_count = (uint32_t)id_count,
@@ -75,7 +75,7 @@ struct error *recording_add_event(struct recording *recording, const struct attr
     *ARRAY_PUSH(&recording->events) = event;
     if (id_count)
         number_map_set(&recording->event_by_first_id, kernel_ids[0], event->view.id);
-    if (attr->type == PH_EVENT_TRACEPOINT)
+    if (attr->type == PH_EVENT_TYPE_TRACEPOINT)
         number_map_set(&recording->tracepoint_by_config, attr->config, event->view.id);
     if (attr->flags & ATTR_USE_CLOCK_ID)
         recording->view.clock_id = attr->clock_id;

@@ -49,9 +49,9 @@ static void read_pmus(struct recording *recording, struct cursor *in)
     for (size_t at = 0; names.count && at < recording->events.count; at++) {
         ph_event *event = &recording->events.items[at]->view;
         /* On a hybrid CPU the high half of a generic event's config names the PMU. */
-        const bool generic = event->type == PH_EVENT_HARDWARE || event->type == PH_EVENT_CACHE;
+        const bool generic = event->type == PH_EVENT_TYPE_HARDWARE || event->type == PH_EVENT_TYPE_CACHE;
         const uint64_t extended_type = event->config >> 32;
-        const uint32_t found = number_map_get(&by_type, !generic ? event->type : extended_type ?: PH_EVENT_RAW);
+        const uint32_t found = number_map_get(&by_type, !generic ? event->type : extended_type ?: PH_EVENT_TYPE_RAW);
         if (found != NO_ID)
             event->pmu = names.items[found];
     }

@@ -37,10 +37,10 @@ static bool addr_has_symbol(const ph_event *event)
 {
     if (!(event->fields & PH_FIELD_ADDR))
         return false;
-    if (event->type == PH_EVENT_SOFTWARE)
+    if (event->type == PH_EVENT_TYPE_SOFTWARE)
         return event->config == SOFTWARE_PAGE_FAULTS || event->config == SOFTWARE_MINOR_FAULTS ||
                event->config == SOFTWARE_MAJOR_FAULTS;
-    return event->type == PH_EVENT_HARDWARE && event->config & HARDWARE_BRANCHES && event->period == 1;
+    return event->type == PH_EVENT_TYPE_HARDWARE && event->config & HARDWARE_BRANCHES && event->period == 1;
 }
 
 void dlfilter_context_show(struct dlfilter_context *context, const ph_sample *sample, bool doomed)

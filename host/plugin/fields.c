@@ -47,7 +47,7 @@ struct error *require_fields(const struct recording *recording, const char *plug
     uint64_t missing = needs;
     for (size_t at = 0; at < recording->events.count; at++) {
         const struct attr *attr = &recording->events.items[at]->attr;
-        if (attr->type != PH_EVENT_SOFTWARE || attr->config != SOFTWARE_DUMMY || recording->events.count == 1)
+        if (attr->type != PH_EVENT_TYPE_SOFTWARE || attr->config != SOFTWARE_DUMMY || recording->events.count == 1)
             missing &= ~known_fields(attr);
     }
     if (!missing)

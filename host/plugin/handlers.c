@@ -34,7 +34,7 @@ struct traced_event *traced_event(struct instance *instance, ph_event_id event)
     struct traced_event *traced = ARRAY_REACH(&handlers->events, event);
     if (!traced->format) {
         const ph_event *view = &instance->session->recording->events.items[event]->view;
-        if (view->type == PH_EVENT_TRACEPOINT)
+        if (view->type == PH_EVENT_TYPE_TRACEPOINT)
             traced->format = tracing_format(instance->session->tracing, view->config);
     }
     return traced;
@@ -112,7 +112,7 @@ ph_status handlers_add(ph_host *host, const ph_trace_handler *handler)
 static bool handles(struct instance *instance, const struct handler *handler, const ph_event *event)
 {
     const char *name =
-        event->type == PH_EVENT_TRACEPOINT ? tracing_event_name(instance->session->tracing, event->config) : NULL;
+        event->type == PH_EVENT_TYPE_TRACEPOINT ? tracing_event_name(instance->session->tracing, event->config) : NULL;
     return name && strcmp(name, handler->declared.event) == 0;
 }
 
@@ -169,7 +169,7 @@ static struct error *missing_event(struct instance *instance, const char *wanted
     AUTO_FREE char *events = must_copy(recording->events.count ? "" : " no events");
     for (size_t at = 0; at < recording->events.count; at++) {
         const ph_event *event = &recording->events.items[at]->view;
-        if (event->type == PH_EVENT_TRACEPOINT && !tracing_event_name(instance->session->tracing, event->config))
+        if (event->type == PH_EVENT_TYPE_TRACEPOINT && !tracing_event_name(instance->session->tracing, event->config))
             return error_failed("%s needs the format of %s, but the tracing data of %s is missing or damaged.\n"
                                 "Record again, and let perf record end by itself or by Ctrl-C.",
                                 instance->name, wanted, recording->label);

@@ -48,7 +48,7 @@ static void name_tracepoints(struct session *session)
 {
     for (size_t at = 0; at < session->recording->events.count; at++) {
         struct event *event = session->recording->events.items[at];
-        const bool nameless = !event->named && event->attr.type == PH_EVENT_TRACEPOINT;
+        const bool nameless = !event->named && event->attr.type == PH_EVENT_TYPE_TRACEPOINT;
         const char *name = nameless ? tracing_event_name(session->tracing, event->attr.config) : NULL;
         if (name)
             recording_name_event(session->recording, event, name);

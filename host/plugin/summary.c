@@ -26,19 +26,36 @@ static void add_share(char **text, uint64_t part, uint64_t whole)
         append_format(text, "%.1f%%", percent);
 }
 
-/* For each module, the samples that have it anywhere in their stack, or as their ip where no stack was asked for. */
-static uint64_t *count_samples_by_module(const struct session *session)
+/* For each frame, the module that is to blame for its missing or doubtful name, or PH_UNKNOWN. */
+static ph_module_id *blame_frames(struct session *session, const char *const *complaints, size_t count)
+{
+    ph_module_id *blamed = must_allocate(count, sizeof *blamed);
+    for (ph_frame_id frame = 0; frame < count; frame++) {
+        const ph_module_id module = frames_get(session->frames, frame)->module;
+        if (complaints[module] &&
+            (starts_with(complaints[module], DOUBTFUL_NAMES) || frames_symbol_of(session->frames, frame) == PH_UNKNOWN))
+            blamed[frame] = module;
+    }
+    return blamed;
+}
+
+/* For each module, the samples with such a frame anywhere in their stack, or as their ip where no stack was asked for.
+ */
+static uint64_t *count_samples_by_module(struct session *session, const char *const *complaints)
 {
     const size_t module_count = session->machine->modules.by_id.count;
+    const size_t frame_count = frames_count(session->frames);
+    AUTO_FREE ph_module_id *blamed = blame_frames(session, complaints, frame_count);
     uint64_t *by_ip = must_allocate(module_count, sizeof *by_ip);
     AUTO_FREE uint64_t *by_stack = must_allocate(module_count, sizeof *by_stack);
     AUTO_FREE ph_stack_id *last_stack = must_allocate(module_count, sizeof *last_stack);
-    frames_add_samples_by_module(session->frames, by_ip);
+    for (ph_frame_id frame = 0; frame < frame_count; frame++)
+        by_ip[blamed[frame]] += frames_samples(session->frames, frame);
     for (ph_stack_id stack = 1; stack < stacks_count(session->stacks); stack++) {
         uint32_t count;
         const ph_frame_id *frames = stacks_plain_frames(session->stacks, stack, &count);
         for (uint32_t at = 0; at < count; at++) {
-            const ph_module_id module = frames_get(session->frames, frames[at])->module;
+            const ph_module_id module = blamed[frames[at]];
             by_stack[module] += last_stack[module] == stack ? 0 : stacks_samples(session->stacks, stack);
             last_stack[module] = stack;
         }
@@ -58,18 +75,21 @@ static int most_samples_first(const void *left, const void *right)
 static void add_modules(char **text, struct session *session, uint64_t samples)
 {
     const struct modules *modules = &session->machine->modules;
-    AUTO_FREE uint64_t *by_module = NULL;
-    ARRAY(struct troubled_module) troubled = {0};
+    AUTO_FREE const char **complaints = must_allocate(modules->by_id.count, sizeof *complaints);
+    bool any = false;
     for (ph_module_id id = 1; id < modules->by_id.count; id++) {
-        const struct module *module = modules->by_id.items[id];
-        const char *complaint =
-            frames_module_was_searched(session->frames, id) ? symbolizer_complaint(session->symbolizer, module) : NULL;
-        if (!complaint)
-            continue;
-        if (!by_module)
-            by_module = count_samples_by_module(session);
-        *ARRAY_PUSH(&troubled) = (struct troubled_module){module->view.name, complaint, by_module[id]};
+        if (frames_module_was_searched(session->frames, id))
+            complaints[id] = symbolizer_complaint(session->symbolizer, modules->by_id.items[id]);
+        any |= complaints[id] != NULL;
     }
+    if (!any)
+        return;
+    AUTO_FREE uint64_t *by_module = count_samples_by_module(session, complaints);
+    ARRAY(struct troubled_module) troubled = {0};
+    for (ph_module_id id = 1; id < modules->by_id.count; id++)
+        if (complaints[id])
+            *ARRAY_PUSH(&troubled) =
+                (struct troubled_module){modules->by_id.items[id]->view.name, complaints[id], by_module[id]};
     if (troubled.count)
         qsort(troubled.items, troubled.count, sizeof *troubled.items, most_samples_first);
     for (size_t at = 0; at < MIN(troubled.count, MODULES_NAMED); at++) {

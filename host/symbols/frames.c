@@ -189,10 +189,9 @@ void frames_count_sample(struct frames *frames, ph_frame_id frame)
     frames->by_id.items[frame]->samples++;
 }
 
-void frames_add_samples_by_module(const struct frames *frames, uint64_t *by_module)
+uint64_t frames_samples(const struct frames *frames, ph_frame_id frame)
 {
-    for (size_t at = 0; at < frames->by_id.count; at++)
-        by_module[frames->by_id.items[at]->view.module] += frames->by_id.items[at]->samples;
+    return frames->by_id.items[frame]->samples;
 }
 
 bool frames_module_was_searched(const struct frames *frames, ph_module_id module)

@@ -40,8 +40,7 @@ uint64_t frames_link_address_of(struct frames *frames, ph_frame_id frame);
 
 /* Counts a sample that was taken in the frame. */
 void frames_count_sample(struct frames *frames, ph_frame_id frame);
-/* Adds those samples to `by_module`, which has a row for each module. */
-void frames_add_samples_by_module(const struct frames *frames, uint64_t *by_module);
+uint64_t frames_samples(const struct frames *frames, ph_frame_id frame);
 
 /* Whether a symbol has been looked up in a module. */
 bool frames_module_was_searched(const struct frames *frames, ph_module_id module);

@@ -39,8 +39,8 @@ static void search(struct jit_names *names)
         return;
     if (try_path(names, "", "", path) && around->origin.host == DIFFERENT)
         provider_complain(provider,
-                          "names may be wrong: the recording is from the machine %s. Copy the file from there, and "
-                          "give its folder with --jit-dir.",
+                          DOUBTFUL_NAMES ": the recording is from the machine %s. Copy the file from there, and "
+                                         "give its folder with --jit-dir.",
                           around->recording->view.hostname);
 }
 
@@ -153,8 +153,8 @@ static void review_dump(struct provider *provider)
         provider_complain(provider, "names are missing: %s is damaged at offset %zu. Record again.",
                           provider->module->file, records->read);
     else if (!jitdump_is_timed(provider) && jit_records_overlap(records))
-        provider_complain(provider, "names may be wrong: code was replaced, and the recording has another clock than "
-                                    "the runtime. Record with -k mono.");
+        provider_complain(provider, DOUBTFUL_NAMES ": code was replaced, and the recording has another clock than "
+                                                   "the runtime. Record with -k mono.");
 }
 
 const struct provider_calls jitdump_provider = {

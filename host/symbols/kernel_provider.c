@@ -119,10 +119,10 @@ static uint64_t slide_to(struct provider *provider, uint64_t anchor, const char 
 {
     const struct module *module = provider->module;
     if (!module->anchor_name || module->anchor_address == 0)
-        provider_complain(provider, "names may be wrong: the recording does not say where the kernel lay. Record as "
-                                    "root, or with kernel.kptr_restrict=0.");
+        provider_complain(provider, DOUBTFUL_NAMES ": the recording does not say where the kernel lay. Record as "
+                                                   "root, or with kernel.kptr_restrict=0.");
     else if (anchor == 0)
-        provider_complain(provider, "names may be wrong: %s lacks the symbol %s. Give a whole copy.", path,
+        provider_complain(provider, DOUBTFUL_NAMES ": %s lacks the symbol %s. Give a whole copy.", path,
                           module->anchor_name);
     else
         return anchor - module->anchor_address;

@@ -24,13 +24,13 @@ void provider_judge_file(struct provider *provider, const struct elf_file *file)
         return;
     if (around->origin.host == DIFFERENT)
         provider_complain(provider,
-                          "names may be wrong: the recording is from the machine %s and has no build id for it. "
-                          "Give that machine's files with --symfs, or record with --buildid-mmap.",
+                          DOUBTFUL_NAMES ": the recording is from the machine %s and has no build id for it. "
+                                         "Give that machine's files with --symfs, or record with --buildid-mmap.",
                           around->recording->view.hostname);
     /* A package's files keep the time of their making, so the time of the last change counts. */
     else if (is_later(file->status.st_ctim, around->origin.ended))
-        provider_complain(provider, "names may be wrong: the file changed after the recording, which has no build id "
-                                    "for it. Record again, with --buildid-mmap.");
+        provider_complain(provider, DOUBTFUL_NAMES ": the file changed after the recording, which has no build id "
+                                                   "for it. Record again, with --buildid-mmap.");
 }
 
 struct container provider_container(const struct provider *provider)

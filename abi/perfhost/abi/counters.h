@@ -13,7 +13,7 @@ typedef struct ph_counters ph_counters;
 #define PH_COUNT_FROM_EXEC 0x2U
 
 /* The caller sets `size`. */
-typedef struct ph_count {
+typedef struct ph_counter_value {
     uint32_t size;
     uint32_t reserved;
     uint64_t value;
@@ -22,7 +22,7 @@ typedef struct ph_count {
     /* `value` scaled up for the time that the event had no counter. A count that is bound to both a CPU and a thread
      * is not scaled, as its `time_enabled` includes the thread's time on other CPUs. */
     uint64_t scaled;
-} ph_count;
+} ph_counter_value;
 
 /* A call that returns PH_ERROR leaves its cause and cure in `error`. A NULL `counters` is an error, or gives 0. */
 typedef struct ph_counter_api {
@@ -62,7 +62,7 @@ typedef struct ph_counter_api {
     /* -1 for all that runs on the CPUs. */
     int32_t (*thread_at)(const ph_counters *counters, uint32_t index);
     /* `cpu` and `thread` are indexes into the maps. */
-    ph_status (*read)(ph_counters *counters, uint32_t event, uint32_t cpu, uint32_t thread, ph_count *count);
+    ph_status (*read)(ph_counters *counters, uint32_t event, uint32_t cpu, uint32_t thread, ph_counter_value *count);
 } ph_counter_api;
 
 #endif

@@ -45,12 +45,12 @@ typedef struct ph_recording {
 } ph_recording;
 
 /* The `type` of an event; other values name a PMU. */
-#define PH_EVENT_HARDWARE 0
-#define PH_EVENT_SOFTWARE 1
-#define PH_EVENT_TRACEPOINT 2
-#define PH_EVENT_CACHE 3
-#define PH_EVENT_RAW 4
-#define PH_EVENT_BREAKPOINT 5
+#define PH_EVENT_TYPE_HARDWARE 0
+#define PH_EVENT_TYPE_SOFTWARE 1
+#define PH_EVENT_TYPE_TRACEPOINT 2
+#define PH_EVENT_TYPE_CACHE 3
+#define PH_EVENT_TYPE_RAW 4
+#define PH_EVENT_TYPE_BREAKPOINT 5
 
 /* `period` holds a frequency in hertz. */
 #define PH_EVENT_FREQUENCY 0x1U
@@ -62,9 +62,9 @@ typedef struct ph_recording {
 #define PH_EVENT_SYNTHESIZED 0x10U
 
 /* An event's `aux-action`: what it does to a processor trace. */
-#define PH_AUX_START_PAUSED 0x1U
-#define PH_AUX_PAUSE 0x2U
-#define PH_AUX_RESUME 0x4U
+#define PH_AUX_ACTION_START_PAUSED 0x1U
+#define PH_AUX_ACTION_PAUSE 0x2U
+#define PH_AUX_ACTION_RESUME 0x4U
 
 /* It and all that it points to are [run]. */
 typedef struct ph_event {

@@ -58,9 +58,9 @@
 typedef struct ph_branch {
     uint64_t from;
     uint64_t to;
-    /* From bit 0, whatever the writer's byte order: mispredicted (1 bit), predicted (1), in a transaction (1),
-     * abort (1), cycles (16), type (4), speculation (2), new type (4), privilege (3). */
-    uint64_t flags;
+    /* Not PH_BRANCH_ bits. From bit 0, whatever the writer's byte order: mispredicted (1 bit), predicted (1), in a
+     * transaction (1), abort (1), cycles (16), type (4), speculation (2), new type (4), privilege (3). */
+    uint64_t details;
 } ph_branch;
 
 /* A counter that was read with the sample. It never grows. */

@@ -107,7 +107,7 @@ static void on_switch_sample(struct itrace *itrace, const ph_sample *sample, uin
 {
     struct switch_format *format = &itrace->switch_format;
     const struct attr *attr = &itrace->recording->events.items[sample->event]->attr;
-    if (attr->type != PH_EVENT_TRACEPOINT)
+    if (attr->type != PH_EVENT_TYPE_TRACEPOINT)
         return;
     if (!format->sought) {
         struct bytes formats = itrace->recording->features[FEATURE_TRACING_DATA];

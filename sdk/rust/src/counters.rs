@@ -208,8 +208,9 @@ impl Counters {
     /// One counter, by its indexes in [`events`](Self::events), [`cpus`](Self::cpus) and [`threads`](Self::threads).
     pub fn read(&self, event: usize, cpu: usize, thread: usize) -> Result<Count> {
         let [event, cpu, thread] = [event, cpu, thread].map(|index| index.try_into().unwrap_or(u32::MAX));
-        let size = std::mem::size_of::<sys::ph_count>() as u32;
-        let mut raw = sys::ph_count { size, reserved: 0, value: 0, time_enabled: 0, time_running: 0, scaled: 0 };
+        let size = std::mem::size_of::<sys::ph_counter_value>() as u32;
+        let mut raw =
+            sys::ph_counter_value { size, reserved: 0, value: 0, time_enabled: 0, time_running: 0, scaled: 0 };
         self.check(call!(self, read(event, cpu, thread, &mut raw)))?;
         Ok(Count {
             value: raw.value,

@@ -78,17 +78,17 @@ kinds! {
     /// The `type` of an event. `Other` is the number of a PMU.
     EventKind(u32) {
         /// Such as `cycles`.
-        Hardware = PH_EVENT_HARDWARE,
+        Hardware = PH_EVENT_TYPE_HARDWARE,
         /// Such as `cpu-clock`.
-        Software = PH_EVENT_SOFTWARE,
+        Software = PH_EVENT_TYPE_SOFTWARE,
         /// Such as `sched:sched_switch`.
-        Tracepoint = PH_EVENT_TRACEPOINT,
+        Tracepoint = PH_EVENT_TYPE_TRACEPOINT,
         /// Such as `L1-dcache-loads`.
-        Cache = PH_EVENT_CACHE,
+        Cache = PH_EVENT_TYPE_CACHE,
         /// Such as `r01c2`.
-        Raw = PH_EVENT_RAW,
+        Raw = PH_EVENT_TYPE_RAW,
         /// Such as `mem:0x1000`.
-        Breakpoint = PH_EVENT_BREAKPOINT,
+        Breakpoint = PH_EVENT_TYPE_BREAKPOINT,
     }
 }
 
@@ -112,11 +112,11 @@ flags! {
     /// What an [`Event`] does to a processor trace.
     AuxAction(u32) {
         /// The trace starts paused.
-        START_PAUSED = PH_AUX_START_PAUSED,
+        START_PAUSED = PH_AUX_ACTION_START_PAUSED,
         /// Its samples pause the trace.
-        PAUSE = PH_AUX_PAUSE,
+        PAUSE = PH_AUX_ACTION_PAUSE,
         /// Its samples resume the trace.
-        RESUME = PH_AUX_RESUME,
+        RESUME = PH_AUX_ACTION_RESUME,
     }
 }
 

@@ -118,7 +118,7 @@ pub struct Branch {
     /// The run-time address of its target.
     pub to: u64,
     /// The kernel's bits, which the methods take apart.
-    pub flags: u64,
+    pub details: u64,
 }
 
 // SAFETY: it has the members of ph_branch, which never grows.
@@ -126,7 +126,7 @@ unsafe impl LaidOutAs<sys::ph_branch> for Branch {}
 
 impl Branch {
     fn bits(&self, first: u32, count: u32) -> u16 {
-        ((self.flags >> first) & ((1 << count) - 1)) as u16
+        ((self.details >> first) & ((1 << count) - 1)) as u16
     }
 
     /// The target was mispredicted.

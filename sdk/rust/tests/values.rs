@@ -146,7 +146,7 @@ fn text_honours_width_and_precision_even_when_escaped() {
 
 #[test]
 fn a_branch_takes_its_flags_apart() {
-    let branch = Branch { from: 0, to: 0, flags: 0b0101 | 0xabcd << 4 | 9 << 20 | 2 << 24 | 5 << 26 | 6 << 30 };
+    let branch = Branch { from: 0, to: 0, details: 0b0101 | 0xabcd << 4 | 9 << 20 | 2 << 24 | 5 << 26 | 6 << 30 };
     let bits = [branch.mispredicted(), branch.predicted(), branch.in_transaction(), branch.aborted()];
     assert_eq!(bits, [true, false, true, false]);
     let numbers = [branch.cycles(), branch.kind(), branch.speculation(), branch.new_kind(), branch.privilege()];

@@ -48,12 +48,12 @@ TEST(an_event_without_a_name_is_named_from_its_attr)
         struct attr attr;
         const char *name;
     } cases[] = {
-        {{.type = PH_EVENT_HARDWARE, .flags = ATTR_EXCLUDE_GUEST}, "cycles"},
-        {{.type = PH_EVENT_SOFTWARE, .config = 2, .flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HYPERVISOR},
+        {{.type = PH_EVENT_TYPE_HARDWARE, .flags = ATTR_EXCLUDE_GUEST}, "cycles"},
+        {{.type = PH_EVENT_TYPE_SOFTWARE, .config = 2, .flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HYPERVISOR},
          "page-faults:u"},
-        {{.type = PH_EVENT_CACHE, .config = 0x10002, .flags = 2 << ATTR_PRECISE_SHIFT}, "LLC-load-misses:pp"},
-        {{.type = PH_EVENT_RAW, .config = 0x1c2}, "raw 0x1c2:HG"},
-        {{.type = PH_EVENT_TRACEPOINT, .config = 310}, "tracepoint:310"},
+        {{.type = PH_EVENT_TYPE_CACHE, .config = 0x10002, .flags = 2 << ATTR_PRECISE_SHIFT}, "LLC-load-misses:pp"},
+        {{.type = PH_EVENT_TYPE_RAW, .config = 0x1c2}, "raw 0x1c2:HG"},
+        {{.type = PH_EVENT_TYPE_TRACEPOINT, .config = 310}, "tracepoint:310"},
     };
     for (size_t at = 0; at < LENGTH_OF(cases); at++) {
         AUTO_FREE char *name = attr_name(&cases[at].attr);

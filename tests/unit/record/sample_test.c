@@ -92,8 +92,8 @@ static void put_branches(struct writer *writer, uint64_t type)
         const uint64_t mispredicted = random_below(&writer->seed, 2);
         const uint64_t cycles = random_below(&writer->seed, 1 << 16);
         const uint64_t kind = random_below(&writer->seed, 16);
-        branches[at].flags = mispredicted | cycles << 4 | kind << 20;
-        put_word(writer, writer->swapped ? mispredicted << 63 | cycles << 44 | kind << 40 : branches[at].flags);
+        branches[at].details = mispredicted | cycles << 4 | kind << 20;
+        put_word(writer, writer->swapped ? mispredicted << 63 | cycles << 44 | kind << 40 : branches[at].details);
     }
     if (type & BRANCH_SAMPLE_COUNTERS)
         sample->branch_counters = put_random_words(writer, sample->branch_count);

@@ -12,7 +12,7 @@ pub const PH_COUNT_FROM_EXEC: u32 = 0x2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct ph_count {
+pub struct ph_counter_value {
     pub size: u32,
     pub reserved: u32,
     pub value: u64,
@@ -48,6 +48,6 @@ pub struct ph_counter_api {
         event: u32,
         cpu: u32,
         thread: u32,
-        count: *mut ph_count,
+        count: *mut ph_counter_value,
     ) -> ph_status,
 }

@@ -35,20 +35,20 @@ pub struct ph_recording {
     pub lost_samples: u64,
 }
 
-pub const PH_EVENT_HARDWARE: u32 = 0;
-pub const PH_EVENT_SOFTWARE: u32 = 1;
-pub const PH_EVENT_TRACEPOINT: u32 = 2;
-pub const PH_EVENT_CACHE: u32 = 3;
-pub const PH_EVENT_RAW: u32 = 4;
-pub const PH_EVENT_BREAKPOINT: u32 = 5;
+pub const PH_EVENT_TYPE_HARDWARE: u32 = 0;
+pub const PH_EVENT_TYPE_SOFTWARE: u32 = 1;
+pub const PH_EVENT_TYPE_TRACEPOINT: u32 = 2;
+pub const PH_EVENT_TYPE_CACHE: u32 = 3;
+pub const PH_EVENT_TYPE_RAW: u32 = 4;
+pub const PH_EVENT_TYPE_BREAKPOINT: u32 = 5;
 pub const PH_EVENT_FREQUENCY: u32 = 0x1;
 pub const PH_EVENT_EXCLUDES_USER: u32 = 0x2;
 pub const PH_EVENT_EXCLUDES_KERNEL: u32 = 0x4;
 pub const PH_EVENT_SWITCHES: u32 = 0x8;
 pub const PH_EVENT_SYNTHESIZED: u32 = 0x10;
-pub const PH_AUX_START_PAUSED: u32 = 0x1;
-pub const PH_AUX_PAUSE: u32 = 0x2;
-pub const PH_AUX_RESUME: u32 = 0x4;
+pub const PH_AUX_ACTION_START_PAUSED: u32 = 0x1;
+pub const PH_AUX_ACTION_PAUSE: u32 = 0x2;
+pub const PH_AUX_ACTION_RESUME: u32 = 0x4;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

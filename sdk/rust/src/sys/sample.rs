@@ -52,7 +52,7 @@ pub const PH_BRANCH_VM_EXIT: u32 = 0x1000;
 pub struct ph_branch {
     pub from: u64,
     pub to: u64,
-    pub flags: u64,
+    pub details: u64,
 }
 
 #[repr(C)]

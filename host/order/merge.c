@@ -97,6 +97,7 @@ bool merger_next(struct merger *merger, struct span *span)
         record = rest->begin;
         do {
             merger->last_delivered = first.time;
+            prefetch_ahead(record, record->size);
             record = record_after(record);
         } while (record < rest->end && (first.time = record_time(merger->layouts, record)) <= bound);
     }

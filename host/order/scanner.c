@@ -151,6 +151,7 @@ static size_t extend_run(const struct layouts *layouts, const uint8_t *start, co
         if (header.type != RECORD_SAMPLE || header.size <= time_offset || header.size % sizeof header ||
             header.size > (size_t)(limit - at) || time < last_time || time == UINT64_MAX)
             break;
+        prefetch_ahead(at, header.size);
         last_time = time;
         at += header.size;
     }

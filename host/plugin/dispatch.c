@@ -81,7 +81,8 @@ static inline __attribute__((always_inline)) void deliver_parsed(struct dispatch
         deliver_sample(dispatcher, &layout->sample);
 }
 
-static inline struct layout *parse_sample(struct dispatcher *dispatcher, const record_header *record)
+static inline __attribute__((always_inline)) struct layout *parse_sample(struct dispatcher *dispatcher,
+                                                                         const record_header *record)
 {
     struct layout *layout = layouts_of_record(dispatcher->layouts, record);
     return layout && sample_parse(dispatcher->layouts, layout, record, &dispatcher->reads) ? layout : NULL;
@@ -160,6 +161,7 @@ void dispatch_span(struct dispatcher *dispatcher, const struct span *span)
     const uint64_t offset_step = span->unpacked ? 0 : sizeof(record_header);
     for (const record_header *record = span->begin; record < end && dispatch_goes_on(dispatcher);
          record = record_after(record)) {
+        prefetch_ahead(record, record->size);
         session->offset = span->offset + (uint64_t)(record - span->begin) * offset_step;
         if (LIKELY(record->type == RECORD_SAMPLE))
             dispatch_sample(dispatcher, record);

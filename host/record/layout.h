@@ -69,7 +69,8 @@ static inline struct layout *layouts_of_record(const struct layouts *layouts, co
 }
 
 /* For one of the kernel's records; 0 when it has none. */
-static inline uint64_t record_time(const struct layouts *layouts, const record_header *record)
+static inline __attribute__((always_inline)) uint64_t record_time(const struct layouts *layouts,
+                                                                  const record_header *record)
 {
     const size_t words = record->size / sizeof(uint64_t);
     const bool is_sample = record->type == RECORD_SAMPLE;
@@ -80,6 +81,21 @@ static inline uint64_t record_time(const struct layouts *layouts, const record_h
         return 0;
     const uint64_t time = ((const uint64_t *)record)[is_sample ? position : words - position];
     return time == UINT64_MAX ? 0 : time;
+}
+
+/* Each record's place depends on the one before, so without this every step waits for memory. It is harmless past the
+ * end. */
+static inline void prefetch_ahead(const void *record, size_t size)
+{
+    enum { LINE = 64, DISTANCE = 16 * LINE, LARGE_RECORD = 8 * LINE };
+    /* Of large records only the start is read, and the next is likely to be as large. */
+    const uintptr_t ahead = (uintptr_t)record + (size > LARGE_RECORD ? 2 * size : DISTANCE);
+    /* Most records need no more than this, and a loop over their sizes would be mispredicted. */
+    __builtin_prefetch((const void *)ahead);
+    __builtin_prefetch((const void *)(ahead + LINE));
+    __builtin_prefetch((const void *)(ahead + 2 * LINE));
+    for (size_t at = 3 * LINE; at < MIN(size, LARGE_RECORD); at += LINE)
+        __builtin_prefetch((const void *)(ahead + at));
 }
 
 /* Records in memory lie at multiples of 8 bytes. */

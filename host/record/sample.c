@@ -22,9 +22,11 @@ static inline const uint8_t *padded_bytes(struct cursor *in, uint64_t size)
     return bytes;
 }
 
-static __attribute__((noinline)) struct cursor parse_reads(const struct layouts *layouts, struct layout *layout,
-                                                           struct cursor in, struct read_values *reads)
+/* Returns how many bytes they take up. */
+static __attribute__((noinline)) uint64_t parse_reads(const struct layouts *layouts, struct layout *layout,
+                                                      const void *tail, size_t size, struct read_values *reads)
 {
+    struct cursor in = cursor_over(tail, size, false);
     ph_sample *sample = &layout->sample;
     const uint64_t format = layout->attr.read_format;
     const bool group = format & READ_GROUP;
@@ -43,7 +45,7 @@ static __attribute__((noinline)) struct cursor parse_reads(const struct layouts 
     }
     sample->reads = reads->values.items;
     sample->read_count = (uint32_t)reads->values.count;
-    return in;
+    return in.overran ? UINT64_MAX : size - in.left;
 }
 
 static inline void parse_branches(struct cursor *in, uint64_t branch_sample_type, ph_sample *sample)
@@ -72,8 +74,10 @@ static inline void parse_stack_copy(struct cursor *in, ph_sample *sample)
     in->overran |= sample->user_stack_size > size;
 }
 
-static __attribute__((noinline)) bool parse_after_raw(const struct attr *attr, struct cursor in, ph_sample *sample)
+static __attribute__((noinline)) bool parse_after_raw(const struct attr *attr, const void *rest, size_t size,
+                                                      ph_sample *sample)
 {
+    struct cursor in = cursor_over(rest, size, false);
     const uint64_t fields = attr->sample_type;
     if (fields & PH_FIELD_BRANCH_STACK)
         parse_branches(&in, attr->branch_sample_type, sample);
@@ -102,13 +106,14 @@ static __attribute__((noinline)) bool parse_after_raw(const struct attr *attr, s
     return !in.overran;
 }
 
-bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, struct cursor in,
+bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, const void *tail, size_t size,
                        struct read_values *reads)
 {
+    struct cursor in = cursor_over(tail, size, false);
     ph_sample *sample = &layout->sample;
     const uint64_t fields = layout->attr.sample_type;
     if (fields & PH_FIELD_READ)
-        in = parse_reads(layouts, layout, in, reads);
+        cursor_bytes(&in, parse_reads(layouts, layout, tail, size, reads));
     if (fields & PH_FIELD_CALLCHAIN) {
         const uint64_t count = cursor_u64(&in);
         sample->callchain_count = (uint32_t)count;
@@ -118,7 +123,7 @@ bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, str
         sample->raw_size = cursor_u32(&in);
         sample->raw = padded_bytes(&in, sample->raw_size);
     }
-    return fields & FIELDS_AFTER_RAW ? parse_after_raw(&layout->attr, in, sample) : !in.overran;
+    return !in.overran && (!(fields & FIELDS_AFTER_RAW) || parse_after_raw(&layout->attr, in.at, in.left, sample));
 }
 
 struct cursor origin_parse(const struct layout *layout, const record_header *record, ph_sample *origin)

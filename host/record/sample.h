@@ -13,7 +13,8 @@ struct read_values {
 
 void read_values_free(struct read_values *reads);
 
-bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, struct cursor in,
+/* It takes no cursor, since passing one by value stalls the CPU for longer than the parsing takes. */
+bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, const void *tail, size_t size,
                        struct read_values *reads);
 
 /* Fills in `layout->sample`, except for its thread and comm. False when the record is shorter than its fields. */
@@ -49,7 +50,7 @@ static inline bool sample_parse(const struct layouts *layouts, struct layout *la
     if (fields & PH_FIELD_PERIOD)
         sample->period = *word++;
     return !(fields & ~HEAD_FIELDS) ||
-           sample_parse_tail(layouts, layout, cursor_over(word, record->size - layout->head_size, false), reads);
+           sample_parse_tail(layouts, layout, word, record->size - layout->head_size, reads);
 }
 
 /* Fills in `origin`, except for its thread and comm, and returns a cursor over the rest of the record's body.

@@ -5,28 +5,39 @@
 #include <perfhost/plugin.h>
 #include <sqlite3.h>
 
+/* Adds rows to a table, many with each run of its statement, which costs more to start than a row does to write. */
+struct inserter {
+    sqlite3_stmt *statement;
+    int row_capacity;
+    int row_count;
+    /* The parameters that have a value. */
+    int bound;
+    struct inserter *next;
+};
+
 struct database {
     ph_host *host;
     sqlite3 *connection;
     /* PH_ERROR once something has failed, and the host has the message. */
     ph_status status;
-    /* The row being filled, and its last column that has a value. */
-    sqlite3_stmt *row;
-    int column;
+    struct inserter *inserters;
+    /* The one whose row is being filled, or NULL after a failure. */
+    struct inserter *row;
     ph_text scratch;
 };
 
 /* Opens the plugin's output, and begins the one transaction. */
 void database_open(struct database *database, ph_host *host);
+/* Rows that still wait are written first. */
 void database_run(struct database *database, const char *statements);
 /* What has not been committed is lost. */
 void database_close(struct database *database);
 
-/* A statement that adds a row to a table, whose name must be a plain identifier. It lasts until the database closes. */
-sqlite3_stmt *database_inserter(struct database *database, const char *table, unsigned column_count);
+/* The name of the table must be a plain identifier. The result lasts until the database closes. */
+struct inserter *database_inserter(struct database *database, const char *table, unsigned column_count);
 
 /* Give a value for each column in turn, and then call row_end. */
-void row_begin(struct database *database, sqlite3_stmt *inserter);
+void row_begin(struct database *database, struct inserter *inserter);
 void row_end(struct database *database);
 /* A number past 2^63 becomes negative. */
 void row_number(struct database *database, int64_t value);

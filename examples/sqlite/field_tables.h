@@ -7,7 +7,7 @@
 struct field_table {
     bool is_made;
     /* NULL for an event without a format. */
-    sqlite3_stmt *inserter;
+    struct inserter *inserter;
     uint32_t name;
     PH_TABLE(const ph_trace_field *) fields;
 };

@@ -13,9 +13,9 @@ typedef PH_TABLE(bool) id_set;
 struct exporter {
     struct database database;
     struct field_tables field_tables;
-    sqlite3_stmt *samples;
-    sqlite3_stmt *memory;
-    sqlite3_stmt *stack_frames;
+    struct inserter *samples;
+    struct inserter *memory;
+    struct inserter *stack_frames;
     int64_t sample_count;
     bool with_lines;
     /* The ids that some row refers to. */
@@ -139,7 +139,7 @@ static void fill_module(struct exporter *self, ph_host *host, uint32_t id)
 static void write_table(struct exporter *self, ph_host *host, const char *table, unsigned column_count,
                         const id_set *used, void (*fill)(struct exporter *, ph_host *, uint32_t))
 {
-    sqlite3_stmt *inserter = database_inserter(&self->database, table, column_count);
+    struct inserter *inserter = database_inserter(&self->database, table, column_count);
     for (uint32_t id = 0; id < used->count && self->database.status == PH_CONTINUE; id++) {
         if (!used->rows[id])
             continue;
@@ -168,7 +168,7 @@ static void write_stack_frames(struct exporter *self, ph_host *host)
 static void write_events(struct exporter *self, ph_host *host)
 {
     struct database *database = &self->database;
-    sqlite3_stmt *inserter = database_inserter(database, "events", 3);
+    struct inserter *inserter = database_inserter(database, "events", 3);
     for (ph_event_id event = 0; event < host->event_count(host); event++) {
         const char *field_table = field_tables_name(&self->field_tables, database, event);
         row_begin(database, inserter);
@@ -202,7 +202,7 @@ static void write_recording(struct exporter *self, ph_host *host)
         {"lost_records", NULL, recording->lost_records},
         {"lost_samples", NULL, recording->lost_samples},
     };
-    sqlite3_stmt *inserter = database_inserter(&self->database, "recording", 2);
+    struct inserter *inserter = database_inserter(&self->database, "recording", 2);
     for (size_t at = 0; at < sizeof facts / sizeof *facts; at++) {
         row_begin(&self->database, inserter);
         row_text(&self->database, facts[at].key);

@@ -5,7 +5,7 @@
 
 #include "util/thread.h"
 
-enum { QUEUE_LENGTH = 8 };
+enum { QUEUE_LENGTH = 12 };
 
 struct read_ahead {
     struct scanner *scanner;

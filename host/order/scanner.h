@@ -41,7 +41,7 @@ struct segment {
 
 void segment_release(struct segment *segment);
 
-enum { BATCH_CAPACITY = 256 };
+enum { BATCH_CAPACITY = 1024 };
 
 struct batch {
     size_t count;

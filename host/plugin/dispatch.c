@@ -138,7 +138,7 @@ static inline void dispatch_sample(struct dispatcher *dispatcher, const record_h
         return;
     }
     ph_sample *sample = &layout->sample;
-    attach_thread(session->machine, sample);
+    attach_thread(dispatcher, sample);
     if (UNLIKELY(dispatcher->itrace) &&
         !dispatch_check(dispatcher, itrace_before_record(dispatcher->itrace, record, sample)))
         return;

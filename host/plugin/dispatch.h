@@ -18,6 +18,15 @@ struct tally {
     uint64_t first_bad_offset;
 };
 
+enum { RECENT_THREADS = 64 };
+
+struct recent_thread {
+    int32_t pid;
+    int32_t tid;
+    ph_thread_id thread;
+    ph_comm_id comm;
+};
+
 /* Set `session` and `layouts`, and leave the rest zero or set what there is. It owns `itrace` and `jit_feed`. */
 struct dispatcher {
     struct session *session;
@@ -31,6 +40,8 @@ struct dispatcher {
     struct jit_feed *jit_feed;
     uint64_t next_jit_time;
 
+    /* By tid. An entry whose comm is 0 does not count, and a record that changes threads clears them all. */
+    struct recent_thread recent_threads[RECENT_THREADS];
     struct read_values reads;
     /* The last value of each counter that was read with a group. */
     struct number_map last_value_index;
@@ -70,13 +81,15 @@ static inline void make_current(struct session *session, const ph_sample *sample
     session->current_frame = session->current_stack = NO_ID;
 }
 
-static inline void attach_thread(struct machine *machine, ph_sample *sample)
+static inline void attach_thread(struct dispatcher *dispatcher, ph_sample *sample)
 {
-    const struct thread *thread = machine_find_thread(machine, sample->tid);
-    if (UNLIKELY(!thread || thread->view.pid != sample->pid))
-        thread = machine_thread(machine, sample->pid, sample->tid);
-    sample->thread = thread->view.id;
-    sample->comm = thread->view.comm;
+    struct recent_thread *recent = &dispatcher->recent_threads[(uint32_t)sample->tid % RECENT_THREADS];
+    if (UNLIKELY(recent->tid != sample->tid || recent->pid != sample->pid || !recent->comm)) {
+        const ph_thread *thread = &machine_thread(dispatcher->session->machine, sample->pid, sample->tid)->view;
+        *recent = (struct recent_thread){sample->pid, sample->tid, thread->id, thread->comm};
+    }
+    sample->thread = recent->thread;
+    sample->comm = recent->comm;
 }
 
 #endif

@@ -113,7 +113,7 @@ static void dispatch_kernel_record(struct dispatcher *dispatcher, const record_h
     ph_sample origin;
     const struct cursor body = origin_parse(layouts_of_record(dispatcher->layouts, record), record, &origin);
     if (dispatcher->itrace)
-        attach_thread(session->machine, &origin);
+        attach_thread(dispatcher, &origin);
     if (!tell_decoder(dispatcher, record, &origin))
         return;
     struct typed_record typed;
@@ -121,7 +121,9 @@ static void dispatch_kernel_record(struct dispatcher *dispatcher, const record_h
         dispatch_bad_record(dispatcher, record);
         return;
     }
-    attach_thread(session->machine, &origin);
+    if (typed.slot == SLOT_COMM || typed.slot == SLOT_FORK)
+        memset(dispatcher->recent_threads, 0, sizeof dispatcher->recent_threads);
+    attach_thread(dispatcher, &origin);
     session->origin = &origin;
     session->record_is_kept = !dispatcher->filter || filter_keeps_record(dispatcher->filter, record->type, &origin);
     dispatch_raw(dispatcher, record);

@@ -47,8 +47,12 @@ void layouts_add(struct layouts *layouts, const struct attr *attr, ph_event_id e
     layouts->same_time_position =
         !layouts->all.count ||
         (layouts->same_time_position && layouts->all.items[0]->sample_time_at == layout->sample_time_at);
-    while (kernel_ids.left >= sizeof(uint64_t))
-        number_map_set(&layouts->by_kernel_id, cursor_u64(&kernel_ids), (uint32_t)layouts->all.count);
+    while (kernel_ids.left >= sizeof(uint64_t)) {
+        const uint64_t id = cursor_u64(&kernel_ids);
+        number_map_set(&layouts->by_kernel_id, id, (uint32_t)layouts->all.count);
+        layouts->quick[id % QUICK_IDS].kernel_id = id;
+        layouts->quick[id % QUICK_IDS].layout = layout;
+    }
     *ARRAY_PUSH(&layouts->all) = layout;
 }
 

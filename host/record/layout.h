@@ -30,10 +30,17 @@ struct layout {
     ph_sample sample;
 };
 
+enum { QUICK_IDS = 64 };
+
 /* Zero is the empty table. */
 struct layouts {
     ARRAY(struct layout *) all;
     struct number_map by_kernel_id;
+    /* The kernel numbers its events in a row, so on most machines every id has a place of its own here. */
+    struct {
+        uint64_t kernel_id;
+        struct layout *layout;
+    } quick[QUICK_IDS];
     /* Whether every event's samples have their time at the first one's `sample_time_at`. */
     bool same_time_position;
     struct arena arena;
@@ -45,6 +52,8 @@ void layouts_free(struct layouts *layouts);
 /* NULL for an unknown id. */
 static inline struct layout *layouts_by_id(const struct layouts *layouts, uint64_t kernel_id)
 {
+    if (LIKELY(layouts->quick[kernel_id % QUICK_IDS].kernel_id == kernel_id))
+        return layouts->quick[kernel_id % QUICK_IDS].layout;
     const uint32_t index = number_map_get(&layouts->by_kernel_id, kernel_id);
     return index == NO_ID ? NULL : layouts->all.items[index];
 }

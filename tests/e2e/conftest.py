@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 pytest.register_assert_rewrite("support")
@@ -11,9 +8,5 @@ def empty_folder(tmp_path, monkeypatch):
     """Each test runs in a folder of its own, and leaves the user's caches and servers alone."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.with_name(tmp_path.name + "-cache")))
-    # Go would follow XDG_CACHE_HOME, and compile its pprof tool again for each test.
-    monkeypatch.setenv(
-        "GOCACHE", os.environ.get("GOCACHE", str(Path(__file__).resolve().parents[2] / "build/go-cache"))
-    )
     for name in ("DEBUGINFOD_URLS", "PERFHOST_PLUGIN_PATH"):
         monkeypatch.delenv(name, raising=False)

@@ -49,7 +49,7 @@ def test_a_sample_has_every_field():
     lines = described()
     (sample,) = lines["sample"]
     assert_has(sample, **numbers, pid=10, tid=11, period=31, misc=2 | 1 << 14, mode="User", id=100, stream_id=100)
-    assert_has(sample, callchain=[41, 42], raw=[1, 2, 3, 4], branches="[Branch { from: 51, to: 52, flags: 53 }]")
+    assert_has(sample, callchain=[41, 42], raw=[1, 2, 3, 4], branches="[Branch { from: 51, to: 52, details: 53 }]")
     assert_has(sample, value=31, lost=34, time_enabled=32, time_running=33, weight=71, weight2=72, weight3=73)
     assert_has(sample, user_stack=list(range(8)), aux=list(range(8, 16)), branch_counters=[], instruction=[])
     assert_has(sample, interrupt_registers="Some(Registers { abi: 2, mask: 1, values: [63] })")

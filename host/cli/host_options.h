@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 
 /* For one that is about the whole run, and whose value fits its kind. */
-MUST_USE struct error *apply_host_option(struct settings *settings, const char *name, const char *value);
+MUST_USE __attribute__((nonnull)) struct error *apply_host_option(struct settings *settings, const char *name,
+                                                                  const char *value);
 
 #endif

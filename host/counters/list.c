@@ -160,7 +160,7 @@ static ph_status next_word(ph_counters *counters, const char **list, char word[s
 
 static ph_status parse_event(ph_counters *counters, const char **list)
 {
-    char word[COUNTED_NAME_SIZE];
+    char word[COUNTED_NAME_SIZE] = "";
     if (next_word(counters, list, word) != PH_CONTINUE)
         return PH_ERROR;
     if (!word[0])

@@ -47,7 +47,7 @@ struct error *describe_foreign_file(const char *label, struct bytes start)
     for (size_t at = 0; at < LENGTH_OF(known_kinds); at++) {
         const size_t length = strlen(known_kinds[at].magic);
         const struct cursor magic = cursor_at(start, known_kinds[at].offset, length, false);
-        if (!magic.overran && memcmp(magic.at, known_kinds[at].magic, length) == 0)
+        if (magic.at && memcmp(magic.at, known_kinds[at].magic, length) == 0)
             return error_failed("%s is %s, not a recording that perfhost can read.\n%s", label, known_kinds[at].kind,
                                 known_kinds[at].cure);
     }

@@ -210,7 +210,8 @@ static const char *take_payload(struct stream *stream, uint64_t size, struct seg
         ARRAY(uint8_t) copy = {0};
         while (copy.count < size && stream_fill(stream, 1)) {
             const size_t count = MIN(size - copy.count, stream_at_hand(stream));
-            ARRAY_RESERVE(&copy, copy.count + count);
+            if (!copy.items || copy.count + count > copy.capacity)
+                copy.items = array_grow(copy.items, &copy.capacity, copy.count + count, 1);
             memcpy(copy.items + copy.count, stream->at, count);
             copy.count += count;
             stream->at += count;

@@ -145,8 +145,8 @@ static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, s
 static void merge_saved_state(struct instance *instance, const char *path)
 {
     struct bytes file;
-    struct bytes state;
-    uint32_t version;
+    struct bytes state = {0};
+    uint32_t version = 0;
     struct error *error = map_regular_file(path, &file)
                               ? state_file_parse(instance->choice, path, file, &state, &version)
                               : error_failed("cannot read %s: %s.\nGive --merge-state a file that --save-state wrote.",

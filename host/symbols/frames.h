@@ -29,14 +29,14 @@ size_t frames_symbol_count(const struct frames *frames);
 /* The ids must be valid. What these return lasts as long as the table. */
 const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame);
 const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol);
-ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id frame);
-ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id frame);
-const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id frame, uint32_t *count);
+ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id);
+ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id id);
+const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id id, uint32_t *count);
 /* What perf prints for an unwound frame. That depends on what it printed before, so ask in the order of the samples.
  * Each frame's symbol has the start and length of the function that holds it. */
-const struct frame_list *frames_perf_inlines_of(struct frames *frames, ph_frame_id frame);
-const ph_source *frames_source_of(struct frames *frames, ph_frame_id frame);
-uint64_t frames_link_address_of(struct frames *frames, ph_frame_id frame);
+const struct frame_list *frames_perf_inlines_of(struct frames *frames, ph_frame_id id);
+const ph_source *frames_source_of(struct frames *frames, ph_frame_id id);
+uint64_t frames_link_address_of(struct frames *frames, ph_frame_id id);
 
 /* Counts a sample that was taken in the frame. */
 void frames_count_sample(struct frames *frames, ph_frame_id frame);

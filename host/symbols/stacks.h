@@ -23,7 +23,7 @@ ph_stack_id stacks_of_sample(struct stacks *stacks, const ph_sample *sample);
 
 size_t stacks_count(const struct stacks *stacks);
 /* The ids must be valid. The frames last as long as the table. */
-const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id stack, uint32_t view, uint32_t *count);
+const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
 uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack);
 uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack);
 /* The frames as they were found, which takes no symbols. */

@@ -127,7 +127,7 @@ static ph_status call_through_libffi(struct binding *binding, void *state, const
     arguments[2] = (void *)&host;
     for (uint32_t at = 0; at < binding->parameter_count; at++) {
         const size_t unused = sizeof *words - types[binding->parameters[at].type].passed_as->size;
-        arguments[LEADING_ARGUMENTS + at] = (char *)&words[at] + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? unused : 0);
+        arguments[LEADING_ARGUMENTS + at] = (char *)&words[at] + unused * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     }
     ffi_sarg status;
     ffi_call(&binding->signature, binding->function, &status, arguments);

@@ -145,9 +145,9 @@ static void assert_delivers(int descriptor, bool file_order, const item_list *ex
         for (const record_header *record = span.begin; record < span.end; record = record_after(record)) {
             if (record->type != RECORD_SAMPLE && record->type != RECORD_FINISHED_ROUND)
                 continue;
-            assert_true(count < expected->count);
             assert_int_equal(record->type == RECORD_SAMPLE ? ((const uint64_t *)record)[1] : ROUND,
-                             expected->items[count++].number);
+                             expected->items && count < expected->count ? expected->items[count].number : UINT64_MAX);
+            count++;
         }
     }
     assert_true(count >= MIN(limit, expected->count));

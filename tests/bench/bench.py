@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import synthetic
-from inputs import HERE, ROOT, Command, Inputs, Unavailable
+from inputs import HERE, ROOT, Command, Inputs, Unavailable, make
 
 PERF_SCRIPTS = Path(os.environ.get("PERF_EXEC_PATH", "/usr/lib/perf-core")) / "scripts/python"
 # A command runs until it has had this many seconds or this many runs, and its best run counts.
@@ -156,6 +156,14 @@ class Bench:
         large: Command = [*small[:-1], self.inputs.shape(shape, 10)]
         return [shown(best_time(*large)), f"{best_time(*large) / best_time(*small):.1f}x", peak_memory(large)]
 
+    def many(self, count: int, option: str, *words: str) -> list[str]:
+        """`option` takes the stacks recording, or its saved state, `count` times."""
+        collapse: Command = [self.perfhost, "collapse", "--no-inline"]
+        source, state = self.inputs.recording("stacks"), self.scratch / "stacks.state"
+        make(*collapse, "-i", source, "--save-state", state)
+        command: Command = [*collapse, *words, *[f"{option}={source if option == '--input' else state}"] * count]
+        return [shown(best_time(*command) / count), peak_memory(command), f"{state.stat().st_size / 1e6:.1f} MB"]
+
     def tables(self) -> dict[str, dict[str, Callable[[], list[str]]]]:
         calls: dict[str, tuple[str, ...]] = {
             "C, `sample`": ("dispatch/dispatch.c",),
@@ -170,6 +178,11 @@ class Bench:
             },
             "Kind of call, syscalls | Whole run": {
                 name: partial(self.call_cost, *words) for name, words in calls.items()
+            },
+            "`collapse --no-inline`, many of stacks | For each | Peak memory | One state": {
+                "10 recordings, `--jobs 1`": partial(self.many, 10, "--input", "--jobs=1"),
+                "10 recordings, `--jobs 2`": partial(self.many, 10, "--input", "--jobs=2"),
+                "50 saved states": partial(self.many, 50, "--merge-state"),
             },
             "`collapse`, shape | Time | Against a tenth of it | Peak memory": {
                 shape: partial(self.growth, shape) for shape in synthetic.SHAPES

@@ -1,5 +1,10 @@
 #include "cli/record_options.h"
 
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "plugin/fields.h"
 
 /* The event that the first of the words chooses, or NULL. */
@@ -46,6 +51,14 @@ static void add_events(word_list *options, struct instance *const *instances, si
             add_event(options, &chosen, instances[at]->requests.events.items[event]);
 }
 
+static bool may_sample_kernel(void)
+{
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_SOFTWARE, .size = sizeof attr, .config = PERF_COUNT_SW_DUMMY, .disabled = 1};
+    const long descriptor = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return descriptor < 0 ? errno != EACCES : close((int)descriptor) == 0;
+}
+
 static void add_fields(word_list *options, struct instance *const *instances, size_t count)
 {
     uint64_t fields = 0;
@@ -58,6 +71,9 @@ static void add_fields(word_list *options, struct instance *const *instances, si
             words_split(options, field->record_arguments);
         }
     }
+    /* Newer kernels refuse such a user any call chain that could have a kernel part, and perf does not fall back. */
+    if (fields & (PH_FIELD_CALLCHAIN | PH_FIELD_STACK_USER) && !may_sample_kernel())
+        words_add(options, "--user-callchains");
 }
 
 static struct error *split_user_options(const char *text, word_list *user)

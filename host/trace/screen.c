@@ -71,7 +71,7 @@ static bool screen_property(struct tokens *line, struct screened *screened, cons
 
 static bool screen_field(struct tokens *line, struct screened *screened)
 {
-    struct tokens name;
+    struct tokens name = {.start = ""};
     text_add(&screened->text, "field:");
     if (!tokens_skip(line, ":") || !screen_declaration(line, screened, &name) || !token_is(line, ";"))
         return false;

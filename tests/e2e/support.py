@@ -65,6 +65,9 @@ def shared(relative):
 def perf(*words, **options):
     """perf's standard output. Reading needs no permission."""
     need("perf")
+    if words[0] == "record" and not can_record("cpu-clock:k"):
+        # Newer kernels refuse such a user any call chain that could have a kernel part.
+        words = ("record", "--user-callchains", *words[1:])
     return run("perf", *words, **options).stdout
 
 

@@ -42,13 +42,9 @@ def test_a_plugin_in_the_docs_compiles_and_runs(language, text, monkeypatch, tmp
 
 @pytest.mark.parametrize("language, text", blocks("sh"))
 def test_a_command_in_the_docs_runs(language, text):
-    need(
-        *(
-            program
-            for program in ("cargo", "go", "jq", "perf", "sqlite3")
-            if re.search(rf"(^|\| ){program} ", text, re.M)
-        )
-    )
+    need(*(program for program in ("go", "jq", "perf", "sqlite3") if re.search(rf"(^|\| ){program} ", text, re.M)))
+    if re.search(r"\.rs\b|\bcargo\b", text):
+        need("cargo", "rustc")
     if SANITIZED and "cargo" in text:
         pytest.skip("the release build's run covers cargo")
     run("bash", "-e", "-o", "pipefail", "-c", text)

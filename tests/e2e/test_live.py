@@ -31,7 +31,8 @@ def stand_in(monkeypatch, script="cat stream"):
 def perf_options():
     words = Path("arguments").read_text().splitlines()
     assert words[:4] == ["record", "-q", "-o", "-"]
-    return words[4:]
+    # That one depends on who runs the tests. Without it, such a user's test_a_profile_needs_no_options fails.
+    return [word for word in words[4:] if word != "--user-callchains"]
 
 
 def asking(name, event=None, wants="0"):

@@ -137,6 +137,7 @@ def test_a_recording_without_switch_records_is_refused_with_the_cure(plugin):
 
 
 def test_a_real_sleep_has_its_length():
+    need_recording("cpu-clock:k")
     path = record_phases(*WALL_OPTIONS, "--call-graph", "dwarf", events="cpu-clock")
     stacks = folded(perfhost("collapse", "--weight", "wall", "-i", path))
     assert sum(weight for stack, weight in stacks.items() if ";main;nap;" in stack) >= 299 * MS
@@ -144,7 +145,7 @@ def test_a_real_sleep_has_its_length():
 
 
 def test_a_live_run_asks_for_what_wall_time_needs():
-    need_recording("cpu-clock")
+    need_recording("cpu-clock:k")
     stacks = folded(perfhost("collapse", "--weight", "wall", "--", compile_c("phases.c", "phases")))
     assert sum(weight for stack, weight in stacks.items() if "nanosleep" in stack or "schedule" in stack) >= 299 * MS
     assert sum(weight for stack, weight in stacks.items() if "spin" in stack) >= 100 * MS

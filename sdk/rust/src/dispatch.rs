@@ -57,7 +57,10 @@ fn panic_error(payload: Box<dyn Any + Send>) -> Error {
     let error = Error::new(format_args!("panicked{place}: {}", message.unwrap_or("no message")));
     // Dropping the payload runs the plugin's code, which can panic again.
     if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
-        std::mem::forget(second);
+        // A message is safe to drop; anything else could go on panicking for ever.
+        if !second.is::<&str>() && !second.is::<String>() {
+            std::mem::forget(second);
+        }
     }
     error
 }

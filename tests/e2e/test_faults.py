@@ -59,7 +59,8 @@ def assert_nothing_changed():
     ],
 )
 def test_a_crash_names_the_plugin_the_signal_the_callback_and_the_record(first_offset, body, words):
-    message = refusal(faulty(body), "-o", "kept")
+    # A crashed host does not join its threads.
+    message = refusal(faulty(body), "-o", "kept", env={**os.environ, "TSAN_OPTIONS": "report_thread_leaks=0"})
     assert all(word in message for word in ("faulty", words, "callback sample", f"offset {first_offset} of perf.data"))
     assert_nothing_changed()
 

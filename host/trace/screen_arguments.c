@@ -99,13 +99,25 @@ static bool at_binary(const struct screening *self)
     return token_is_among(self->tokens, anywhere) || (!self->constant && token_is_among(self->tokens, not_in_tables));
 }
 
+/* libtraceevent divides constants as it parses, even by zero. It does not look through a cast. */
+static bool divisor(struct screening *self)
+{
+    if (at(self, "REC"))
+        return term(self);
+    text_add(&self->screened->text, "( u64 ) ( ");
+    const bool passed = term(self);
+    text_add(&self->screened->text, ") ");
+    return passed;
+}
+
 /* The operators and operands after a first term. After one of them, a ']' or '}' is taken for an unknown operator. */
 static bool operations(struct screening *self, bool applied)
 {
     for (bool may_index = true;; applied = true) {
         bool passed;
         if (at_binary(self)) {
-            passed = may_index = take(self) && term(self);
+            const bool divides = at(self, "/") || at(self, "%");
+            passed = may_index = take(self) && (divides ? divisor(self) : term(self));
         } else if (!self->constant && take_if(self, "?")) {
             passed = expression(self) && take_if(self, ":") && term(self);
             may_index = false;

@@ -100,7 +100,7 @@ def test_cargo_flamegraph_draws_the_same_graph_through_the_link():
     script_at("real/perf", f'echo "$1" >>"{Path.cwd()}/asked"; exec "{shutil.which("perf")}" "$@"')
     environment = {**os.environ, "PATH": f"{Path.cwd()}/bin:{Path.cwd()}/real:{os.environ['PATH']}"}
     draw = ("flamegraph", "--deterministic", "--no-inline", "-o")
-    record = "record -e cpu-clock:u -F 499 --call-graph dwarf,16384 -N -o own.data"
+    record = "record -e cpu-clock:u -F 499 -g --user-callchains -N -o own.data"
     run(*draw, "ours.svg", "-c", record, "--", "sh", "-c", SPIN, env=environment)
     assert set(Path("asked").read_text().split()) - {"--help", "--version"} == {"record"}
     run(*draw, "perfs.svg", "--perfdata", "own.data")

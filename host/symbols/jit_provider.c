@@ -6,6 +6,8 @@
 #include "symbols/perf_map.h"
 #include "util/files.h"
 
+#define AFTERWARDS "Record to a file with -k mono, and analyse that."
+
 struct jit_names {
     struct provider provider;
     bool searched;
@@ -14,6 +16,12 @@ struct jit_names {
     struct growing_file file;
     struct perf_map map;
     struct jit_records records;
+    /* Whether an address went without a name. */
+    bool missed;
+    /* Samples before this time have met the code that was known then. */
+    uint64_t passed;
+    /* Whether code was written to the jitdump after samples that it may have had. */
+    bool lagged;
 };
 
 static bool try_path(struct jit_names *names, const char *folder, const char *separator, const char *name)
@@ -71,28 +79,55 @@ static void release(struct provider *provider)
     growing_file_close(&names->file);
 }
 
+/* The next jitdump, from `*at` on, of the process that a perf map belongs to. */
+static struct jit_names *next_dump(const struct provider *map, size_t *at)
+{
+    while (*at < map->around->jitdumps.count) {
+        struct provider *dump = map->around->jitdumps.items[(*at)++];
+        if (dump->module->pid == map->module->pid)
+            return (struct jit_names *)dump;
+    }
+    return NULL;
+}
+
+/* Runtimes buffer their jitdump, so a live run meets code before its record and leaves it in anonymous memory. */
+static bool find_late_code(const struct provider *map, uint64_t address, struct symbol_match *match)
+{
+    struct jit_names *dump;
+    for (size_t at = 0; (dump = next_dump(map, &at));) {
+        jitdump_records(&dump->provider);
+        if (jit_records_find_late(&dump->records, address, map->around->library->options.demangle, match))
+            return true;
+    }
+    return false;
+}
+
 static bool find_in_map(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
 {
     struct jit_names *names = (struct jit_names *)provider;
     if (has_news(names))
         perf_map_read(&names->map, names->file.contents);
-    return perf_map_find(&names->map, address, lookup, match);
+    const bool found = perf_map_find(&names->map, address, lookup, match) || find_late_code(provider, address, match);
+    names->missed |= !found;
+    return found;
 }
 
 /* Code that a jitdump fails to name is left in anonymous memory, so the complaint is due here. */
 static void review_map(struct provider *provider)
 {
     struct jit_names *names = (struct jit_names *)provider;
-    for (size_t at = 0; names->failure && at < provider->around->jitdumps.count; at++) {
-        struct provider *dump = provider->around->jitdumps.items[at];
-        if (dump->module->pid != provider->module->pid)
-            continue;
-        dump->calls->review(dump);
-        if (dump->complaint)
-            provider_complain(provider, "%s", dump->complaint);
+    struct jit_names *dump;
+    for (size_t at = 0; names->failure && (dump = next_dump(provider, &at));) {
+        dump->provider.calls->review(&dump->provider);
+        if (dump->provider.complaint)
+            provider_complain(provider, "%s", dump->provider.complaint);
+        else if (names->missed && dump->lagged)
+            provider_complain(provider, "names are missing: the runtime had not yet written them to %s. " AFTERWARDS,
+                              dump->provider.module->file);
     }
-    complain_of_absence(names, "Have the runtime write it (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, "
-                               "python -X perf), or give its folder with --jit-dir.");
+    if (names->missed)
+        complain_of_absence(names, "Have the runtime write it (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, "
+                                   "python -X perf), or give its folder with --jit-dir.");
 }
 
 const struct provider_calls perf_map_provider = {
@@ -105,11 +140,23 @@ const struct provider_calls perf_map_provider = {
 const struct jit_records *jitdump_records(struct provider *provider)
 {
     struct jit_names *names = (struct jit_names *)provider;
-    if (!names->searched)
+    struct jit_records *records = &names->records;
+    const bool is_first = !names->searched;
+    if (is_first)
         *ARRAY_PUSH(&provider->around->jitdumps) = provider;
+    const size_t known = records->placements.count;
     if (has_news(names))
-        jit_records_read(&names->records, names->file.contents);
-    return &names->records;
+        jit_records_read(records, names->file.contents);
+    if (is_first)
+        records->next_late = records->placements.count;
+    else if (known < records->placements.count)
+        names->lagged |= !jitdump_is_timed(provider) || records->placements.items[known].time <= names->passed;
+    return records;
+}
+
+void jitdump_pass(struct provider *provider, uint64_t time)
+{
+    ((struct jit_names *)provider)->passed = time;
 }
 
 bool jitdump_is_timed(struct provider *provider)
@@ -155,6 +202,9 @@ static void review_dump(struct provider *provider)
     else if (!jitdump_is_timed(provider) && jit_records_overlap(records))
         provider_complain(provider, DOUBTFUL_NAMES ": code was replaced, and the recording has another clock than "
                                                    "the runtime. Record with -k mono.");
+    else if (names->lagged && jit_records_overlap(records))
+        provider_complain(provider, DOUBTFUL_NAMES ": code was replaced, and the runtime wrote %s late. " AFTERWARDS,
+                          provider->module->file);
 }
 
 const struct provider_calls jitdump_provider = {

@@ -7,6 +7,8 @@
 
 /* The records of a MODULE_JITDUMP, with any that were written since the last call. */
 const struct jit_records *jitdump_records(struct provider *provider);
+/* Samples up to this time get their code from the records that have been read. */
+void jitdump_pass(struct provider *provider, uint64_t time);
 /* Whether their times can be compared with the recording's. */
 bool jitdump_is_timed(struct provider *provider);
 

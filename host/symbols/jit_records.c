@@ -124,6 +124,7 @@ void jit_records_free(struct jit_records *records)
     free(records->functions.items);
     free(records->placements.items);
     number_map_free(&records->function_by_index);
+    range_table_free(&records->late);
     arena_free(&records->names);
 }
 
@@ -142,6 +143,23 @@ bool jit_records_find(struct jit_records *records, uint64_t offset, bool demangl
     }
     *match =
         (struct symbol_match){function->name, function->linkage_name, function->offset, function->size, STB_GLOBAL};
+    return true;
+}
+
+bool jit_records_find_late(struct jit_records *records, uint64_t address, bool demangled, struct symbol_match *match)
+{
+    for (; records->next_late < records->placements.count; records->next_late++) {
+        const struct jit_placement *placement = &records->placements.items[records->next_late];
+        range_table_add(&records->late, placement->address,
+                        placement->address + records->functions.items[placement->function].size, ~records->next_late);
+    }
+    uint64_t rank;
+    if (!range_table_find(&records->late, address, &rank))
+        return false;
+    const struct jit_placement *placement = &records->placements.items[~rank];
+    if (!jit_records_find(records, records->functions.items[placement->function].offset, demangled, match))
+        return false;
+    match->start = placement->address;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef PERFHOST_SYMBOLS_JIT_RECORDS_H
 #define PERFHOST_SYMBOLS_JIT_RECORDS_H
 
+#include "symbols/range_table.h"
 #include "symbols/symbolizer.h"
 
 struct jit_function {
@@ -33,6 +34,10 @@ struct jit_records {
     struct number_map function_by_index;
     /* Those that one call added are in time order. */
     ARRAY(struct jit_placement) placements;
+    /* Where the late placements lie, as far as they have been needed. */
+    struct range_table late;
+    /* Placements before this one are not late, or are in that table. */
+    size_t next_late;
     struct arena names;
 };
 
@@ -41,6 +46,8 @@ void jit_records_read(struct jit_records *records, struct bytes file);
 void jit_records_free(struct jit_records *records);
 
 bool jit_records_find(struct jit_records *records, uint64_t offset, bool demangled, struct symbol_match *match);
+/* The same by run-time address, among the placements from `next_late` on. The earliest wins. */
+bool jit_records_find_late(struct jit_records *records, uint64_t address, bool demangled, struct symbol_match *match);
 /* Whether any two placements share an address. */
 bool jit_records_overlap(const struct jit_records *records);
 

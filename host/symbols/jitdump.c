@@ -5,8 +5,7 @@
 
 #include "symbols/jit_provider.h"
 
-/* How much of a recording that is still going on may pass before a jitdump is looked at again. perf's output lags
- * further behind than this, so the code of any sample in that time is in the file already. */
+/* How much of a recording that is still going on may pass before a jitdump is looked at again. */
 enum { POLL_NANOSECONDS = 1000 * 1000 };
 
 struct dump {
@@ -61,6 +60,7 @@ static void poll_dump(struct dump *dump, uint64_t time)
     dump->records = jitdump_records(dump->provider);
     const bool may_grow = is_alive && (dump->records->state == JIT_OPEN || dump->records->state == JIT_AWAITS_HEADER);
     dump->next_poll = may_grow && time < UINT64_MAX - POLL_NANOSECONDS ? time + POLL_NANOSECONDS : UINT64_MAX;
+    jitdump_pass(dump->provider, dump->next_poll);
 }
 
 /* Returns when there is more to do. */

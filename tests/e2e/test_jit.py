@@ -2,13 +2,14 @@
 
 import os
 import random
+import re
 import struct
 from pathlib import Path
 
 import pytest
 import symbol_support
 from perfdata import SAMPLE_ID_ALL, Event
-from support import folded, need, need_recording, perf, perfhost, record
+from support import PERFHOST, folded, need, need_recording, perf, perfhost, plugin_from, record, run
 from symbol_support import BASE, PID, UNKNOWN, assert_same, environment, local_recording, perf_names
 
 probe = symbol_support.probe
@@ -48,8 +49,8 @@ def test_overlapping_lines_of_a_perf_map_are_perfs_in_perfs_view(probe):
 
 
 class Dump:
-    def __init__(self, order="<"):
-        self.order, self.path = order, Path(f"jit-{PID}.dump").resolve()
+    def __init__(self, order="<", pid=PID):
+        self.order, self.pid, self.path = order, pid, Path(f"jit-{pid}.dump").resolve()
         self.data = struct.pack(order + "6IQQ", 0x4A695444, 1, 40, 62, 0, PID, 0, 0)
 
     def add(self, kind, time, body):
@@ -62,18 +63,18 @@ class Dump:
     def move(self, time, old, new, index):
         self.add(1, time, struct.pack(self.order + "II5Q", PID, PID, BASE + new, BASE + old, BASE + new, 16, index))
 
-    def sampling(self, samples, monotonic=True):
+    def sampling(self, samples, monotonic=True, pipe=False):
         """`samples` has times and offsets."""
         self.path.write_bytes(self.data)
         recording = local_recording(Event(flags=SAMPLE_ID_ALL | USE_CLOCK_ID * monotonic))
         plain = recording.attr(recording.events[0])
         clock = recording.pack("i", CLOCK_MONOTONIC)
         recording.attr = lambda _: plain[:CLOCK_ID_OFFSET] + clock + plain[CLOCK_ID_OFFSET + 4 :]
-        recording.mmap(PID, BASE - 0x1000, 0x1000, str(self.path), time=1)
-        recording.mmap(PID, BASE, 1 << 20, "//anon", protection=7, time=15)
+        recording.mmap(self.pid, BASE - 0x1000, 0x1000, str(self.path), time=1)
+        recording.mmap(self.pid, BASE, 1 << 20, "//anon", protection=7, time=15)
         for time, offset in samples:
-            recording.sample(PID, ip=BASE + offset, time=time)
-        return recording.write()
+            recording.sample(self.pid, ip=BASE + offset, time=time)
+        return recording.write(pipe=pipe)
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -124,16 +125,66 @@ def test_a_jitdump_that_is_gone_is_named_and_may_be_given_in_another_folder(prob
     assert probe(path, "--jit-dir", "kept").names == ["moved"]
 
 
-def hot_share(text):
-    stacks = folded(text)
-    return sum(weight for stack, weight in stacks.items() if "hotLoop" in stack) / stacks.total()
+FLUSHER = """#include <stdlib.h>
+struct flusher { int samples; };
+static ph_status on_sample(struct flusher *self, const ph_sample *sample, ph_host *host)
+{
+    return ++self->samples == 2 && system("cat held >> $(ls jit-*.dump)") ? PH_ERROR : PH_CONTINUE;
+}
+PH_PLUGIN(struct flusher, .name = "flusher", .summary = "Ends a jitdump after two samples", .sample = on_sample);
+"""
+
+
+def run_with_held_records(plugin, held_offset, monotonic=True):
+    """Two samples come through a pipe while the runtime, for which this process stands, holds a record back."""
+    dump = Dump(pid=os.getpid())
+    dump.load(10, 0, 1, "written")
+    written = len(dump.data)
+    dump.load(25, held_offset, 2, "held")
+    Path("held").write_bytes(dump.data[written:])
+    dump.data = dump.data[:written]
+    stream = dump.sampling([(20, 2), (30, held_offset + 2)], monotonic, pipe=True).read_bytes()
+    done = run(
+        PERFHOST,
+        "-i-",
+        "--plugin",
+        plugin,
+        "--plugin",
+        plugin_from(FLUSHER),
+        "-o",
+        "/dev/null",
+        input=stream,
+        text=False,
+    )
+    return done.stdout.decode(), done.stderr.decode()
+
+
+@pytest.mark.parametrize("monotonic", [True, False])
+def test_code_that_the_runtime_writes_after_its_samples_is_named_at_the_end(monotonic):
+    text, messages = run_with_held_records("collapse", 32, monotonic)
+    assert {stack.rpartition(";")[2]: weight for stack, weight in folded(text).items()} == {"written": 1, "held": 1}
+    assert messages == ""
+
+
+def test_a_name_that_was_needed_before_the_runtime_wrote_it_is_reported():
+    text, messages = run_with_held_records("script", 32)
+    assert "written" in text and "held" not in text
+    assert "had not yet written them" in messages
+
+
+def test_replacement_that_the_runtime_writes_late_is_reported():
+    assert "code was replaced" in run_with_held_records("collapse", 0)[1]
+
+
+def samples_ending_in(text, pattern):
+    return sum(weight for stack, weight in folded(text).items() if re.search(f"(?:{pattern})[^;]*$", stack))
 
 
 def test_nodes_perf_map_gives_perfs_names(probe):
     need("node")
     path = record("cpu-clock:u", "node", "--perf-basic-prof", "--no-turbo-inlining", "-e", HOT_LOOP)
     try:
-        assert hot_share(perfhost("collapse", "--no-inline", "-i", path)) > 0.3
+        assert samples_ending_in(perfhost("collapse", "--no-inline", "-i", path), "hotLoop") > 100
         assert_same(probe(path).as_perf, perf_names(path))
     finally:
         Path(f"/tmp/perf-{Path('pid').read_text()}.map").unlink()
@@ -149,8 +200,11 @@ def test_nodes_jitdump_gives_what_perf_inject_gives(probe):
     assert_same([name for name in probe("injected.data").right if "hotLoop" in name], theirs)
 
 
-def test_a_live_run_reads_a_jitdump_as_it_grows():
+def test_a_live_run_names_code_from_the_jitdump_that_node_writes_at_its_exit():
     need("node")
     need_recording()
     words = ("node", "--perf-prof", "--no-turbo-inlining", "-e", HOT_LOOP)
-    assert hot_share(perfhost("collapse", "--no-inline", "--", *words)) > 0.3
+    text = perfhost("collapse", "--no-inline", "--", *words)
+    named = samples_ending_in(text, "hotLoop")
+    assert named > 100
+    assert samples_ending_in(text, r"Builtins_JSEntry;.*\[unknown\]") < named / 10

@@ -12,6 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct symbol_match match;
         if (!jit_records_find(&records, offset, true, &match) || match.start + match.length > size)
             abort();
+        if (!jit_records_find_late(&records, records.placements.items[at].address, false, &match))
+            abort();
     }
     jit_records_overlap(&records);
     jit_records_free(&records);

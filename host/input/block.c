@@ -76,9 +76,8 @@ static void collect_released(struct block_pool *pool)
 
 static void *map_spill_extent(struct block_pool *pool)
 {
-    char *path;
-    if (pool->spill_file < 0 && (pool->spill_file = temporary_create(temporary_folder(), &path)) >= 0)
-        temporary_remove(path);
+    if (pool->spill_file < 0)
+        pool->spill_file = temporary_create_nameless();
     /* With the space reserved, a full disk cannot turn a write into SIGBUS. */
     if (pool->spill_file < 0 || posix_fallocate(pool->spill_file, pool->spill_size, SPILL_EXTENT) != 0)
         return MAP_FAILED;

@@ -47,11 +47,8 @@ static struct error *open_mapped(struct source *source, struct recording *record
 /* File layout keeps its features at the end, so one that comes through a pipe is copied to a file first. */
 static struct error *open_copy(struct source *source, struct recording *recording, struct stream *stream)
 {
-    char *path = NULL;
-    const int copy = temporary_create(temporary_folder(), &path);
+    const int copy = temporary_create_nameless();
     bool written = copy >= 0;
-    if (written)
-        temporary_remove(path);
     for (; written && stream_fill(stream, 1); stream->at = stream->end)
         written = write_all(copy, stream->at, stream_at_hand(stream));
     struct error *error = written ? open_mapped(source, recording, copy)

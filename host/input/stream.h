@@ -4,8 +4,6 @@
 
 #include "util/cursor.h"
 
-/* The most that stream_fill can be asked for: a record of the largest size. */
-enum { STREAM_FILL_LIMIT = 1 << 16 };
 /* The most that one compressed record may unpack to. perf's ring buffer bounds it. */
 #define MAX_UNPACKED_RECORD (256ULL << 20)
 
@@ -40,7 +38,7 @@ void stream_close(struct stream *stream);
 /* Gives a zstd stream the next piece, which must stay in place until stream_fill has returned false. */
 void stream_feed(struct stream *stream, struct bytes packed);
 
-/* Tries to have `count` bytes at hand. It may move those that are. */
+/* Tries to have `count` bytes at hand, at most a record of the largest size. It may move those that are. */
 bool stream_fill(struct stream *stream, size_t count);
 
 static inline size_t stream_at_hand(const struct stream *stream)

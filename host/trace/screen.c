@@ -56,17 +56,14 @@ static bool screen_declaration(struct tokens *line, struct screened *screened, s
 /* "KEY:NUMBER;" */
 static bool screen_property(struct tokens *line, struct screened *screened, const char *key)
 {
-    if (!tokens_skip(line, key) || !tokens_skip(line, ":") || line->kind != TOKEN_WORD)
+    uint64_t value;
+    if (!tokens_take_number(line, key, &value))
         return false;
-    char word[LONGEST_WORD + 1] = {0};
-    char *end;
-    const unsigned long long value = strtoull(memcpy(word, line->start, line->length), &end, 0);
     text_add(&screened->text, key);
     text_add(&screened->text, ":");
     text_decimal(&screened->text, value);
     text_add(&screened->text, "; ");
-    tokens_advance(line);
-    return !*end && value < MAX_PAYLOAD_SIZE && tokens_skip(line, ";");
+    return value < MAX_PAYLOAD_SIZE && tokens_skip(line, ";");
 }
 
 static bool screen_field(struct tokens *line, struct screened *screened)
@@ -81,10 +78,10 @@ static bool screen_field(struct tokens *line, struct screened *screened)
         return false;
     text_add(&screened->text, "\n");
 
-    char word[LONGEST_WORD + 1] = {0};
+    struct word word;
     const size_t count = screened->field_names.by_id.count;
-    memcpy(word, name.start, name.length);
-    return count < MAX_FORMAT_FIELDS && strings_intern(&screened->field_names, word) == count;
+    return count < MAX_FORMAT_FIELDS && token_word(&name, &word) &&
+           strings_intern(&screened->field_names, word.text) == count;
 }
 
 static struct bytes next_line(struct cursor *in)

@@ -65,18 +65,16 @@ static bool quoted(struct screening *self)
 }
 
 /* The index of the field that the current token names, or NO_ID. */
-static uint32_t named_field(const struct screening *self)
+static uint32_t named_field(const struct screened *screened, const struct tokens *tokens)
 {
-    char word[LONGEST_WORD + 1] = {0};
-    if (self->tokens->kind != TOKEN_WORD)
-        return NO_ID;
-    return strings_find(&self->screened->field_names, memcpy(word, self->tokens->start, self->tokens->length));
+    struct word word;
+    return token_word(tokens, &word) ? strings_find(&screened->field_names, word.text) : NO_ID;
 }
 
 /* The name after "REC->" or in "__get_str(...)". perf prints an unknown field as 0 or as nothing, as it does "". */
 static bool field_or_blank(struct screening *self, size_t start, const char *closing)
 {
-    const bool known = named_field(self) != NO_ID;
+    const bool known = named_field(self->screened, self->tokens) != NO_ID;
     if (self->tokens->kind != TOKEN_WORD || !take(self) || (closing && !take_if(self, closing)))
         return false;
     if (!known) {
@@ -99,10 +97,16 @@ static bool at_binary(const struct screening *self)
     return token_is_among(self->tokens, anywhere) || (!self->constant && token_is_among(self->tokens, not_in_tables));
 }
 
+static bool at_known_field(const struct screening *self)
+{
+    struct tokens ahead = *self->tokens;
+    return tokens_skip(&ahead, "REC") && tokens_skip(&ahead, "->") && named_field(self->screened, &ahead) != NO_ID;
+}
+
 /* libtraceevent divides constants as it parses, even by zero. It does not look through a cast. */
 static bool divisor(struct screening *self)
 {
-    if (at(self, "REC"))
+    if (at_known_field(self))
         return term(self);
     text_add(&self->screened->text, "( u64 ) ( ");
     const bool passed = term(self);
@@ -163,7 +167,7 @@ static bool terms(struct screening *self, int count)
 
 static bool dynamic_array(struct screening *self)
 {
-    const uint32_t field = named_field(self);
+    const uint32_t field = named_field(self->screened, self->tokens);
     return field != NO_ID && field >= self->screened->common_count && take(self) && take_if(self, ")");
 }
 

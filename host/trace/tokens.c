@@ -100,6 +100,24 @@ bool tokens_skip(struct tokens *tokens, const char *spelling)
     return true;
 }
 
+bool token_word(const struct tokens *tokens, struct word *word)
+{
+    if (tokens->kind == TOKEN_WORD)
+        *(char *)mempcpy(word->text, tokens->start, tokens->length) = '\0';
+    return tokens->kind == TOKEN_WORD;
+}
+
+bool tokens_take_number(struct tokens *tokens, const char *key, uint64_t *number)
+{
+    struct word word;
+    if (!tokens_skip(tokens, key) || !tokens_skip(tokens, ":") || !token_word(tokens, &word))
+        return false;
+    char *end;
+    *number = strtoull(word.text, &end, 0);
+    tokens_advance(tokens);
+    return !*end;
+}
+
 void token_unquote(const struct tokens *tokens, text_buffer *text)
 {
     const char *end = tokens->start + tokens->length;

@@ -27,6 +27,10 @@ struct tokens {
     const char *end;
 };
 
+struct word {
+    char text[LONGEST_WORD + 1];
+};
+
 struct tokens tokens_over(struct bytes source);
 void tokens_advance(struct tokens *tokens);
 
@@ -35,6 +39,10 @@ bool token_is(const struct tokens *tokens, const char *spelling);
 bool token_is_among(const struct tokens *tokens, const char *const *spellings);
 /* Advances if the current token is spelled so. */
 bool tokens_skip(struct tokens *tokens, const char *spelling);
+/* Copies the current token, if it is a word. */
+bool token_word(const struct tokens *tokens, struct word *word);
+/* Advances past "KEY: NUMBER", and returns whether that is what came. */
+bool tokens_take_number(struct tokens *tokens, const char *key, uint64_t *number);
 /* Adds what stands between the quotes of the current token. Escapes stay as they are. */
 void token_unquote(const struct tokens *tokens, text_buffer *text);
 

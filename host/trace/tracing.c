@@ -51,16 +51,6 @@ static struct bytes next_file(struct cursor *in)
     return (struct bytes){file.at, file.left};
 }
 
-/* The number in "KEY: NUMBER". */
-static bool read_number(struct tokens *tokens, const char *key, uint64_t *number)
-{
-    char word[LONGEST_WORD + 1] = {0};
-    if (!tokens_skip(tokens, key) || !tokens_skip(tokens, ":") || tokens->kind != TOKEN_WORD)
-        return false;
-    *number = strtoull(memcpy(word, tokens->start, tokens->length), NULL, 0);
-    return true;
-}
-
 /* The header gives the size of perf's `long`. The kernel's is that of the page header's field "commit". */
 static uint8_t kernel_long_size(struct bytes page_header, uint8_t perf_long_size)
 {
@@ -69,7 +59,7 @@ static uint8_t kernel_long_size(struct bytes page_header, uint8_t perf_long_size
     for (struct tokens tokens = tokens_over(page_header); tokens.kind != TOKEN_END && tokens.kind != TOKEN_BAD;
          tokens_advance(&tokens)) {
         in_commit |= token_is(&tokens, "commit");
-        if (in_commit && read_number(&tokens, "size", &size))
+        if (in_commit && tokens_take_number(&tokens, "size", &size))
             break;
     }
     return size == sizeof(uint32_t) ? sizeof(uint32_t) : sizeof(uint64_t);
@@ -83,7 +73,7 @@ static void index_format(struct tracing *tracing, const char *system, struct byt
     AUTO_FREE char *name = must_format("%.*s:%.*s", LONGEST_WORD, system, (int)tokens.length, tokens.start);
     tokens_advance(&tokens);
     uint64_t id;
-    if (!read_number(&tokens, "ID", &id) || number_map_get(&tracing->tracepoint_by_id, id) != NO_ID)
+    if (!tokens_take_number(&tokens, "ID", &id) || number_map_get(&tracing->tracepoint_by_id, id) != NO_ID)
         return;
     number_map_set(&tracing->tracepoint_by_id, id, (uint32_t)tracing->tracepoints.count);
     *ARRAY_PUSH(&tracing->tracepoints) = (struct tracepoint){arena_string(&tracing->arena, name), source, layout, NULL};

@@ -56,6 +56,14 @@ int temporary_create(const char *folder, char **path)
     return -1;
 }
 
+int temporary_create_nameless(void)
+{
+    char *path = NULL;
+    const int descriptor = temporary_create(temporary_folder(), &path);
+    temporary_remove(path);
+    return descriptor;
+}
+
 bool temporary_keep(char *path, const char *target)
 {
     if (rename(path, target) != 0)

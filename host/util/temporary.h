@@ -9,6 +9,8 @@ const char *temporary_folder(void);
 
 /* Makes an empty private file in `folder`. Returns its descriptor and sets `*path`, or returns -1 and sets errno. */
 int temporary_create(const char *folder, char **path);
+/* The same in the temporary folder, for a file that is gone once it is closed. */
+int temporary_create_nameless(void);
 /* Renames the file to `target`. On success it frees `path`; otherwise it sets errno. */
 bool temporary_keep(char *path, const char *target);
 /* Removes the file and frees `path`, which may be NULL. */

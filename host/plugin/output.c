@@ -5,10 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "plugin/write_behind.h"
 #include "util/files.h"
 #include "util/temporary.h"
 
-enum { BUFFER_SIZE = 4 * PH_OUTPUT_ROOM };
+enum { BUFFER_SIZE = 4 * PH_OUTPUT_ROOM, BUFFERS_IN_LONG_OUTPUT = 4 };
 
 static struct output *output_new(const char *label, FILE *stream)
 {
@@ -86,6 +87,7 @@ void output_free(struct output *output)
 {
     if (!output)
         return;
+    write_behind_stop(output->behind);
     if (output->stream && output->stream != stdout)
         fclose(output->stream);
     temporary_remove(output->temporary);
@@ -101,8 +103,17 @@ static void note_failure(struct output *output, bool failed)
         output->failure = errno ? errno : EIO;
 }
 
+static void wait_for_writer(struct output *output)
+{
+    if (!output->behind)
+        return;
+    const int failure = write_behind_drain(output->behind);
+    output->failure = output->failure ? output->failure : failure;
+}
+
 static void write_through(struct output *output, const void *bytes, size_t size)
 {
+    wait_for_writer(output);
     if (output->failure)
         return;
     if (size && output->is_terminal && !output->has_written && isatty(STDERR_FILENO))
@@ -124,13 +135,28 @@ void output_flush(struct output *output)
     output->room.cursor = output->buffer;
 }
 
+static void pass_on_full_buffer(struct output *output)
+{
+    if (++output->filled_buffers == BUFFERS_IN_LONG_OUTPUT)
+        output->behind = write_behind_start(fileno(output->stream), BUFFER_SIZE);
+    if (!output->behind) {
+        output_flush(output);
+        return;
+    }
+    note_failure(output, fflush(output->stream) != 0);
+    if (!output->failure)
+        output->failure = write_behind_trade(output->behind, &output->buffer, output_bytes(output).size);
+    output->room = (ph_output){output->buffer, output->buffer + BUFFER_SIZE};
+}
+
 void output_make_room(struct output *output, size_t size)
 {
     if ((size_t)(output->room.end - output->room.cursor) >= size)
         return;
-    output_flush(output);
-    if (output->stream)
+    if (output->stream) {
+        pass_on_full_buffer(output);
         return;
+    }
     const size_t used = output_bytes(output).size;
     size_t capacity = (size_t)(output->room.end - output->buffer);
     output->buffer = array_grow(output->buffer, &capacity, used + size, 1);
@@ -157,6 +183,7 @@ const char *output_file_name(struct output *output)
 
 void output_before_stdio(struct output *output)
 {
+    wait_for_writer(output);
     const size_t size = output_bytes(output).size;
     if (!size || !output->stream)
         return;

@@ -18,6 +18,9 @@ struct output {
     FILE *stream;
     bool is_terminal;
     bool has_written;
+    /* It is started once the output has proved long, and may then still be NULL. */
+    struct write_behind *behind;
+    size_t filled_buffers;
     /* The errno of the first write that failed, or 0. What comes after it is dropped. */
     int failure;
     bool failure_reported;

@@ -3,6 +3,8 @@
 #ifndef SCRIPT_COLUMNS_H
 #define SCRIPT_COLUMNS_H
 
+#include <endian.h>
+
 #include <perfhost/plugin.h>
 
 enum { COLUMN_SLACK = 16, WIDE_COLUMN = 16, ID_WIDTH = 5, COLUMN_ROOM = PH_NUMBER_SIZE + COLUMN_SLACK + 4 };
@@ -29,24 +31,34 @@ static inline unsigned decimal_length(uint64_t value)
     return digits;
 }
 
-/* The last `count` digits of a number. */
-static inline char *put_digits(char *to, uint64_t value, unsigned count)
+enum { DIGITS_IN_WORD = 8, FIRST_LONGER_NUMBER = 100000000 };
+
+/* The eight digits of a shorter number, one in each byte, from the lowest. Each step halves all the parts at once, and
+ * divides by multiplying. */
+static inline uint64_t digits_of(uint32_t value)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
-                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
-                                "8081828384858687888990919293949596979899";
-    unsigned left = count;
-    for (; left >= 2; left -= 2, value /= 100)
-        memcpy(to + left - 2, pairs + value % 100 * 2, 2);
-    if (left)
-        *to = (char)('0' + value % 10);
+    const uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007fULL;
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000fULL;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* The last `count` of those, at least one. */
+static inline char *put_digits(char *to, uint64_t digits, unsigned count)
+{
+    const uint64_t text = htole64((digits + 0x3030303030303030ULL) >> 8 * (DIGITS_IN_WORD - count));
+    memcpy(to, &text, sizeof text);
     return to + count;
 }
 
 static inline char *put_unsigned(char *to, uint64_t value, unsigned width)
 {
-    const unsigned digits = decimal_length(value);
-    return put_digits(put_padding(to, ' ', digits, width), value, digits);
+    if (value >= FIRST_LONGER_NUMBER)
+        return ph_format_unsigned(put_padding(to, ' ', decimal_length(value), width), value);
+    const uint64_t digits = digits_of((uint32_t)value);
+    const unsigned count = DIGITS_IN_WORD - (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8;
+    return put_digits(put_padding(to, ' ', count, width), digits, count);
 }
 
 static inline char *put_signed(char *to, int32_t value, unsigned width)

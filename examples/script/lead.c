@@ -47,8 +47,7 @@ static char *put_cpu(char *to, const struct lead_printer *printer, int32_t cpu)
         width--;
     }
     const uint64_t magnitude = (uint64_t)(cpu < 0 ? -(int64_t)cpu : cpu);
-    const unsigned digits = decimal_length(magnitude);
-    return PUT_LITERAL(put_digits(to, magnitude, digits > width ? digits : width), "] ");
+    return PUT_LITERAL(ph_format_unsigned(put_padding(to, '0', decimal_length(magnitude), width), magnitude), "] ");
 }
 
 static char *put_misc(char *to, const struct lead *lead)
@@ -73,7 +72,8 @@ static char *put_fraction(char *to, const struct lead_printer *printer, uint64_t
 {
     const uint32_t nanoseconds = (uint32_t)(time % NANOSECONDS_PER_SECOND);
     *to++ = '.';
-    return printer->nanoseconds ? put_digits(to, nanoseconds, 9) : put_digits(to, nanoseconds / 1000, 6);
+    to = put_digits(to, digits_of(nanoseconds / 1000), 6);
+    return printer->nanoseconds ? put_digits(to, digits_of(nanoseconds % 1000), 3) : to;
 }
 
 bool format_date(char *date, size_t size, uint64_t seconds)

@@ -7,8 +7,10 @@ enum {
     POOL_LIMIT = 24 << 20,
     /* A longer text is printed without being kept. */
     LONGEST_PIECE = 1 << 20,
-    /* A rare stack is put together from its frames' lines faster than it is fetched from cold memory. */
-    SIGHTINGS_TO_KEEP = 16,
+    /* Rare callers are put together from their lines faster than they are kept. */
+    SIGHTINGS_TO_KEEP = 4,
+    /* Roughly what a dictionary spends beside the key itself. */
+    BYTES_FOR_A_KEY = 48,
 };
 
 struct text_view {
@@ -31,7 +33,6 @@ void places_note_mapping(struct places *places, const ph_mmap_record *record, ph
 
 uint64_t place_offset(const struct places *places, const ph_frame *frame)
 {
-
     return frame->address +
            (frame->module < places->module_biases.count ? places->module_biases.rows[frame->module] : 0);
 }
@@ -125,35 +126,44 @@ static void format_place(struct places *places, enum place_form form, field_set 
         ph_text_add_char(host, text, '\n');
 }
 
-static void forget_all(struct places *places)
+/* No piece may be in use. */
+static void forget_all_if_full(struct places *places)
 {
-    for (int form = 0; form < FORM_COUNT; form++)
-        for (field_set fields = 0; fields <= PLACE_FIELDS; fields++) {
-            const piece_table *table = &places->pieces[form][fields];
-            if (table->count)
-                memset(table->rows, 0, table->count * sizeof *table->rows);
-        }
+    if (places->pool.length + places->callers.keys.length + places->callers.count * (size_t)BYTES_FOR_A_KEY <
+        POOL_LIMIT)
+        return;
+    for (field_set fields = 0; fields <= PLACE_FIELDS; fields++) {
+        for (int form = 0; form < FORM_COUNT; form++)
+            places->pieces[form][fields].count = 0;
+        places->stacks[fields].count = 0;
+    }
+    ph_dictionary_clear(&places->callers);
     places->pool.length = 0;
 }
 
 static void remember(struct places *places, piece_table *table, uint32_t id, const ph_text *text, ph_host *host)
 {
-    if (text->length > LONGEST_PIECE)
+    if (text->length > LONGEST_PIECE || places->pool.length >= POOL_LIMIT)
         return;
-    if (places->pool.length + text->length > POOL_LIMIT)
-        forget_all(places);
     const uint32_t start = (uint32_t)places->pool.length;
     ph_text_write(host, &places->pool, text->bytes, text->length);
     *PH_ROW(host, table, id) = (struct piece){start, (uint32_t)places->pool.length + 1};
 }
 
-static inline bool recall(const struct places *places, const piece_table *table, uint32_t id, struct text_view *view)
+static inline struct text_view text_of(const struct places *places, struct piece piece)
 {
-    if (id >= table->count || !table->rows[id].limit)
-        return false;
-    const struct piece piece = table->rows[id];
-    *view = (struct text_view){places->pool.bytes + piece.start, piece.limit - 1 - piece.start};
-    return true;
+    return (struct text_view){places->pool.bytes + piece.start, piece.limit - 1 - piece.start};
+}
+
+static inline void print_piece(const struct places *places, struct piece piece, ph_host *host)
+{
+    const struct text_view view = text_of(places, piece);
+    ph_write(host, view.bytes, view.length);
+}
+
+static inline struct piece recall(const piece_table *table, uint32_t id)
+{
+    return id < table->count ? table->rows[id] : (struct piece){0};
 }
 
 /* Valid until the next call. */
@@ -161,9 +171,9 @@ static inline struct text_view place_text(struct places *places, enum place_form
                                           ph_frame_id frame, ph_host *host)
 {
     piece_table *table = &places->pieces[form][fields & PLACE_FIELDS];
-    struct text_view view;
-    if (recall(places, table, frame, &view))
-        return view;
+    const struct piece known = recall(table, frame);
+    if (known.limit)
+        return text_of(places, known);
     format_place(places, form, fields, frame, host);
     remember(places, table, frame, &places->frame_text, host);
     return (struct text_view){places->frame_text.bytes, places->frame_text.length};
@@ -171,6 +181,7 @@ static inline struct text_view place_text(struct places *places, enum place_form
 
 void print_place(struct places *places, enum place_form form, field_set fields, ph_frame_id frame, ph_host *host)
 {
+    forget_all_if_full(places);
     const struct text_view view = place_text(places, form, fields, frame, host);
     ph_write(host, view.bytes, view.length);
 }
@@ -205,32 +216,61 @@ static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *h
     return false;
 }
 
-/* Copies a stack's lines to the output, and to `copy` if there is one, as long as that stays short enough to keep. */
-static void print_frames(struct places *places, field_set fields, ph_stack_id stack, ph_text *copy, ph_host *host)
+/* The frames that are printed. */
+static const ph_frame_id *call_graph(struct places *places, ph_stack_id stack, uint32_t *count, ph_host *host)
 {
-    uint32_t count;
-    const ph_frame_id *frames = host->stack_frames(host, stack, PH_VIEW_PERF, &count);
+    const ph_frame_id *frames = host->stack_frames(host, stack, PH_VIEW_PERF, count);
+    for (uint32_t at = 0; places->last_functions.count && at < *count; at++)
+        if (ends_call_graph(places, frames[at], host))
+            *count = at + 1;
+    return frames;
+}
+
+/* Returns the piece that holds their text, if one does by now. */
+static struct piece print_callers(struct places *places, field_set fields, const ph_frame_id *frames, uint32_t count,
+                                  ph_host *host)
+{
+    piece_table *table = &places->pieces[FORM_CALLERS][fields];
+    const uint32_t id = ph_dictionary_id(host, &places->callers, frames, count * sizeof *frames);
+    struct piece *piece = PH_ROW(host, table, id);
+    if (piece->limit) {
+        print_piece(places, *piece, host);
+        return *piece;
+    }
+    const bool is_kept = ++piece->start >= SIGHTINGS_TO_KEEP;
+    ph_text *copy = &places->callers_text;
+    copy->length = 0;
     for (uint32_t at = 0; at < count; at++) {
         const struct text_view line = place_text(places, FORM_FRAME_LINE, fields, frames[at], host);
         ph_write(host, line.bytes, line.length);
-        if (copy && copy->length <= LONGEST_PIECE)
+        if (is_kept && copy->length <= LONGEST_PIECE)
             ph_text_write(host, copy, line.bytes, line.length);
-        if (places->last_functions.count && ends_call_graph(places, frames[at], host))
-            break;
     }
+    if (is_kept)
+        remember(places, table, id, copy, host);
+    return *piece;
+}
+
+static void print_new_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
+{
+    uint32_t count;
+    const ph_frame_id *frames = call_graph(places, stack, &count, host);
+    if (count == 0)
+        return;
+    print_place(places, FORM_FRAME_LINE, fields, frames[0], host);
+    const struct stack_pieces pieces = {recall(&places->pieces[FORM_FRAME_LINE][fields], frames[0]),
+                                        print_callers(places, fields, frames + 1, count - 1, host)};
+    if (pieces.leaf.limit && pieces.callers.limit)
+        *PH_ROW(host, &places->stacks[fields], stack) = pieces;
 }
 
 void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
 {
-    piece_table *table = &places->pieces[FORM_STACK][fields & PLACE_FIELDS];
-    struct text_view view;
-    if (recall(places, table, stack, &view)) {
-        ph_write(host, view.bytes, view.length);
-    } else if (++PH_ROW(host, table, stack)->start < SIGHTINGS_TO_KEEP) {
-        print_frames(places, fields, stack, NULL, host);
-    } else {
-        places->stack_text.length = 0;
-        print_frames(places, fields, stack, &places->stack_text, host);
-        remember(places, table, stack, &places->stack_text, host);
+    const stack_table *table = &places->stacks[fields & PLACE_FIELDS];
+    if (stack >= table->count || !table->rows[stack].leaf.limit) {
+        print_new_stack(places, fields & PLACE_FIELDS, stack, host);
+        return;
     }
+    print_piece(places, table->rows[stack].leaf, host);
+    print_piece(places, table->rows[stack].callers, host);
 }

@@ -11,19 +11,27 @@ enum place_form {
     FORM_IN_BRANCH,
     /* A line of a call graph. */
     FORM_FRAME_LINE,
-    FORM_STACK,
+    /* The lines of a call graph after its first. Stacks that differ in their leaf alone share them. */
+    FORM_CALLERS,
     FORM_COUNT,
 };
 
 /* Text in the pool. */
 struct piece {
-    /* For a stack that is not there yet, how often it was seen. */
+    /* For callers that are not there yet, how often they were seen. */
     uint32_t start;
     /* One past the end, plus one: 0 marks a piece that is not there. */
     uint32_t limit;
 };
 
 typedef PH_TABLE(struct piece) piece_table;
+
+struct stack_pieces {
+    struct piece leaf;
+    struct piece callers;
+};
+
+typedef PH_TABLE(struct stack_pieces) stack_table;
 
 struct places {
     bool full_source_paths;
@@ -36,11 +44,14 @@ struct places {
     uint64_t kernel_start;
     uint64_t kernel_end;
 
-    /* By form and set of PLACE_FIELDS, then by frame or stack. All are forgotten when the pool is full. */
+    /* By form and set of PLACE_FIELDS, then by frame, or by an id from `callers`. All are forgotten when the pool is
+     * full. */
     piece_table pieces[FORM_COUNT][PLACE_FIELDS + 1];
+    stack_table stacks[PLACE_FIELDS + 1];
+    ph_dictionary callers;
     ph_text pool;
     ph_text frame_text;
-    ph_text stack_text;
+    ph_text callers_text;
 };
 
 /* perf looks nothing up for a sample that is neither the kernel's nor the user's. */

@@ -8,11 +8,17 @@ static ph_frame_id taken_literally(struct stacks *stacks, const ph_frame *frame,
 }
 
 /* perf looks a chain's return address up as it is, but prints an unwound one less one. */
-static ph_frame_id as_perf_has_it(struct stacks *stacks, const ph_frame *frame)
+static struct perf_frame as_perf_has_it(struct stacks *stacks, ph_frame_id id)
 {
-    if (!(frame->flags & PH_FRAME_RETURN))
-        return frame->id;
-    return taken_literally(stacks, frame, frame->address - !!(frame->flags & PH_FRAME_UNWOUND));
+    struct perf_frame *cached = ARRAY_REACH(&stacks->perf_frames, id);
+    if (!cached->is_known) {
+        const ph_frame *frame = frames_get(stacks->frames, id);
+        const bool unwound = frame->flags & PH_FRAME_UNWOUND;
+        *cached = (struct perf_frame){
+            frame->flags & PH_FRAME_RETURN ? taken_literally(stacks, frame, frame->address - unwound) : id, true,
+            unwound};
+    }
+    return *cached;
 }
 
 static const char *name_of(struct stacks *stacks, ph_frame_id frame)
@@ -56,14 +62,12 @@ static void find_perf_view(struct stacks *stacks, const struct frame_list *plain
     /* perf limits the recorded part and the unwound part each by itself. */
     uint32_t taken[2] = {0};
     for (uint32_t at = 0; at < plain->count; at++) {
-        const ph_frame *frame = frames_get(stacks->frames, plain->ids[at]);
-        const bool unwound = frame->flags & PH_FRAME_UNWOUND;
-        if (taken[unwound]++ >= limit)
+        const struct perf_frame frame = as_perf_has_it(stacks, plain->ids[at]);
+        if (taken[frame.is_unwound]++ >= limit)
             continue;
-        const ph_frame_id printed = as_perf_has_it(stacks, frame);
         const struct frame_list *parts =
-            with_inlines && unwound ? frames_perf_inlines_of(stacks->frames, printed) : NULL;
-        add_frames(stacks, parts ? parts->ids : &printed, parts ? parts->count : 1);
+            with_inlines && frame.is_unwound ? frames_perf_inlines_of(stacks->frames, frame.printed) : NULL;
+        add_frames(stacks, parts ? parts->ids : &frame.printed, parts ? parts->count : 1);
     }
 }
 

@@ -53,6 +53,7 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
     stacks->frames = frames;
     stacks->unwinder = unwinder_new(symbolizer, machine->recording);
     stacks->options = options;
+    stacks->uncounted = NO_ID;
     stacks->addresses = must_allocate(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
     ARRAY_RESERVE(&stacks->found, 1U);
     ARRAY_RESERVE(&stacks->found_for_perf, 1U);
@@ -65,6 +66,7 @@ void stacks_free(struct stacks *stacks)
     unwinder_free(stacks->unwinder);
     free(stacks->by_id.items);
     free(stacks->samples.items);
+    free(stacks->perf_frames.items);
     hash_index_free(&stacks->index);
     arena_free(&stacks->arena);
     chain_cache_free(&stacks->chains);
@@ -283,8 +285,10 @@ ph_stack_id stacks_of_sample(struct stacks *stacks, const ph_sample *sample)
         stack = resolve_chain(stacks, thread, chain);
         chain_cache_add(&stacks->chains, hash, stack);
     }
-    stacks->samples.items[stack]++;
-    return stack;
+    if (stacks->uncounted != NO_ID)
+        stacks->samples.items[stacks->uncounted]++;
+    __builtin_prefetch(&stacks->samples.items[stack], 1);
+    return stacks->uncounted = stack;
 }
 
 size_t stacks_count(const struct stacks *stacks)
@@ -299,7 +303,7 @@ uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack)
 
 uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack)
 {
-    return stacks->samples.items[stack];
+    return stacks->samples.items[stack] + (stack == stacks->uncounted);
 }
 
 const ph_frame_id *stacks_plain_frames(const struct stacks *stacks, ph_stack_id stack, uint32_t *count)

@@ -22,6 +22,13 @@ struct cached_address {
     ph_frame_id frame;
 };
 
+/* What perf prints for a frame. It saves a look at the frame and a search for its twin. */
+struct perf_frame {
+    ph_frame_id printed;
+    bool is_known;
+    bool is_unwound;
+};
+
 typedef ARRAY(ph_frame_id) frame_array;
 
 struct stacks {
@@ -33,6 +40,10 @@ struct stacks {
     ARRAY(struct stack) by_id;
     /* Apart from the stacks, since every sample touches it. */
     ARRAY(uint64_t) samples;
+    /* The latest sample's stack, or NO_ID. It is counted at the next, when its count has come from memory. */
+    ph_stack_id uncounted;
+    /* By frame. */
+    ARRAY(struct perf_frame) perf_frames;
     struct hash_index index;
     struct arena arena;
 

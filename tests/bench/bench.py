@@ -105,6 +105,15 @@ class Bench:
         words: Command = ["script", "-f", "-i", path, "--symfs", path.parent / "symfs"]
         return Row(path, [self.perfhost, *words], {"`perf script`": ["perf", *words]})
 
+    def text_to(self, name: str, ending: str, *words: str) -> Row:
+        """`ending` is the shell's way to a pipe or a file. The file is emptied first, which the time includes."""
+        path, script = self.inputs.recording(name), f'out=$1; shift; "$@" {ending}'
+        ours, theirs = (
+            piped(script, self.scratch / "text", program, "script", "-i", path, *words)
+            for program in (self.perfhost, "perf")
+        )
+        return Row(path, ours, {f"`{' '.join(['perf script', *words])}`": theirs})
+
     def rows(self) -> dict[str, Callable[[], Row]]:
         def text(*words: str) -> Callable[[Path], dict[str, Command]]:
             return lambda path: {f"`{' '.join(['perf script', *words])}`": ["perf", "script", "-i", path, *words]}
@@ -126,7 +135,10 @@ class Bench:
             "`collapse`, dwarf": lambda: row("dwarf", "collapse", peers=text("--inline")),
             "`syscalls`, syscalls": lambda: row("syscalls", "syscalls", peers=syscall_counts),
             "`script --no-inline`, stacks": lambda: row("stacks", "script", plain, peers=text(plain)),
+            "`script --no-inline`, stacks, into a pipe": lambda: self.text_to("stacks", "| cat", plain),
+            "`script --no-inline`, stacks, into a file": lambda: self.text_to("stacks", '> "$out"', plain),
             "`script`, syscalls": lambda: row("syscalls", "script", peers=text()),
+            "`script`, syscalls, into a pipe": lambda: self.text_to("syscalls", "| cat"),
             "`gecko --no-inline`, stacks": lambda: row("stacks", "gecko", plain, peers=self.samply),
             "`pprof --no-inline`, stacks": lambda: row("stacks", "pprof", plain),
             "`flamegraph --no-inline`, stacks": lambda: row("stacks", "flamegraph", plain),

@@ -136,9 +136,12 @@ def test_a_pipe_is_written_directly():
     assert run("sh", "-c", 'cat fifo & "$0" count -o fifo; wait', PERFHOST).stdout == f"{SAMPLES} cpu-clock\n"
 
 
-def test_a_closed_pipe_ends_quietly_and_costs_no_other_plugin_its_result():
-    done = run("bash", "-o", "pipefail", "-c", '"$0" headers --plugin count -o kept | head -1', PERFHOST)
-    assert done.stdout.startswith("file header") and done.stderr == ""
+@pytest.mark.parametrize("taken", [100, 2_000_000])
+def test_a_closed_pipe_ends_quietly_and_costs_no_other_plugin_its_result(taken):
+    whole = perfhost("headers")
+    assert len(whole) > 2 * taken
+    done = run("bash", "-o", "pipefail", "-c", f'"$0" headers --plugin count -o kept | head -c {taken}', PERFHOST)
+    assert done.stdout == whole[:taken] and done.stderr == ""
     assert Path("kept").read_text() == f"{SAMPLES} cpu-clock\n"
 
 

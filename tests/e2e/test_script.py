@@ -388,6 +388,19 @@ def test_a_header_that_is_cut_anywhere_does_no_harm(program):
     assert done.returncode in (0, 3) and done.stdout.endswith("# ========\n#\n" + lines)
 
 
+def test_numbers_of_every_length_are_printed_whole():
+    chance = random.Random(3)
+    periods = [10**power - less for power in range(20) for less in (0, 1)]
+    periods += [chance.getrandbits(chance.randrange(1, 65)) for _ in range(5000)]
+    times = sorted(1 + chance.getrandbits(chance.randrange(1, 63)) for _ in periods)
+    recording = p.Recording()
+    for time, period in zip(times, periods, strict=True):
+        recording.sample(time=time, period=period)
+    assert perfhost("script", "-i", recording.write(), "--ns", "-F", "time,period").splitlines() == [
+        f"{time // 10**9:5}.{time % 10**9:09}: {period:10} " for time, period in zip(times, periods, strict=True)
+    ]
+
+
 def test_the_text_stays_right_when_the_stacks_outgrow_the_cache():
     recording = p.Recording(p.Event(fields=p.USUAL | p.CALLCHAIN))
     path = "/" + "long" * 900

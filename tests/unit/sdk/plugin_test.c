@@ -81,6 +81,11 @@ TEST(a_dictionary_gives_each_key_one_dense_id)
     }
     assert_int_equal(ph_dictionary_name_id(host, &dictionary, ""), 10000);
     assert_int_equal(*(const uint64_t *)ph_dictionary_key(&dictionary, 1234), 1234);
+
+    ph_dictionary_clear(&dictionary);
+    assert_int_equal(ph_dictionary_name_id(host, &dictionary, "new"), 0);
+    assert_int_equal(ph_dictionary_name_id(host, &dictionary, ""), 1);
+    assert_string_equal(ph_dictionary_name(&dictionary, 0), "new");
 }
 
 TEST(sums_are_ranked_by_size_and_then_by_id_or_name)

@@ -85,6 +85,15 @@ static inline uint32_t ph_dictionary_id(ph_host *host, ph_dictionary *dictionary
     return dictionary->count - 1;
 }
 
+/* Forgets every key, and keeps the memory for new ones. */
+static inline void ph_dictionary_clear(ph_dictionary *dictionary)
+{
+    if (dictionary->slots)
+        memset(dictionary->slots, 0, dictionary->slot_count * sizeof *dictionary->slots);
+    dictionary->count = 0;
+    dictionary->entries.count = dictionary->keys.length = 0;
+}
+
 static inline uint32_t ph_dictionary_name_id(ph_host *host, ph_dictionary *dictionary, const char *name)
 {
     return ph_dictionary_id(host, dictionary, name, strlen(name));

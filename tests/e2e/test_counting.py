@@ -49,7 +49,8 @@ def test_a_command_and_its_children_are_counted():
 
 def test_a_tracepoint_counts_what_perf_stat_counts():
     need_recording("raw_syscalls:sys_enter")
-    command = ["--", "dd", "if=/dev/zero", "of=/dev/null", "count=1000", "status=none"]
+    # dd makes one call fewer when SIGINT is ignored, as in a background job, and perf does not pass that on.
+    command = ["--", "env", "--default-signal", "/bin/dd", "if=/dev/zero", "of=/dev/null", "count=1000", "status=none"]
     perf("stat", "-x,", "-o", "stat", "-e", "raw_syscalls:sys_enter", *command)
     theirs = int(Path("stat").read_text().splitlines()[-1].split(",")[0])
     assert values(perfhost("counting", "-e", "raw_syscalls:sys_ent*", *command)) == [("raw_syscalls:sys_enter", theirs)]

@@ -1,0 +1,51 @@
+/* Hands a saved state to a plugin that prints a table, and has it write its result. The first byte chooses the plugin
+ * and its options, and the rest is the state. */
+#include "cli/arguments.h"
+#include "fuzz.h"
+#include "plugin/output.h"
+#include "plugin/run.h"
+
+enum { MOST_WORDS = 5 };
+
+static const char *const commands[][MOST_WORDS] = {
+    {"count", "-f"},
+    {"syscalls", "-f"},
+    {"syscalls", "-f", "--by=process", "--format=csv"},
+    {"syscalls", "-f", "--by=comm", "--format=json"},
+    {"page-sizes", "-f"},
+    {"page-sizes", "-f", "--per-pid", "--format=json"},
+};
+static struct settings all_settings[LENGTH_OF(commands)];
+
+/* Before main, so that libFuzzer sees the plugins' coverage. */
+__attribute__((constructor)) static void load_plugins(void)
+{
+    enum wish wish;
+    for (size_t at = 0; at < LENGTH_OF(commands); at++)
+        if (error_report(parse_arguments(commands[at], &all_settings[at], &wish)) != EXIT_DONE)
+            abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size == 0)
+        return 0;
+    const struct settings *settings = &all_settings[data[0] % LENGTH_OF(commands)];
+    struct library *library = library_new(&settings->symbols);
+    struct output *output = output_to_memory();
+    struct run *run = run_new(settings, library, "", &output);
+    if (!run_configure(run))
+        abort();
+    struct instance *instance = run->instances.items[0];
+    ph_status status = PH_CONTINUE;
+    for (int copy = 0; copy < 2 && status == PH_CONTINUE; copy++)
+        status = instance->script.merge(instance->state, data + 1, size - 1, 1, &instance->host);
+    if (status == PH_CONTINUE) {
+        output_free(run_save(instance));
+        run_end(run);
+    }
+    run_close(run);
+    output_free(output);
+    library_free(library);
+    return 0;
+}

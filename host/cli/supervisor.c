@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/files.h"
+
 enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20 };
 
 /* The state of the supervising process. */
@@ -188,7 +190,6 @@ static void close_pair(const int pair[2])
 
 bool supervisor_start(struct supervisor *supervisor, const word_list *command)
 {
-    enum { PIPE_BYTES = 1 << 20 };
     int sockets[2], output[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return false;
@@ -197,7 +198,7 @@ bool supervisor_start(struct supervisor *supervisor, const word_list *command)
         return false;
     }
     /* perf loses samples while it waits to write. */
-    fcntl(output[0], F_SETPIPE_SZ, PIPE_BYTES);
+    widen_pipe(output[0]);
 
     sigset_t all, mask;
     sigfillset(&all);

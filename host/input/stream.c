@@ -1,13 +1,14 @@
 #include "input/stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 #include <zstd.h>
 
+#include "util/files.h"
+
 /* Small enough to stay in the cache until its records are copied out. */
-enum { BUFFER_SIZE = 256 << 10, PIPE_CAPACITY = 1 << 20 };
+enum { BUFFER_SIZE = 256 << 10 };
 
 struct stream stream_of_bytes(struct bytes bytes, uint64_t offset)
 {
@@ -29,8 +30,7 @@ struct stream stream_of_descriptor(int descriptor)
 {
     struct stream stream = buffered(STREAM_DESCRIPTOR);
     stream.descriptor = descriptor;
-    /* A roomier pipe means fewer wake-ups. It fails harmlessly on anything else. */
-    fcntl(descriptor, F_SETPIPE_SZ, PIPE_CAPACITY);
+    widen_pipe(descriptor);
     return stream;
 }
 

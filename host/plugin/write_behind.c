@@ -1,14 +1,13 @@
 #include "plugin/write_behind.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/thread.h"
 
-enum { QUEUE_LENGTH = 4, PIPE_CAPACITY = 1 << 20 };
+enum { QUEUE_LENGTH = 4 };
 
 struct queued_buffer {
     char *bytes;
@@ -66,9 +65,7 @@ struct write_behind *write_behind_start(int descriptor, size_t buffer_size)
     struct stat status;
     if (fstat(descriptor, &status) != 0 || S_ISCHR(status.st_mode))
         return NULL;
-    /* A roomier pipe means fewer wake-ups. */
-    if (S_ISFIFO(status.st_mode) && fcntl(descriptor, F_GETPIPE_SZ) < PIPE_CAPACITY)
-        fcntl(descriptor, F_SETPIPE_SZ, PIPE_CAPACITY);
+    widen_pipe(descriptor);
     if (usable_cpu_count() < 2)
         return NULL;
 

@@ -69,6 +69,14 @@ bool write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
+void widen_pipe(int descriptor)
+{
+    enum { PIPE_CAPACITY = 1 << 20 };
+    const int capacity = fcntl(descriptor, F_GETPIPE_SZ);
+    if (capacity >= 0 && capacity < PIPE_CAPACITY)
+        fcntl(descriptor, F_SETPIPE_SZ, PIPE_CAPACITY);
+}
+
 const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -13,6 +13,8 @@ bool map_regular_file(const char *path, struct bytes *file);
 void unmap_file(struct bytes *file);
 
 bool write_all(int descriptor, const void *bytes, size_t size);
+/* A roomier pipe means fewer wake-ups. Anything else is left alone. */
+void widen_pipe(int descriptor);
 
 /* The part of a path after its last '/'. */
 const char *base_name(const char *path);

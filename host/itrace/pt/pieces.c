@@ -36,11 +36,8 @@ struct piece *piece_in_place(struct piece_store *store, const ph_aux_record *rec
 
 static bool open_file(struct piece_store *store)
 {
-    char *path = NULL;
-    store->descriptor = temporary_create(temporary_folder(), &path);
+    store->descriptor = temporary_create_nameless();
     store->has_file = store->descriptor >= 0;
-    if (store->has_file)
-        temporary_remove(path);
     return store->has_file;
 }
 

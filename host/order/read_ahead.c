@@ -5,7 +5,7 @@
 
 #include "util/thread.h"
 
-enum { QUEUE_LENGTH = 12 };
+enum { QUEUE_LENGTH = 12, MOST_QUEUED_PAYLOAD = 16 << 20 };
 
 struct read_ahead {
     struct scanner *scanner;
@@ -20,13 +20,24 @@ struct read_ahead {
     /* Counts of batches. The one taken last is still in use. */
     size_t filled;
     size_t taken;
+    /* The bytes of trace that were copied out of a pipe for the batches not yet taken. */
+    size_t queued_payload;
     struct batch queue[QUEUE_LENGTH];
 };
+
+static size_t copied_payload(const struct batch *batch)
+{
+    size_t size = 0;
+    for (size_t at = 0; at < batch->count; at++)
+        size += batch->segments[at].owns_payload ? batch->segments[at].span.payload.size : 0;
+    return size;
+}
 
 static bool wait_for_room(struct read_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
-    while (!ahead->stopping && ahead->filled - ahead->taken >= QUEUE_LENGTH - 1)
+    while (!ahead->stopping &&
+           (ahead->filled - ahead->taken >= QUEUE_LENGTH - 1 || ahead->queued_payload > MOST_QUEUED_PAYLOAD))
         pthread_cond_wait(&ahead->changed, &ahead->lock);
     const bool wanted = !ahead->stopping;
     pthread_mutex_unlock(&ahead->lock);
@@ -42,6 +53,7 @@ static void *scan_all(void *argument)
         more = !batch->is_last;
         pthread_mutex_lock(&ahead->lock);
         ahead->filled++;
+        ahead->queued_payload += copied_payload(batch);
         pthread_mutex_unlock(&ahead->lock);
         pthread_cond_signal(&ahead->changed);
     }
@@ -69,6 +81,8 @@ struct batch *read_ahead_next(struct read_ahead *ahead)
     while (ahead->taken == ahead->filled)
         pthread_cond_wait(&ahead->changed, &ahead->lock);
     struct batch *batch = &ahead->queue[ahead->taken++ % QUEUE_LENGTH];
+    if (ahead->queued_payload)
+        ahead->queued_payload -= copied_payload(batch);
     /* Waking the scanner costs a system call, so let it sleep until it has several batches to fill. */
     const bool running_low = ahead->filled - ahead->taken <= QUEUE_LENGTH / 2;
     pthread_mutex_unlock(&ahead->lock);

@@ -9,7 +9,9 @@ import perfdata as pd
 import pytest
 from support import DEMO, PERFHOST, build_plugin, counts, perf, perfhost, record, refusal, run, shared
 
-BUSY = ("sh", "-c", "for i in 1 2 3; do (i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done; env true) & done; wait")
+SPIN = "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done"
+# The parent spins too, since perf does not follow its children with a group that is sampled.
+BUSY = ("sh", "-c", f"for i in 1 2 3; do ({SPIN}; env true) & done; {SPIN}; wait")
 
 
 @pytest.fixture(scope="module")

@@ -108,6 +108,14 @@ def plugin_from(text, name="probe"):
     return build_plugin(source, "-Wall", "-Werror")
 
 
+def assert_same(ours, expected):
+    """Shows only where two lists part. pytest's own account of long ones takes minutes."""
+    at = next((at for at, pair in enumerate(zip(ours, expected, strict=False)) if pair[0] != pair[1]), None)
+    at = min(len(ours), len(expected)) if at is None else at
+    shown = ["\n".join(map(str, items[max(0, at - 2) : at + 3])) for items in (ours, expected)]
+    assert at == len(ours) == len(expected), f"at {at}, ours:\n{shown[0]}\nexpected:\n{shown[1]}"
+
+
 def counts(text):
     """The rows of `count`."""
     return Counter({name: int(number) for number, name in (line.split(None, 1) for line in text.splitlines())})

@@ -32,7 +32,7 @@ def probe(tmp_path_factory):
 
     def probed(path, *options, **variables):
         done = run(PERFHOST, "-i", path, *options, "--plugin", plugin, env=environment(**variables))
-        right, as_perf, link, code = zip(*(line.split("\t") for line in done.stdout.splitlines()), strict=True)
+        right, as_perf, link, code = zip(*(line.split("\t") for line in done.stdout.split("\n")[:-1]), strict=True)
         return Probed(list(right), list(as_perf), [int(each, 16) for each in link], list(code), done.stderr)
 
     return probed
@@ -47,13 +47,6 @@ def perf_names(path, *options):
     text = perf("script", "-f", "-i", path, "-F", "ip,sym,symoff", *options, env=environment())
     # For a symbol of length 0, perf takes the mapping's address from the offset.
     return [line.split(None, 1)[1].replace(f"+{2**64 - BASE:#x}", "+0x0") for line in text.splitlines()]
-
-
-def assert_same(ours, theirs):
-    """pytest's own account of two long lists takes minutes."""
-    assert len(ours) == len(theirs)
-    differences = [(at, *pair) for at, pair in enumerate(zip(ours, theirs, strict=True)) if pair[0] != pair[1]]
-    assert not differences, differences[:5]
 
 
 def build_id(path):

@@ -13,8 +13,21 @@ from pt.__main__ import write_large_trace
 from pt.cpu import Features
 from pt.machine import Machine
 from pt.program import Program
-from pt.support import assert_same, decode, reading
-from support import PERFHOST, ROOT, SANITIZED, counts, folded, perf, perfhost, plugin_from, refusal, run, shared
+from pt.support import decode, reading
+from support import (
+    PERFHOST,
+    ROOT,
+    SANITIZED,
+    assert_same,
+    counts,
+    folded,
+    perf,
+    perfhost,
+    plugin_from,
+    refusal,
+    run,
+    shared,
+)
 
 pytest_plugins = ["pt.fixtures"]
 pytestmark = pytest.mark.usefixtures("need_decoder")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import symbol_support
 from perfdata import SAMPLE_ID_ALL, Event
-from support import PERFHOST, folded, need, need_recording, perf, perfhost, plugin_from, record, run
-from symbol_support import BASE, PID, UNKNOWN, assert_same, environment, local_recording, perf_names
+from support import PERFHOST, assert_same, folded, need, need_recording, perf, perfhost, plugin_from, record, run
+from symbol_support import BASE, PID, UNKNOWN, environment, local_recording, perf_names
 
 probe = symbol_support.probe
 USE_CLOCK_ID, CLOCK_MONOTONIC, CLOCK_ID_OFFSET = 1 << 25, 1, 92

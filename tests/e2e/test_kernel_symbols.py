@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import symbol_support
 from perfdata import KERNEL_MODE
-from support import need, run
-from symbol_support import UNKNOWN, address_of, assert_same, build_id, kernel_sampling, perf_names
+from support import assert_same, need, run
+from symbol_support import UNKNOWN, address_of, build_id, kernel_sampling, perf_names
 
 probe = symbol_support.probe
 TEXT, MOVED, MODULES = 0xFFFFFFFF81000000, 0xFFFFFFFF9A000000, 0xFFFFFFFFC0000000

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 import symbol_support
-from support import FIXTURES, compile_c, need, run
+from support import FIXTURES, assert_same, compile_c, need, run
 from symbol_support import (
     UNKNOWN,
     address_of,
-    assert_same,
     build_id,
     file_offset,
     offset_of,

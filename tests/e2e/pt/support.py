@@ -34,11 +34,3 @@ def decode(machine, path):
         elif words[1].startswith("branches"):
             threads[int(words[0])].append((int(words[2], 16), int(words[-1], 16)))
     return threads, errors, done.stderr
-
-
-def assert_same(ours, expected):
-    """For long lists: it shows only where they part."""
-    at = next((at for at, pair in enumerate(zip(ours, expected, strict=False)) if pair[0] != pair[1]), None)
-    at = min(len(ours), len(expected)) if at is None else at
-    shown = ["\n".join(map(str, items[max(0, at - 2) : at + 3])) for items in (ours, expected)]
-    assert at == len(ours) == len(expected), f"at {at}, ours:\n{shown[0]}\nexpected:\n{shown[1]}"

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "cli/host_options.h"
+#include "plugin/legacy.h"
 
 struct parser {
     const char *const *next;
@@ -31,7 +32,7 @@ static bool has_force(const char *const *words)
 static struct error *add_plugin(struct parser *parser, const char *wanted)
 {
     struct loaded_plugin *plugin;
-    TRY(plugin_load(wanted, parser->settings->force || has_force(parser->next), &plugin));
+    TRY(plugin_load_adapted(wanted, parser->settings->force || has_force(parser->next), &plugin));
     parser->early.wanted = wanted;
     parser->early.plugin = plugin;
     *ARRAY_PUSH(&parser->settings->plugins) = parser->early;

@@ -2,7 +2,7 @@
 #ifndef PERFHOST_CLI_ARGUMENTS_H
 #define PERFHOST_CLI_ARGUMENTS_H
 
-#include "plugin/settings.h"
+#include "session/settings.h"
 
 enum wish { WISH_RUN, WISH_HELP, WISH_VERSION };
 

@@ -4,7 +4,8 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/subcommand.h"
-#include "plugin/fields.h"
+#include "plugin/legacy.h"
+#include "session/fields.h"
 
 enum { OPTION_FORCE };
 
@@ -93,7 +94,7 @@ static void describe(const struct loaded_plugin *plugin)
 static struct error *check_plugin(const char *wanted, const char *const *values)
 {
     struct loaded_plugin *plugin;
-    TRY(plugin_load(wanted, values[OPTION_FORCE] != NULL, &plugin));
+    TRY(plugin_load_adapted(wanted, values[OPTION_FORCE] != NULL, &plugin));
     describe(plugin);
     plugin_unload(plugin);
     return NULL;

@@ -8,8 +8,4 @@ MUST_USE struct error *command_new(const char *const *words);
 MUST_USE struct error *command_check(const char *const *words);
 MUST_USE struct error *command_list(const char *const *words);
 
-/* For a program that was started under the name perf, with all its arguments. It returns only when perfhost is to
- * answer, and then gives the words to parse as perfhost's own, without the program's name. */
-const char *const *answer_as_perf(char **arguments);
-
 #endif

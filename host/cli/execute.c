@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "cli/live.h"
 #include "cli/paths.h"
-#include "plugin/fleet.h"
-#include "plugin/output.h"
+#include "live/live.h"
+#include "output/output.h"
+#include "run/fleet.h"
 
 enum mode {
     /* The plugin has a `run` slot. */
@@ -158,7 +158,7 @@ static void read_live(struct run *run)
     }
 }
 
-static enum exit_code carry_out(const struct plan *plan, struct run *run, struct library *library)
+static enum exit_code carry_out(const struct plan *plan, struct run *run, struct binary_cache *binary_cache)
 {
     enum exit_code outcome = EXIT_DONE;
 
@@ -175,7 +175,7 @@ static enum exit_code carry_out(const struct plan *plan, struct run *run, struct
         run_read(run, (struct read_options){.descriptor = -1, .alone = true});
         break;
     case MODE_MERGE:
-        outcome = fleet_merge(run, library, &plan->recordings);
+        outcome = fleet_merge(run, binary_cache, &plan->recordings);
         break;
     }
     run_end(run);
@@ -188,14 +188,14 @@ enum exit_code execute(const struct settings *settings)
     struct plan plan = {.settings = settings, .standard_output = output_to_stdout(), .outputs = outputs};
     enum exit_code outcome = error_report(prepare(&plan));
     if (outcome == EXIT_DONE) {
-        struct library *library = library_new(&settings->symbols);
+        struct binary_cache *binary_cache = binary_cache_new(&settings->symbols);
         const char *path = plan.mode == MODE_ONE_RECORDING ? plan.recordings.items[0]
                            : plan.mode == MODE_LIVE        ? "-"
                                                            : "";
-        struct run *run = run_new(settings, library, path, outputs);
-        outcome = carry_out(&plan, run, library);
+        struct run *run = run_new(settings, binary_cache, path, outputs);
+        outcome = carry_out(&plan, run, binary_cache);
         outcome = worse_exit_code(outcome, run_close(run));
-        library_free(library);
+        binary_cache_free(binary_cache);
     }
     output_finish(plan.standard_output);
     outcome = worse_exit_code(outcome, error_report(output_take_error(plan.standard_output)));

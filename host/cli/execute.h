@@ -2,7 +2,7 @@
 #ifndef PERFHOST_CLI_EXECUTE_H
 #define PERFHOST_CLI_EXECUTE_H
 
-#include "plugin/settings.h"
+#include "session/settings.h"
 
 /* It reports its own errors. */
 enum exit_code execute(const struct settings *settings);

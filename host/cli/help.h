@@ -2,7 +2,7 @@
 #ifndef PERFHOST_CLI_HELP_H
 #define PERFHOST_CLI_HELP_H
 
-#include "plugin/loader.h"
+#include "load/loader.h"
 
 void print_host_help(void);
 /* Its name, summary, description and options. */

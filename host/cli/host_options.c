@@ -4,7 +4,7 @@
 #include <perfhost/sdk/options.h>
 
 #include "itrace/itrace.h"
-#include "plugin/fleet.h"
+#include "run/fleet.h"
 
 const ph_option host_options[] = {
     PH_TEXT("plugin", "NAME|PATH", "Run a plugin: its name, or a .so, .c or .rs file. It may repeat"),

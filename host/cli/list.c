@@ -5,7 +5,8 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 #include "cli/subcommand.h"
-#include "util/folders.h"
+#include "plugin/legacy.h"
+#include "util/os/folders.h"
 
 enum { OPTION_FORMAT, OPTION_FORCE };
 
@@ -70,7 +71,7 @@ static struct error *list_options(const char *name, bool force)
         return NULL;
     }
     struct loaded_plugin *plugin;
-    TRY(plugin_load(name, force, &plugin));
+    TRY(plugin_load_adapted(name, force, &plugin));
     for (size_t at = 0; at < plugin->options.count; at++)
         print_option(&plugin->options.items[at]);
     plugin_unload(plugin);
@@ -80,7 +81,7 @@ static struct error *list_options(const char *name, bool force)
 static struct error *show_plugin(const char *name, bool force, bool manual, int width)
 {
     struct loaded_plugin *plugin;
-    TRY(plugin_load(name, force, &plugin));
+    TRY(plugin_load_adapted(name, force, &plugin));
     if (manual)
         print_manual_plugin(name, plugin);
     else

@@ -8,8 +8,9 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "cli/help.h"
-#include "plugin/guard.h"
-#include "util/files.h"
+#include "load/guard.h"
+#include "stand_in/as_perf.h"
+#include "util/os/files.h"
 
 static const struct {
     const char *name;

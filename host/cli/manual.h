@@ -2,7 +2,7 @@
 #ifndef PERFHOST_CLI_MANUAL_H
 #define PERFHOST_CLI_MANUAL_H
 
-#include "plugin/loader.h"
+#include "load/loader.h"
 
 /* The sections OPTIONS and COMMANDS, and the heading of PLUGINS. */
 void print_manual_start(void);

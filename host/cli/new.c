@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/skeleton.h"
 #include "cli/subcommand.h"
-#include "plugin/compile.h"
-#include "util/files.h"
-#include "util/folders.h"
+#include "load/compile.h"
+#include "scaffold/skeleton.h"
+#include "util/os/files.h"
+#include "util/os/folders.h"
 
 enum { OPTION_LANG, OPTION_FROM };
 
@@ -79,10 +79,10 @@ static void adapt_build_file(const struct project *project, char **text)
     /* A stand-in, since the new name may hold the old one. */
     static const char library_mark[] = "\1";
     AUTO_FREE char *crate = crate_name_from(project->name);
-    AUTO_FREE char *library = must_format("lib%s", crate);
+    AUTO_FREE char *binary_cache = must_format("lib%s", crate);
     replace_all(text, "libheaders", library_mark);
     replace_all(text, "headers", project->name);
-    replace_all(text, library_mark, library);
+    replace_all(text, library_mark, binary_cache);
     if (project->rust)
         point_manifest_at_sdk(text);
     else

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "input/source.h"
-#include "util/files.h"
+#include "util/os/files.h"
 
 enum { MAX_FOLDER_DEPTH = 32 };
 

@@ -2,7 +2,7 @@
 #ifndef PERFHOST_CLI_PATHS_H
 #define PERFHOST_CLI_PATHS_H
 
-#include "plugin/settings.h"
+#include "session/settings.h"
 #include "util/arena.h"
 
 /* The inputs, with each folder of recordings replaced by those in it. New paths live in `arena`. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "util/arena.h"
-#include "util/files.h"
+#include "util/os/files.h"
 #include "util/temporary.h"
 
 /* The temporary file is mapped in large pieces, since a process can have only so many mappings. */

@@ -16,6 +16,7 @@ struct recording *recording_new(const char *path)
         .clock_id = -1,
     };
     recording->label = strcmp(path, "-") == 0 ? "standard input" : recording->view.path;
+    recording->account = account_new();
     return recording;
 }
 
@@ -28,6 +29,7 @@ void recording_free(struct recording *recording)
     number_map_free(&recording->tracepoint_by_config);
     strings_free(&recording->listed_paths);
     free(recording->listed_files.items);
+    account_free(recording->account);
     arena_free(&recording->arena);
     free(recording);
 }

@@ -3,7 +3,7 @@
 #define PERFHOST_INPUT_RECORDING_H
 
 #include "input/attr.h"
-#include "util/error.h"
+#include "util/account.h"
 #include "util/number_map.h"
 #include "util/strings.h"
 
@@ -50,6 +50,8 @@ struct recording {
     /* The path under which the table lists the kernel itself, or NULL. */
     const char *listed_kernel;
 
+    /* What the results of this recording lack. Whoever notices a gap adds it. */
+    struct account *account;
     struct arena arena;
 };
 

@@ -9,7 +9,7 @@
 
 #include "input/foreign.h"
 #include "input/header.h"
-#include "util/files.h"
+#include "util/os/files.h"
 #include "util/temporary.h"
 
 static struct error *cannot_open(const char *path)

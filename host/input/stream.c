@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "util/files.h"
+#include "util/os/files.h"
 
 /* Small enough to stay in the cache until its records are copied out. */
 enum { BUFFER_SIZE = 256 << 10 };

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "machine/machine.h"
-#include "util/files.h"
+#include "util/os/files.h"
 
 /* The value of MAP_HUGETLB on the architectures that perf records most. */
 enum { HUGE_PAGES_FLAG = 0x40000 };

@@ -1,6 +1,6 @@
 #include "machine/module.h"
 
-#include "util/files.h"
+#include "util/os/files.h"
 
 static uint32_t public_flags(enum module_kind kind)
 {

@@ -3,7 +3,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "util/thread.h"
+#include "util/os/thread.h"
 
 enum { QUEUE_LENGTH = 12, MOST_QUEUED_PAYLOAD = 16 << 20 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "plugin/guard.h"
+#include "load/guard.h"
 #include "plugin/traced.h"
 #include "trace/tracing.h"
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "counters/counters.h"
-#include "plugin/guard.h"
+#include "load/guard.h"
+#include "output/output.h"
 #include "plugin/handlers.h"
-#include "plugin/output.h"
 #include "plugin/services.h"
 
 enum { STATE_ALIGNMENT = 64 };

@@ -2,7 +2,7 @@
 #ifndef PERFHOST_PLUGIN_INSTANCE_H
 #define PERFHOST_PLUGIN_INSTANCE_H
 
-#include "plugin/session.h"
+#include "session/session.h"
 
 enum instance_phase {
     INSTANCE_NEW,

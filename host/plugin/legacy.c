@@ -5,8 +5,9 @@
 #include <perfhost/new_script.h>
 
 #include "input/format.h"
+#include "load/inspect.h"
+#include "output/output.h"
 #include "plugin/instance.h"
-#include "plugin/output.h"
 
 struct legacy {
     struct new_script script;
@@ -95,7 +96,7 @@ static ph_status process_event_raw_data(void *state, const uint8_t *data, uint32
     return leave(legacy, host, 0);
 }
 
-void legacy_adapt(struct loaded_plugin *plugin)
+static void adapt(struct loaded_plugin *plugin)
 {
     plugin->descriptor.summary = "A plugin for the new_script interface";
     plugin->descriptor.state_size = sizeof(struct legacy);
@@ -108,4 +109,12 @@ void legacy_adapt(struct loaded_plugin *plugin)
         .process_event_header = process_event_header,
         .process_event_raw_data = process_event_raw_data,
     };
+}
+
+struct error *plugin_load_adapted(const char *wanted, bool force, struct loaded_plugin **plugin)
+{
+    TRY(plugin_load(wanted, force, plugin));
+    if ((*plugin)->descriptor.abi_major == 0)
+        adapt(*plugin);
+    return NULL;
 }

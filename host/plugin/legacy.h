@@ -2,11 +2,9 @@
 #ifndef PERFHOST_PLUGIN_LEGACY_H
 #define PERFHOST_PLUGIN_LEGACY_H
 
-#include "plugin/loader.h"
+#include "load/loader.h"
 
-#define LEGACY_ENTRY_NAME "initialize_new_script"
-
-/* Completes a plugin that has its path, its handle and the head of its descriptor. */
-void legacy_adapt(struct loaded_plugin *plugin);
+/* As plugin_load, and a new_script plugin gets the adapter as its `script`. */
+MUST_USE struct error *plugin_load_adapted(const char *wanted, bool force, struct loaded_plugin **plugin);
 
 #endif

@@ -1,6 +1,6 @@
+#include "binary/dwarf/source.h"
 #include "plugin/services.h"
-#include "symbols/source.h"
-#include "symbols/stacks.h"
+#include "stacks/stacks.h"
 #include "symbols/symtab_files.h"
 
 static struct session *session_of(ph_host *host)

@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "plugin/output.h"
+#include "output/output.h"
 #include "plugin/services.h"
 
 /* It stands before each piece of a plugin's memory, and keeps that aligned to 16 bytes. */

@@ -17,7 +17,7 @@ static bool is_running_kernel(const struct surroundings *around)
     const struct build_id recorded = recorded_kernel_id(around->recording);
     if (recorded.size == 0)
         return around->origin.release == SAME;
-    const struct build_id running = running_kernel_id(around->library->system_root);
+    const struct build_id running = running_kernel_id(around->binary_cache->system_root);
     return build_id_equal(&recorded, &running);
 }
 
@@ -25,20 +25,20 @@ static void search_vdso(struct provider *provider, struct search *search)
 {
     const struct surroundings *around = provider->around;
     const bool has_id = search->build_id.size > 0;
-    search_elsewhere(search, around->library->symfs, "");
+    search_elsewhere(search, around->binary_cache->symfs, "");
     /* A 32-bit process has another vdso than ours, and another name for it. */
     if (!found_layout(&search->found) && strcmp(provider->module->file, "[vdso]") == 0 &&
         (has_id || is_running_kernel(around))) {
         search_offer(search, running_vdso());
-        search_elsewhere(search, around->library->symfs, "");
-        provider->hidden_from_perf = search->found.code && (has_id || *around->library->symfs);
+        search_elsewhere(search, around->binary_cache->symfs, "");
+        provider->hidden_from_perf = search->found.code && (has_id || *around->binary_cache->symfs);
     }
     search->failure = must_copy("the recorded kernel's vdso was not found");
 }
 
 static void search_file(struct provider *provider, struct search *search)
 {
-    const char *symfs = provider->around->library->symfs;
+    const char *symfs = provider->around->binary_cache->symfs;
     const char *file = provider->module->file;
     const bool has_id = search->build_id.size > 0;
     /* What now has the path of a deleted file may be a copy of it, but only a build id can tell. */
@@ -66,11 +66,11 @@ static struct binary *binary_of(struct provider *provider)
     if (names->searched)
         return names->binary;
     names->searched = true;
-    struct search search = {.library = provider->around->library, .build_id = provider->module->build_id};
+    struct search search = {.binary_cache = provider->around->binary_cache, .build_id = provider->module->build_id};
     (provider->module->kind == MODULE_VDSO ? search_vdso : search_file)(provider, &search);
     search_servers(&search);
     if (found_layout(&search.found))
-        names->binary = library_binary(search.library, &search.found, BINARY_USER);
+        names->binary = binary_cache_intern(search.binary_cache, &search.found, BINARY_USER);
     names->failure = search.failure;
     return names->binary;
 }
@@ -78,7 +78,7 @@ static struct binary *binary_of(struct provider *provider)
 static void prefetch(struct provider *provider)
 {
     /* The search itself may download. */
-    if (!provider->around->library->debuginfod.enabled && binary_of(provider))
+    if (!provider->around->binary_cache->debuginfod.enabled && binary_of(provider))
         binary_prefetch(binary_of(provider));
 }
 

@@ -4,8 +4,8 @@
 
 #include <time.h>
 
+#include "binary/system.h"
 #include "input/recording.h"
-#include "symbols/system.h"
 
 enum likeness { UNTOLD, SAME, DIFFERENT };
 

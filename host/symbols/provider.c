@@ -1,6 +1,6 @@
 #include "symbols/provider.h"
 
-#include "util/files.h"
+#include "util/os/files.h"
 
 void provider_complain(struct provider *provider, const char *format, ...)
 {
@@ -20,7 +20,7 @@ void provider_judge_file(struct provider *provider, const struct elf_file *file)
 {
     const struct surroundings *around = provider->around;
     /* With --symfs the user vouches for the files, and copying them has changed their times. */
-    if (*around->library->symfs)
+    if (*around->binary_cache->symfs)
         return;
     if (around->origin.host == DIFFERENT)
         provider_complain(provider,
@@ -37,8 +37,8 @@ struct container provider_container(const struct provider *provider)
 {
     const struct surroundings *around = provider->around;
     /* A container has a host name of its own, so that says nothing here. */
-    const bool may_be_here = around->origin.release != DIFFERENT && !*around->library->symfs;
-    return container_of(around->library->system_root, may_be_here ? provider->module->pid : 0,
+    const bool may_be_here = around->origin.release != DIFFERENT && !*around->binary_cache->symfs;
+    return container_of(around->binary_cache->system_root, may_be_here ? provider->module->pid : 0,
                         around->origin.ended.tv_sec);
 }
 

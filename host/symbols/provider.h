@@ -2,12 +2,13 @@
 #ifndef PERFHOST_SYMBOLS_PROVIDER_H
 #define PERFHOST_SYMBOLS_PROVIDER_H
 
-#include "symbols/binary_private.h"
+#include "binary/binary_private.h"
 #include "symbols/origin.h"
+#include "symbols/symbolizer.h"
 
 /* What the providers of a recording share. */
 struct surroundings {
-    struct library *library;
+    struct binary_cache *binary_cache;
     const struct recording *recording;
     struct origin origin;
     /* The copy of the kernel's memory that `perf record --kcore` made, opened on first use. */

@@ -14,10 +14,10 @@ struct symbolizer {
     ARRAY(struct module_state) modules;
 };
 
-struct symbolizer *symbolizer_new(struct library *library, const struct recording *recording)
+struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struct recording *recording)
 {
     struct symbolizer *symbolizer = NEW(struct symbolizer);
-    symbolizer->around = (struct surroundings){.library = library, .recording = recording};
+    symbolizer->around = (struct surroundings){.binary_cache = binary_cache, .recording = recording};
     return symbolizer;
 }
 

@@ -2,25 +2,14 @@
 #ifndef PERFHOST_SYMBOLS_SYMBOLIZER_H
 #define PERFHOST_SYMBOLS_SYMBOLIZER_H
 
+#include "binary/binary_cache.h"
+#include "binary/symbol_match.h"
 #include "machine/module.h"
-#include "symbols/library.h"
-
-/* Its strings last as long as the symbolizer. */
-struct symbol_match {
-    const char *name;
-    const char *linkage_name;
-    /* In the module's kind of address. */
-    uint64_t start;
-    uint64_t length;
-    uint8_t binding;
-    /* A place in hand-written assembly, and not a function: it has neither a type nor a size. */
-    bool is_label;
-};
 
 struct binary;
 struct symbolizer;
 
-struct symbolizer *symbolizer_new(struct library *library, const struct recording *recording);
+struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struct recording *recording);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /* Starts loading a module's symbols on another thread. It may be called often. */

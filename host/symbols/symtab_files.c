@@ -3,7 +3,7 @@
 
 #include <gelf.h>
 
-#include "symbols/binary.h"
+#include "binary/binary.h"
 
 struct function_start {
     uint64_t address;

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <gelf.h>
 
-#include "symbols/debug_data.h"
+#include "binary/dwarf/debug_data.h"
 #include "unwind/cfi_check.h"
 
 struct tables {

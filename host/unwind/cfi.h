@@ -2,7 +2,7 @@
 #ifndef PERFHOST_UNWIND_CFI_H
 #define PERFHOST_UNWIND_CFI_H
 
-#include "symbols/binary.h"
+#include "binary/binary.h"
 #include "unwind/rule.h"
 #include "util/arena.h"
 

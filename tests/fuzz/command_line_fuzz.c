@@ -1,9 +1,9 @@
 /* perf's command lines, --record-args, and the rules that compilers write. */
 #include "fuzz.h"
 
-#include "cli/as_perf.h"
-#include "cli/record_options.h"
-#include "plugin/build_cache.h"
+#include "live/record_options.h"
+#include "load/build_cache.h"
+#include "stand_in/as_perf.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

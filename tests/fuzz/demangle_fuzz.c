@@ -1,6 +1,6 @@
 /* A symbol's name, as libiberty and our own demanglers get it. */
+#include "binary/demangle.h"
 #include "fuzz.h"
-#include "symbols/demangle.h"
 #include "util/memory.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

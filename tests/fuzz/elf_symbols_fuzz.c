@@ -1,6 +1,6 @@
 /* An ELF file: its segments, symbols and PLT, read as each kind of binary. */
+#include "binary/binary_private.h"
 #include "fuzz.h"
-#include "symbols/binary_private.h"
 
 enum { STEP = 24, MAX_LOOKUPS = 256 };
 
@@ -22,14 +22,14 @@ static void look_around(struct binary *binary, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct symbol_options options = {.demangle = true};
-    struct library *library = library_new(&options);
-    library->debuginfod.enabled = false;
+    struct binary_cache *binary_cache = binary_cache_new(&options);
+    binary_cache->debuginfod.enabled = false;
     for (enum binary_kind kind = BINARY_USER; size > 0 && kind <= BINARY_KERNEL_MODULE; kind++) {
-        struct search search = {.library = library};
+        struct search search = {.binary_cache = binary_cache};
         search_offer(&search, elf_file_in_memory("input", memcpy(must_allocate(size, 1), data, size), size));
         if (found_layout(&search.found))
-            look_around(library_binary(library, &search.found, kind), size);
+            look_around(binary_cache_intern(binary_cache, &search.found, kind), size);
     }
-    library_free(library);
+    binary_cache_free(binary_cache);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* The values of the filters' options. */
+#include "filter/filter_lists.h"
+#include "filter/time_ranges.h"
 #include "fuzz.h"
-#include "plugin/filter_lists.h"
-#include "plugin/time_ranges.h"
 
 static void try_times(const char *text, uint64_t first, uint64_t last)
 {

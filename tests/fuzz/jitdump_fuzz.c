@@ -1,6 +1,6 @@
 /* A jitdump that arrives in two pieces, and a lookup of each function that it places. */
 #include "fuzz.h"
-#include "symbols/jit_records.h"
+#include "symbols/jit/jit_records.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* The input as kallsyms text, and as damage to the saved form of that. */
 #include "fuzz.h"
-#include "symbols/kallsyms.h"
-#include "symbols/text.h"
+#include "symbols/kernel/kallsyms.h"
+#include "util/text.h"
 
 static void look_up(const struct kallsyms *symbols, struct bytes text)
 {

@@ -1,8 +1,8 @@
 /* A command line, with a word on each line, and the filters that it asks for. */
 #include "../unit/hosted.h"
 #include "cli/arguments.h"
+#include "filter/filter.h"
 #include "fuzz.h"
-#include "plugin/filter.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

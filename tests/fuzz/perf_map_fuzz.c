@@ -1,7 +1,7 @@
 /* A perf map that arrives in two pieces, and lookups at the addresses that its lines begin with. */
 #include "fuzz.h"
-#include "symbols/perf_map.h"
-#include "symbols/text.h"
+#include "symbols/jit/perf_map.h"
+#include "util/text.h"
 
 static void look_up(struct perf_map *map, uint64_t address, enum lookup lookup)
 {

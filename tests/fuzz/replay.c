@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "util/files.h"
+#include "util/os/files.h"
 
 int main(int count, char **arguments)
 {

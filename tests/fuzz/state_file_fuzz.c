@@ -3,7 +3,7 @@
 
 #include "../unit/hosted.h"
 #include "fuzz.h"
-#include "plugin/state_file.h"
+#include "run/state_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,8 +2,8 @@
  * and its options, and the rest is the state. */
 #include "cli/arguments.h"
 #include "fuzz.h"
-#include "plugin/output.h"
-#include "plugin/run.h"
+#include "output/output.h"
+#include "run/run.h"
 
 enum { MOST_WORDS = 5 };
 
@@ -31,9 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
     const struct settings *settings = &all_settings[data[0] % LENGTH_OF(commands)];
-    struct library *library = library_new(&settings->symbols);
+    struct binary_cache *binary_cache = binary_cache_new(&settings->symbols);
     struct output *output = output_to_memory();
-    struct run *run = run_new(settings, library, "", &output);
+    struct run *run = run_new(settings, binary_cache, "", &output);
     if (!run_configure(run))
         abort();
     struct instance *instance = run->instances.items[0];
@@ -46,6 +46,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     run_close(run);
     output_free(output);
-    library_free(library);
+    binary_cache_free(binary_cache);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Tracing data, or the text of one format. The input is also the payload that each format is used on. */
 #include "fuzz.h"
 
-#include "cli/skeleton_plan.h"
+#include "scaffold/skeleton_plan.h"
 #include "trace/print.h"
 #include "trace/tracing.h"
 #include "trace/values.h"

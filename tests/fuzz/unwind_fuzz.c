@@ -93,7 +93,7 @@ static void unwind_by_instructions(const struct architecture *architecture, stru
 
 /* What lasts from one input to the next: this program is mapped at 0, and so read only once. */
 struct world {
-    struct library *library;
+    struct binary_cache *binary_cache;
     struct modules modules;
     struct space space;
     struct recording *recordings[2];
@@ -103,8 +103,8 @@ struct world {
 static struct world *the_world(void)
 {
     static struct world world;
-    if (!world.library) {
-        world.library = library_new(&(struct symbol_options){0});
+    if (!world.binary_cache) {
+        world.binary_cache = binary_cache_new(&(struct symbol_options){0});
         modules_init(&world.modules);
         const struct module program = {.kind = MODULE_FILE, .file = "/proc/self/exe"};
         space_map(&world.space, (struct mapping){0, PROGRAM_SIZE, 0, modules_intern(&world.modules, &program)});
@@ -112,7 +112,7 @@ static struct world *the_world(void)
         for (size_t at = 0; at < LENGTH_OF(world.recordings); at++) {
             world.recordings[at] = recording_new("fuzz");
             world.recordings[at]->view.arch = at ? "aarch64" : "x86_64";
-            world.symbolizers[at] = symbolizer_new(world.library, world.recordings[at]);
+            world.symbolizers[at] = symbolizer_new(world.binary_cache, world.recordings[at]);
         }
     }
     return &world;

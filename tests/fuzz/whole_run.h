@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../unit/hosted.h"
-#include "util/files.h"
+#include "util/os/files.h"
 
 static ph_status touch(const void *bytes, size_t size)
 {

@@ -2,8 +2,8 @@
 #ifndef PERFHOST_TESTS_HOSTED_H
 #define PERFHOST_TESTS_HOSTED_H
 
-#include "plugin/output.h"
-#include "plugin/run.h"
+#include "output/output.h"
+#include "run/run.h"
 
 struct hosted {
     ph_option no_option;
@@ -11,7 +11,7 @@ struct hosted {
     struct plugin_choice choice;
     struct settings settings;
     const char *no_command;
-    struct library *library;
+    struct binary_cache *binary_cache;
     struct output *output;
     struct run *run;
     ph_host *host;
@@ -30,9 +30,9 @@ static inline struct hosted *hosted_new(ph_script script, const char *path)
         .symbols = {.symfs = "/dev/null", .build_id_folder = "/dev/null"},
         .inlines = true,
     };
-    hosted->library = library_new(&hosted->settings.symbols);
+    hosted->binary_cache = binary_cache_new(&hosted->settings.symbols);
     hosted->output = output_to_memory();
-    hosted->run = run_new(&hosted->settings, hosted->library, path, &hosted->output);
+    hosted->run = run_new(&hosted->settings, hosted->binary_cache, path, &hosted->output);
     hosted->host = &hosted->run->instances.items[0]->host;
     return hosted;
 }
@@ -40,7 +40,7 @@ static inline struct hosted *hosted_new(ph_script script, const char *path)
 static inline void hosted_free(struct hosted *hosted)
 {
     run_close(hosted->run);
-    library_free(hosted->library);
+    binary_cache_free(hosted->binary_cache);
     output_free(hosted->output);
     free(hosted);
 }

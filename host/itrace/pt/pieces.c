@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "util/files.h"
+#include "util/os/files.h"
 #include "util/temporary.h"
 
 enum { MOST_BYTES_IN_MEMORY = 64 << 20 };

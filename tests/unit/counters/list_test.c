@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "counters/set.h"
-#include "util/files.h"
-#include "util/folders.h"
+#include "util/os/files.h"
+#include "util/os/folders.h"
 #include "util/temporary.h"
 
 #define API perfhost_counter_api()

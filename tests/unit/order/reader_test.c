@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 #include "order/reader.h"
-#include "util/files.h"
+#include "util/os/files.h"
 
 enum { ROUND = UINT32_MAX, LARGEST_PIECE = 3000 };
 

@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "symbols/library_private.h"
+#include "binary/binary_cache_private.h"
+#include "symbols/symbolizer.h"
 #include "unit.h"
-#include "util/files.h"
+#include "util/os/files.h"
 #include "util/temporary.h"
 
 struct scene {
@@ -16,23 +17,23 @@ struct scene {
     struct symbol_options options;
     struct recording *recording;
     struct modules modules;
-    struct library *library;
+    struct binary_cache *binary_cache;
     struct symbolizer *symbolizer;
 };
 
 static inline void end_run(struct scene *scene)
 {
     symbolizer_free(scene->symbolizer);
-    library_free(scene->library);
+    binary_cache_free(scene->binary_cache);
 }
 
 /* As if the program were started again. */
 static inline void new_run(struct scene *scene)
 {
     end_run(scene);
-    scene->library = library_new(&scene->options);
-    scene->library->system_root = scene->root;
-    scene->symbolizer = symbolizer_new(scene->library, scene->recording);
+    scene->binary_cache = binary_cache_new(&scene->options);
+    scene->binary_cache->system_root = scene->root;
+    scene->symbolizer = symbolizer_new(scene->binary_cache, scene->recording);
 }
 
 static inline int open_scene(void **state)

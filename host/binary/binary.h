@@ -1,0 +1,38 @@
+/* An ELF file with its separate debug file. The binary cache owns it, and shares it between threads. */
+#ifndef PERFHOST_BINARY_BINARY_H
+#define PERFHOST_BINARY_BINARY_H
+
+#include <libelf.h>
+
+#include "input/format.h"
+
+struct binary;
+
+/* Its size is 0 when the file has none. */
+const struct build_id *binary_build_id(const struct binary *binary);
+/* Through the program headers. False for an offset that no loaded segment covers. */
+bool binary_link_address(const struct binary *binary, uint64_t file_offset, uint64_t *link_address);
+
+/* libelf and libdw are not thread-safe: hold the lock to call what follows, and to use what it returns. */
+void binary_lock(struct binary *binary);
+void binary_unlock(struct binary *binary);
+
+/* The file that was mapped, or NULL when only its debug file was found. */
+Elf *binary_elf(struct binary *binary);
+/* The file that has .debug_info or .debug_frame, which may be the same one, or NULL. The first call searches for it.
+ * It was opened from `binary_debug_descriptor`, which libdw needs to find split and alternate debug files. */
+Elf *binary_debug_elf(struct binary *binary);
+const char *binary_debug_path(struct binary *binary);
+int binary_debug_descriptor(struct binary *binary);
+
+/* What other parts work out from a binary, kept with it and released just before it. */
+struct attachment {
+    void *data;
+    void (*release)(void *data);
+};
+
+enum attachment_kind { ATTACHMENT_DWARF, ATTACHMENT_UNWIND, ATTACHMENT_KINDS };
+
+struct attachment *binary_attachment(struct binary *binary, enum attachment_kind kind);
+
+#endif

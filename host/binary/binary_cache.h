@@ -1,0 +1,25 @@
+/* The symbol files that have been found and loaded. One cache serves all the recordings of a run, from any thread. */
+#ifndef PERFHOST_BINARY_BINARY_CACHE_H
+#define PERFHOST_BINARY_BINARY_CACHE_H
+
+#include <stdbool.h>
+
+/* A path that was not given is NULL. */
+struct symbol_options {
+    const char *symfs;
+    const char *kallsyms;
+    const char *vmlinux;
+    /* In place of ~/.debug. */
+    const char *build_id_folder;
+    /* Where to look for perf-PID.map and jit-PID.dump before the recorded path. */
+    const char *jit_folder;
+    bool demangle;
+};
+
+struct binary_cache;
+
+/* It reads no file until asked. The options' strings must outlive it. */
+struct binary_cache *binary_cache_new(const struct symbol_options *options);
+void binary_cache_free(struct binary_cache *binary_cache);
+
+#endif

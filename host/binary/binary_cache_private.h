@@ -1,0 +1,48 @@
+/* The cache, as the finders of symbols see it. */
+#ifndef PERFHOST_BINARY_BINARY_CACHE_PRIVATE_H
+#define PERFHOST_BINARY_BINARY_CACHE_PRIVATE_H
+
+#include <pthread.h>
+
+#include "binary/binary_cache.h"
+#include "binary/debuginfod.h"
+#include "binary/elf_symbols.h"
+#include "util/os/background.h"
+#include "util/strings.h"
+
+struct found_files;
+
+struct shared_file {
+    void *content;
+    void (*release)(void *content);
+};
+
+struct binary_cache {
+    struct symbol_options options;
+    /* What stands before a recorded path: "" without --symfs. */
+    char *symfs;
+    /* perf's build-id cache, or NULL. */
+    char *build_id_folder;
+    /* What stands before /proc and /sys: "" outside tests. */
+    const char *system_root;
+    struct debuginfod debuginfod;
+    struct background *background;
+    /* Set when the cache is being freed, so that work in the background stops. */
+    atomic_bool abandoned;
+
+    /* It guards the rest. */
+    pthread_mutex_t lock;
+    /* The ids of the keys index the arrays. */
+    struct strings binary_keys;
+    ARRAY(struct binary *) binaries;
+    struct strings shared_keys;
+    ARRAY(struct shared_file) shared_files;
+};
+
+/* The binary made of these files, or of equal ones found earlier. It takes them over. */
+struct binary *binary_cache_intern(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind);
+/* A symbol file that is not ELF, which the cache then owns. Only the first call with a key has it made. */
+void *binary_cache_share(struct binary_cache *binary_cache, const char *key,
+                         struct shared_file (*make)(struct binary_cache *binary_cache, const char *key));
+
+#endif

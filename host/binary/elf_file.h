@@ -1,0 +1,79 @@
+/* One ELF file, mapped or in memory: its build id, sections and segments. */
+#ifndef PERFHOST_BINARY_ELF_FILE_H
+#define PERFHOST_BINARY_ELF_FILE_H
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "input/format.h"
+
+struct segment {
+    uint64_t address;
+    uint64_t memory_size;
+    uint64_t offset;
+    uint64_t file_size;
+};
+
+struct elf_file {
+    char *path;
+    Elf *elf;
+    GElf_Ehdr header;
+    struct bytes image;
+    /* The image, when it is not mapped. */
+    void *memory;
+    /* Open only in the result of elf_file_reopen; otherwise -1. */
+    int descriptor;
+    struct stat status;
+    struct build_id build_id;
+    /* False for a separate debug file. Its segments are then those that the real file must have. */
+    bool has_code;
+    ARRAY(struct segment) segments;
+};
+
+struct section {
+    /* 0 when there is no such section. */
+    size_t index;
+    const char *name;
+    GElf_Shdr header;
+};
+
+/* NULL with errno set on failure; ENOEXEC is for a file that is not ELF. */
+struct elf_file *elf_file_open(const char *path);
+/* The same, for a file that may be compressed as a whole. */
+struct elf_file *elf_file_open_packed(const char *path);
+/* It takes over `memory`, which is from malloc or NULL. */
+struct elf_file *elf_file_in_memory(const char *label, void *memory, size_t size);
+/* Another handle, for libdw to change as it likes. NULL if the file has been replaced. */
+struct elf_file *elf_file_reopen(const struct elf_file *file);
+/* A recording may name more files than a process may hold open. */
+void elf_file_drop_descriptor(struct elf_file *file);
+void elf_file_close(struct elf_file *file);
+
+size_t elf_file_section_count(const struct elf_file *file);
+struct section elf_file_section_at(const struct elf_file *file, size_t index);
+/* The first of that name that has contents. */
+struct section elf_file_section(const struct elf_file *file, const char *name);
+struct section elf_file_section_of_type(const struct elf_file *file, uint32_t type);
+/* Empty if they are not all in the file. */
+struct bytes elf_file_contents(const struct elf_file *file, const struct section *section);
+
+static inline bool elf_file_is_swapped(const struct elf_file *file)
+{
+    return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}
+
+bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
+bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset);
+/* From a link address to the end of its segment. */
+struct bytes elf_file_bytes_at(const struct elf_file *file, uint64_t address);
+
+/* The GNU build id among ELF notes; its size is 0 if there is none. */
+struct build_id build_id_in_notes(struct cursor notes);
+
+struct build_id_text {
+    char digits[2 * BUILD_ID_CAPACITY + 1];
+};
+
+struct build_id_text build_id_text(const struct build_id *id);
+
+#endif

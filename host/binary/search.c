@@ -1,0 +1,158 @@
+#include "binary/search.h"
+
+#include <errno.h>
+#include <zlib.h>
+
+#include "util/error.h"
+#include "util/os/files.h"
+
+#define DEBUG_FOLDER "/usr/lib/debug"
+
+void found_files_close(struct found_files *files)
+{
+    if (files->debug != files->code && files->debug != files->symbols)
+        elf_file_close(files->debug);
+    if (files->symbols != files->code)
+        elf_file_close(files->symbols);
+    elf_file_close(files->code);
+    *files = (struct found_files){0};
+}
+
+static bool is_complete(const struct search *search)
+{
+    return search->found.code && search->found.symbols && search->found.debug;
+}
+
+static bool fits(const struct search *search, const struct elf_file *file)
+{
+    return search->build_id.size == 0 || build_id_equal(&search->build_id, &file->build_id);
+}
+
+void search_offer(struct search *search, struct elf_file *file)
+{
+    struct found_files *found = &search->found;
+    if (file && fits(search, file)) {
+        search->build_id = file->build_id;
+        if (!found->code && file->has_code)
+            found->code = file;
+        if (!found->symbols && elf_file_section_of_type(file, SHT_SYMTAB).index)
+            found->symbols = file;
+        if (!found->debug &&
+            (elf_file_section(file, ".debug_info").index || elf_file_section(file, ".zdebug_info").index))
+            found->debug = file;
+    }
+    if (file != found->code && file != found->symbols && file != found->debug)
+        elf_file_close(file);
+}
+
+static struct elf_file *open_candidate(const struct search *search, const char *path)
+{
+    return search->may_be_packed ? elf_file_open_packed(path) : elf_file_open(path);
+}
+
+static char *explain_failure(const struct search *search, const char *path, const struct elf_file *file, int cause)
+{
+    if (file)
+        return must_format("%s is another build (build id %s, not %s)", path,
+                           file->build_id.size ? build_id_text(&file->build_id).digits : "none",
+                           build_id_text(&search->build_id).digits);
+    switch (cause) {
+    case ENOENT:
+    case ENOTDIR:
+        return must_format("%s was not found", path);
+    case EINVAL:
+        return must_format("%s is not a regular file", path);
+    case ENOEXEC:
+        return must_format("%s is not an ELF file", path);
+    default:
+        return must_format("%s cannot be read (%s)", path, strerror(cause));
+    }
+}
+
+void search_at(struct search *search, const char *folder, const char *path)
+{
+    if (search->found.code)
+        return;
+    AUTO_FREE char *whole = must_format("%s%s", folder, path);
+    struct elf_file *file = open_candidate(search, whole);
+    if (!search->failure && (!file || !fits(search, file)))
+        search->failure = explain_failure(search, whole, file, errno);
+    search_offer(search, file);
+}
+
+/* It frees `path`, which may be NULL. */
+static void try_by_id(struct search *search, char *path)
+{
+    if (path && !is_complete(search))
+        search_offer(search, open_candidate(search, path));
+    free(path);
+}
+
+char *build_id_cache_path(const struct binary_cache *binary_cache, const struct build_id *id, const char *name)
+{
+    const struct build_id_text text = build_id_text(id);
+    if (!binary_cache->build_id_folder || id->size < 2)
+        return NULL;
+    return must_format("%s/.build-id/%.2s/%s%s%s", binary_cache->build_id_folder, text.digits, text.digits + 2,
+                       *name ? "/" : "", name);
+}
+
+/* .gnu_debuglink holds a file's name, and after it that file's checksum. */
+static void follow_debuglink(struct search *search, const char *root, const char *folder)
+{
+    const struct elf_file *code = search->found.code;
+    const struct section section = elf_file_section(code, ".gnu_debuglink");
+    const struct bytes link = elf_file_contents(code, &section);
+    struct cursor in = cursor_over(link.data, link.size, elf_file_is_swapped(code));
+    const char *name = cursor_string(&in);
+    cursor_bytes(&in, -(strlen(name) + 1) % sizeof(uint32_t));
+    const uint32_t checksum = cursor_u32(&in);
+    static const char *const around[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_FOLDER, ""}};
+    for (size_t at = 0; at < LENGTH_OF(around) && !in.overran && !is_complete(search); at++) {
+        AUTO_FREE char *path = must_format("%s%s%s%s/%s", root, around[at][0], folder, around[at][1], name);
+        struct elf_file *file = elf_file_open(path);
+        if (file && search->build_id.size == 0 && crc32_z(0, file->image.data, file->image.size) != checksum)
+            elf_file_close(file);
+        else
+            search_offer(search, file);
+    }
+}
+
+static void try_build_id_cache(struct search *search)
+{
+    /* In the oldest layout, the entry is the file. */
+    static const char *const names[] = {"elf", "vdso", "debug", ""};
+    for (size_t at = 0; at < LENGTH_OF(names); at++)
+        try_by_id(search, build_id_cache_path(search->binary_cache, &search->build_id, names[at]));
+}
+
+void search_elsewhere(struct search *search, const char *root, const char *path)
+{
+    AUTO_FREE char *folder = folder_name(path);
+    const bool has_path = path[0] == '/';
+    if (search->build_id.size > 0)
+        try_build_id_cache(search);
+    if (search->found.code && has_path)
+        follow_debuglink(search, root, folder);
+    /* From here on, only a build id could tell whether a file is the right one. */
+    if (search->build_id.size == 0)
+        return;
+    const struct build_id_text id = build_id_text(&search->build_id);
+    try_by_id(search, must_format("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug", root, id.digits, id.digits + 2));
+    if (!has_path)
+        return;
+    try_by_id(search, must_format("%s" DEBUG_FOLDER "%s.debug", root, path));
+    try_by_id(search, must_format("%s" DEBUG_FOLDER "%s", root, path));
+    try_by_id(search, must_format("%s%s/.debug/%s", root, folder, base_name(path)));
+    /* Some packages still file the debug data of /usr/lib under /lib. */
+    if (starts_with(path, "/usr/lib/"))
+        try_by_id(search, must_format("%s" DEBUG_FOLDER "%s", root, path + strlen("/usr")));
+}
+
+void search_servers(struct search *search)
+{
+    if (!search->found.code)
+        search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod, &search->build_id, FETCH_EXECUTABLE));
+    if (!found_layout(&search->found))
+        search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod, &search->build_id, FETCH_DEBUG_FILE));
+}

@@ -1,0 +1,215 @@
+/* The lists that the filters take: numbers, CPUs, names and events. */
+#include "filter/filter_lists.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+
+#define FILE_PREFIX "file://"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define EVENT_MODIFIERS "ukhpPGHSDIWeb"
+
+enum { LARGEST_LIST_FILE = 64 << 20 };
+
+static bool take_number(const char **at, int32_t *number)
+{
+    char *end;
+    const long long value = strtoll(*at, &end, 10);
+    if (end == *at || value < -1 || value > INT32_MAX)
+        return false;
+    *number = (int32_t)value;
+    while (isspace((unsigned char)*end))
+        end++;
+    *at = end;
+    return true;
+}
+
+static bool take_span(const char **at, bool allow_spans, struct number_span *span)
+{
+    if (!take_number(at, &span->first))
+        return false;
+    span->last = span->first;
+    if (!allow_spans)
+        return true;
+    if (**at == '-') {
+        ++*at;
+        if (!take_number(at, &span->last))
+            return false;
+    }
+    return span->first >= 0 && span->first <= span->last;
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct number_span *a = left;
+    const struct number_span *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static void join_overlaps(struct number_set *set)
+{
+    struct number_span *spans = set->spans.items;
+    qsort(spans, set->spans.count, sizeof *spans, compare_spans);
+    size_t last = 0;
+    for (size_t i = 1; i < set->spans.count; i++) {
+        if (spans[i].first <= spans[last].last)
+            spans[last].last = MAX(spans[last].last, spans[i].last);
+        else
+            spans[++last] = spans[i];
+    }
+    set->spans.count = last + 1;
+}
+
+struct error *number_set_parse(struct number_set *set, const char *option, const char *text, bool allow_spans)
+{
+    const char *at = text;
+    do {
+        struct number_span span;
+        if (!take_span(&at, allow_spans, &span) || (*at && *at != ','))
+            return error_usage("%s '%s' is not a list of numbers.\nExample: %s %s", option, text, option,
+                               allow_spans ? "0,4-7" : "1200,1234");
+        *ARRAY_PUSH(&set->spans) = span;
+    } while (*at && *++at);
+    join_overlaps(set);
+    return NULL;
+}
+
+bool number_set_contains(const struct number_set *set, int32_t number)
+{
+    size_t low = 0;
+    for (size_t high = set->spans.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (set->spans.items[middle].last < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < set->spans.count && set->spans.items[low].first <= number;
+}
+
+void number_set_free(struct number_set *set)
+{
+    free(set->spans.items);
+    *set = (struct number_set){0};
+}
+
+/* The user names the file, so it may be a pipe, as in file://<(grep ...). `*text` ends with a NUL. */
+static struct error *read_list_file(const char *option, const char *path, char **text)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_failed("%s: cannot read the list %s: %s.", option, path, strerror(errno));
+    size_t size = 0;
+    for (size_t got = BUFSIZ; got == BUFSIZ && size <= LARGEST_LIST_FILE; size += got) {
+        *text = must_resize(*text, size + BUFSIZ + 1, 1);
+        got = fread(*text + size, 1, BUFSIZ, file);
+    }
+    (*text)[size] = '\0';
+    const int fault = ferror(file) ? errno : 0;
+    fclose(file);
+    if (fault)
+        return error_failed("%s: cannot read the list %s: %s.", option, path, strerror(fault));
+    if (size > LARGEST_LIST_FILE)
+        return error_failed("%s: the list %s is larger than %d MB.", option, path, LARGEST_LIST_FILE >> 20);
+    if (strlen(*text) != size)
+        return error_failed("%s: the list %s is not plain text.\nSave it as UTF-8, with one name on each line.", option,
+                            path);
+    return NULL;
+}
+
+static struct error *add_lines(struct strings *names, const char *option, const char *path)
+{
+    AUTO_FREE char *text = must_copy("");
+    TRY(read_list_file(option, path, &text));
+    char *rest = text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    for (char *line; (line = strsep(&rest, "\r\n"));) {
+        if (*line)
+            strings_intern(names, line);
+        /* Blanks at the end are seldom meant, but a thread's name can have them: both forms count. */
+        for (size_t length = strlen(line); length && isblank((unsigned char)line[length - 1]); length--)
+            line[length - 1] = '\0';
+        if (*line)
+            strings_intern(names, line);
+    }
+    return NULL;
+}
+
+static size_t entry_length(const char *text, bool slashes_quote)
+{
+    if (!slashes_quote || starts_with(text, FILE_PREFIX))
+        return strcspn(text, ",");
+    size_t length = 0;
+    for (bool quoted = false; text[length] && (quoted || text[length] != ','); length++)
+        if (text[length] == '/')
+            quoted = !quoted && strchr(text + length + 1, '/');
+    return length;
+}
+
+static struct error *parse_entries(struct strings *names, const char *option, const char *text, bool slashes_quote)
+{
+    AUTO_FREE char *copy = must_copy(text);
+    for (char *entry = copy; *entry;) {
+        char *end = entry + entry_length(entry, slashes_quote);
+        char *next = *end ? end + 1 : end;
+        *end = '\0';
+        if (starts_with(entry, FILE_PREFIX))
+            TRY(add_lines(names, option, entry + strlen(FILE_PREFIX)));
+        else if (*entry)
+            strings_intern(names, entry);
+        entry = next;
+    }
+    if (!names->by_id.count)
+        return error_usage("%s '%s' names nothing.\nGive names with commas between them.", option, text);
+    return NULL;
+}
+
+struct error *name_list_parse(struct strings *names, const char *option, const char *text)
+{
+    return parse_entries(names, option, text, false);
+}
+
+struct error *event_list_parse(struct strings *patterns, const char *option, const char *text)
+{
+    return parse_entries(patterns, option, text, true);
+}
+
+static bool fits(const char *pattern, const char *name)
+{
+    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+}
+
+static bool is_modifiers(const char *text)
+{
+    return !text[strspn(text, EVENT_MODIFIERS)];
+}
+
+static bool fits_with_or_without_modifiers(const char *pattern, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    AUTO_FREE char *bare = must_copy(name);
+    if (colon && is_modifiers(colon + 1))
+        bare[colon - name] = '\0';
+    return fits(pattern, name) || fits(pattern, bare);
+}
+
+static bool part_fits(const char *pattern, const char *part, size_t length, const char *modifiers)
+{
+    AUTO_FREE char *name = must_format("%.*s%s%s", (int)length, part, *modifiers ? ":" : "", modifiers);
+    return fits_with_or_without_modifiers(pattern, name);
+}
+
+bool event_name_matches(const char *pattern, const char *name)
+{
+    if (fits_with_or_without_modifiers(pattern, name))
+        return true;
+    const char *opening = strchr(name, '/');
+    const char *closing = strrchr(name, '/');
+    if (opening == closing)
+        return false;
+    const char *modifiers = closing + 1 + (closing[1] == ':');
+    /* The event is before the slashes in cpu-clock/period=9/u, and between them in cpu_core/cycles/u. */
+    return part_fits(pattern, name, (size_t)(closing + 1 - name), "") ||
+           part_fits(pattern, name, (size_t)(opening - name), modifiers) ||
+           part_fits(pattern, opening + 1, strcspn(opening + 1, ",/"), modifiers);
+}

@@ -1,0 +1,32 @@
+/* The lists that the filters take: numbers, CPUs, names and events. `option` is for messages, such as "--pid".
+ * Free a list whatever the result. */
+#ifndef PERFHOST_FILTER_FILTER_LISTS_H
+#define PERFHOST_FILTER_FILTER_LISTS_H
+
+#include "util/error.h"
+#include "util/strings.h"
+
+struct number_span {
+    int32_t first;
+    int32_t last;
+};
+
+/* Sorted, and without overlaps. Zero is the empty set. */
+struct number_set {
+    ARRAY(struct number_span) spans;
+};
+
+/* "1,5,9", and with `allow_spans` also "2-4". */
+MUST_USE struct error *number_set_parse(struct number_set *set, const char *option, const char *text, bool allow_spans);
+bool number_set_contains(const struct number_set *set, int32_t number);
+void number_set_free(struct number_set *set);
+
+/* Names with commas between them. An entry file://PATH stands for the lines of that file. */
+MUST_USE struct error *name_list_parse(struct strings *names, const char *option, const char *text);
+
+/* Like a list of names, but a comma between slashes, as in cpu/event=1,umask=2/, belongs to the name. */
+MUST_USE struct error *event_list_parse(struct strings *patterns, const char *option, const char *text);
+/* Whether a name or a shell pattern fits an event's name, with or without its modifiers and its PMU. */
+bool event_name_matches(const char *pattern, const char *name);
+
+#endif

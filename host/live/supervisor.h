@@ -1,0 +1,36 @@
+/* A process between perfhost and perf, which sees to it that neither perf nor anything below it is left running,
+ * even when perfhost is killed. */
+#ifndef PERFHOST_LIVE_SUPERVISOR_H
+#define PERFHOST_LIVE_SUPERVISOR_H
+
+#include <sys/types.h>
+
+#include "util/words.h"
+
+/* How long a process gets to end by itself before it is killed. */
+enum { GRACE_SECONDS = 2 };
+
+struct supervisor {
+    pid_t pid;
+    int socket;
+    /* The read end of the program's standard output. */
+    int output;
+};
+
+struct program_end {
+    /* A wait status. */
+    int status;
+    /* The errno that kept it from starting, or 0. */
+    int start_error;
+    /* Whether it was interrupted or abandoned. */
+    bool stopped;
+};
+
+/* False, with errno set, on failure. */
+bool supervisor_start(struct supervisor *supervisor, const word_list *command);
+/* Asks the program to finish its output and end. Safe in a signal handler. */
+void supervisor_interrupt(int socket);
+/* Stops the program unless it has closed its output, and waits until all is over. */
+struct program_end supervisor_finish(struct supervisor *supervisor);
+
+#endif

@@ -1,0 +1,194 @@
+#include "load/build_cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "load/inspect.h"
+#include "util/hash.h"
+#include "util/os/files.h"
+#include "util/os/folders.h"
+#include "util/temporary.h"
+
+static const char cache_cure[] = "Name a folder of your own in XDG_CACHE_HOME.";
+
+/* Under sudo, HOME can be another user's; a service may have none. */
+static char *cache_folder(void)
+{
+    const char *base = getenv("XDG_CACHE_HOME");
+    if (base && base[0] == '/')
+        return must_format("%s/perfhost", base);
+    const char *home = getenv("HOME");
+    struct stat status;
+    if (home && home[0] == '/' && stat(home, &status) == 0 && status.st_uid == geteuid() && access(home, W_OK) == 0)
+        return must_format("%s/.cache/perfhost", home);
+    return must_format("%s/perfhost-cache-%u", temporary_folder(), geteuid());
+}
+
+static struct error *cache_failure(const char *path)
+{
+    return error_failed("cannot write %s, in the cache of built plugins: %s.\n%s", path, strerror(errno), cache_cure);
+}
+
+static struct error *make_private_folder(const char *path, bool force)
+{
+    struct stat link, status;
+    if (!make_folders(path, S_IRWXU, NULL) || lstat(path, &link) != 0 || stat(path, &status) != 0)
+        return cache_failure(path);
+    if (force || (link.st_uid == geteuid() && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH))))
+        return NULL;
+    return error_failed("another user can write %s, in the cache of built plugins.\n%s Or trust it with -f.", path,
+                        cache_cure);
+}
+
+struct error *cached_build_open(struct cached_build *build, const char *product_name, const char *recipe, bool force)
+{
+    AUTO_FREE char *cache = cache_folder();
+    *build = (struct cached_build){.lock = -1};
+    build->folder = must_format("%s/%016" PRIx64, cache, hash_bytes(recipe, strlen(recipe), 0));
+    build->product = must_format("%s/%s", build->folder, product_name);
+    TRY(make_private_folder(cache, force));
+    TRY(make_private_folder(build->folder, force));
+
+    AUTO_FREE char *lock = must_format("%s/lock", build->folder);
+    build->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    if (build->lock < 0 || TEMP_FAILURE_RETRY(flock(build->lock, LOCK_EX)) != 0)
+        return cache_failure(lock);
+    return force ? NULL : inspect_ownership(access(build->product, F_OK) == 0 ? build->product : lock);
+}
+
+static void remove_work(const char *work)
+{
+    AUTO_WORDS word_list names = {0};
+    list_folder(work, &names);
+    for (size_t at = 0; at < names.count; at++) {
+        AUTO_FREE char *path = must_format("%s/%s", work, names.items[at]);
+        remove(path);
+    }
+    rmdir(work);
+}
+
+void cached_build_close(struct cached_build *build)
+{
+    if (build->work)
+        remove_work(build->work);
+    if (build->lock >= 0)
+        close(build->lock);
+    free(build->folder);
+    free(build->product);
+    free(build->work);
+    words_free(&build->inputs);
+}
+
+static bool add_to_digest(const char *path, uint64_t *digest)
+{
+    struct bytes file;
+    if (!map_regular_file(path, &file))
+        return false;
+    *digest = hash_bytes(file.size ? (const void *)file.data : "", file.size, *digest);
+    unmap_file(&file);
+    return true;
+}
+
+/* A digest of the product and the inputs, then each input on a line. NULL when one cannot be read. */
+static char *manifest_of(const struct cached_build *build)
+{
+    uint64_t digest = 0;
+    if (!add_to_digest(build->product, &digest))
+        return NULL;
+    for (size_t at = 0; at < build->inputs.count; at++)
+        if (!add_to_digest(build->inputs.items[at], &digest))
+            return NULL;
+    char *manifest = must_format("%016" PRIx64, digest);
+    for (size_t at = 0; at < build->inputs.count; at++)
+        append_format(&manifest, "\n%s", build->inputs.items[at]);
+    return manifest;
+}
+
+static char *manifest_path(const struct cached_build *build)
+{
+    return must_format("%s/inputs", build->folder);
+}
+
+bool cached_build_is_fresh(struct cached_build *build)
+{
+    AUTO_FREE char *path = manifest_path(build);
+    AUTO_FREE char *kept = read_text_file(path);
+    if (!kept)
+        return false;
+    for (const char *end = strchr(kept, '\n'); end; end = strchr(end + 1, '\n'))
+        words_add(&build->inputs, "%.*s", (int)strcspn(end + 1, "\n"), end + 1);
+    AUTO_FREE char *present = manifest_of(build);
+    if (present && strcmp(kept, present) == 0)
+        return true;
+    words_free(&build->inputs);
+    return false;
+}
+
+struct error *cached_build_start(struct cached_build *build)
+{
+    build->work = must_format("%s/work", build->folder);
+    /* An interrupted build leaves it behind. */
+    remove_work(build->work);
+    clock_gettime(CLOCK_REALTIME, &build->started);
+    return make_folders(build->work, S_IRWXU, NULL) ? NULL : cache_failure(build->work);
+}
+
+void read_prerequisites(const char *makefile, word_list *paths)
+{
+    const char *at = strstr(makefile, ": ");
+    if (!at)
+        return;
+    AUTO_FREE char *path = must_allocate(strlen(at), 1);
+    int length = 0;
+    for (at += 2;; at++) {
+        const bool continued = at[0] == '\\' && at[1] == '\n';
+        if (*at && *at != ' ' && *at != '\n' && !continued) {
+            at += (at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$');
+            path[length++] = *at;
+            continue;
+        }
+        if (length)
+            words_add(paths, "%.*s", length, path);
+        length = 0;
+        if (!*at || *at == '\n')
+            return;
+        at += continued;
+    }
+}
+
+/* Then the product may be older than what a digest would see now. */
+static bool changed_while_building(const struct cached_build *build)
+{
+    const struct timespec start = build->started;
+    for (size_t at = 0; at < build->inputs.count; at++) {
+        struct stat status;
+        if (stat(build->inputs.items[at], &status) != 0 || status.st_ctim.tv_sec > start.tv_sec ||
+            (status.st_ctim.tv_sec == start.tv_sec && status.st_ctim.tv_nsec > start.tv_nsec))
+            return true;
+    }
+    return false;
+}
+
+struct error *cached_build_keep(struct cached_build *build, const char *made, const char *rule)
+{
+    AUTO_FREE char *made_path = must_format("%s/%s", build->work, made);
+    AUTO_FREE char *rule_path = must_format("%s/%s", build->work, rule);
+    AUTO_FREE char *path = manifest_path(build);
+    unlink(path);
+    if (chmod(made_path, S_IRWXU) != 0 || rename(made_path, build->product) != 0)
+        return cache_failure(build->product);
+
+    /* Without a manifest the product serves this run alone. */
+    const size_t known = build->inputs.count;
+    AUTO_FREE char *makefile = read_text_file(rule_path);
+    read_prerequisites(makefile ? makefile : "", &build->inputs);
+    AUTO_FREE char *manifest = manifest_of(build);
+    if (manifest && build->inputs.count > known && !changed_while_building(build))
+        write_new_file(path, manifest, S_IRUSR | S_IWUSR);
+    return NULL;
+}

@@ -1,0 +1,35 @@
+/* The user's private cache of builds. Each has a folder with its product and a list of the files that it was made
+ * from, and is fresh while the contents of all those are the same. */
+#ifndef PERFHOST_LOAD_BUILD_CACHE_H
+#define PERFHOST_LOAD_BUILD_CACHE_H
+
+#include <time.h>
+
+#include "util/words.h"
+
+struct cached_build {
+    char *folder;
+    char *product;
+    /* An empty folder for the compiler to write in, once cached_build_start has made it. */
+    char *work;
+    word_list inputs;
+    struct timespec started;
+    int lock;
+};
+
+/* Finds or makes the folder for `recipe`, which says all that shapes the product besides the inputs' contents.
+ * Other processes that want it wait until it is closed. Close it whatever the result. */
+MUST_USE struct error *cached_build_open(struct cached_build *build, const char *product_name, const char *recipe,
+                                         bool force);
+void cached_build_close(struct cached_build *build);
+
+/* If so, `inputs` has what it was made from. */
+bool cached_build_is_fresh(struct cached_build *build);
+MUST_USE struct error *cached_build_start(struct cached_build *build);
+/* Keeps the file `made` as the product, and adds the inputs that the file `rule` names. Both are in `work`. */
+MUST_USE struct error *cached_build_keep(struct cached_build *build, const char *made, const char *rule);
+
+/* Adds what the first rule of a makefile depends on, as compilers write it. */
+void read_prerequisites(const char *makefile, word_list *paths);
+
+#endif

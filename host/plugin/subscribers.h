@@ -1,0 +1,64 @@
+/* Who listens to each kind of record, and calling them. A slot that nobody has costs one comparison. */
+#ifndef PERFHOST_PLUGIN_SUBSCRIBERS_H
+#define PERFHOST_PLUGIN_SUBSCRIBERS_H
+
+#include "load/guard.h"
+#include "plugin/instance.h"
+
+enum slot {
+    SLOT_FILE_HEADER,
+    SLOT_EVENT_HEADER,
+    SLOT_RAW_DATA,
+    SLOT_SAMPLE,
+    SLOT_HANDLERS,
+    SLOT_COMM,
+    SLOT_FORK,
+    SLOT_EXIT,
+    SLOT_MMAP,
+    SLOT_SWITCH,
+    SLOT_LOST,
+    SLOT_THROTTLE,
+    SLOT_AUX,
+    SLOT_DECODE_ERROR,
+    SLOT_COUNT,
+};
+
+/* What the slots have in common: they differ only in the type of the record. */
+typedef ph_status (*record_callback)(void *state, const void *record, ph_host *host);
+
+struct listener {
+    record_callback call;
+    void *state;
+    struct instance *instance;
+    const char *slot_name;
+};
+
+/* Zero is nobody. */
+struct subscribers {
+    ARRAY(struct listener) slots[SLOT_COUNT];
+    /* The plugins that have neither stopped nor failed. Reading can end when none is left. */
+    size_t size;
+};
+
+/* `has_handlers` tells whether it has typed handlers to call. */
+void subscribers_add(struct subscribers *subscribers, struct instance *instance, bool has_handlers);
+void subscribers_remove(struct subscribers *subscribers, const struct instance *instance);
+void subscribers_free(struct subscribers *subscribers);
+
+/* Acts on an answer other than PH_CONTINUE. Returns whether that listener is gone. */
+bool subscribers_settle(struct subscribers *subscribers, enum slot slot, size_t index, ph_status status);
+
+static inline void subscribers_tell(struct subscribers *subscribers, enum slot slot, const void *record)
+{
+    for (size_t at = 0; at < subscribers->slots[slot].count;) {
+        const struct listener *listener = &subscribers->slots[slot].items[at];
+        struct instance *instance = listener->instance;
+        guard_enter(instance->name, listener->slot_name);
+        const ph_status status = listener->call(listener->state, record, &instance->host);
+        guard_leave();
+        if (LIKELY(status == PH_CONTINUE && !instance->fault) || !subscribers_settle(subscribers, slot, at, status))
+            at++;
+    }
+}
+
+#endif

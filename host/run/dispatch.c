@@ -1,0 +1,211 @@
+/* The loop over the records, and the way of a sample. */
+#include "run/dispatch.h"
+
+#include "filter/filter.h"
+#include "output/output.h"
+#include "symbols/jit/jitdump.h"
+
+/* Past this, samples that wait for their call chains are delivered without. */
+enum { MAX_WAITING_BYTES = 32 << 20 };
+
+bool dispatch_check(struct dispatcher *dispatcher, struct error *error)
+{
+    if (dispatcher->error)
+        error_free(error);
+    else
+        dispatcher->error = error;
+    return !dispatcher->error;
+}
+
+static bool passes_filter(struct dispatcher *dispatcher, const ph_sample *sample)
+{
+    bool keep = false;
+    if (dispatcher->filter_output)
+        output_before_stdio(dispatcher->filter_output);
+    if (!dispatcher->error)
+        dispatcher->error = filter_sample(dispatcher->filter, sample, &keep);
+    dispatcher->tally.filtered_samples += !keep;
+    return keep && !dispatcher->error;
+}
+
+static inline __attribute__((always_inline)) void deliver_sample(struct dispatcher *dispatcher, const ph_sample *sample)
+{
+    /* Samples without times get all the code there is. */
+    if (UNLIKELY(dispatcher->jit_feed) && (sample->time >= dispatcher->next_jit_time || !sample->time))
+        dispatcher->next_jit_time = jit_feed_advance(dispatcher->jit_feed, sample->time ? sample->time : UINT64_MAX);
+    dispatcher->tally.samples++;
+    make_current(dispatcher->session, sample);
+    if (UNLIKELY(dispatcher->filter) && !passes_filter(dispatcher, sample))
+        return;
+    subscribers_tell(&dispatcher->subscribers, SLOT_SAMPLE, sample);
+    subscribers_tell(&dispatcher->subscribers, SLOT_HANDLERS, sample);
+}
+
+/* How far a counter has come since it was last read. */
+static uint64_t take_increase(struct dispatcher *dispatcher, uint64_t counter, uint64_t value)
+{
+    uint32_t index = number_map_get(&dispatcher->last_value_index, counter);
+    if (index == NO_ID)
+        number_map_set(&dispatcher->last_value_index, counter, index = (uint32_t)dispatcher->last_values.count);
+    uint64_t *last = ARRAY_REACH(&dispatcher->last_values, index);
+    const uint64_t increase = value - *last;
+    *last = value;
+    return increase;
+}
+
+/* As in perf, each counter that was read, and has moved, gives a sample. */
+static void deliver_members(struct dispatcher *dispatcher, const struct layout *layout)
+{
+    ph_sample member = layout->sample;
+    for (uint32_t at = 0; at < member.read_count; at++) {
+        member.id = dispatcher->reads.ids.items[at];
+        if (!member.id)
+            continue;
+        /* An inherited counter counts each thread by itself. */
+        const uint64_t counter =
+            layout->attr.flags & ATTR_INHERIT ? hash_pair(member.id, (uint32_t)member.tid) : member.id;
+        member.event = member.reads[at].event;
+        member.period = take_increase(dispatcher, counter, member.reads[at].value);
+        if (member.period)
+            deliver_sample(dispatcher, &member);
+    }
+    dispatcher->session->current = NULL;
+}
+
+static inline __attribute__((always_inline)) void deliver_parsed(struct dispatcher *dispatcher,
+                                                                 const struct layout *layout)
+{
+    if (UNLIKELY(layout->sample.read_count) && layout->attr.read_format & READ_ID)
+        deliver_members(dispatcher, layout);
+    else
+        deliver_sample(dispatcher, &layout->sample);
+}
+
+static inline __attribute__((always_inline)) struct layout *parse_sample(struct dispatcher *dispatcher,
+                                                                         const record_header *record)
+{
+    struct layout *layout = layouts_of_record(dispatcher->layouts, record);
+    return layout && sample_parse(dispatcher->layouts, layout, record, &dispatcher->reads) ? layout : NULL;
+}
+
+void dispatch_waiting(struct dispatcher *dispatcher, struct waiting_sample *waiting, struct cursor rest)
+{
+    struct session *session = dispatcher->session;
+    const uint64_t offset = session->offset;
+    for (struct waiting_sample *next; waiting; waiting = next) {
+        struct layout *layout = parse_sample(dispatcher, (const record_header *)waiting->record);
+        if (layout && sample_is_deferred(&layout->sample)) {
+            deferred_join(&dispatcher->deferred, &layout->sample, rest);
+            layout->sample.thread = waiting->thread;
+            layout->sample.comm = waiting->comm;
+            session->origin = &layout->sample;
+            session->offset = waiting->offset;
+            deliver_parsed(dispatcher, layout);
+        }
+        next = waiting->next;
+        free(waiting);
+    }
+    session->current = session->origin = NULL;
+    session->offset = offset;
+}
+
+void dispatch_rest(struct dispatcher *dispatcher)
+{
+    dispatch_waiting(dispatcher, deferred_take_all(&dispatcher->deferred, dispatcher->layouts), (struct cursor){0});
+}
+
+void dispatch_raw(struct dispatcher *dispatcher, const record_header *record)
+{
+    make_current(dispatcher->session, dispatcher->session->origin);
+    subscribers_tell(&dispatcher->subscribers, SLOT_EVENT_HEADER, record);
+    subscribers_tell(&dispatcher->subscribers, SLOT_RAW_DATA, record);
+}
+
+void dispatch_bad_record(struct dispatcher *dispatcher, const record_header *record)
+{
+    if (!dispatcher->tally.bad_records++)
+        dispatcher->tally.first_bad_offset = dispatcher->session->offset;
+    dispatcher->session->origin = NULL;
+    dispatch_raw(dispatcher, record);
+}
+
+static inline void dispatch_sample(struct dispatcher *dispatcher, const record_header *record)
+{
+    struct session *session = dispatcher->session;
+    struct layout *layout = parse_sample(dispatcher, record);
+    if (UNLIKELY(!layout)) {
+        dispatch_bad_record(dispatcher, record);
+        return;
+    }
+    ph_sample *sample = &layout->sample;
+    attach_thread(dispatcher, sample);
+    if (UNLIKELY(dispatcher->itrace) &&
+        !dispatch_check(dispatcher, itrace_before_record(dispatcher->itrace, record, sample)))
+        return;
+    session->origin = sample;
+    if (dispatcher->subscribers.slots[SLOT_EVENT_HEADER].count | dispatcher->subscribers.slots[SLOT_RAW_DATA].count)
+        dispatch_raw(dispatcher, record);
+    if (LIKELY(!sample_is_deferred(sample))) {
+        deliver_parsed(dispatcher, layout);
+        return;
+    }
+    deferred_hold(&dispatcher->deferred, sample, record, session->offset);
+    if (dispatcher->deferred.bytes > MAX_WAITING_BYTES)
+        dispatch_rest(dispatcher);
+}
+
+void dispatch_span(struct dispatcher *dispatcher, const struct span *span)
+{
+    struct session *session = dispatcher->session;
+    const record_header *end = span->end;
+    const uint64_t offset_step = span->unpacked ? 0 : sizeof(record_header);
+    for (const record_header *record = span->begin; record < end && dispatch_goes_on(dispatcher);
+         record = record_after(record)) {
+        prefetch_ahead(record, record->size);
+        session->offset = span->offset + (uint64_t)(record - span->begin) * offset_step;
+        if (LIKELY(record->type == RECORD_SAMPLE))
+            dispatch_sample(dispatcher, record);
+        else
+            dispatch_other(dispatcher, record, span->payload);
+    }
+    session->current = session->origin = NULL;
+}
+
+static bool take_synthesized_sample(void *context, ph_sample *sample)
+{
+    struct dispatcher *dispatcher = context;
+    dispatcher->session->origin = sample;
+    deliver_sample(dispatcher, sample);
+    dispatcher->session->current = dispatcher->session->origin = NULL;
+    return dispatch_goes_on(dispatcher);
+}
+
+static bool take_decode_error(void *context, const ph_decode_error *error)
+{
+    struct dispatcher *dispatcher = context;
+    dispatcher->session->origin = error->origin;
+    make_current(dispatcher->session, error->origin);
+    if (!dispatcher->filter || filter_keeps_record(dispatcher->filter, RECORD_AUXTRACE_ERROR, error->origin))
+        subscribers_tell(&dispatcher->subscribers, SLOT_DECODE_ERROR, error);
+    dispatcher->session->current = dispatcher->session->origin = NULL;
+    return dispatch_goes_on(dispatcher);
+}
+
+struct itrace_sink dispatch_itrace_sink(struct dispatcher *dispatcher)
+{
+    return (struct itrace_sink){dispatcher, take_synthesized_sample, take_decode_error};
+}
+
+void dispatcher_free(struct dispatcher *dispatcher)
+{
+    if (dispatcher->itrace)
+        itrace_free(dispatcher->itrace);
+    if (dispatcher->jit_feed)
+        jit_feed_free(dispatcher->jit_feed);
+    subscribers_free(&dispatcher->subscribers);
+    read_values_free(&dispatcher->reads);
+    number_map_free(&dispatcher->last_value_index);
+    free(dispatcher->last_values.items);
+    deferred_free(&dispatcher->deferred);
+    error_free(dispatcher->error);
+}

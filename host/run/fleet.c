@@ -1,0 +1,203 @@
+#include "run/fleet.h"
+
+#include <errno.h>
+
+#include "filter/filter.h"
+#include "output/output.h"
+#include "run/state_file.h"
+#include "util/os/files.h"
+#include "util/os/progress.h"
+#include "util/os/thread.h"
+
+/* What one recording gave. Each array has an entry for each plugin. */
+struct part {
+    bool done;
+    enum exit_code outcome;
+    struct output **printed;
+    /* NULL for a plugin that failed. */
+    struct output **states;
+};
+
+struct fleet {
+    const struct settings *settings;
+    struct binary_cache *binary_cache;
+    const string_list *recordings;
+    struct part *parts;
+    size_t jobs;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t started;
+    size_t merged;
+};
+
+static void read_part(const struct fleet *fleet, size_t index)
+{
+    const size_t plugin_count = fleet->settings->plugins.count;
+    struct part *part = &fleet->parts[index];
+    part->printed = must_allocate(plugin_count, sizeof(struct output *));
+    part->states = must_allocate(plugin_count, sizeof(struct output *));
+    for (size_t at = 0; at < plugin_count; at++)
+        part->printed[at] = output_to_memory();
+
+    struct run *run = run_new(fleet->settings, fleet->binary_cache, fleet->recordings->items[index], part->printed);
+    if (run_configure(run)) {
+        run_read(run, (struct read_options){.descriptor = -1, .alone = false});
+        for (size_t at = 0; at < plugin_count && run_has_results(run); at++)
+            part->states[at] = run_save(run->instances.items[at]);
+        run_end_filter(run);
+    }
+    part->outcome = run_close(run);
+}
+
+static void *work(void *argument)
+{
+    struct fleet *fleet = argument;
+    void *signal_stack = guard_start_thread();
+    pthread_mutex_lock(&fleet->lock);
+    while (fleet->started < fleet->recordings->count) {
+        /* States are merged in order, so running far ahead would only pile them up. */
+        if (fleet->started >= fleet->merged + 4 * fleet->jobs) {
+            pthread_cond_wait(&fleet->changed, &fleet->lock);
+            continue;
+        }
+        const size_t index = fleet->started++;
+        pthread_mutex_unlock(&fleet->lock);
+        read_part(fleet, index);
+        pthread_mutex_lock(&fleet->lock);
+        fleet->parts[index].done = true;
+        pthread_cond_broadcast(&fleet->changed);
+    }
+    pthread_mutex_unlock(&fleet->lock);
+    guard_end_thread(signal_stack);
+    return NULL;
+}
+
+static void merge_state(struct instance *instance, const char *path, struct bytes state, uint32_t version)
+{
+    if (instance->phase == INSTANCE_FAILED)
+        return;
+    guard.recording = path;
+    guard_enter(instance->name, "merge");
+    const ph_status status = instance->script.merge(instance->state, state.data, state.size, version, &instance->host);
+    guard_leave();
+    guard.recording = NULL;
+    if (instance->message && status < 0)
+        append_format(&instance->message, "\nIt was merging %s.", path);
+    instance_settle(instance, status);
+}
+
+/* `used` counts the recordings that each plugin has merged. */
+static void merge_part(struct run *total, const char *path, struct part *part, size_t *used)
+{
+    for (size_t at = 0; at < total->instances.count; at++) {
+        struct instance *instance = total->instances.items[at];
+        if (part->states[at]) {
+            const struct bytes printed = output_bytes(part->printed[at]);
+            output_write(instance->output, printed.data, printed.size);
+            merge_state(instance, path, output_bytes(part->states[at]),
+                        instance->choice->plugin->descriptor.state_version);
+            used[at]++;
+        }
+        output_free(part->printed[at]);
+        output_free(part->states[at]);
+    }
+    free(part->printed);
+    free(part->states);
+}
+
+static void wait_for_part(struct fleet *fleet, size_t index)
+{
+    pthread_mutex_lock(&fleet->lock);
+    fleet->merged = index;
+    pthread_cond_broadcast(&fleet->changed);
+    while (!fleet->parts[index].done)
+        pthread_cond_wait(&fleet->changed, &fleet->lock);
+    pthread_mutex_unlock(&fleet->lock);
+}
+
+static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, size_t *used)
+{
+    AUTO_FREE pthread_t *threads = must_allocate(fleet->jobs, sizeof *threads);
+    size_t thread_count = 0;
+    while (fleet->jobs > 1 && thread_count < fleet->jobs &&
+           thread_start(&threads[thread_count], PLUGIN_STACK_SIZE, work, fleet))
+        thread_count++;
+
+    enum exit_code outcome = EXIT_DONE;
+    struct progress progress = progress_start(true);
+    for (size_t index = 0; index < fleet->recordings->count; index++) {
+        if (thread_count)
+            wait_for_part(fleet, index);
+        else
+            read_part(fleet, index);
+        outcome = worse_exit_code(outcome, fleet->parts[index].outcome);
+        merge_part(total, fleet->recordings->items[index], &fleet->parts[index], used);
+        progress_show(&progress, index + 1, fleet->recordings->count, "recordings read");
+    }
+    progress_end(&progress);
+    while (thread_count)
+        pthread_join(threads[--thread_count], NULL);
+    return outcome;
+}
+
+/* A state stands for any number of recordings, so a bad one fails the plugin rather than be left out. */
+static void merge_saved_state(struct instance *instance, const char *path)
+{
+    struct bytes file;
+    struct bytes state = {0};
+    uint32_t version = 0;
+    struct error *error = map_regular_file(path, &file)
+                              ? state_file_parse(instance->choice, path, file, &state, &version)
+                              : error_failed("cannot read %s: %s.\nGive --merge-state a file that --save-state wrote.",
+                                             path, errno == EINVAL ? "it is not a regular file" : strerror(errno));
+    if (error)
+        instance_fail(instance, error);
+    else
+        merge_state(instance, path, state, version);
+    unmap_file(&file);
+}
+
+static void report_left_out(struct instance *instance, size_t used, size_t recordings)
+{
+    if (used == recordings || instance->phase == INSTANCE_FAILED)
+        return;
+    if (used || instance->choice->merge_states.count)
+        note("%s: %zu of %zu recordings could not be used; the result has the rest.", instance->name, recordings - used,
+             recordings);
+    else
+        instance_fail(instance,
+                      error_failed("%s: none of the recordings could be used, so there is no result.", instance->name));
+}
+
+enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache, const string_list *recordings)
+{
+    const struct settings *settings = total->session->settings;
+    bool any_running = false;
+
+    for (size_t at = 0; at < total->instances.count; at++) {
+        struct instance *instance = total->instances.items[at];
+        for (size_t state = 0; state < instance->choice->merge_states.count; state++)
+            merge_saved_state(instance, instance->choice->merge_states.items[state]);
+
+        any_running |= instance->phase != INSTANCE_FAILED;
+    }
+    if (!any_running)
+        return EXIT_FAILED;
+
+    /* A dlfilter keeps its state in globals. */
+    const size_t jobs = settings->dlfilter ? 1 : settings->jobs ? settings->jobs : usable_cpu_count();
+    AUTO_FREE struct part *parts = must_allocate(recordings->count, sizeof *parts);
+    struct fleet fleet = {settings,
+                          binary_cache,
+                          recordings,
+                          parts,
+                          MIN(jobs, recordings->count),
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER};
+    AUTO_FREE size_t *used = must_allocate(total->instances.count, sizeof *used);
+    const enum exit_code outcome = merge_recordings(&fleet, total, used);
+    for (size_t at = 0; at < total->instances.count; at++)
+        report_left_out(total->instances.items[at], used[at], recordings->count);
+    return outcome;
+}

@@ -1,0 +1,13 @@
+/* Many recordings and saved states, merged into one result. */
+#ifndef PERFHOST_RUN_FLEET_H
+#define PERFHOST_RUN_FLEET_H
+
+#include "run/run.h"
+
+enum { MAX_JOBS = 1024 };
+
+/* Reads the recordings, several at once, and merges their states and the saved ones into the configured run `total`.
+ * A recording that fails is reported and left out. A plugin that is left with nothing fails. */
+enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache, const string_list *recordings);
+
+#endif

@@ -1,0 +1,38 @@
+/* One recording with all that is known about it so far. The services answer from it. */
+#ifndef PERFHOST_SESSION_SESSION_H
+#define PERFHOST_SESSION_SESSION_H
+
+#include "machine/machine.h"
+#include "session/settings.h"
+#include "symbols/symbolizer.h"
+
+/* Its parts exist from the start; the recording is blank until it is opened. */
+struct session {
+    const struct settings *settings;
+    struct recording *recording;
+    struct machine *machine;
+    struct symbolizer *symbolizer;
+    struct frames *frames;
+    struct stacks *stacks;
+    struct tracing *tracing;
+    /* NULL until a plugin asks for one. */
+    struct symtab_files *symtab_files;
+
+    /* The sample being delivered, or the origin of the record being delivered; otherwise NULL. */
+    const ph_sample *current;
+    /* What `sample_frame` and `sample_stack` answered for it, or NO_ID. */
+    ph_frame_id current_frame;
+    ph_stack_id current_stack;
+    /* The origin of the record being delivered, or NULL; and whether the filters keep that record. */
+    const ph_sample *origin;
+    bool record_is_kept;
+    /* Where that record lies in the file. */
+    uint64_t offset;
+    /* Whether something was reported missing from the result, which --strict makes a failure. */
+    bool incomplete;
+};
+
+struct session *session_new(const struct settings *settings, struct binary_cache *binary_cache, const char *path);
+void session_free(struct session *session);
+
+#endif

@@ -1,0 +1,66 @@
+/* What the user asked of a run. Every string is borrowed from the command line; one that was not given is NULL. */
+#ifndef PERFHOST_SESSION_SETTINGS_H
+#define PERFHOST_SESSION_SETTINGS_H
+
+#include "binary/binary_cache.h"
+#include "load/loader.h"
+
+enum { DEFAULT_MAX_STACK = 1024, LARGEST_MAX_STACK = 1 << 16 };
+
+struct filter_options {
+    const char *pids;
+    const char *tids;
+    const char *comms;
+    const char *cpus;
+    const char *time;
+    const char *dsos;
+    const char *symbols;
+    const char *events;
+};
+
+struct option_use {
+    const ph_option *option;
+    /* "" for a flag. */
+    const char *value;
+};
+
+/* One --plugin with its options. */
+struct plugin_choice {
+    /* Its name or path, as it was typed. */
+    const char *wanted;
+    struct loaded_plugin *plugin;
+    ARRAY(struct option_use) uses;
+    const char *output;
+    const char *save_state;
+    string_list merge_states;
+};
+
+struct settings {
+    string_list inputs;
+    ARRAY(struct plugin_choice) plugins;
+    /* The words after `--`, ending with NULL; never NULL itself. */
+    const char *const *command;
+    const char *record_arguments;
+
+    struct symbol_options symbols;
+    struct filter_options filters;
+    const char *dlfilter;
+    string_list dlfilter_arguments;
+    const char *itrace;
+    bool no_itrace;
+    bool inlines;
+    /* 0 when --max-stack was not given. */
+    uint32_t max_stack;
+    bool file_order;
+    bool force;
+    bool strict;
+    uint32_t jobs;
+};
+
+/* `options` ends with one whose name is NULL. NULL when there is none of that name. */
+const ph_option *find_option(const ph_option *options, const char *name);
+/* The value of the `index`th use of a plugin's option, with the default as the only use of one that was not given.
+ * NULL past the last. */
+const char *option_value(const struct plugin_choice *choice, const ph_option *option, uint32_t index);
+
+#endif

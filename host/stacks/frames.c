@@ -1,0 +1,200 @@
+#include "binary/binary.h"
+#include "binary/demangle.h"
+#include "stacks/frames_private.h"
+
+struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
+{
+    struct frame *frame = ARENA_NEW(&frames->arena, struct frame);
+    frame->view = (ph_frame){sizeof(ph_frame), (ph_frame_id)frames->by_id.count, address, module, flags};
+    frame->symbol = frame->perf_symbol = NO_ID;
+    *ARRAY_PUSH(&frames->by_id) = frame;
+    return frame;
+}
+
+ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
+                                  uint16_t flags)
+{
+    const uint64_t hash = hash_bytes(match->linkage_name, strlen(match->linkage_name), hash_pair(module, match->start));
+    EACH_CANDIDATE(id, &frames->symbol_index, hash) {
+        const ph_symbol *known = frames->symbols.items[id];
+        if (known->module == module && known->start == match->start && known->flags == flags &&
+            strcmp(known->linkage_name, match->linkage_name) == 0)
+            return id;
+    }
+    ph_symbol *symbol = ARENA_NEW(&frames->arena, ph_symbol);
+    *symbol = (ph_symbol){sizeof *symbol, (ph_symbol_id)frames->symbols.count,
+                          match->name,    match->linkage_name,
+                          match->start,   match->length,
+                          module,         flags,
+                          match->binding};
+    if (!symbol->name) {
+        AUTO_FREE char *plain = frames->demangle ? demangle(match->linkage_name) : NULL;
+        symbol->name = plain ? arena_string(&frames->arena, plain) : match->linkage_name;
+    }
+    *ARRAY_PUSH(&frames->symbols) = symbol;
+    hash_index_add(&frames->symbol_index, hash, symbol->id);
+    return symbol->id;
+}
+
+struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer, bool demangle)
+{
+    struct frames *frames = NEW(struct frames);
+    frames->machine = machine;
+    frames->symbolizer = symbolizer;
+    frames->demangle = demangle;
+    frames_intern_symbol(frames, PH_UNKNOWN, &(struct symbol_match){.name = "[unknown]", .linkage_name = "[unknown]"},
+                         0);
+    frames_intern(frames, machine->modules.by_id.items[PH_UNKNOWN], 0, 0);
+    return frames;
+}
+
+void frames_free(struct frames *frames)
+{
+    free(frames->by_id.items);
+    hash_index_free(&frames->index);
+    free(frames->symbols.items);
+    hash_index_free(&frames->symbol_index);
+    free(frames->module_has_frames.items);
+    free(frames->module_was_searched.items);
+    number_map_free(&frames->perf_names);
+    number_map_free(&frames->inlined_symbols);
+    arena_free(&frames->arena);
+    free(frames);
+}
+
+void frames_enable_prefetch(struct frames *frames)
+{
+    frames->prefetch = true;
+}
+
+ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags)
+{
+    flags |= module->view.flags & PH_MODULE_KERNEL ? PH_FRAME_KERNEL : 0;
+    const uint64_t hash = hash_pair(address, (uint64_t)module->view.id << 32 | flags);
+    EACH_CANDIDATE(id, &frames->index, hash) {
+        const ph_frame *known = &frames->by_id.items[id]->view;
+        if (known->address == address && known->module == module->view.id && known->flags == flags)
+            return id;
+    }
+    bool *has_frames = ARRAY_REACH(&frames->module_has_frames, module->view.id);
+    if (frames->prefetch && !*has_frames && module->kind != MODULE_NONE)
+        symbolizer_prefetch(frames->symbolizer, module);
+    *has_frames = true;
+    const ph_frame_id id = frames_add(frames, module->view.id, address, flags)->view.id;
+    hash_index_add(&frames->index, hash, id);
+    return id;
+}
+
+ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
+                           uint32_t flags)
+{
+    const struct mapping *mapping = machine_find_mapping(frames->machine, thread, mode, address);
+    if (mapping)
+        return frames_intern(frames, mapping->module, address + mapping->bias, flags);
+    flags |= mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0;
+    return frames_intern(frames, frames->machine->modules.by_id.items[PH_UNKNOWN], address, flags);
+}
+
+size_t frames_count(const struct frames *frames)
+{
+    return frames->by_id.count;
+}
+
+size_t frames_symbol_count(const struct frames *frames)
+{
+    return frames->symbols.count;
+}
+
+const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame)
+{
+    return &frames->by_id.items[frame]->view;
+}
+
+const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol)
+{
+    return frames->symbols.items[symbol];
+}
+
+/* A recording without build ids learns them from the files that are found. */
+static void mark_searched(struct frames *frames, struct module *module)
+{
+    bool *searched = ARRAY_REACH(&frames->module_was_searched, module->view.id);
+    const bool lacks_id = !*searched && !module->view.build_id_size && module->kind == MODULE_FILE;
+    const struct binary *binary = lacks_id ? symbolizer_binary(frames->symbolizer, module) : NULL;
+    if (binary) {
+        module->view.build_id = binary_build_id(binary)->bytes;
+        module->view.build_id_size = binary_build_id(binary)->size;
+    }
+    *searched = true;
+}
+
+/* Two kinds of return do go to the start of a symbol: a signal handler's, to a trampoline that no call precedes, and
+ * one in assembly that runs on from one label into the next. */
+static bool find_return_target(struct frames *frames, const struct frame *frame, struct symbol_match *match)
+{
+    struct symbol_match next;
+    if (!symbolizer_find(frames->symbolizer, module_of(frames, frame), frame->view.address, &next))
+        return false;
+    const bool is_trampoline = starts_with(next.linkage_name, "__restore") || ends_with(next.linkage_name, "sigreturn");
+    if (!is_trampoline && !(match->is_label && next.is_label))
+        return false;
+    *match = next;
+    return true;
+}
+
+static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame, bool as_perf)
+{
+    struct module *module = module_of(frames, frame);
+    struct symbol_match match = {0};
+    if (module->kind == MODULE_NONE)
+        return PH_UNKNOWN;
+    bool found = (as_perf ? symbolizer_find_as_perf : symbolizer_find)(frames->symbolizer, module,
+                                                                       lookup_address(frame), &match);
+    if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN && !as_perf &&
+        (!found || frame->view.address - match.start >= match.length))
+        found |= find_return_target(frames, frame, &match);
+    mark_searched(frames, module);
+    return found ? frames_intern_symbol(frames, module->view.id, &match, 0) : PH_UNKNOWN;
+}
+
+ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id)
+{
+    struct frame *frame = frames->by_id.items[id];
+    if (frame->symbol == NO_ID)
+        frame->symbol = find_symbol(frames, frame, false);
+    return frame->symbol;
+}
+
+ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id id)
+{
+    struct frame *frame = frames->by_id.items[id];
+    if (frame->perf_symbol == NO_ID)
+        frame->perf_symbol = find_symbol(frames, frame, true);
+    return frame->perf_symbol;
+}
+
+uint64_t frames_link_address_of(struct frames *frames, ph_frame_id id)
+{
+    const struct frame *frame = frames->by_id.items[id];
+    const struct module *module = module_of(frames, frame);
+    uint64_t link_address;
+    if (module->kind == MODULE_NONE ||
+        !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
+        return 0;
+    return link_address + (frame->view.address - lookup_address(frame));
+}
+
+void frames_count_sample(struct frames *frames, ph_frame_id frame)
+{
+    frames->by_id.items[frame]->samples++;
+}
+
+uint64_t frames_samples(const struct frames *frames, ph_frame_id frame)
+{
+    return frames->by_id.items[frame]->samples;
+}
+
+bool frames_module_was_searched(const struct frames *frames, ph_module_id module)
+{
+    return module < frames->module_was_searched.count && frames->module_was_searched.items[module];
+}

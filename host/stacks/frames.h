@@ -1,0 +1,48 @@
+/* The frame and symbol tables of one recording. A frame's symbol, inlines and line are found when first asked for. */
+#ifndef PERFHOST_STACKS_FRAMES_H
+#define PERFHOST_STACKS_FRAMES_H
+
+#include "machine/machine.h"
+#include "symbols/symbolizer.h"
+
+struct frames;
+
+struct frame_list {
+    uint32_t count;
+    ph_frame_id ids[];
+};
+
+struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer, bool demangle);
+void frames_free(struct frames *frames);
+/* From now on, a module's symbols start loading as soon as it has a frame. */
+void frames_enable_prefetch(struct frames *frames);
+
+/* `flags` are PH_FRAME_RETURN and PH_FRAME_UNWOUND. */
+ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags);
+/* The frame of a run-time address, as machine_find_mapping finds it. */
+ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
+                           uint32_t flags);
+
+size_t frames_count(const struct frames *frames);
+size_t frames_symbol_count(const struct frames *frames);
+
+/* The ids must be valid. What these return lasts as long as the table. */
+const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame);
+const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol);
+ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id);
+ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id id);
+const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id id, uint32_t *count);
+/* What perf prints for an unwound frame. That depends on what it printed before, so ask in the order of the samples.
+ * Each frame's symbol has the start and length of the function that holds it. */
+const struct frame_list *frames_perf_inlines_of(struct frames *frames, ph_frame_id id);
+const ph_source *frames_source_of(struct frames *frames, ph_frame_id id);
+uint64_t frames_link_address_of(struct frames *frames, ph_frame_id id);
+
+/* Counts a sample that was taken in the frame. */
+void frames_count_sample(struct frames *frames, ph_frame_id frame);
+uint64_t frames_samples(const struct frames *frames, ph_frame_id frame);
+
+/* Whether a symbol has been looked up in a module. */
+bool frames_module_was_searched(const struct frames *frames, ph_module_id module);
+
+#endif

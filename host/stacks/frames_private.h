@@ -1,0 +1,55 @@
+/* The frame table, as frames.c and inlines.c share it. */
+#ifndef PERFHOST_STACKS_FRAMES_PRIVATE_H
+#define PERFHOST_STACKS_FRAMES_PRIVATE_H
+
+#include "stacks/frames.h"
+
+struct frame {
+    ph_frame view;
+    /* NO_ID until asked for. */
+    ph_symbol_id symbol;
+    ph_symbol_id perf_symbol;
+    /* Which of the functions at its address it is, from the innermost. Only inlines.c makes others than 0. */
+    uint32_t level;
+    uint32_t inline_count;
+    const ph_frame_id *inlines;
+    const struct frame_list *perf_inlines;
+    const ph_source *source;
+    uint64_t samples;
+};
+
+struct frames {
+    struct machine *machine;
+    struct symbolizer *symbolizer;
+    bool demangle;
+    bool prefetch;
+    ARRAY(struct frame *) by_id;
+    struct hash_index index;
+    ARRAY(ph_symbol *) symbols;
+    struct hash_index symbol_index;
+    ARRAY(bool) module_has_frames;
+    ARRAY(bool) module_was_searched;
+    /* From where the debug data holds an inlined function's name to its symbol. */
+    struct number_map inlined_symbols;
+    /* From a scope that perf has asked addr2line about to the symbol that addr2line names it by from then on. */
+    struct number_map perf_names;
+    struct arena arena;
+};
+
+/* A frame that frames_intern does not find. */
+struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags);
+/* Without a name, the symbol gets its linkage name, demangled. */
+ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
+                                  uint16_t flags);
+
+static inline struct module *module_of(const struct frames *frames, const struct frame *frame)
+{
+    return frames->machine->modules.by_id.items[frame->view.module];
+}
+
+static inline uint64_t lookup_address(const struct frame *frame)
+{
+    return frame->view.address - (frame->view.flags & PH_FRAME_RETURN && frame->view.address);
+}
+
+#endif

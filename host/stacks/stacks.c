@@ -1,0 +1,313 @@
+/* From a sample to its stack. */
+#include "stacks/stacks_private.h"
+#include "unwind/unwinder.h"
+
+/* A marker of our own: the rest of the chain was unwound. */
+#define CONTEXT_UNWOUND ((uint64_t)-4010)
+
+struct chain {
+    const uint64_t *words;
+    size_t count;
+    uint32_t end;
+};
+
+static bool same_frames(const struct frame_list *list, const frame_array *frames)
+{
+    return list->count == frames->count && memcmp(list->ids, frames->items, frames->count * sizeof(ph_frame_id)) == 0;
+}
+
+const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *frames, const struct frame_list *like)
+{
+    if (like && same_frames(like, frames))
+        return like;
+    struct frame_list *list = arena_allocate(&stacks->arena, sizeof *list + frames->count * sizeof(ph_frame_id));
+    list->count = (uint32_t)frames->count;
+    memcpy(list->ids, frames->items, frames->count * sizeof(ph_frame_id));
+    return list;
+}
+
+static ph_stack_id intern_found(struct stacks *stacks, uint32_t end)
+{
+    const frame_array *for_perf = &stacks->found_for_perf;
+    const uint64_t hash = hash_bytes(stacks->found.items, stacks->found.count * sizeof(ph_frame_id),
+                                     hash_bytes(for_perf->items, for_perf->count * sizeof(ph_frame_id), 0));
+    EACH_CANDIDATE(id, &stacks->index, hash) {
+        const struct stack *known = &stacks->by_id.items[id];
+        if (known->end == end && same_frames(known->plain, &stacks->found) && same_frames(known->for_perf, for_perf))
+            return id;
+    }
+    const ph_stack_id id = (ph_stack_id)stacks->by_id.count;
+    struct stack stack = {.plain = stacks_keep(stacks, &stacks->found, NULL), .end = (uint8_t)end};
+    stack.for_perf = stacks_keep(stacks, for_perf, stack.plain);
+    *ARRAY_PUSH(&stacks->by_id) = stack;
+    *ARRAY_PUSH(&stacks->samples) = 0;
+    hash_index_add(&stacks->index, hash, id);
+    return id;
+}
+
+struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer, struct frames *frames,
+                          struct stack_options options)
+{
+    struct stacks *stacks = NEW(struct stacks);
+    stacks->machine = machine;
+    stacks->frames = frames;
+    stacks->unwinder = unwinder_new(symbolizer, machine->recording);
+    stacks->options = options;
+    stacks->uncounted = NO_ID;
+    stacks->addresses = must_allocate(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
+    ARRAY_RESERVE(&stacks->found, 1U);
+    ARRAY_RESERVE(&stacks->found_for_perf, 1U);
+    intern_found(stacks, PH_END_AS_RECORDED);
+    return stacks;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    unwinder_free(stacks->unwinder);
+    free(stacks->by_id.items);
+    free(stacks->samples.items);
+    free(stacks->perf_frames.items);
+    hash_index_free(&stacks->index);
+    arena_free(&stacks->arena);
+    chain_cache_free(&stacks->chains);
+    free(stacks->addresses);
+    free(stacks->chain.items);
+    free(stacks->found.items);
+    free(stacks->found_for_perf.items);
+    free(stacks);
+}
+
+static ph_frame_id resolve_address(struct stacks *stacks, const struct thread *thread, unsigned mode, uint64_t address,
+                                   uint32_t flags)
+{
+    const struct space *space = mode == PH_MODE_KERNEL ? &stacks->machine->kernel : &thread->process->space;
+    const uint64_t context = space->generation << 16 | mode << 8 | flags;
+    struct cached_address *cached = &stacks->addresses[hash_pair(address, context) % ADDRESS_CACHE_SIZE];
+    if (cached->address != address || cached->context != context)
+        *cached =
+            (struct cached_address){address, context, frames_resolve(stacks->frames, thread, mode, address, flags)};
+    return cached->frame;
+}
+
+static unsigned mode_of_marker(uint64_t marker)
+{
+    return marker == CONTEXT_KERNEL ? PH_MODE_KERNEL : marker == CONTEXT_USER ? PH_MODE_USER : PH_MODE_HYPERVISOR;
+}
+
+/* What the markers have said of the next address. */
+struct reading {
+    unsigned mode;
+    uint32_t flags;
+    bool is_trampoline;
+    bool not_for_perf;
+    bool only_for_perf;
+};
+
+static void read_marker(struct reading *reading, uint64_t marker)
+{
+    if (marker == CONTEXT_INTERRUPTED)
+        reading->flags &= ~PH_FRAME_RETURN;
+    else if (marker == CONTEXT_TRAMPOLINE)
+        reading->is_trampoline = true;
+    else if (marker == CONTEXT_NOT_FOR_PERF)
+        reading->not_for_perf = true;
+    else if (marker == CONTEXT_ONLY_FOR_PERF)
+        reading->only_for_perf = true;
+    else if (marker == CONTEXT_UNWOUND)
+        *reading = (struct reading){.mode = PH_MODE_USER, .flags = PH_FRAME_UNWOUND};
+    else
+        *reading = (struct reading){.mode = mode_of_marker(marker)};
+}
+
+/* Garbage that a walk of frame pointers picked up can look like a marker. perf then discards the recorded chain. */
+static bool spoils_chain_for_perf(uint64_t marker)
+{
+    return marker != CONTEXT_KERNEL && marker != CONTEXT_USER && marker != CONTEXT_HYPERVISOR &&
+           marker != CONTEXT_USER_DEFERRED && marker != CONTEXT_INTERRUPTED && marker != CONTEXT_TRAMPOLINE &&
+           marker != CONTEXT_NOT_FOR_PERF && marker != CONTEXT_ONLY_FOR_PERF && marker != CONTEXT_UNWOUND;
+}
+
+static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thread, struct chain chain)
+{
+    frame_array *found = &stacks->found;
+    frame_array *for_perf = &stacks->found_for_perf;
+    found->count = for_perf->count = 0;
+    ARRAY_RESERVE(found, chain.count);
+    ARRAY_RESERVE(for_perf, chain.count);
+    struct reading reading = {.mode = PH_MODE_USER};
+    bool is_spoiled = false;
+    for (size_t at = 0; at < chain.count; at++) {
+        const uint64_t word = chain.words[at];
+        if (word >= CONTEXT_LOWEST) {
+            if (spoils_chain_for_perf(word) && for_perf->count < perf_frame_limit(stacks) &&
+                !(reading.flags & PH_FRAME_UNWOUND)) {
+                is_spoiled = true;
+                for_perf->count = 0;
+            }
+            read_marker(&reading, word);
+            continue;
+        }
+        ph_frame_id frame = resolve_address(stacks, thread, reading.mode, word, reading.flags);
+        if (!reading.not_for_perf && (!is_spoiled || reading.flags & PH_FRAME_UNWOUND))
+            for_perf->items[for_perf->count++] = frame;
+        if (reading.is_trampoline)
+            frame = resolve_address(stacks, thread, reading.mode, word, reading.flags & ~PH_FRAME_RETURN);
+        if (!reading.only_for_perf)
+            found->items[found->count++] = frame;
+        reading = (struct reading){.mode = reading.mode, .flags = reading.flags | PH_FRAME_RETURN};
+    }
+    const bool is_cut = found->count > stacks->options.max_frames;
+    found->count = MIN(found->count, stacks->options.max_frames);
+    return intern_found(stacks, is_cut ? PH_END_MAX_STACK : chain.end);
+}
+
+/* Starts `stacks->chain` with what the sample's chain has before its user part, and leaves room for `more` words. */
+static uint64_t *start_with_kernel_part(struct stacks *stacks, const ph_sample *sample, size_t more)
+{
+    ARRAY_RESERVE(&stacks->chain, sample->callchain_count + more);
+    size_t count = 0;
+    for (; count < sample->callchain_count && sample->callchain[count] != CONTEXT_USER; count++)
+        stacks->chain.items[count] = sample->callchain[count];
+    return stacks->chain.items + count;
+}
+
+static struct chain chain_ending_at(const struct stacks *stacks, const uint64_t *next, uint32_t end)
+{
+    return (struct chain){stacks->chain.items, (size_t)(next - stacks->chain.items), end};
+}
+
+static bool unwind(struct stacks *stacks, const struct thread *thread, const ph_sample *sample, struct chain *chain)
+{
+    const size_t max_frames = stacks->options.max_frames;
+    uint64_t *next = start_with_kernel_part(stacks, sample, 1 + UNWOUND_CHAIN_SIZE(max_frames));
+    *next++ = CONTEXT_UNWOUND;
+    uint32_t end;
+    const size_t count = unwind_sample(stacks->unwinder, &thread->process->space, sample, next, max_frames, &end);
+    if (count)
+        *chain = chain_ending_at(stacks, next + count, end);
+    return count;
+}
+
+/* The hardware keeps the open calls, newest first. Each address is that of a call, not the one after it. For the leaf,
+ * perf prints the target of the newest call. */
+static struct chain join_branch_stack(struct stacks *stacks, const ph_sample *sample)
+{
+    uint64_t *next = start_with_kernel_part(stacks, sample, 6 + 2 * (size_t)sample->branch_count);
+    const size_t user_ip_at = (size_t)(next - stacks->chain.items) + 1;
+    *next++ = CONTEXT_USER;
+    *next++ = CONTEXT_NOT_FOR_PERF;
+    *next++ = user_ip_at < sample->callchain_count ? sample->callchain[user_ip_at] : sample->branches[0].to;
+    *next++ = CONTEXT_INTERRUPTED;
+    *next++ = CONTEXT_ONLY_FOR_PERF;
+    *next++ = sample->branches[0].to;
+    for (uint32_t at = 0; at < sample->branch_count; at++) {
+        *next++ = CONTEXT_INTERRUPTED;
+        *next++ = sample->branches[at].from;
+    }
+    return chain_ending_at(stacks, next, PH_END_AS_RECORDED);
+}
+
+static bool has_user_part(struct chain chain)
+{
+    for (size_t at = 0; at < chain.count; at++)
+        if (chain.words[at] == CONTEXT_USER)
+            return true;
+    return false;
+}
+
+/* On arm64 a function need not store its return address, and then the frame pointers lead past its caller. perf prints
+ * that caller as it does an unwound one, less one. */
+static struct chain with_leaf_caller(struct stacks *stacks, const struct thread *thread, const ph_sample *sample,
+                                     struct chain chain)
+{
+    enum { ADDED_WORDS = 4 };
+    uint64_t *next = start_with_kernel_part(stacks, sample, ADDED_WORDS);
+    const size_t kernel_count = (size_t)(next - stacks->chain.items);
+    if (kernel_count + 2 > chain.count)
+        return chain;
+    const uint64_t *user = chain.words + kernel_count + 1;
+    const size_t caller_count = chain.count - kernel_count - 2;
+    const uint64_t caller = unwind_leaf_caller(stacks->unwinder, &thread->process->space, sample, user[0]);
+    if (!caller || (caller_count && caller == user[1]))
+        return chain;
+    const uint64_t start[] = {CONTEXT_USER, user[0], CONTEXT_NOT_FOR_PERF, caller, CONTEXT_ONLY_FOR_PERF, caller - 1};
+    memcpy(next, start, sizeof start);
+    memcpy(next + LENGTH_OF(start), user + 1, caller_count * sizeof *user);
+    return chain_ending_at(stacks, next + LENGTH_OF(start) + caller_count, PH_END_AS_RECORDED);
+}
+
+/* Where the call chain is empty, perf prints no frame. */
+static struct chain chain_of_ip(struct stacks *stacks, const ph_sample *sample)
+{
+    ARRAY_RESERVE(&stacks->chain, 3U);
+    uint64_t *next = stacks->chain.items;
+    *next++ = sample->mode == PH_MODE_KERNEL ? CONTEXT_KERNEL
+              : sample->mode == PH_MODE_USER ? CONTEXT_USER
+                                             : CONTEXT_HYPERVISOR;
+    if (sample->fields & PH_FIELD_CALLCHAIN)
+        *next++ = CONTEXT_NOT_FOR_PERF;
+    *next++ = sample->ip;
+    return chain_ending_at(stacks, next, PH_END_AS_RECORDED);
+}
+
+static bool has_address(struct chain chain)
+{
+    for (size_t at = 0; at < chain.count; at++)
+        if (chain.words[at] < CONTEXT_LOWEST)
+            return true;
+    return false;
+}
+
+static struct chain chain_of_sample(struct stacks *stacks, const struct thread *thread, const ph_sample *sample)
+{
+    struct chain chain = {sample->callchain, sample->callchain_count, PH_END_AS_RECORDED};
+    /* A copy of no bytes still has the registers, but a chain that the kernel walked says more. */
+    const bool has_copy = sample->fields & PH_FIELD_STACK_USER && (sample->user_stack_size || !has_user_part(chain));
+    if (sample->user_registers.abi && has_copy && unwind(stacks, thread, sample, &chain))
+        return chain;
+    if (sample->branch_count && (has_user_part(chain) || !has_address(chain)) &&
+        stacks->machine->recording->events.items[sample->event]->attr.branch_sample_type & BRANCH_SAMPLE_CALL_STACK)
+        return join_branch_stack(stacks, sample);
+    if (sample->user_registers.abi && chain.count)
+        chain = with_leaf_caller(stacks, thread, sample, chain);
+    return has_address(chain) ? chain : chain_of_ip(stacks, sample);
+}
+
+ph_stack_id stacks_of_sample(struct stacks *stacks, const ph_sample *sample)
+{
+    const struct thread *thread = stacks->machine->threads.items[sample->thread];
+    const struct chain chain = chain_of_sample(stacks, thread, sample);
+    const uint64_t seed =
+        hash_pair(thread->process->space.generation, stacks->machine->kernel.generation << 8 | chain.end);
+    const __uint128_t hash = hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed);
+    ph_stack_id stack = chain_cache_get(&stacks->chains, hash);
+    if (stack == NO_ID) {
+        stack = resolve_chain(stacks, thread, chain);
+        chain_cache_add(&stacks->chains, hash, stack);
+    }
+    if (stacks->uncounted != NO_ID)
+        stacks->samples.items[stacks->uncounted]++;
+    __builtin_prefetch(&stacks->samples.items[stack], 1);
+    return stacks->uncounted = stack;
+}
+
+size_t stacks_count(const struct stacks *stacks)
+{
+    return stacks->by_id.count;
+}
+
+uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack)
+{
+    return stacks->by_id.items[stack].end;
+}
+
+uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack)
+{
+    return stacks->samples.items[stack] + (stack == stacks->uncounted);
+}
+
+const ph_frame_id *stacks_plain_frames(const struct stacks *stacks, ph_stack_id stack, uint32_t *count)
+{
+    *count = stacks->by_id.items[stack].plain->count;
+    return stacks->by_id.items[stack].plain->ids;
+}

@@ -1,0 +1,178 @@
+#include "symbols/jit/jit_records.h"
+
+#include <elf.h>
+
+#include "binary/demangle.h"
+#include "binary/table.h"
+#include "util/sort.h"
+
+#define JITDUMP_MAGIC 0x4a695444U
+
+enum { FILE_HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, FLAG_COUNTS_CYCLES = 1 };
+enum { CODE_LOAD = 0, CODE_MOVE = 1, CODE_CLOSE = 3 };
+
+static void read_header(struct jit_records *records, struct bytes file)
+{
+    struct cursor in = cursor_over(file.data, file.size, false);
+    const uint32_t magic = cursor_u32(&in);
+    in.swapped = records->swapped = magic == __builtin_bswap32(JITDUMP_MAGIC);
+    cursor_u32(&in); /* The version. */
+    const uint32_t size = cursor_u32(&in);
+    cursor_bytes(&in, 3 * sizeof(uint32_t) + sizeof(uint64_t)); /* The machine, padding, the pid and a time. */
+    records->counts_cycles = cursor_u64(&in) & FLAG_COUNTS_CYCLES;
+    if (file.size >= sizeof magic && magic != JITDUMP_MAGIC && !records->swapped) {
+        records->state = JIT_NOT_A_DUMP;
+    } else if (!in.overran) {
+        records->state = size < FILE_HEADER_SIZE ? JIT_NOT_A_DUMP : JIT_OPEN;
+        records->read = size;
+    }
+}
+
+static void place(struct jit_records *records, uint64_t time, uint64_t address, uint32_t function)
+{
+    if (function != NO_ID && address + records->functions.items[function].size > address &&
+        records->placements.count < MAX_SYMBOLS)
+        *ARRAY_PUSH(&records->placements) = (struct jit_placement){time, address, function};
+}
+
+/* Both kinds of record begin with a pid, a tid and an address that repeats a later one. */
+enum { COMMON_FIELDS_SIZE = 16 };
+
+static bool read_load(struct jit_records *records, struct cursor in, uint64_t time, const uint8_t *file)
+{
+    cursor_bytes(&in, COMMON_FIELDS_SIZE);
+    const uint64_t address = cursor_u64(&in);
+    const uint64_t size = cursor_u64(&in);
+    const uint64_t index = cursor_u64(&in);
+    const char *name = cursor_string(&in);
+    if (in.overran || size > in.left)
+        return false;
+    if (size == 0 || records->functions.count == MAX_SYMBOLS)
+        return true;
+    /* The code ends the record; a writer may pad the name. */
+    const uint64_t offset = (uint64_t)(in.at - file) + in.left - size;
+    const uint32_t function = (uint32_t)records->functions.count;
+    *ARRAY_PUSH(&records->functions) = (struct jit_function){offset, (uint32_t)size, name, NULL};
+    number_map_set(&records->function_by_index, index, function);
+    place(records, time, address, function);
+    return true;
+}
+
+static bool read_move(struct jit_records *records, struct cursor in, uint64_t time)
+{
+    cursor_bytes(&in, COMMON_FIELDS_SIZE);
+    cursor_u64(&in); /* The old address. */
+    const uint64_t address = cursor_u64(&in);
+    cursor_u64(&in); /* The size, which does not change. */
+    const uint64_t index = cursor_u64(&in);
+    if (!in.overran)
+        place(records, time, address, number_map_get(&records->function_by_index, index));
+    return !in.overran;
+}
+
+/* False when the file has no further whole record. */
+static bool read_record(struct jit_records *records, struct bytes file)
+{
+    struct cursor header = cursor_at(file, records->read, RECORD_HEADER_SIZE, records->swapped);
+    const uint32_t kind = cursor_u32(&header);
+    const uint32_t size = cursor_u32(&header);
+    const uint64_t time = cursor_u64(&header);
+    struct cursor body = cursor_at(file, records->read, size, records->swapped);
+    if (header.overran || body.overran)
+        return false;
+    cursor_bytes(&body, RECORD_HEADER_SIZE);
+    if (body.overran || (kind == CODE_LOAD && !read_load(records, body, time, file.data)) ||
+        (kind == CODE_MOVE && !read_move(records, body, time))) {
+        records->state = JIT_DAMAGED;
+        return false;
+    }
+    records->read += size;
+    records->state = kind == CODE_CLOSE ? JIT_CLOSED : JIT_OPEN;
+    return true;
+}
+
+/* Threads take their times before they take turns to write. */
+static void sort_placements(struct jit_records *records, size_t first)
+{
+    const size_t count = records->placements.count - first;
+    if (count < 2)
+        return;
+    struct jit_placement *placements = records->placements.items + first;
+    AUTO_FREE struct jit_placement *before = must_resize(NULL, count, sizeof *before);
+    AUTO_FREE struct keyed *order = must_resize(NULL, count, sizeof *order);
+    for (uint32_t at = 0; at < count; at++) {
+        before[at] = placements[at];
+        order[at] = (struct keyed){placements[at].time, at};
+    }
+    sort_by_key(order, count);
+    for (size_t at = 0; at < count; at++)
+        placements[at] = before[order[at].id];
+}
+
+void jit_records_read(struct jit_records *records, struct bytes file)
+{
+    const size_t known = records->placements.count;
+    if (records->state == JIT_AWAITS_HEADER)
+        read_header(records, file);
+    while (records->state == JIT_OPEN && read_record(records, file))
+        continue;
+    sort_placements(records, known);
+}
+
+void jit_records_free(struct jit_records *records)
+{
+    free(records->functions.items);
+    free(records->placements.items);
+    number_map_free(&records->function_by_index);
+    range_table_free(&records->late);
+    arena_free(&records->names);
+}
+
+bool jit_records_find(struct jit_records *records, uint64_t offset, bool demangled, struct symbol_match *match)
+{
+    const size_t before =
+        count_up_to(records->functions.items, records->functions.count, sizeof(struct jit_function), offset);
+    struct jit_function *function = before ? &records->functions.items[before - 1] : NULL;
+    if (!function || offset - function->offset >= function->size)
+        return false;
+    if (!function->name) {
+        /* A copy outlasts a file that its runtime starts again. */
+        function->linkage_name = arena_string(&records->names, function->linkage_name);
+        AUTO_FREE char *plain = demangled ? demangle(function->linkage_name) : NULL;
+        function->name = plain ? arena_string(&records->names, plain) : function->linkage_name;
+    }
+    *match =
+        (struct symbol_match){function->name, function->linkage_name, function->offset, function->size, STB_GLOBAL};
+    return true;
+}
+
+bool jit_records_find_late(struct jit_records *records, uint64_t address, bool demangled, struct symbol_match *match)
+{
+    for (; records->next_late < records->placements.count; records->next_late++) {
+        const struct jit_placement *placement = &records->placements.items[records->next_late];
+        range_table_add(&records->late, placement->address,
+                        placement->address + records->functions.items[placement->function].size, ~records->next_late);
+    }
+    uint64_t rank;
+    if (!range_table_find(&records->late, address, &rank))
+        return false;
+    const struct jit_placement *placement = &records->placements.items[~rank];
+    if (!jit_records_find(records, records->functions.items[placement->function].offset, demangled, match))
+        return false;
+    match->start = placement->address;
+    return true;
+}
+
+bool jit_records_overlap(const struct jit_records *records)
+{
+    const size_t count = records->placements.count;
+    AUTO_FREE struct keyed *order = must_resize(NULL, count, sizeof *order);
+    for (size_t at = 0; at < count; at++)
+        order[at] = (struct keyed){records->placements.items[at].address, records->placements.items[at].function};
+    sort_by_key(order, count);
+    for (size_t at = 1; at < count; at++) {
+        if (order[at].key - order[at - 1].key < records->functions.items[order[at - 1].id].size)
+            return true;
+    }
+    return false;
+}

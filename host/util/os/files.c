@@ -1,0 +1,112 @@
+#include "util/os/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int open_regular_file(const char *path)
+{
+    /* Opening a device can have effects, so look first; then look again, in case the path changed. */
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return -1;
+    if (S_ISREG(status.st_mode)) {
+        const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        if (descriptor < 0 || (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)))
+            return descriptor;
+        close(descriptor);
+    }
+    errno = EINVAL;
+    return -1;
+}
+
+bool map_descriptor(int descriptor, struct bytes *file)
+{
+    struct stat status;
+    *file = (struct bytes){0};
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    if (status.st_size == 0)
+        return true;
+    const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return false;
+    *file = (struct bytes){data, (size_t)status.st_size};
+    return true;
+}
+
+bool map_regular_file(const char *path, struct bytes *file)
+{
+    *file = (struct bytes){0};
+    const int descriptor = open_regular_file(path);
+    if (descriptor < 0)
+        return false;
+    const bool mapped = map_descriptor(descriptor, file);
+    const int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return mapped;
+}
+
+void unmap_file(struct bytes *file)
+{
+    if (file->data)
+        munmap((void *)file->data, file->size);
+    *file = (struct bytes){0};
+}
+
+bool write_all(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+void widen_pipe(int descriptor)
+{
+    enum { PIPE_CAPACITY = 1 << 20 };
+    const int capacity = fcntl(descriptor, F_GETPIPE_SZ);
+    if (capacity >= 0 && capacity < PIPE_CAPACITY)
+        fcntl(descriptor, F_SETPIPE_SZ, PIPE_CAPACITY);
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *folder_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? must_format("%.*s", (int)MAX(slash - path, 1), path) : must_copy(".");
+}
+
+char *follow_links(const char *path)
+{
+    enum { MAX_LINKS = 40 };
+    char *target = must_copy(path);
+    char link[PATH_MAX];
+    for (ssize_t length, depth = 0; depth < MAX_LINKS && (length = readlink(target, link, sizeof link)) > 0; depth++) {
+        AUTO_FREE char *folder = folder_name(target);
+        free(target);
+        target =
+            link[0] == '/' ? must_format("%.*s", (int)length, link) : must_format("%s/%.*s", folder, (int)length, link);
+    }
+    return target;
+}
+
+char *installed_path(const char *relative)
+{
+    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *bin = folder_name(program ? program : "/usr/bin/perfhost");
+    AUTO_FREE char *prefix = folder_name(bin);
+    return must_format("%s/%s", strcmp(prefix, "/") == 0 ? "" : prefix, relative);
+}

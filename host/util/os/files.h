@@ -1,0 +1,29 @@
+/* Opening and mapping files whose paths may come from a recording, and finding the installed ones. */
+#ifndef PERFHOST_UTIL_OS_FILES_H
+#define PERFHOST_UTIL_OS_FILES_H
+
+#include "util/cursor.h"
+
+/* A read-only descriptor, or -1 with errno set. A FIFO, device or folder is never opened: errno is then EINVAL. */
+int open_regular_file(const char *path);
+
+/* These return false and set errno on failure. An empty file gives no data. */
+bool map_descriptor(int descriptor, struct bytes *file);
+bool map_regular_file(const char *path, struct bytes *file);
+void unmap_file(struct bytes *file);
+
+bool write_all(int descriptor, const void *bytes, size_t size);
+/* A roomier pipe means fewer wake-ups. Anything else is left alone. */
+void widen_pipe(int descriptor);
+
+/* The part of a path after its last '/'. */
+const char *base_name(const char *path);
+/* The folder that holds a path: "." for a bare name. The caller frees it. */
+char *folder_name(const char *path);
+/* Where a chain of links ends, even if nothing is there yet. The caller frees it. */
+char *follow_links(const char *path);
+
+/* A path in the tree that this program is installed in, such as "lib/perfhost/plugins". The caller frees it. */
+char *installed_path(const char *relative);
+
+#endif

@@ -1,0 +1,44 @@
+#include "symbols/jit/perf_map.h"
+
+#include "unit.h"
+
+static void read_map(struct perf_map *map, const char *text)
+{
+    perf_map_read(map, (struct bytes){(const uint8_t *)text, strlen(text)});
+}
+
+static const char *name_at(struct perf_map *map, uint64_t address)
+{
+    struct symbol_match match;
+    return perf_map_find(map, address, LOOKUP_RIGHT, &match) ? match.name : "none";
+}
+
+TEST(reads_lines_as_runtimes_write_them)
+{
+    struct perf_map map = {0};
+    read_map(&map, "0x00000000000010A0 0x0000000000000010 int a.B.c(int, long)\r\n\nnonsense\n"
+                   "2000\t8  JS:*f /a b.js:1\n10000000000003000 8 too long\n4000 8\n5000 0 empty\n6000 8 f");
+    assert_string_equal(name_at(&map, 0x10af), "int a.B.c(int, long)");
+    assert_string_equal(name_at(&map, 0x10b0), "none");
+    assert_string_equal(name_at(&map, 0x2000), "JS:*f /a b.js:1");
+    for (uint64_t address = 0x3000; address <= 0x5000; address += 0x1000)
+        assert_string_equal(name_at(&map, address), "none");
+    assert_string_equal(name_at(&map, 0x6000), "f");
+    perf_map_free(&map);
+}
+
+TEST(a_cut_line_is_read_again_when_its_rest_arrives)
+{
+    struct perf_map map = {0};
+    read_map(&map, "1000 8 old\n2000 8 kept\n3000 8 hal");
+    const char *before = name_at(&map, 0x1000);
+    read_map(&map, "1000 8 old\n2000 8 kept\n3000 8 half\n1000 8 new\n");
+    assert_string_equal(before, "old");
+    assert_string_equal(name_at(&map, 0x1000), "new");
+    assert_string_equal(name_at(&map, 0x2000), "kept");
+    assert_string_equal(name_at(&map, 0x3000), "half");
+    perf_map_free(&map);
+}
+
+RUN_TESTS(cmocka_unit_test(reads_lines_as_runtimes_write_them),
+          cmocka_unit_test(a_cut_line_is_read_again_when_its_rest_arrives))

@@ -131,7 +131,7 @@ static const char *kernel_function(void *context, uint64_t address, uint64_t *of
     struct session *session = context;
     const struct mapping *mapping = space_find(&session->machine->kernel, address);
     struct symbol_match match;
-    if (!mapping || !symbolizer_find_as_perf(session->symbolizer, mapping->module, address + mapping->bias, &match))
+    if (!mapping || !symbolizer_find(session->symbolizer, mapping->module, address + mapping->bias, &match))
         return NULL;
     *offset = address + mapping->bias - match.start;
     return match.name;

@@ -8,10 +8,10 @@ enum { SHIFT_MASK = 63 };
 
 struct compiling {
     struct format *format;
-    const struct screened *screened;
+    const struct sanitized_format *sanitized;
 };
 
-/* NOLINTBEGIN(misc-no-recursion): the screen bounds the depth. */
+/* NOLINTBEGIN(misc-no-recursion): the sanitizer bounds the depth. */
 
 /* A unary operator has its operand on the right. */
 static uint64_t operate(unsigned operation, uint64_t left, uint64_t right)
@@ -131,7 +131,7 @@ static const struct expression *constant(const struct compiling *self, uint64_t 
 
 static const char *keep_atom(const struct compiling *self, const char *atom)
 {
-    return arena_string(&self->format->arena, atom ? screened_atom(self->screened, atom) : "");
+    return arena_string(&self->format->arena, atom ? sanitized_atom(self->sanitized, atom) : "");
 }
 
 static const struct expression *operation(const struct compiling *self, unsigned operation,
@@ -247,7 +247,7 @@ static const struct expression *named(const struct compiling *self, enum express
         count++;
     struct value_name *names = arena_allocate(&self->format->arena, count * sizeof *names);
     for (struct value_name *name = names; entries; entries = entries->next)
-        *name++ = (struct value_name){value_of_entry(screened_atom(self->screened, entries->value)),
+        *name++ = (struct value_name){value_of_entry(sanitized_atom(self->sanitized, entries->value)),
                                       keep_atom(self, entries->str)};
     return keep(self, (struct expression){kind, .text = keep_atom(self, delimiter),
                                           .operands = {compile(self, operand)}, .names = names, .name_count = count});
@@ -296,8 +296,8 @@ static const struct expression *compile(const struct compiling *self, const stru
 
 /* NOLINTEND(misc-no-recursion) */
 
-const struct expression *expression_compile(struct format *format, const struct screened *screened,
+const struct expression *expression_compile(struct format *format, const struct sanitized_format *sanitized,
                                             const struct tep_print_arg *parsed)
 {
-    return compile(&(struct compiling){format, screened}, parsed);
+    return compile(&(struct compiling){format, sanitized}, parsed);
 }

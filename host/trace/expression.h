@@ -2,8 +2,8 @@
 #ifndef PERFHOST_TRACE_EXPRESSION_H
 #define PERFHOST_TRACE_EXPRESSION_H
 
+#include "trace/format_sanitizer.h"
 #include "trace/payload.h"
-#include "trace/screen.h"
 
 enum expression_kind {
     /* `number`, and `text` if it can be printed as a string. */
@@ -52,7 +52,7 @@ struct expression {
 struct tep_print_arg;
 
 /* It lives in the format's arena. */
-const struct expression *expression_compile(struct format *format, const struct screened *screened,
+const struct expression *expression_compile(struct format *format, const struct sanitized_format *sanitized,
                                             const struct tep_print_arg *parsed);
 
 /* As perf computes it: without signs. What is no number is 0. */

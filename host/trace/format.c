@@ -103,18 +103,18 @@ struct format *format_parse(const char *name, struct bytes source, struct trace_
 {
     struct format *format = NEW(struct format);
     *format = (struct format){.name = name, .layout = layout, .swapped = layout.big_endian != tep_is_bigendian()};
-    struct screened screened = {0};
-    screen_format(source, &screened);
-    struct tep_event *event = parser_run(text_string(&screened.text), layout);
+    struct sanitized_format sanitized = {0};
+    sanitize_format(source, &sanitized);
+    struct tep_event *event = parser_run(text_string(&sanitized.text), layout);
     if (event) {
-        format->fields = arena_allocate(&format->arena, screened.field_names.by_id.count * sizeof *format->fields);
+        format->fields = arena_allocate(&format->arena, sanitized.field_names.by_id.count * sizeof *format->fields);
         add_fields(format, event->format.common_fields, true);
         add_fields(format, event->format.fields, false);
     }
-    format->program = program_compile(format, event, &screened);
+    format->program = program_compile(format, event, &sanitized);
     if (event)
         tep_free(event->tep);
-    screened_free(&screened);
+    sanitized_free(&sanitized);
     return format;
 }
 

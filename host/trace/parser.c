@@ -17,7 +17,7 @@ struct tep_event *parser_run(const char *text, struct trace_layout layout)
     struct tep_event *event = NULL;
     pthread_mutex_lock(&parser_lock);
     tep_set_loglevel(TEP_LOG_NONE);
-    const enum tep_errno result = tep_parse_format(tep, &event, text, strlen(text), "screened");
+    const enum tep_errno result = tep_parse_format(tep, &event, text, strlen(text), "sanitized");
     pthread_mutex_unlock(&parser_lock);
     if (result == TEP_ERRNO__SUCCESS)
         return event;

@@ -6,7 +6,7 @@
 
 #include "trace/format.h"
 
-/* `text` must be screened, or the host's own. Free the event's `tep` with tep_free. NULL when it cannot be parsed. */
+/* `text` must be sanitized, or the host's own. Free the event's `tep` with tep_free. NULL when it cannot be parsed. */
 struct tep_event *parser_run(const char *text, struct trace_layout layout);
 
 #endif

@@ -6,7 +6,7 @@
 
 struct compiling {
     struct format *format;
-    const struct screened *screened;
+    const struct sanitized_format *sanitized;
     struct program *program;
     /* The rest of the string, and the arguments that it has not used. */
     const char *at;
@@ -31,7 +31,7 @@ static const struct expression *next_argument(struct compiling *self)
     if (!parsed)
         return NULL;
     self->arguments = parsed->next;
-    return expression_compile(self->format, self->screened, parsed);
+    return expression_compile(self->format, self->sanitized, parsed);
 }
 
 static void add_digit(struct padding *padding, char digit)
@@ -205,12 +205,13 @@ static void drop_steps(struct program *program)
         address_printer_free(program->steps.items[--program->steps.count].address);
 }
 
-struct program *program_compile(struct format *format, const struct tep_event *event, const struct screened *screened)
+struct program *program_compile(struct format *format, const struct tep_event *event,
+                                const struct sanitized_format *sanitized)
 {
     struct program *program = NEW(struct program);
-    if (!event || !screened->print_string || (unsigned)event->flags & TEP_EVENT_FL_FAILED)
+    if (!event || !sanitized->print_string || (unsigned)event->flags & TEP_EVENT_FL_FAILED)
         return program;
-    struct compiling compiling = {format, screened, program, screened->print_string, event->print_fmt.args, {0}};
+    struct compiling compiling = {format, sanitized, program, sanitized->print_string, event->print_fmt.args, {0}};
     if (!add_steps(&compiling))
         drop_steps(program);
     free(compiling.literal.items);

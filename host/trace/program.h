@@ -62,8 +62,9 @@ struct program {
 
 struct tep_event;
 
-/* `event` is what libtraceevent made of `screened`, or NULL. */
-struct program *program_compile(struct format *format, const struct tep_event *event, const struct screened *screened);
+/* `event` is what libtraceevent made of `sanitized`, or NULL. */
+struct program *program_compile(struct format *format, const struct tep_event *event,
+                                const struct sanitized_format *sanitized);
 void program_free(struct program *program);
 
 #endif

@@ -1,95 +1,95 @@
-/* Screening the arguments of a print format. The grammar is narrower than C's in just the ways that perf 6.1's is,
+/* Sanitizing the arguments of a print format. The grammar is narrower than C's in just the ways that perf 6.1's is,
  * so what perf prints as "[FAILED TO PARSE]" fails here too, whichever libtraceevent is installed. */
-#include "trace/screen.h"
+#include "trace/format_sanitizer.h"
 
 /* For one argument, or one entry of a table of names. It bounds the depth of every recursion over the tree. */
 enum { MAX_EXPRESSION_TOKENS = 2048 };
 
-struct screening {
+struct sanitizing {
     struct tokens *tokens;
-    struct screened *screened;
+    struct sanitized_format *sanitized;
     size_t tokens_left;
     /* Inside a table of names, which libtraceevent computes as it parses. */
     bool constant;
 };
 
 /* NOLINTBEGIN(misc-no-recursion) */
-static bool expression(struct screening *self);
-static bool term(struct screening *self);
+static bool expression(struct sanitizing *self);
+static bool term(struct sanitizing *self);
 
-static bool at(const struct screening *self, const char *spelling)
+static bool at(const struct sanitizing *self, const char *spelling)
 {
     return token_is(self->tokens, spelling);
 }
 
-static bool take(struct screening *self)
+static bool take(struct sanitizing *self)
 {
     if (self->tokens_left == 0)
         return false;
     self->tokens_left--;
-    screen_copy_token(self->tokens, self->screened);
+    sanitize_copy_token(self->tokens, self->sanitized);
     return true;
 }
 
-static bool take_if(struct screening *self, const char *spelling)
+static bool take_if(struct sanitizing *self, const char *spelling)
 {
     return at(self, spelling) && take(self);
 }
 
-static void add_quoted(struct screened *screened, const char *content)
+static void add_quoted(struct sanitized_format *sanitized, const char *content)
 {
-    text_write(&screened->text, (const char[]){'"', QUOTED_MARK}, 2);
-    text_decimal(&screened->text, strings_intern(&screened->quoted, content));
-    text_add(&screened->text, "\" ");
+    text_write(&sanitized->text, (const char[]){'"', QUOTED_MARK}, 2);
+    text_decimal(&sanitized->text, strings_intern(&sanitized->quoted, content));
+    text_add(&sanitized->text, "\" ");
 }
 
-/* The content of the current token, which lasts as long as `screened`; NULL if it is not quoted. */
-static const char *take_quoted(struct tokens *tokens, struct screened *screened)
+/* The content of the current token, which lasts as long as `sanitized`; NULL if it is not quoted. */
+static const char *take_quoted(struct tokens *tokens, struct sanitized_format *sanitized)
 {
     if (tokens->kind != TOKEN_QUOTED)
         return NULL;
     text_buffer content = {0};
     token_unquote(tokens, &content);
-    const uint32_t id = strings_intern(&screened->quoted, text_string(&content));
+    const uint32_t id = strings_intern(&sanitized->quoted, text_string(&content));
     free(content.items);
     tokens_advance(tokens);
-    return screened->quoted.by_id.items[id];
+    return sanitized->quoted.by_id.items[id];
 }
 
-static bool quoted(struct screening *self)
+static bool quoted(struct sanitizing *self)
 {
-    const char *content = take_quoted(self->tokens, self->screened);
+    const char *content = take_quoted(self->tokens, self->sanitized);
     if (content)
-        add_quoted(self->screened, content);
+        add_quoted(self->sanitized, content);
     return content != NULL;
 }
 
 /* The index of the field that the current token names, or NO_ID. */
-static uint32_t named_field(const struct screened *screened, const struct tokens *tokens)
+static uint32_t named_field(const struct sanitized_format *sanitized, const struct tokens *tokens)
 {
     struct word word;
-    return token_word(tokens, &word) ? strings_find(&screened->field_names, word.text) : NO_ID;
+    return token_word(tokens, &word) ? strings_find(&sanitized->field_names, word.text) : NO_ID;
 }
 
 /* The name after "REC->" or in "__get_str(...)". perf prints an unknown field as 0 or as nothing, as it does "". */
-static bool field_or_blank(struct screening *self, size_t start, const char *closing)
+static bool field_or_blank(struct sanitizing *self, size_t start, const char *closing)
 {
-    const bool known = named_field(self->screened, self->tokens) != NO_ID;
+    const bool known = named_field(self->sanitized, self->tokens) != NO_ID;
     if (self->tokens->kind != TOKEN_WORD || !take(self) || (closing && !take_if(self, closing)))
         return false;
     if (!known) {
-        self->screened->text.count = start;
-        add_quoted(self->screened, "");
+        self->sanitized->text.count = start;
+        add_quoted(self->sanitized, "");
     }
     return true;
 }
 
-static bool at_unary(const struct screening *self)
+static bool at_unary(const struct sanitizing *self)
 {
     return at(self, "-") || at(self, "+") || at(self, "~") || (!self->constant && at(self, "!"));
 }
 
-static bool at_binary(const struct screening *self)
+static bool at_binary(const struct sanitizing *self)
 {
     static const char *const anywhere[] = {"|",  "&",  "||", "&&", "<<", ">>", "<", ">",
                                            "<=", ">=", "==", "!=", "+",  "-",  NULL};
@@ -97,25 +97,25 @@ static bool at_binary(const struct screening *self)
     return token_is_among(self->tokens, anywhere) || (!self->constant && token_is_among(self->tokens, not_in_tables));
 }
 
-static bool at_known_field(const struct screening *self)
+static bool at_known_field(const struct sanitizing *self)
 {
     struct tokens ahead = *self->tokens;
-    return tokens_skip(&ahead, "REC") && tokens_skip(&ahead, "->") && named_field(self->screened, &ahead) != NO_ID;
+    return tokens_skip(&ahead, "REC") && tokens_skip(&ahead, "->") && named_field(self->sanitized, &ahead) != NO_ID;
 }
 
 /* libtraceevent divides constants as it parses, even by zero. It does not look through a cast. */
-static bool divisor(struct screening *self)
+static bool divisor(struct sanitizing *self)
 {
     if (at_known_field(self))
         return term(self);
-    text_add(&self->screened->text, "( u64 ) ( ");
+    text_add(&self->sanitized->text, "( u64 ) ( ");
     const bool passed = term(self);
-    text_add(&self->screened->text, ") ");
+    text_add(&self->sanitized->text, ") ");
     return passed;
 }
 
 /* The operators and operands after a first term. After one of them, a ']' or '}' is taken for an unknown operator. */
-static bool operations(struct screening *self, bool applied)
+static bool operations(struct sanitizing *self, bool applied)
 {
     for (bool may_index = true;; applied = true) {
         bool passed;
@@ -136,16 +136,16 @@ static bool operations(struct screening *self, bool applied)
     }
 }
 
-static bool expression(struct screening *self)
+static bool expression(struct sanitizing *self)
 {
     return term(self) && operations(self, false);
 }
 
 /* ", { VALUE, NAME }, ... )" */
-static bool names(struct screening *self)
+static bool names(struct sanitizing *self)
 {
     for (;;) {
-        struct screening entry = {self->tokens, self->screened, MAX_EXPRESSION_TOKENS, true};
+        struct sanitizing entry = {self->tokens, self->sanitized, MAX_EXPRESSION_TOKENS, true};
         if (!take_if(&entry, ","))
             return false;
         if (!take_if(&entry, "{"))
@@ -157,7 +157,7 @@ static bool names(struct screening *self)
     }
 }
 
-static bool terms(struct screening *self, int count)
+static bool terms(struct sanitizing *self, int count)
 {
     while (count--)
         if (!term(self) || !take_if(self, count ? "," : ")"))
@@ -165,14 +165,14 @@ static bool terms(struct screening *self, int count)
     return true;
 }
 
-static bool dynamic_array(struct screening *self)
+static bool dynamic_array(struct sanitizing *self)
 {
-    const uint32_t field = named_field(self->screened, self->tokens);
-    return field != NO_ID && field >= self->screened->common_count && take(self) && take_if(self, ")");
+    const uint32_t field = named_field(self->sanitized, self->tokens);
+    return field != NO_ID && field >= self->sanitized->common_count && take(self) && take_if(self, ")");
 }
 
 /* `name` has been taken, from `start` in the text, and so has its '('. */
-static bool call(struct screening *self, const struct tokens *name, size_t start)
+static bool call(struct sanitizing *self, const struct tokens *name, size_t start)
 {
     static const char *const getters[] = {"__get_str", "__get_rel_str", "__get_bitmask", "__get_rel_bitmask", NULL};
     if (token_is_among(name, getters))
@@ -195,10 +195,10 @@ static bool call(struct screening *self, const struct tokens *name, size_t start
 }
 
 /* A field, a call, a number, or the words of a type. */
-static bool words(struct screening *self)
+static bool words(struct sanitizing *self)
 {
     const struct tokens first = *self->tokens;
-    const size_t start = self->screened->text.count;
+    const size_t start = self->sanitized->text.count;
     if (!take(self))
         return false;
     if (token_is(&first, "REC"))
@@ -228,7 +228,7 @@ static size_t type_length(struct tokens ahead)
     return depth ? 0 : length;
 }
 
-static bool parentheses(struct screening *self)
+static bool parentheses(struct sanitizing *self)
 {
     size_t length = type_length(*self->tokens);
     const bool is_type = length > 0;
@@ -241,7 +241,7 @@ static bool parentheses(struct screening *self)
     return !is_cast || (is_type && term(self));
 }
 
-static bool term(struct screening *self)
+static bool term(struct sanitizing *self)
 {
     if (self->tokens->kind == TOKEN_WORD)
         return words(self);
@@ -251,15 +251,15 @@ static bool term(struct screening *self)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-bool screen_print_format(struct tokens *tokens, struct screened *screened)
+bool sanitize_print_format(struct tokens *tokens, struct sanitized_format *sanitized)
 {
     if (!tokens_skip(tokens, "print") || !tokens_skip(tokens, "fmt") || !tokens_skip(tokens, ":"))
         return false;
-    screened->print_string = take_quoted(tokens, screened);
-    while (screened->print_string && token_is(tokens, ",")) {
-        struct screening argument = {tokens, screened, MAX_EXPRESSION_TOKENS, false};
+    sanitized->print_string = take_quoted(tokens, sanitized);
+    while (sanitized->print_string && token_is(tokens, ",")) {
+        struct sanitizing argument = {tokens, sanitized, MAX_EXPRESSION_TOKENS, false};
         if (!take(&argument) || !expression(&argument))
             return false;
     }
-    return screened->print_string && tokens->kind == TOKEN_END;
+    return sanitized->print_string && tokens->kind == TOKEN_END;
 }

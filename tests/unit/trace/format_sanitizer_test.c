@@ -48,7 +48,7 @@ static void add_shape(text_buffer *text, uint64_t *seed, int depth)
 }
 
 /* The parser's faults are on its paths for errors, which therefore must never be taken. */
-TEST(whatever_passes_the_screen_is_parsed_without_an_error)
+TEST(whatever_passes_the_sanitizer_is_parsed_without_an_error)
 {
     enum { ROUNDS = 60000 };
     uint64_t seed = 1;
@@ -57,9 +57,9 @@ TEST(whatever_passes_the_screen_is_parsed_without_an_error)
         text_buffer text = {0};
         text_add(&text, "\nfield:int a; offset:0; size:4;\nprint fmt: \"%s\", ");
         add_shape(&text, &seed, 2 + round % 3);
-        struct screened screened = {0};
-        screen_format((struct bytes){(const uint8_t *)text.items, text.count}, &screened);
-        if (screened.print_string) {
+        struct sanitized_format sanitized = {0};
+        sanitize_format((struct bytes){(const uint8_t *)text.items, text.count}, &sanitized);
+        if (sanitized.print_string) {
             struct format *format = parse_text(text_string(&text), false);
             if (format->program->steps.count == 0)
                 fail_msg("libtraceevent refused: %s", text.items);
@@ -67,10 +67,10 @@ TEST(whatever_passes_the_screen_is_parsed_without_an_error)
             format_free(format);
             passed++;
         }
-        screened_free(&screened);
+        sanitized_free(&sanitized);
         free(text.items);
     }
     assert_in_range(passed, ROUNDS / 10, ROUNDS * 9 / 10);
 }
 
-RUN_TESTS(cmocka_unit_test(whatever_passes_the_screen_is_parsed_without_an_error))
+RUN_TESTS(cmocka_unit_test(whatever_passes_the_sanitizer_is_parsed_without_an_error))

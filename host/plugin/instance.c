@@ -24,6 +24,7 @@ struct instance *instance_new(struct session *session, const struct plugin_choic
     };
     offer_run_services(&instance->host);
     offer_lookup_services(&instance->host);
+    offer_extensions(&instance->host);
     instance->session = session;
     instance->choice = choice;
     instance->name = descriptor->name;

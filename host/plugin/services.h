@@ -8,5 +8,7 @@
 void offer_run_services(ph_host *host);
 /* The recording, its events and threads, and the names of things. */
 void offer_lookup_services(ph_host *host);
+/* The named tables of further services. */
+void offer_extensions(ph_host *host);
 
 #endif

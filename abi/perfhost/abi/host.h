@@ -118,6 +118,11 @@ struct ph_host {
     /* The file that perf 6.1 prints with `frame_source`'s line. For code without debug data it comes from the symbol
      * table. "" where perf prints no line, and NULL where it prints the module and address instead. [run] */
     const char *(*frame_perf_source_file)(ph_host *host, ph_frame_id frame);
+
+    /* A further table of services by its name and version, such as "spans/1", or NULL when this host has none such.
+     * The table's header gives the name, as a PH_EXTENSION_ constant, and the type. It starts with `uint32_t size`
+     * and lasts as long as the process. The search compares names, so keep the answer. [since 1.1] */
+    const void *(*extension)(ph_host *host, const char *name);
 };
 
 #endif

@@ -48,6 +48,7 @@ mod counters;
 mod descriptor;
 mod dispatch;
 mod error;
+mod extension;
 mod handlers;
 mod host;
 mod ids;
@@ -68,6 +69,7 @@ mod trace;
 
 pub use counters::{Count, CountFlags, Counters, Reading};
 pub use error::{Error, Result};
+pub use extension::Extension;
 pub use host::{Host, Setup};
 pub use ids::{CommId, EventId, FrameId, Id, ModuleId, StackId, SymbolId, ThreadId};
 pub use names::{Frame, FrameFlags, Module, ModuleFlags, Source, StackEnd, Symbol, SymbolFlags, Thread, View};

@@ -229,3 +229,22 @@ macro_rules! service {
         }
     }};
 }
+
+/// A member that came after ABI 1.0, or `None` if the struct's `size` ends before it. Use it where `*$raw` may be read.
+macro_rules! later {
+    ($raw:expr, $member:ident) => {{
+        let raw = $raw;
+        $crate::view::read_within(raw, (*raw).size, |whole| std::ptr::addr_of!((*whole).$member))
+    }};
+}
+
+/// # Safety
+/// `size` bytes at `raw` must be readable, and `member` must only project its argument to a member.
+#[inline]
+pub(crate) unsafe fn read_within<S, M>(raw: *const S, size: u32, member: impl Fn(*const S) -> *const M) -> Option<M> {
+    // The offset comes from a whole struct, as even the address of a member that the host lacks is out of bounds.
+    let whole = std::mem::MaybeUninit::<S>::uninit();
+    let offset = member(whole.as_ptr()) as usize - whole.as_ptr() as usize;
+    // SAFETY: the member lies within `size`.
+    (offset + std::mem::size_of::<M>() <= size as usize).then(|| unsafe { member(raw).read() })
+}

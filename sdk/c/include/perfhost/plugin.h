@@ -10,6 +10,7 @@
 #include "sdk/declare.h"
 #include "sdk/dictionary.h"
 #include "sdk/escape.h"
+#include "sdk/extension.h"
 #include "sdk/messages.h"
 #include "sdk/names.h"
 #include "sdk/options.h"

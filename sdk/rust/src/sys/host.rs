@@ -68,4 +68,5 @@ pub struct ph_host {
         count: u64,
     ) -> u64,
     pub frame_perf_source_file: unsafe extern "C" fn(host: *mut ph_host, frame: ph_frame_id) -> *const c_char,
+    pub extension: unsafe extern "C" fn(host: *mut ph_host, name: *const c_char) -> *const c_void,
 }

@@ -1,0 +1,39 @@
+//! Finding the host's named tables of services.
+
+use std::mem::size_of;
+
+use crate::text::c_string;
+use crate::{Error, Host, Result};
+
+/// A table of services in [`sys`](crate::sys) that the host finds by name.
+///
+/// # Safety
+/// `Self` must mirror the table of that name, which starts with its size as a `u32`.
+pub unsafe trait Extension: 'static {
+    /// The name and version, such as `spans/1`.
+    const NAME: &'static str;
+}
+
+impl Host {
+    /// A table of raw services. `None` only in a host that is older than the table, which runs a plugin only if its
+    /// author has lowered the minor version that it requires. The search compares names, so keep the answer.
+    pub fn extension<T: Extension>(&self) -> Option<&'static T> {
+        let (host, name) = (self.raw(), c_string(T::NAME));
+        // SAFETY: each struct is read only as far as its size, and a table lasts as long as the process.
+        unsafe {
+            let table = later!(host, extension)?(host, name.as_ptr());
+            (!table.is_null() && *table.cast::<u32>() as usize >= size_of::<T>()).then(|| &*table.cast())
+        }
+    }
+
+    /// As [`extension`](Self::extension), with an error that names the table.
+    pub fn require_extension<T: Extension>(&self) -> Result<&'static T> {
+        self.extension().ok_or_else(|| {
+            Error::new(format_args!(
+                "perfhost {} lacks {}, which this plugin uses. Upgrade it.",
+                self.version(),
+                T::NAME
+            ))
+        })
+    }
+}

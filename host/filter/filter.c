@@ -285,7 +285,7 @@ static bool keeps_place(struct filter *filter, const ph_sample *sample)
     if (filter->dsos.by_id.count && !recall(filter, &filter->by_module, module, judge_module))
         return false;
     return !filter->symbols.by_id.count || number_map_get(&filter->addresses, sample->ip) != NO_ID ||
-           recall(filter, &filter->by_symbol, frames_perf_symbol_of(frames, frame), judge_symbol);
+           recall(filter, &filter->by_symbol, frames_symbol_of(frames, frame), judge_symbol);
 }
 
 static bool passes_options(struct filter *filter, const ph_sample *sample)

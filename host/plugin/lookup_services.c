@@ -1,7 +1,5 @@
-#include "binary/dwarf/source.h"
 #include "plugin/services.h"
 #include "stacks/stacks.h"
-#include "symbols/symtab_files.h"
 
 static struct session *session_of(ph_host *host)
 {
@@ -160,7 +158,7 @@ static ph_symbol_id frame_symbol(ph_host *host, ph_frame_id id)
 
 static ph_symbol_id frame_perf_symbol(ph_host *host, ph_frame_id id)
 {
-    return frames_perf_symbol_of(session_of(host)->frames, checked_frame(host, id, "frame_perf_symbol"));
+    return frames_placed_symbol_of(session_of(host)->frames, checked_frame(host, id, "frame_perf_symbol"));
 }
 
 static const ph_frame_id *frame_inlines(ph_host *host, ph_frame_id id, uint32_t *count)
@@ -175,27 +173,18 @@ static const ph_source *frame_source(ph_host *host, ph_frame_id id)
     return frames_source_of(session_of(host)->frames, checked_frame(host, id, "frame_source"));
 }
 
-static const char *file_without_debug_data(struct session *session, const struct module *module, const ph_frame *frame)
-{
-    const char *file = symtab_file_of(&session->symtab_files, session->symbolizer, module, frame->address);
-    if (!file || strcmp(file, "??") != 0)
-        return file;
-    /* perf leaves out "??:0", except where it has looked for inlined functions. */
-    const bool was_expanded = session->settings->inlines && frame->flags & PH_FRAME_UNWOUND &&
-                              frames_perf_symbol_of(session->frames, frame->id) != PH_UNKNOWN;
-    return was_expanded ? file : "";
-}
-
 static const char *frame_perf_source_file(ph_host *host, ph_frame_id id)
 {
     struct session *session = session_of(host);
     const ph_frame *frame = frames_get(session->frames, checked_frame(host, id, "frame_perf_source_file"));
     const struct module *module = session->machine->modules.by_id.items[frame->module];
     const char *file = frames_source_of(session->frames, frame->id)->file;
-    if (!*file)
-        return file_without_debug_data(session, module, frame);
-    return source_file_as_addr2line(symbolizer_binary(session->symbolizer, module),
-                                    frames_link_address_of(session->frames, frame->id), file);
+    if (*file)
+        return file;
+    if (frames_symbol_of(session->frames, frame->id) == PH_UNKNOWN || !symbolizer_binary(session->symbolizer, module))
+        return NULL;
+    /* perf leaves out "??:0", except where it has looked for inlined functions. */
+    return session->settings->inlines && frame->flags & PH_FRAME_UNWOUND ? "??" : "";
 }
 
 static uint64_t frame_link_address(ph_host *host, ph_frame_id id)

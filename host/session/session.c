@@ -1,14 +1,12 @@
 #include "session/session.h"
 
 #include "stacks/stacks.h"
-#include "symbols/symtab_files.h"
 #include "trace/tracing.h"
 
 struct session *session_new(const struct settings *settings, struct binary_cache *binary_cache, const char *path)
 {
     const struct stack_options stack_options = {
         .max_frames = settings->max_stack ? settings->max_stack : DEFAULT_MAX_STACK,
-        .max_frames_chosen = settings->max_stack != 0,
         .inlines = settings->inlines,
     };
     struct session *session = NEW(struct session);
@@ -25,7 +23,6 @@ struct session *session_new(const struct settings *settings, struct binary_cache
 
 void session_free(struct session *session)
 {
-    symtab_files_free(session->symtab_files);
     tracing_free(session->tracing);
     stacks_free(session->stacks);
     frames_free(session->frames);

@@ -15,8 +15,6 @@ struct session {
     struct frames *frames;
     struct stacks *stacks;
     struct tracing *tracing;
-    /* NULL until a plugin asks for one. */
-    struct symtab_files *symtab_files;
 
     /* The sample being delivered, or the origin of the record being delivered; otherwise NULL. */
     const ph_sample *current;

@@ -6,7 +6,7 @@ struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t ad
 {
     struct frame *frame = ARENA_NEW(&frames->arena, struct frame);
     frame->view = (ph_frame){sizeof(ph_frame), (ph_frame_id)frames->by_id.count, address, module, flags};
-    frame->symbol = frame->perf_symbol = NO_ID;
+    frame->symbol = frame->inside_call = NO_ID;
     *ARRAY_PUSH(&frames->by_id) = frame;
     return frame;
 }
@@ -56,7 +56,6 @@ void frames_free(struct frames *frames)
     hash_index_free(&frames->symbol_index);
     free(frames->module_has_frames.items);
     free(frames->module_was_searched.items);
-    number_map_free(&frames->perf_names);
     number_map_free(&frames->inlined_symbols);
     arena_free(&frames->arena);
     free(frames);
@@ -142,15 +141,14 @@ static bool find_return_target(struct frames *frames, const struct frame *frame,
     return true;
 }
 
-static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame, bool as_perf)
+static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame)
 {
     struct module *module = module_of(frames, frame);
     struct symbol_match match = {0};
     if (module->kind == MODULE_NONE)
         return PH_UNKNOWN;
-    bool found = (as_perf ? symbolizer_find_as_perf : symbolizer_find)(frames->symbolizer, module,
-                                                                       lookup_address(frame), &match);
-    if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN && !as_perf &&
+    bool found = symbolizer_find(frames->symbolizer, module, lookup_address(frame), &match);
+    if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN &&
         (!found || frame->view.address - match.start >= match.length))
         found |= find_return_target(frames, frame, &match);
     mark_searched(frames, module);
@@ -161,16 +159,39 @@ ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id)
 {
     struct frame *frame = frames->by_id.items[id];
     if (frame->symbol == NO_ID)
-        frame->symbol = find_symbol(frames, frame, false);
+        frame->symbol = find_symbol(frames, frame);
     return frame->symbol;
 }
 
-ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id id)
+ph_symbol_id frames_placed_symbol_of(struct frames *frames, ph_frame_id id)
+{
+    const struct frame *frame = frames->by_id.items[id];
+    const ph_symbol *own = frames_get_symbol(frames, frames_symbol_of(frames, id));
+    if (!(own->flags & PH_SYMBOL_INLINED))
+        return own->id;
+    const ph_symbol *holder = frames_get_symbol(frames, find_symbol(frames, frame));
+    const struct symbol_match match = {.name = own->name,
+                                       .linkage_name = own->linkage_name,
+                                       .start = holder->id == PH_UNKNOWN ? frame->view.address : holder->start,
+                                       .length = holder->length,
+                                       .binding = (uint8_t)holder->binding};
+    return frames_intern_symbol(frames, own->module, &match, 0);
+}
+
+ph_frame_id frames_as_no_return(struct frames *frames, ph_frame_id id, uint64_t address)
+{
+    const struct frame *frame = frames->by_id.items[id];
+    return frames_intern(frames, module_of(frames, frame), address, frame->view.flags & ~PH_FRAME_RETURN);
+}
+
+ph_frame_id frames_inside_call(struct frames *frames, ph_frame_id id)
 {
     struct frame *frame = frames->by_id.items[id];
-    if (frame->perf_symbol == NO_ID)
-        frame->perf_symbol = find_symbol(frames, frame, true);
-    return frame->perf_symbol;
+    if (frame->inside_call == NO_ID) {
+        const ph_frame_id call = frames_as_no_return(frames, id, lookup_address(frame));
+        frame->inside_call = frames_symbol_of(frames, call) == frames_symbol_of(frames, id) ? call : id;
+    }
+    return frame->inside_call;
 }
 
 uint64_t frames_link_address_of(struct frames *frames, ph_frame_id id)

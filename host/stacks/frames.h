@@ -30,13 +30,15 @@ size_t frames_symbol_count(const struct frames *frames);
 const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame);
 const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol);
 ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id);
-ph_symbol_id frames_perf_symbol_of(struct frames *frames, ph_frame_id id);
+/* The same, but an inlined function has the start and length of the one that holds it, so that it has offsets. */
+ph_symbol_id frames_placed_symbol_of(struct frames *frames, ph_frame_id id);
 const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id id, uint32_t *count);
-/* What perf prints for an unwound frame. That depends on what it printed before, so ask in the order of the samples.
- * Each frame's symbol has the start and length of the function that holds it. */
-const struct frame_list *frames_perf_inlines_of(struct frames *frames, ph_frame_id id);
 const ph_source *frames_source_of(struct frames *frames, ph_frame_id id);
 uint64_t frames_link_address_of(struct frames *frames, ph_frame_id id);
+/* A frame like this one at `address`, which is then looked up as it is. */
+ph_frame_id frames_as_no_return(struct frames *frames, ph_frame_id id, uint64_t address);
+/* For a return address, the frame one byte back, unless that has another name. */
+ph_frame_id frames_inside_call(struct frames *frames, ph_frame_id id);
 
 /* Counts a sample that was taken in the frame. */
 void frames_count_sample(struct frames *frames, ph_frame_id frame);

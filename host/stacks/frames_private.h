@@ -8,12 +8,11 @@ struct frame {
     ph_frame view;
     /* NO_ID until asked for. */
     ph_symbol_id symbol;
-    ph_symbol_id perf_symbol;
+    ph_frame_id inside_call;
     /* Which of the functions at its address it is, from the innermost. Only inlines.c makes others than 0. */
     uint32_t level;
     uint32_t inline_count;
     const ph_frame_id *inlines;
-    const struct frame_list *perf_inlines;
     const ph_source *source;
     uint64_t samples;
 };
@@ -31,8 +30,6 @@ struct frames {
     ARRAY(bool) module_was_searched;
     /* From where the debug data holds an inlined function's name to its symbol. */
     struct number_map inlined_symbols;
-    /* From a scope that perf has asked addr2line about to the symbol that addr2line names it by from then on. */
-    struct number_map perf_names;
     struct arena arena;
 };
 

@@ -2,8 +2,9 @@
 #include "stacks/stacks_private.h"
 #include "unwind/unwinder.h"
 
-/* A marker of our own: the rest of the chain was unwound. */
+/* Markers of our own: the rest of the chain was unwound, or only the next address was. */
 #define CONTEXT_UNWOUND ((uint64_t)-4010)
+#define CONTEXT_NEXT_UNWOUND ((uint64_t)-4011)
 
 struct chain {
     const uint64_t *words;
@@ -28,18 +29,15 @@ const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *f
 
 static ph_stack_id intern_found(struct stacks *stacks, uint32_t end)
 {
-    const frame_array *for_perf = &stacks->found_for_perf;
-    const uint64_t hash = hash_bytes(stacks->found.items, stacks->found.count * sizeof(ph_frame_id),
-                                     hash_bytes(for_perf->items, for_perf->count * sizeof(ph_frame_id), 0));
+    const uint64_t hash = hash_bytes(stacks->found.items, stacks->found.count * sizeof(ph_frame_id), end);
     EACH_CANDIDATE(id, &stacks->index, hash) {
         const struct stack *known = &stacks->by_id.items[id];
-        if (known->end == end && same_frames(known->plain, &stacks->found) && same_frames(known->for_perf, for_perf))
+        if (known->end == end && same_frames(known->plain, &stacks->found))
             return id;
     }
     const ph_stack_id id = (ph_stack_id)stacks->by_id.count;
-    struct stack stack = {.plain = stacks_keep(stacks, &stacks->found, NULL), .end = (uint8_t)end};
-    stack.for_perf = stacks_keep(stacks, for_perf, stack.plain);
-    *ARRAY_PUSH(&stacks->by_id) = stack;
+    *ARRAY_PUSH(&stacks->by_id) =
+        (struct stack){.plain = stacks_keep(stacks, &stacks->found, NULL), .end = (uint8_t)end};
     *ARRAY_PUSH(&stacks->samples) = 0;
     hash_index_add(&stacks->index, hash, id);
     return id;
@@ -56,7 +54,6 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
     stacks->uncounted = NO_ID;
     stacks->addresses = must_allocate(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
     ARRAY_RESERVE(&stacks->found, 1U);
-    ARRAY_RESERVE(&stacks->found_for_perf, 1U);
     intern_found(stacks, PH_END_AS_RECORDED);
     return stacks;
 }
@@ -66,14 +63,12 @@ void stacks_free(struct stacks *stacks)
     unwinder_free(stacks->unwinder);
     free(stacks->by_id.items);
     free(stacks->samples.items);
-    free(stacks->perf_frames.items);
     hash_index_free(&stacks->index);
     arena_free(&stacks->arena);
     chain_cache_free(&stacks->chains);
     free(stacks->addresses);
     free(stacks->chain.items);
     free(stacks->found.items);
-    free(stacks->found_for_perf.items);
     free(stacks);
 }
 
@@ -94,66 +89,40 @@ static unsigned mode_of_marker(uint64_t marker)
     return marker == CONTEXT_KERNEL ? PH_MODE_KERNEL : marker == CONTEXT_USER ? PH_MODE_USER : PH_MODE_HYPERVISOR;
 }
 
-/* What the markers have said of the next address. */
+/* What the markers have said of the addresses that follow. */
 struct reading {
     unsigned mode;
     uint32_t flags;
-    bool is_trampoline;
-    bool not_for_perf;
-    bool only_for_perf;
+    /* For the next address alone. */
+    uint32_t added_flags;
 };
 
 static void read_marker(struct reading *reading, uint64_t marker)
 {
-    if (marker == CONTEXT_INTERRUPTED)
+    if (marker == CONTEXT_NO_RETURN)
         reading->flags &= ~PH_FRAME_RETURN;
-    else if (marker == CONTEXT_TRAMPOLINE)
-        reading->is_trampoline = true;
-    else if (marker == CONTEXT_NOT_FOR_PERF)
-        reading->not_for_perf = true;
-    else if (marker == CONTEXT_ONLY_FOR_PERF)
-        reading->only_for_perf = true;
+    else if (marker == CONTEXT_NEXT_UNWOUND)
+        reading->added_flags = PH_FRAME_UNWOUND;
     else if (marker == CONTEXT_UNWOUND)
         *reading = (struct reading){.mode = PH_MODE_USER, .flags = PH_FRAME_UNWOUND};
     else
         *reading = (struct reading){.mode = mode_of_marker(marker)};
 }
 
-/* Garbage that a walk of frame pointers picked up can look like a marker. perf then discards the recorded chain. */
-static bool spoils_chain_for_perf(uint64_t marker)
-{
-    return marker != CONTEXT_KERNEL && marker != CONTEXT_USER && marker != CONTEXT_HYPERVISOR &&
-           marker != CONTEXT_USER_DEFERRED && marker != CONTEXT_INTERRUPTED && marker != CONTEXT_TRAMPOLINE &&
-           marker != CONTEXT_NOT_FOR_PERF && marker != CONTEXT_ONLY_FOR_PERF && marker != CONTEXT_UNWOUND;
-}
-
 static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thread, struct chain chain)
 {
     frame_array *found = &stacks->found;
-    frame_array *for_perf = &stacks->found_for_perf;
-    found->count = for_perf->count = 0;
+    found->count = 0;
     ARRAY_RESERVE(found, chain.count);
-    ARRAY_RESERVE(for_perf, chain.count);
     struct reading reading = {.mode = PH_MODE_USER};
-    bool is_spoiled = false;
     for (size_t at = 0; at < chain.count; at++) {
         const uint64_t word = chain.words[at];
         if (word >= CONTEXT_LOWEST) {
-            if (spoils_chain_for_perf(word) && for_perf->count < perf_frame_limit(stacks) &&
-                !(reading.flags & PH_FRAME_UNWOUND)) {
-                is_spoiled = true;
-                for_perf->count = 0;
-            }
             read_marker(&reading, word);
             continue;
         }
-        ph_frame_id frame = resolve_address(stacks, thread, reading.mode, word, reading.flags);
-        if (!reading.not_for_perf && (!is_spoiled || reading.flags & PH_FRAME_UNWOUND))
-            for_perf->items[for_perf->count++] = frame;
-        if (reading.is_trampoline)
-            frame = resolve_address(stacks, thread, reading.mode, word, reading.flags & ~PH_FRAME_RETURN);
-        if (!reading.only_for_perf)
-            found->items[found->count++] = frame;
+        found->items[found->count++] =
+            resolve_address(stacks, thread, reading.mode, word, reading.flags | reading.added_flags);
         reading = (struct reading){.mode = reading.mode, .flags = reading.flags | PH_FRAME_RETURN};
     }
     const bool is_cut = found->count > stacks->options.max_frames;
@@ -188,20 +157,15 @@ static bool unwind(struct stacks *stacks, const struct thread *thread, const ph_
     return count;
 }
 
-/* The hardware keeps the open calls, newest first. Each address is that of a call, not the one after it. For the leaf,
- * perf prints the target of the newest call. */
+/* The hardware keeps the open calls, newest first. Each address is that of a call, not the one after it. */
 static struct chain join_branch_stack(struct stacks *stacks, const ph_sample *sample)
 {
-    uint64_t *next = start_with_kernel_part(stacks, sample, 6 + 2 * (size_t)sample->branch_count);
+    uint64_t *next = start_with_kernel_part(stacks, sample, 2 + 2 * (size_t)sample->branch_count);
     const size_t user_ip_at = (size_t)(next - stacks->chain.items) + 1;
     *next++ = CONTEXT_USER;
-    *next++ = CONTEXT_NOT_FOR_PERF;
     *next++ = user_ip_at < sample->callchain_count ? sample->callchain[user_ip_at] : sample->branches[0].to;
-    *next++ = CONTEXT_INTERRUPTED;
-    *next++ = CONTEXT_ONLY_FOR_PERF;
-    *next++ = sample->branches[0].to;
     for (uint32_t at = 0; at < sample->branch_count; at++) {
-        *next++ = CONTEXT_INTERRUPTED;
+        *next++ = CONTEXT_NO_RETURN;
         *next++ = sample->branches[at].from;
     }
     return chain_ending_at(stacks, next, PH_END_AS_RECORDED);
@@ -215,12 +179,11 @@ static bool has_user_part(struct chain chain)
     return false;
 }
 
-/* On arm64 a function need not store its return address, and then the frame pointers lead past its caller. perf prints
- * that caller as it does an unwound one, less one. */
+/* On arm64 a function need not store its return address, and then the frame pointers lead past its caller. */
 static struct chain with_leaf_caller(struct stacks *stacks, const struct thread *thread, const ph_sample *sample,
                                      struct chain chain)
 {
-    enum { ADDED_WORDS = 4 };
+    enum { ADDED_WORDS = 2 };
     uint64_t *next = start_with_kernel_part(stacks, sample, ADDED_WORDS);
     const size_t kernel_count = (size_t)(next - stacks->chain.items);
     if (kernel_count + 2 > chain.count)
@@ -230,22 +193,19 @@ static struct chain with_leaf_caller(struct stacks *stacks, const struct thread 
     const uint64_t caller = unwind_leaf_caller(stacks->unwinder, &thread->process->space, sample, user[0]);
     if (!caller || (caller_count && caller == user[1]))
         return chain;
-    const uint64_t start[] = {CONTEXT_USER, user[0], CONTEXT_NOT_FOR_PERF, caller, CONTEXT_ONLY_FOR_PERF, caller - 1};
+    const uint64_t start[] = {CONTEXT_USER, user[0], CONTEXT_NEXT_UNWOUND, caller};
     memcpy(next, start, sizeof start);
     memcpy(next + LENGTH_OF(start), user + 1, caller_count * sizeof *user);
     return chain_ending_at(stacks, next + LENGTH_OF(start) + caller_count, PH_END_AS_RECORDED);
 }
 
-/* Where the call chain is empty, perf prints no frame. */
 static struct chain chain_of_ip(struct stacks *stacks, const ph_sample *sample)
 {
-    ARRAY_RESERVE(&stacks->chain, 3U);
+    ARRAY_RESERVE(&stacks->chain, 2U);
     uint64_t *next = stacks->chain.items;
     *next++ = sample->mode == PH_MODE_KERNEL ? CONTEXT_KERNEL
               : sample->mode == PH_MODE_USER ? CONTEXT_USER
                                              : CONTEXT_HYPERVISOR;
-    if (sample->fields & PH_FIELD_CALLCHAIN)
-        *next++ = CONTEXT_NOT_FOR_PERF;
     *next++ = sample->ip;
     return chain_ending_at(stacks, next, PH_END_AS_RECORDED);
 }

@@ -7,8 +7,6 @@
 struct stack_options {
     /* The most frames in a stack. */
     uint32_t max_frames;
-    /* Whether the user chose that number. If not, perf's view has perf's lower limit. */
-    bool max_frames_chosen;
     bool inlines;
 };
 

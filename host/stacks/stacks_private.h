@@ -9,8 +9,6 @@ enum { VIEW_MASK = PH_VIEW_NO_INLINES | PH_VIEW_PERF, ADDRESS_CACHE_SIZE = 1 << 
 
 struct stack {
     const struct frame_list *plain;
-    /* The frames that perf finds, which are nearly always the same list. */
-    const struct frame_list *for_perf;
     const struct frame_list *views[VIEW_MASK + 1];
     uint8_t end;
 };
@@ -20,13 +18,6 @@ struct cached_address {
     /* The generation of the address space, the mode and the frame's flags. */
     uint64_t context;
     ph_frame_id frame;
-};
-
-/* What perf prints for a frame. It saves a look at the frame and a search for its twin. */
-struct perf_frame {
-    ph_frame_id printed;
-    bool is_known;
-    bool is_unwound;
 };
 
 typedef ARRAY(ph_frame_id) frame_array;
@@ -42,8 +33,6 @@ struct stacks {
     ARRAY(uint64_t) samples;
     /* The latest sample's stack, or NO_ID. It is counted at the next, when its count has come from memory. */
     ph_stack_id uncounted;
-    /* By frame. */
-    ARRAY(struct perf_frame) perf_frames;
     struct hash_index index;
     struct arena arena;
 
@@ -52,17 +41,9 @@ struct stacks {
     /* Room for the chain and the frames being worked on. */
     ARRAY(uint64_t) chain;
     frame_array found;
-    frame_array found_for_perf;
 };
 
 /* A lasting copy. It is `like`, which may be NULL, if that has the same frames. */
 const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *frames, const struct frame_list *like);
-
-static inline uint32_t perf_frame_limit(const struct stacks *stacks)
-{
-    /* The kernel's default for perf_event_max_stack, which perf script takes as its own. */
-    enum { PERF_MAX_STACK = 127 };
-    return stacks->options.max_frames_chosen ? stacks->options.max_frames : PERF_MAX_STACK;
-}
 
 #endif

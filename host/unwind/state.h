@@ -18,8 +18,6 @@ struct unwind_state {
     bool guessed;
     /* Something was sought outside the copy. */
     bool left_copy;
-    /* The last address that was read or sought. */
-    uint64_t last_read;
     uint64_t values[MAX_REGISTERS];
 };
 
@@ -42,7 +40,6 @@ static inline void state_forget(struct unwind_state *state, unsigned number)
 /* Every processor that can be unwound is little-endian. `size` is at most 8. */
 static inline bool state_read(struct unwind_state *state, uint64_t address, size_t size, uint64_t *value)
 {
-    state->last_read = address;
     const uint64_t offset = address - state->copy_start;
     if (UNLIKELY(offset >= state->copy.size || size > state->copy.size - offset)) {
         state->left_copy = true;

@@ -85,52 +85,23 @@ static inline const struct rule *find_rule(struct rule_cache *cache, const struc
     return rule_cache_find(cache, space, *address, interrupted);
 }
 
-/* A quirk kept for perf's view: where its unwinder reads a return address that is none, it prints that all the same. */
-static uint64_t *add_false_frame(uint64_t *next, uint64_t address)
-{
-    if (address >= CONTEXT_LOWEST)
-        return next;
-    *next++ = CONTEXT_ONLY_FOR_PERF;
-    *next++ = address;
-    return next;
-}
-
-/* perf reads mapped memory as 0 from the last word of the copy on, which on x86 it takes for a return address. */
-static bool perf_returns_to_zero(const struct rule *rule, const struct unwind_state *state, const struct space *space)
-{
-    return !(rule->computations && rule->computations->cfa.count) && !(rule->flags & RULE_FRAME_POINTER) &&
-           space_find(space, state->last_read);
-}
-
 static uint64_t *walk(struct rule_cache *cache, const struct space *space, struct unwind_state *state, uint64_t *next,
                       size_t max_frames, uint32_t *end)
 {
     uint64_t *address = &state->values[cache->architecture->program_counter];
-    const uint64_t last_word = state->copy_start + state->copy.size - cache->architecture->word_size;
-    bool perf_follows = state->copy.size != 0;
     for (size_t frames = 0;; frames++) {
         const struct rule *rule = find_rule(cache, space, address, state->interrupted);
         /* A return address in no mapping comes from a wrong guess, or from a damaged stack. */
         if (UNLIKELY(!rule) && (!state->interrupted || *address >= CONTEXT_LOWEST))
-            return perf_follows && !state->guessed ? add_false_frame(next, *address) : next;
+            return next;
         if (UNLIKELY(frames == max_frames)) {
             *end = PH_END_MAX_STACK;
             return next;
         }
-        if (UNLIKELY(!perf_follows))
-            *next++ = CONTEXT_NOT_FOR_PERF;
         if (frames && UNLIKELY(state->interrupted || rule->flags & RULE_SIGNAL))
-            *next++ = state->interrupted ? CONTEXT_INTERRUPTED : CONTEXT_TRAMPOLINE;
+            *next++ = CONTEXT_NO_RETURN;
         *next++ = *address;
-        state->last_read = 0;
-        const bool stepped = rule && rule_apply(rule, state, end);
-        if (UNLIKELY(state->last_read >= last_word) && perf_follows && rule &&
-            !has_link_register(cache->architecture)) {
-            if (perf_returns_to_zero(rule, state, space))
-                next = add_false_frame(next, 0);
-            perf_follows = false;
-        }
-        if (!stepped)
+        if (!rule || !rule_apply(rule, state, end))
             return next;
     }
 }

@@ -5,18 +5,12 @@
 #include "machine/space.h"
 #include "symbols/symbolizer.h"
 
-/* Markers in a chain, beside the kernel's. Each applies to the address after it. */
-/* The thread was interrupted there, so it is no return address. */
-#define CONTEXT_INTERRUPTED ((uint64_t)-4000)
-/* It is a signal's trampoline, which a handler returns to although no call precedes it. */
-#define CONTEXT_TRAMPOLINE ((uint64_t)-4001)
-/* perf does not find this frame. */
-#define CONTEXT_NOT_FOR_PERF ((uint64_t)-4002)
-/* It is no frame, but perf prints it as one. */
-#define CONTEXT_ONLY_FOR_PERF ((uint64_t)-4003)
+/* A marker in a chain, beside the kernel's: no call precedes the next address. The thread was interrupted there, or it
+ * is a signal's trampoline. */
+#define CONTEXT_NO_RETURN ((uint64_t)-4000)
 
 /* The words that a chain of so many frames may take. */
-#define UNWOUND_CHAIN_SIZE(frames) (3 * ((frames) + 1))
+#define UNWOUND_CHAIN_SIZE(frames) (2 * (frames))
 
 struct unwinder;
 

@@ -124,7 +124,7 @@ static struct dlfilter_location describe(struct dlfilter_context *context, unsig
     };
     if (frame->module == PH_UNKNOWN)
         return location;
-    const ph_symbol *symbol = frames_get_symbol(frames, frames_perf_symbol_of(frames, frame->id));
+    const ph_symbol *symbol = frames_get_symbol(frames, frames_symbol_of(frames, frame->id));
     if (symbol->id != PH_UNKNOWN) {
         location.symbol = symbol->name;
         location.symbol_start = symbol->start;

@@ -105,7 +105,8 @@ struct ph_host {
 
     /* The first call for a module loads its symbols. PH_UNKNOWN when the address has none. */
     ph_symbol_id (*frame_symbol)(ph_host *host, ph_frame_id frame);
-    /* The symbol that perf gives, also where that is wrong or missing, as for some PLT entries. */
+    /* As `frame_symbol`, for perf's "name+0x1c": an inlined function has the start and length of the one that holds it.
+     */
     ph_symbol_id (*frame_perf_symbol)(ph_host *host, ph_frame_id frame);
     /* The functions inlined at a frame's address, innermost first, and last the function that holds them.
      * The first call for a module loads its debug data. [run] */
@@ -115,8 +116,8 @@ struct ph_host {
     uint64_t (*frame_link_address)(ph_host *host, ph_frame_id frame);
     /* Copies up to `count` bytes from a module, at an address as its frames have them. Returns how many. */
     uint64_t (*read_code)(ph_host *host, ph_module_id module, uint64_t address, void *bytes, uint64_t count);
-    /* The file that perf 6.1 prints with `frame_source`'s line. For code without debug data it comes from the symbol
-     * table. "" where perf prints no line, and NULL where it prints the module and address instead. [run] */
+    /* The file to print with `frame_source`'s line, in the format of perf 6.1. For code without debug data it is "??",
+     * or "" where perf prints no line, or NULL where it prints the module and address instead. [run] */
     const char *(*frame_perf_source_file)(ph_host *host, ph_frame_id frame);
 
     /* A further table of services by its name and version, such as "spans/1", or NULL when this host has none such.

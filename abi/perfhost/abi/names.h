@@ -91,8 +91,8 @@ typedef struct ph_source {
 
 /* Views of a stack. With no flag: the right names, and inlined frames unless the user passed --no-inline. */
 #define PH_VIEW_NO_INLINES 0x1U
-/* The frames that `perf script` prints: return addresses from a call chain are looked up as they are, and only
- * unwound frames show inlines. */
+/* The same names in the format of `perf script` 6.1: only unwound frames show inlines, and an unwound return address
+ * is given less one, without PH_FRAME_RETURN. */
 #define PH_VIEW_PERF 0x2U
 
 /* Why a stack ends where it does. */
@@ -102,7 +102,7 @@ typedef struct ph_source {
 /* The copy of the stack was too short. */
 #define PH_END_OF_COPY 2
 #define PH_END_NO_UNWIND_DATA 3
-/* --max-stack cut it. */
+/* A limit on frames cut it: --max-stack, or that of the kernel. */
 #define PH_END_MAX_STACK 4
 
 #endif

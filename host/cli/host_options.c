@@ -5,6 +5,7 @@
 
 #include "itrace/itrace.h"
 #include "run/fleet.h"
+#include "session/option_reader.h"
 
 const ph_option host_options[] = {
     PH_TEXT("plugin", "NAME|PATH", "Run a plugin: its name, or a .so, .c or .rs file. It may repeat"),
@@ -33,7 +34,8 @@ const ph_option host_options[] = {
     PH_FLAG("demangle", "Demangle C++ and Rust names (the default)"),
     PH_FLAG("no-demangle", "Leave names mangled"),
     PH_INTEGER("max-stack", "N", "Cut stacks at N frames (default: 1024)"),
-    PH_TEXT("itrace", "KINDS", "What to decode from a processor trace, as in perf: --itrace=b"),
+    PH_TEXT("itrace", "KINDS", "What to decode from a processor trace, as in perf: --itrace=b",
+            .flags = OPTION_VALUE_IS_OPTIONAL),
     PH_FLAG("no-itrace", "Do not decode a processor trace"),
     PH_CHOICE("order", "time|file", "The order of the records (default: time)"),
     PH_INTEGER("jobs", "N", "Read N recordings at once (default: one for each CPU)", .letter = 'j'),

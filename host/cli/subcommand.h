@@ -7,7 +7,7 @@
 #include "util/error.h"
 #include "util/memory.h"
 
-enum { MOST_SUBCOMMAND_OPTIONS = 4 };
+enum { MOST_SUBCOMMAND_OPTIONS = 8 };
 
 struct subcommand {
     const char *name;

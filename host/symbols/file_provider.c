@@ -31,7 +31,6 @@ static void search_vdso(struct provider *provider, struct search *search)
         (has_id || is_running_kernel(around))) {
         search_offer(search, running_vdso());
         search_elsewhere(search, around->binary_cache->symfs, "");
-        provider->hidden_from_perf = search->found.code && (has_id || *around->binary_cache->symfs);
     }
     search->failure = must_copy("the recorded kernel's vdso was not found");
 }
@@ -82,10 +81,10 @@ static void prefetch(struct provider *provider)
         binary_prefetch(binary_of(provider));
 }
 
-static bool find(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+static bool find(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct file_names *names = (struct file_names *)provider;
-    const bool found = binary_of(provider) && binary_find(names->binary, address, lookup, match);
+    const bool found = binary_of(provider) && binary_find(names->binary, address, LOOKUP_RIGHT, match);
     names->missed |= !found;
     return found;
 }

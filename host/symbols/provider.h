@@ -22,8 +22,6 @@ struct provider {
     const struct provider_calls *calls;
     struct surroundings *around;
     const struct module *module;
-    /* Whether its names come from a place where perf does not look, although perf does know that kind of file. */
-    bool hidden_from_perf;
     /* Why there are no names, or why they are doubtful; or NULL. */
     char *complaint;
 };
@@ -32,7 +30,7 @@ struct provider {
 struct provider_calls {
     size_t size;
     void (*prefetch)(struct provider *provider);
-    bool (*find)(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match);
+    bool (*find)(struct provider *provider, uint64_t address, struct symbol_match *match);
     struct binary *(*binary)(struct provider *provider);
     bool (*link_address)(struct provider *provider, uint64_t address, uint64_t *link_address);
     struct bytes (*code)(struct provider *provider, uint64_t address);

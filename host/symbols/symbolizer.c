@@ -91,14 +91,7 @@ bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module,
                      struct symbol_match *match)
 {
     struct provider *provider = symbolizer_provider(symbolizer, module);
-    return provider && provider->calls->find(provider, address, LOOKUP_RIGHT, match);
-}
-
-bool symbolizer_find_as_perf(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
-                             struct symbol_match *match)
-{
-    struct provider *provider = symbolizer_provider(symbolizer, module);
-    return provider && provider->calls->find(provider, address, LOOKUP_AS_PERF, match) && !provider->hidden_from_perf;
+    return provider && provider->calls->find(provider, address, match);
 }
 
 struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module)

@@ -17,9 +17,6 @@ void symbolizer_prefetch(struct symbolizer *symbolizer, const struct module *mod
 
 bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                      struct symbol_match *match);
-/* What perf 6.1 prints, right or wrong. It differs in PLT entries, where symbols overlap, and in the vdso. */
-bool symbolizer_find_as_perf(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
-                             struct symbol_match *match);
 
 /* The module's ELF file, or NULL when none that matches the recording is found. It does not load symbols. */
 struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module);

@@ -3,10 +3,10 @@
 #include "symbols/jit/perf_map.h"
 #include "util/text.h"
 
-static void look_up(struct perf_map *map, uint64_t address, enum lookup lookup)
+static void look_up(struct perf_map *map, uint64_t address)
 {
     struct symbol_match match;
-    if (perf_map_find(map, address, lookup, &match) &&
+    if (perf_map_find(map, address, &match) &&
         (address < match.start || address - match.start > match.length || strlen(match.name) == 0))
         abort();
 }
@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct cursor line = take_line(&in);
         uint64_t address;
         take_hex(&line, &address);
-        look_up(&map, address + 1, LOOKUP_RIGHT);
-        look_up(&map, address, LOOKUP_AS_PERF);
+        look_up(&map, address + 1);
+        look_up(&map, address);
     }
     perf_map_free(&map);
     return 0;

@@ -102,12 +102,12 @@ static bool find_late_code(const struct provider *map, uint64_t address, struct 
     return false;
 }
 
-static bool find_in_map(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+static bool find_in_map(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct jit_names *names = (struct jit_names *)provider;
     if (has_news(names))
         perf_map_read(&names->map, names->file.contents);
-    const bool found = perf_map_find(&names->map, address, lookup, match) || find_late_code(provider, address, match);
+    const bool found = perf_map_find(&names->map, address, match) || find_late_code(provider, address, match);
     names->missed |= !found;
     return found;
 }
@@ -172,7 +172,7 @@ bool jitdump_is_timed(struct provider *provider)
     return false;
 }
 
-static bool find_in_dump(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+static bool find_in_dump(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct jit_names *names = (struct jit_names *)provider;
     if (!names->searched)
@@ -183,7 +183,7 @@ static bool find_in_dump(struct provider *provider, uint64_t address, enum looku
 static struct bytes code_in_dump(struct provider *provider, uint64_t address)
 {
     struct symbol_match match;
-    if (!find_in_dump(provider, address, LOOKUP_RIGHT, &match))
+    if (!find_in_dump(provider, address, &match))
         return (struct bytes){0};
     const struct bytes file = ((struct jit_names *)provider)->file.contents;
     return (struct bytes){file.data + address, match.start + match.length - address};

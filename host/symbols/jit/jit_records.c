@@ -3,12 +3,12 @@
 #include <elf.h>
 
 #include "binary/demangle.h"
-#include "binary/table.h"
 #include "util/sort.h"
 
 #define JITDUMP_MAGIC 0x4a695444U
 
 enum { FILE_HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, FLAG_COUNTS_CYCLES = 1 };
+enum { MAX_FUNCTIONS = 1 << 26 };
 enum { CODE_LOAD = 0, CODE_MOVE = 1, CODE_CLOSE = 3 };
 
 static void read_header(struct jit_records *records, struct bytes file)
@@ -31,7 +31,7 @@ static void read_header(struct jit_records *records, struct bytes file)
 static void place(struct jit_records *records, uint64_t time, uint64_t address, uint32_t function)
 {
     if (function != NO_ID && address + records->functions.items[function].size > address &&
-        records->placements.count < MAX_SYMBOLS)
+        records->placements.count < MAX_FUNCTIONS)
         *ARRAY_PUSH(&records->placements) = (struct jit_placement){time, address, function};
 }
 
@@ -47,7 +47,7 @@ static bool read_load(struct jit_records *records, struct cursor in, uint64_t ti
     const char *name = cursor_string(&in);
     if (in.overran || size > in.left)
         return false;
-    if (size == 0 || records->functions.count == MAX_SYMBOLS)
+    if (size == 0 || records->functions.count == MAX_FUNCTIONS)
         return true;
     /* The code ends the record; a writer may pad the name. */
     const uint64_t offset = (uint64_t)(in.at - file) + in.left - size;
@@ -124,7 +124,7 @@ void jit_records_free(struct jit_records *records)
     free(records->functions.items);
     free(records->placements.items);
     number_map_free(&records->function_by_index);
-    range_table_free(&records->late);
+    range_log_free(&records->late);
     arena_free(&records->names);
 }
 
@@ -148,15 +148,16 @@ bool jit_records_find(struct jit_records *records, uint64_t offset, bool demangl
 
 bool jit_records_find_late(struct jit_records *records, uint64_t address, bool demangled, struct symbol_match *match)
 {
+    records->late.earliest_wins = true;
     for (; records->next_late < records->placements.count; records->next_late++) {
         const struct jit_placement *placement = &records->placements.items[records->next_late];
-        range_table_add(&records->late, placement->address,
-                        placement->address + records->functions.items[placement->function].size, ~records->next_late);
+        range_log_add(&records->late, placement->address, records->functions.items[placement->function].size,
+                      (uint32_t)records->next_late);
     }
-    uint64_t rank;
-    if (!range_table_find(&records->late, address, &rank))
+    const uint32_t id = range_log_find(&records->late, address);
+    if (id == NO_ID)
         return false;
-    const struct jit_placement *placement = &records->placements.items[~rank];
+    const struct jit_placement *placement = &records->placements.items[id];
     if (!jit_records_find(records, records->functions.items[placement->function].offset, demangled, match))
         return false;
     match->start = placement->address;

@@ -2,8 +2,8 @@
 #ifndef PERFHOST_SYMBOLS_JIT_JIT_RECORDS_H
 #define PERFHOST_SYMBOLS_JIT_JIT_RECORDS_H
 
+#include "symbols/jit/range_log.h"
 #include "symbols/symbolizer.h"
-#include "util/range_table.h"
 
 struct jit_function {
     /* Of its code in the file. */
@@ -35,7 +35,7 @@ struct jit_records {
     /* Those that one call added are in time order. */
     ARRAY(struct jit_placement) placements;
     /* Where the late placements lie, as far as they have been needed. */
-    struct range_table late;
+    struct range_log late;
     /* Placements before this one are not late, or are in that table. */
     size_t next_late;
     struct arena names;

@@ -2,11 +2,20 @@
 #ifndef PERFHOST_SYMBOLS_JIT_PERF_MAP_H
 #define PERFHOST_SYMBOLS_JIT_PERF_MAP_H
 
-#include "binary/table.h"
+#include "binary/symbol_match.h"
+#include "symbols/jit/range_log.h"
+#include "util/arena.h"
+#include "util/cursor.h"
+
+struct perf_map_line {
+    uint64_t start;
+    uint64_t size;
+    const char *name;
+};
 
 struct perf_map {
-    /* One for each time that the file had grown. */
-    ARRAY(struct table *) tables;
+    ARRAY(struct perf_map_line) lines;
+    struct range_log line_by_address;
     /* The length of the whole lines that have been read. */
     size_t read;
     struct arena names;
@@ -14,7 +23,8 @@ struct perf_map {
 
 /* `text` is the whole file; what has been read before is passed over, as are lines that make no sense. */
 void perf_map_read(struct perf_map *map, struct bytes text);
-bool perf_map_find(struct perf_map *map, uint64_t address, enum lookup lookup, struct symbol_match *match);
+/* Of lines that overlap, the latest wins. */
+bool perf_map_find(const struct perf_map *map, uint64_t address, struct symbol_match *match);
 void perf_map_free(struct perf_map *map);
 
 #endif

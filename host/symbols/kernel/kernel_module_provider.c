@@ -82,10 +82,8 @@ static void choose_source(struct module_names *names)
     AUTO_FREE char *failure = has_symfs ? try_file(names) : NULL;
     if (names->binary)
         return;
-    if (try_running_kernel(names, &kernel_id) || try_list(names, cached_kallsyms(around, &kernel_id), false)) {
-        provider->hidden_from_perf = has_symfs;
+    if (try_running_kernel(names, &kernel_id) || try_list(names, cached_kallsyms(around, &kernel_id), false))
         return;
-    }
     if (!has_symfs)
         failure = try_file(names);
     if (!names->binary)
@@ -93,14 +91,14 @@ static void choose_source(struct module_names *names)
                           failure ? failure : "the running kernel does not have the recorded module");
 }
 
-static bool find_in_module(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+static bool find_in_module(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct module_names *names = (struct module_names *)provider;
     if (!names->name)
         choose_source(names);
     const bool found = names->symbols
                            ? kallsyms_find(names->symbols, names->name, address + names->slide, match)
-                           : names->binary && binary_find(names->binary, address + names->slide, lookup, match);
+                           : names->binary && binary_find(names->binary, address + names->slide, LOOKUP_RIGHT, match);
     if (found)
         match->start -= names->slide;
     return found;
@@ -119,8 +117,7 @@ const struct provider_calls kernel_module_provider = {
     .release = release,
 };
 
-static bool find_sole_function(struct provider *provider, uint64_t address, enum lookup lookup,
-                               struct symbol_match *match)
+static bool find_sole_function(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     const struct module *module = provider->module;
     if (address < module->start || address >= module->end)

@@ -102,7 +102,6 @@ static void choose_source(struct kernel_names *names)
         names->list = kallsyms_file_of(around->binary_cache, NULL);
         names->needs_proof = likeness != SAME;
     }
-    provider->hidden_from_perf = names->list && *around->binary_cache->symfs;
 }
 
 static void prefetch(struct provider *provider)
@@ -205,7 +204,7 @@ static void open_source(struct kernel_names *names)
         provider_complain(provider, "no symbols: the recorded kernel is not the running one. " CURE);
 }
 
-static bool find(struct provider *provider, uint64_t address, enum lookup lookup, struct symbol_match *match)
+static bool find(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct kernel_names *names = (struct kernel_names *)provider;
     if (!names->opened)
@@ -214,7 +213,7 @@ static bool find(struct provider *provider, uint64_t address, enum lookup lookup
         return false;
     const uint64_t slide = names->list ? names->list_slide : vmlinux_slide(names);
     if (!(names->list ? kallsyms_find(names->symbols, "", address + slide, match)
-                      : binary_find(names->vmlinux, address + slide, lookup, match)))
+                      : binary_find(names->vmlinux, address + slide, LOOKUP_RIGHT, match)))
         return false;
     match->start -= slide;
     return true;

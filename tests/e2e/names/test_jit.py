@@ -36,16 +36,13 @@ def test_a_perf_map_is_read_from_the_chosen_folder(probe):
     assert probe(path, "--jit-dir", ".").names == ["old name", "JS:*new /a b.js:1", "old name", UNKNOWN, "cut"]
 
 
-def test_overlapping_lines_of_a_perf_map_are_perfs_in_perfs_view(probe):
-    chosen, pid = random.Random(5), PID + os.getpid()
-    lines = [f"{BASE + chosen.randrange(300) * 16:x} {chosen.randrange(80):x} function{at}\n" for at in range(500)]
-    path, map_path = anonymous_sampling(range(0, 5000, 4), pid), Path(f"/tmp/perf-{pid}.map")
-    with map_path.open("x") as file:
-        file.writelines(lines)
-    try:
-        assert_same(probe(path).as_perf, perf_names(path))
-    finally:
-        map_path.unlink()
+def test_of_overlapping_lines_in_a_perf_map_the_latest_wins(probe):
+    chosen = random.Random(5)
+    lines = [(chosen.randrange(300) * 16, chosen.randrange(80), f"function{at}") for at in range(500)]
+    Path(f"perf-{PID}.map").write_text("".join(f"{BASE + start:x} {size:x} {name}\n" for start, size, name in lines))
+    latest = {start + at: f"{name}+{at:#x}" for start, size, name in lines for at in range(size)}
+    offsets = range(0, 5000, 4)
+    assert_same(probe(anonymous_sampling(offsets), "--jit-dir", ".").right, [latest.get(at, UNKNOWN) for at in offsets])
 
 
 class Dump:
@@ -185,7 +182,7 @@ def test_nodes_perf_map_gives_perfs_names(probe):
     path = record("cpu-clock:u", "node", "--perf-basic-prof", "--no-turbo-inlining", "-e", HOT_LOOP)
     try:
         assert samples_ending_in(perfhost("collapse", "--no-inline", "-i", path), "hotLoop") > 100
-        assert_same(probe(path).as_perf, perf_names(path))
+        assert_same(*([name for name in names if "hotLoop" in name] for names in (probe(path).right, perf_names(path))))
     finally:
         Path(f"/tmp/perf-{Path('pid').read_text()}.map").unlink()
 

@@ -29,10 +29,10 @@ def test_the_running_kernels_names_are_perfs_with_and_without_the_cache(probe):
     assert len(set(theirs)) > 10000
     assert_same(probe(path).right, theirs)
     assert Path(os.environ["XDG_CACHE_HOME"], "perfhost/kernel-symbols").exists()
-    assert_same(probe(path).as_perf, theirs)
+    assert_same(probe(path).right, theirs)
 
     ours = probe(kernel_sampling(start, end - start, [start + 0x10000], OTHER_KERNEL).write())
-    assert ours.right == ours.as_perf == [UNKNOWN]
+    assert ours.right == [UNKNOWN]
     assert "--kallsyms" in ours.messages
 
 

@@ -48,10 +48,8 @@ static void *read_names(void *argument)
 {
     struct reader *reader = argument;
     symbolizer_prefetch(reader->symbolizer, reader->module);
-    for (uint64_t offset = 0; offset < reader->offset; offset += 64) {
+    for (uint64_t offset = 0; offset < reader->offset; offset += 64)
         symbolizer_find(reader->symbolizer, reader->module, offset, &reader->match);
-        symbolizer_find_as_perf(reader->symbolizer, reader->module, offset, &reader->match);
-    }
     symbolizer_find(reader->symbolizer, reader->module, reader->offset, &reader->match);
     reader->binary = symbolizer_binary(reader->symbolizer, reader->module);
     return NULL;

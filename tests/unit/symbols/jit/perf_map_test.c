@@ -10,7 +10,7 @@ static void read_map(struct perf_map *map, const char *text)
 static const char *name_at(struct perf_map *map, uint64_t address)
 {
     struct symbol_match match;
-    return perf_map_find(map, address, LOOKUP_RIGHT, &match) ? match.name : "none";
+    return perf_map_find(map, address, &match) ? match.name : "none";
 }
 
 TEST(reads_lines_as_runtimes_write_them)

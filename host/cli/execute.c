@@ -7,6 +7,7 @@
 #include "live/live.h"
 #include "output/output.h"
 #include "run/fleet.h"
+#include "util/os/mapping.h"
 
 enum mode {
     /* The plugin has a `run` slot. */
@@ -188,6 +189,8 @@ enum exit_code execute(const struct settings *settings)
     struct plan plan = {.settings = settings, .standard_output = output_to_stdout(), .outputs = outputs};
     enum exit_code outcome = error_report(prepare(&plan));
     if (outcome == EXIT_DONE) {
+        if (plan.mode != MODE_NO_RECORDING)
+            check_mappings_regularly();
         struct binary_cache *binary_cache = binary_cache_new(&settings->symbols);
         const char *path = plan.mode == MODE_ONE_RECORDING ? plan.recordings.items[0]
                            : plan.mode == MODE_LIVE        ? "-"

@@ -1,11 +1,12 @@
 #include "load/guard.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "util/error.h"
-#include "util/os/files.h"
+#include "util/os/mapping.h"
 #include "util/temporary.h"
 
 enum { SIGNAL_STACK_SIZE = 128 << 10 };
@@ -21,49 +22,47 @@ static const struct {
 };
 
 /* stdio is not safe in a signal handler. */
-static void say(const char *text)
+static const char *in_decimal(uint64_t number, char *end)
 {
-    write_all(STDERR_FILENO, text, strlen(text));
-}
-
-static void say_number(uint64_t number)
-{
-    char digits[24] = "";
-    char *first = digits + sizeof digits - 1;
+    *end = '\0';
     do
-        *--first = (char)('0' + number % 10);
+        *--end = (char)('0' + number % 10);
     while (number /= 10);
-    say(first);
+    return end;
 }
 
 static _Noreturn void report_and_exit(const char *deed, const char *detail)
 {
-    say(guard.plugin ? "perfhost: the plugin " : "perfhost: the host");
-    say(guard.plugin ? guard.plugin : "");
-    say(deed);
-    say(detail);
-    if (guard.plugin) {
-        say(" in its callback ");
-        say(guard.callback);
-    }
-    if (guard.offset) {
-        say(", on the record at offset ");
-        say_number(*guard.offset);
-    }
-    if (guard.recording) {
-        say(guard.offset ? " of " : ", for ");
-        say(guard.recording);
-    }
-    say(guard.plugin
-            ? ".\n          No output file was replaced after that. To find the line, build the plugin with -g and "
-              "run it under gdb.\n"
-            : ".\n          Unless a file was cut short while it was being read, this is a bug: please report it.\n");
-    temporary_remove_all();
-    _exit(EXIT_FAILED);
+    char digits[24];
+    char recording[PATH_MAX] = "";
+    memccpy(recording, guard.recording ? guard.recording : "", '\0', sizeof recording - 1);
+    make_printable(recording);
+    const char *plugin = guard.plugin;
+    exit_at_once((const char *[]){
+        plugin ? "the plugin " : "the host",
+        plugin ? plugin : "",
+        deed,
+        detail,
+        plugin ? " in its callback " : "",
+        plugin ? guard.callback : "",
+        guard.offset ? ", on the record at offset " : "",
+        guard.offset ? in_decimal(*guard.offset, digits + sizeof digits - 1) : "",
+        !*recording    ? ""
+        : guard.offset ? " of "
+                       : ", for ",
+        recording,
+        ".\n          ",
+        plugin
+            ? "No output file was replaced after that. To find the line, build the plugin with -g and run it under gdb."
+            : "This is a bug: please report it.",
+        NULL,
+    });
 }
 
-static void on_crash(int number)
+static void on_crash(int number, siginfo_t *info, void *context)
 {
+    /* Bytes that change under a reader can crash it anywhere. */
+    check_mappings(number == SIGBUS && info->si_code > 0 ? info->si_addr : NULL);
     for (size_t at = 0; at < LENGTH_OF(crashes); at++)
         if (crashes[at].number == number)
             report_and_exit(" crashed with ", crashes[at].name);
@@ -90,10 +89,10 @@ static void on_failed_write(int number)
 {
 }
 
-static void handle(int number, void (*handler)(int), bool even_if_ignored)
+static void handle(int number, void (*handler)(int))
 {
     struct sigaction action;
-    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN && !even_if_ignored)
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
         return;
     action = (struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK | SA_RESTART};
     sigaction(number, &action, NULL);
@@ -102,12 +101,15 @@ static void handle(int number, void (*handler)(int), bool even_if_ignored)
 void guard_install(void)
 {
     static const int terminations[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
-    for (size_t at = 0; at < LENGTH_OF(crashes); at++)
-        handle(crashes[at].number, on_crash, true);
+    for (size_t at = 0; at < LENGTH_OF(crashes); at++) {
+        /* Checking the mappings can itself fault on one that was cut. */
+        const int flags = SA_SIGINFO | SA_ONSTACK | (crashes[at].number == SIGBUS ? SA_NODEFER : 0);
+        sigaction(crashes[at].number, &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = flags}, NULL);
+    }
     for (size_t at = 0; at < LENGTH_OF(terminations); at++)
-        handle(terminations[at], on_termination, false);
-    handle(SIGPIPE, on_failed_write, false);
-    handle(SIGXFSZ, on_failed_write, false);
+        handle(terminations[at], on_termination);
+    handle(SIGPIPE, on_failed_write);
+    handle(SIGXFSZ, on_failed_write);
     on_exit(on_exit_call, (void *)(intptr_t)getpid());
 }
 

@@ -208,6 +208,7 @@ static void copy_side_file(struct output *output)
 
 void output_finish(struct output *output)
 {
+    check_mappings(NULL);
     if (output->side_file)
         copy_side_file(output);
     output_flush(output);

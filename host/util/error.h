@@ -43,5 +43,11 @@ enum exit_code worse_exit_code(enum exit_code a, enum exit_code b);
 
 /* Prints "perfhost: MESSAGE" in one write. Further lines are indented, and control characters are made harmless. */
 PRINTF_LIKE(1, 2) void note(const char *format, ...);
+/* Replaces each control character with '?': those of C0, C1 and Unicode's text direction. The text may get shorter. */
+void make_printable(char *text);
+
+/* Prints "perfhost: " and the pieces, which end with NULL, removes the temporary files and exits with EXIT_FAILED.
+ * Safe in a signal handler. */
+_Noreturn void exit_at_once(const char *const *pieces);
 
 #endif

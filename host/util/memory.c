@@ -1,18 +1,14 @@
 #include "util/memory.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "util/error.h"
-#include "util/temporary.h"
 
 void out_of_memory(void)
 {
-    fputs("perfhost: out of memory.\n"
-          "          Raise the limit (ulimit -d, ulimit -v), or read a part of the recording with --time.\n",
-          stderr);
-    temporary_remove_all();
-    _exit(EXIT_FAILED);
+    exit_at_once((const char *[]){
+        "out of memory.\n",
+        "          Raise the limit (ulimit -d, ulimit -v), or read a part of the recording with --time.", NULL});
 }
 
 static void *must_have(void *memory)

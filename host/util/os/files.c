@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,41 +20,6 @@ int open_regular_file(const char *path)
     }
     errno = EINVAL;
     return -1;
-}
-
-bool map_descriptor(int descriptor, struct bytes *file)
-{
-    struct stat status;
-    *file = (struct bytes){0};
-    if (fstat(descriptor, &status) != 0)
-        return false;
-    if (status.st_size == 0)
-        return true;
-    const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (data == MAP_FAILED)
-        return false;
-    *file = (struct bytes){data, (size_t)status.st_size};
-    return true;
-}
-
-bool map_regular_file(const char *path, struct bytes *file)
-{
-    *file = (struct bytes){0};
-    const int descriptor = open_regular_file(path);
-    if (descriptor < 0)
-        return false;
-    const bool mapped = map_descriptor(descriptor, file);
-    const int cause = errno;
-    close(descriptor);
-    errno = cause;
-    return mapped;
-}
-
-void unmap_file(struct bytes *file)
-{
-    if (file->data)
-        munmap((void *)file->data, file->size);
-    *file = (struct bytes){0};
 }
 
 bool write_all(int descriptor, const void *bytes, size_t size)

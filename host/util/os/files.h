@@ -2,15 +2,10 @@
 #ifndef PERFHOST_UTIL_OS_FILES_H
 #define PERFHOST_UTIL_OS_FILES_H
 
-#include "util/cursor.h"
+#include "util/os/mapping.h"
 
 /* A read-only descriptor, or -1 with errno set. A FIFO, device or folder is never opened: errno is then EINVAL. */
 int open_regular_file(const char *path);
-
-/* These return false and set errno on failure. An empty file gives no data. */
-bool map_descriptor(int descriptor, struct bytes *file);
-bool map_regular_file(const char *path, struct bytes *file);
-void unmap_file(struct bytes *file);
 
 bool write_all(int descriptor, const void *bytes, size_t size);
 /* A roomier pipe means fewer wake-ups. Anything else is left alone. */

@@ -26,14 +26,13 @@ static void add_share(char **text, uint64_t part, uint64_t whole)
         append_format(text, "%.1f%%", percent);
 }
 
-/* For each frame, the module that is to blame for its missing or doubtful name, or PH_UNKNOWN. */
+/* For each frame, the module that is to blame for its missing name, or PH_UNKNOWN. */
 static ph_module_id *blame_frames(struct session *session, const char *const *complaints, size_t count)
 {
     ph_module_id *blamed = must_allocate(count, sizeof *blamed);
     for (ph_frame_id frame = 0; frame < count; frame++) {
         const ph_module_id module = frames_get(session->frames, frame)->module;
-        if (complaints[module] &&
-            (starts_with(complaints[module], DOUBTFUL_NAMES) || frames_symbol_of(session->frames, frame) == PH_UNKNOWN))
+        if (complaints[module] && frames_symbol_of(session->frames, frame) == PH_UNKNOWN)
             blamed[frame] = module;
     }
     return blamed;
@@ -98,8 +97,8 @@ static void add_modules(char **text, struct session *session, uint64_t samples)
         append_format(text, " of the samples: %s", troubled.items[at].complaint);
     }
     if (troubled.count > MODULES_NAMED)
-        append_format(text, "\n%zu more module%s, with fewer samples, had missing or doubtful symbols.",
-                      troubled.count - MODULES_NAMED, plural(troubled.count - MODULES_NAMED));
+        append_format(text, "\n%zu more module%s, with fewer samples, lacked symbols.", troubled.count - MODULES_NAMED,
+                      plural(troubled.count - MODULES_NAMED));
     free(troubled.items);
 }
 

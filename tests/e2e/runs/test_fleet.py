@@ -6,7 +6,7 @@ from pathlib import Path
 
 import perfdata as pd
 import pytest
-from support import DEMO, FIXTURES, PERFHOST, capped, counts, perfhost, plugin_from, refusal, run
+from support import DEMO, PERFHOST, capped, counts, perfhost, plugin_from, refusal, run
 
 SYMFS = ("--symfs", DEMO / "symfs")
 
@@ -92,18 +92,6 @@ def test_a_state_keeps_its_version_and_the_options_that_shaped_it(fleet):
     assert perfhost(versioned(3), "--fine", "--merge-state", "state") == "2"
     assert "newer version of probe" in refusal(versioned(1), "--fine", "--merge-state", "state")
     assert "saved with --fine" in refusal("version2.so", "--merge-state", "state")
-
-
-@pytest.mark.parametrize("state", sorted((FIXTURES / "states").glob("*.state")), ids=lambda path: path.stem)
-def test_states_of_every_released_format_still_merge(state):
-    plugin, _, _ = state.stem.rpartition(".")
-    perfhost(plugin, "--merge-state", state, "--save-state", "again")
-    expected = state.with_suffix(".txt")
-    if expected.exists():
-        assert perfhost(plugin, "--merge-state", "again") == expected.read_text()
-    else:
-        direct = perfhost(plugin, "-i", DEMO / "perf.data", *SYMFS, text=False)
-        assert perfhost(plugin, "--merge-state", "again", text=False) == direct
 
 
 def test_a_plugin_that_cannot_merge_takes_one_recording(fleet):

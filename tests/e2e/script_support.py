@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import perfdata as p
+from perf_text import assert_same_lines
 from support import PERFHOST, compile_c, need, run
 
 KERNEL_TEXT = 0xFFFFFFFF81000000
@@ -21,18 +22,13 @@ def both(*words, **options):
     return [run(program, "script", "-f", *words, status=None, **options) for program in (PERFHOST, "perf")]
 
 
-def assert_same_lines(ours, theirs, words):
-    for number, pair in enumerate(zip([*ours.split("\n"), "<end>"], [*theirs.split("\n"), "<end>"], strict=False), 1):
-        assert pair[0] == pair[1], f"line {number}\nours {pair[0]!r}\nperf {pair[1]!r}\nof {words}"
-
-
-def same_as_perf(*words, **options):
-    """perf's text, which must not be empty, after requiring that ours equals it."""
+def same_as_perf(*words, also=(), **options):
+    """Our text, after requiring that it is perf's but for the differences of perf_text.py and those in `also`."""
     ours, theirs = both(*words, **options)
     assert theirs.returncode == 0 and theirs.stdout, theirs.stderr
     assert ours.returncode == 0, ours.stderr
-    assert_same_lines(ours.stdout, theirs.stdout, words)
-    return theirs.stdout
+    assert_same_lines(ours.stdout, theirs.stdout, words, also)
+    return ours.stdout
 
 
 def agrees_with_perf(*words):
@@ -66,9 +62,10 @@ class Program:
         recording.mmap(pid, 0x7F2000000000, 0x10000, "//anon", offset=0x7F2000000000, protection=7)
 
     def user_address(self, chance):
+        """Never a function's first byte, which as a return address perf would name wrongly."""
         function = self.address[chance.choice(("main", "spin", "descend", "work"))]
         elsewhere = chance.choice((0x7F0000000000, 0x7F1000000000, 0x7F2000000000, 0x1234000))
-        return chance.choice((function, function, elsewhere)) + chance.randrange(12)
+        return chance.choice((function, function, elsewhere)) + chance.randrange(1, 12)
 
 
 def kernel_address(chance):

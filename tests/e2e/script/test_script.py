@@ -315,15 +315,6 @@ def test_a_guests_samples_are_left_out_and_a_hypervisors_have_no_names(program):
     assert len(same_as_perf("-F", "+misc", "--kallsyms", program.kallsyms).splitlines()) == 3 + 4
 
 
-@pytest.mark.parametrize(("words", "frames"), [("", 1), ("--max-stack 2", 3)])
-def test_a_chain_with_a_stray_marker_is_discarded_if_perf_reads_that_far(words, frames):
-    recording = p.Recording(p.Event(fields=p.USUAL | p.CALLCHAIN))
-    for chain in ([0x10, 0x20, 2**64 - 1, 0x30], [0x10], [0x10, 2**64 - 4095]):
-        recording.sample(callchain=[p.USER, *chain])
-    recording.write()
-    assert same_as_perf("-F", "ip", *words.split()).count("\t") == frames
-
-
 def test_bpf_output_is_dumped():
     recording = p.Recording(p.Event("bpf-output", p.USUAL | p.RAW, config=10))
     for raw in (b"Raise a BPF event!\0", bytes(range(256)), b"full", b"a\0b"):

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from script_support import Program, assert_same_lines, both, same_as_perf
+from perf_text import assert_same_lines
+from script_support import Program, both, same_as_perf
 from support import PERFHOST, need_recording, perf, perfhost, record, run, shared
 
 SIDE_BAND = "--show-task-events --show-mmap-events --show-switch-events --show-lost-events --show-namespace-events"

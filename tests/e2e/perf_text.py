@@ -1,0 +1,140 @@
+"""Compares script's text with perf's, line by line. They may differ only in the named ways below.
+
+Each is a mistake of perf's, and script/test_differences.py pins our side of it against an independent source.
+"""
+
+import os
+import re
+from typing import NamedTuple
+
+PERF_MAX_STACK = 127
+END = "<end>"
+SOURCE_LINE = re.compile(r"  \S*:\d+( \(inlined\))?|  [^ ].*\[[0-9a-f]+\]( \(inlined\))?")
+NO_SOURCE_LINE = re.compile(r"  \S*:0( \(inlined\))?|  [^ ].*\[[0-9a-f]+\]")
+# How many of our lines and of perf's a difference stands for.
+BOTH, ONLY_OURS, ONLY_PERFS = (1, 1), (1, 0), (0, 1)
+
+
+class Lines(NamedTuple):
+    ours: str
+    perfs: str
+    # How many frames of this sample perf printed before its line.
+    depth: int
+
+    def differing_words(self):
+        """Pairs of our words and perf's. A name with spaces in it is one word."""
+        ours, perfs = self.ours.split(" "), self.perfs.split(" ")
+        if len(ours) == len(perfs):
+            return [pair for pair in zip(ours, perfs, strict=True) if pair[0] != pair[1]]
+        start = len(os.path.commonprefix([ours, perfs]))
+        end = len(os.path.commonprefix([ours[start:][::-1], perfs[start:][::-1]]))
+        return [tuple(" ".join(words[start : len(words) - end]) for words in (ours, perfs))]
+
+    def differ_only_in_names(self, is_allowed):
+        def is_name(word):
+            return not re.fullmatch(r"[0-9a-f]*|\(.*\)", word)
+
+        return all(is_name(ours) and is_allowed(ours, perfs) for ours, perfs in self.differing_words())
+
+
+def is_frame(line):
+    return line.startswith("\t")
+
+
+def name_of_a_caller(lines):
+    """perf names a return address itself. After a call that ends its function, that is the next function, or none."""
+    is_caller = lines.depth and is_frame(lines.ours) and is_frame(lines.perfs)
+    if is_caller and lines.differ_only_in_names(lambda ours, perfs: perfs.endswith("+0x0") or perfs == "[unknown]"):
+        return BOTH
+
+
+def return_to_a_label(lines):
+    """In assembly that runs on from one label into the next, we keep an unwound return address, and its label."""
+    addresses = [re.match(r"\t *([0-9a-f]+) ", line) for line in (lines.ours, lines.perfs)]
+    if all(addresses) and int(addresses[0][1], 16) == int(addresses[1][1], 16) + 1 and "+0x0 " in lines.ours + " ":
+        return BOTH
+
+
+def line_of_a_caller(lines):
+    """perf gives the source line of a return address itself, which may be the one after the call."""
+    if lines.depth > 1 and SOURCE_LINE.fullmatch(lines.ours) and SOURCE_LINE.fullmatch(lines.perfs):
+        return BOTH
+
+
+def file_of_a_line(lines):
+    """perf's addr2line may put a line of a header in the file that includes it."""
+    numbers = [re.fullmatch(r"  \S+:(\d+)( \(inlined\))?", line) for line in (lines.ours, lines.perfs)]
+    if all(numbers) and numbers[0][1] == numbers[1][1] and (".h:" in lines.ours or bool(numbers[1][2])):
+        return BOTH
+
+
+def alias_taken_for_inlined(lines):
+    """perf calls a function inlined, and leaves out its file, if the debug data and the symbol name it differently."""
+    ours = re.fullmatch(r"(\t *\w+ )[^ ]+?(\+0x\w+)? \(/.*\)", lines.ours)
+    perfs = re.fullmatch(r"(\t *\w+ )[^ ]+?(\+0x\w+)?( \(inlined\))?", lines.perfs)
+    if ours and perfs and ours.group(1, 2) == perfs.group(1, 2):
+        return BOTH
+
+
+def name_near_the_plt(lines):
+    """perf gives a PLT stub no name or another stub's, and stretches _init over what follows it."""
+
+    def is_allowed(ours, perfs):
+        return re.search(r"@plt\b|^\.plt", ours) or (ours == "[unknown]" and re.match(r"_(init|fini)\b", perfs))
+
+    if lines.differ_only_in_names(is_allowed):
+        return BOTH
+
+
+def code_without_lines(lines):
+    """Where there is no line table, perf prints nothing, an address, or line 0 of a file that it guesses."""
+    unknown = tuple(int(bool(NO_SOURCE_LINE.fullmatch(line))) for line in (lines.ours, lines.perfs))
+    if any(unknown):
+        return unknown
+
+
+def frames_that_perf_drops(lines):
+    """perf stops at 127 frames, and prints none for a chain that is empty or has a marker that it does not know."""
+    if not 0 < lines.depth < PERF_MAX_STACK:
+        return frames_after_perf_gives_up(lines)
+
+
+def frame_that_perf_invents(lines):
+    """perf ends a stack that it could not unwind with the address 0, less one."""
+    if re.match(r"\tf{16}\b", lines.perfs):
+        return ONLY_PERFS
+
+
+def frames_after_perf_gives_up(lines):
+    """perf's unwinder stops at some frames that ours gets past."""
+    if (is_frame(lines.ours) or SOURCE_LINE.fullmatch(lines.ours)) and not is_frame(lines.perfs):
+        return ONLY_OURS
+
+
+# These are always allowed. The last one above would hide too much, so a test must ask for it.
+DIFFERENCES = (
+    frame_that_perf_invents,
+    code_without_lines,
+    name_of_a_caller,
+    return_to_a_label,
+    line_of_a_caller,
+    file_of_a_line,
+    alias_taken_for_inlined,
+    name_near_the_plt,
+    frames_that_perf_drops,
+)
+
+
+def assert_same_lines(ours, perfs, words=(), also=()):
+    """`also` has further differences to allow, and `words` is for the message."""
+    ours, perfs = ([*text.split("\n"), END] for text in (ours, perfs))
+    our_at = perfs_at = depth = 0
+    while our_at < len(ours) or perfs_at < len(perfs):
+        lines = Lines(ours[min(our_at, len(ours) - 1)], perfs[min(perfs_at, len(perfs) - 1)], depth)
+        step = BOTH
+        if lines.ours != lines.perfs:
+            step = next(filter(None, (difference(lines) for difference in (*DIFFERENCES, *also))), None)
+            assert step, f"our line {our_at + 1}\nours {lines.ours!r}\nperf {lines.perfs!r}\nof {words}"
+        if step[1] and not SOURCE_LINE.fullmatch(lines.perfs):
+            depth = depth + 1 if is_frame(lines.perfs) else 0
+        our_at, perfs_at = our_at + step[0], perfs_at + step[1]

@@ -129,19 +129,17 @@ static ph_frame_id address_frame(ph_host *host, const ph_sample *sample, uint64_
 
 static ph_stack_id sample_stack(ph_host *host, const ph_sample *sample)
 {
-    struct session *session = session_of(host);
-    if (!is_current(host, sample, "sample_stack"))
-        return PH_UNKNOWN;
-    if (session->current_stack == NO_ID)
-        session->current_stack = stacks_of_sample(session->stacks, sample);
-    return session->current_stack;
+    return is_current(host, sample, "sample_stack") ? session_stack(session_of(host), UNMAPPED_KEPT) : PH_UNKNOWN;
 }
 
 static const ph_frame_id *stack_frames(ph_host *host, ph_stack_id stack, uint32_t view, uint32_t *count)
 {
     struct stacks *stacks = session_of(host)->stacks;
     uint32_t unused;
-    return stacks_frames(stacks, checked(host, stack, stacks_count(stacks), "stack_frames"), view,
+    if (UNLIKELY(view & ~KNOWN_VIEWS))
+        instance_misuse(instance_of(host), "asked stack_frames for the view %#x, which this perfhost does not know",
+                        view);
+    return stacks_frames(stacks, checked(host, stack, stacks_count(stacks), "stack_frames"), view & KNOWN_VIEWS,
                          instance_check_pointer(instance_of(host), count, "stack_frames") ? count : &unused);
 }
 

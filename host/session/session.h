@@ -4,6 +4,7 @@
 
 #include "machine/machine.h"
 #include "session/settings.h"
+#include "stacks/stacks.h"
 #include "symbols/symbolizer.h"
 
 /* Its parts exist from the start; the recording is blank until it is opened. */
@@ -21,6 +22,7 @@ struct session {
     /* What `sample_frame` and `sample_stack` answered for it, or NO_ID. */
     ph_frame_id current_frame;
     ph_stack_id current_stack;
+    enum unmapped_addresses current_stack_has;
     /* The origin of the record being delivered, or NULL; and whether the filters keep that record. */
     const ph_sample *origin;
     bool record_is_kept;
@@ -32,5 +34,18 @@ struct session {
 
 struct session *session_new(const struct settings *settings, struct binary_cache *binary_cache, const char *path);
 void session_free(struct session *session);
+
+/* The stack of `session->current`. One that has its unmapped addresses also serves a caller that does not need them. */
+static inline ph_stack_id session_stack(struct session *session, enum unmapped_addresses unmapped)
+{
+    const bool is_first = session->current_stack == NO_ID;
+    if (is_first || (unmapped == UNMAPPED_KEPT && session->current_stack_has != UNMAPPED_KEPT)) {
+        session->current_stack = stacks_find(session->stacks, session->current, unmapped);
+        session->current_stack_has = unmapped;
+    }
+    if (is_first)
+        stacks_count_sample(session->stacks, session->current_stack);
+    return session->current_stack;
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "binary/binary.h"
 #include "binary/demangle.h"
 #include "stacks/frames_private.h"
+#include "unwind/call_site.h"
 
 struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
 {
@@ -84,14 +85,20 @@ ph_frame_id frames_intern(struct frames *frames, const struct module *module, ui
     return id;
 }
 
-ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
-                           uint32_t flags)
+ph_frame_id frames_in_mapping(struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
+                              uint32_t flags)
 {
-    const struct mapping *mapping = machine_find_mapping(frames->machine, thread, mode, address);
     if (mapping)
         return frames_intern(frames, mapping->module, address + mapping->bias, flags);
     flags |= mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0;
     return frames_intern(frames, frames->machine->modules.by_id.items[PH_UNKNOWN], address, flags);
+}
+
+ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
+                           uint32_t flags)
+{
+    return frames_in_mapping(frames, machine_find_mapping(frames->machine, thread, mode, address), mode, address,
+                             flags);
 }
 
 size_t frames_count(const struct frames *frames)
@@ -127,15 +134,17 @@ static void mark_searched(struct frames *frames, struct module *module)
     *searched = true;
 }
 
-/* Two kinds of return do go to the start of a symbol: a signal handler's, to a trampoline that no call precedes, and
- * one in assembly that runs on from one label into the next. */
+/* Some returns do go to the start of a symbol: to a signal's trampoline or a fiber's root, which no call precedes, and
+ * in assembly that runs on from one label into the next. */
 static bool find_return_target(struct frames *frames, const struct frame *frame, struct symbol_match *match)
 {
+    const struct module *module = module_of(frames, frame);
     struct symbol_match next;
-    if (!symbolizer_find(frames->symbolizer, module_of(frames, frame), frame->view.address, &next))
+    if (!symbolizer_find(frames->symbolizer, module, frame->view.address, &next))
         return false;
     const bool is_trampoline = starts_with(next.linkage_name, "__restore") || ends_with(next.linkage_name, "sigreturn");
-    if (!is_trampoline && !(match->is_label && next.is_label))
+    if (!is_trampoline && !(match->is_label && next.is_label) &&
+        !follows_no_call(frames->symbolizer, module, frame->view.address))
         return false;
     *match = next;
     return true;

@@ -19,6 +19,9 @@ void frames_enable_prefetch(struct frames *frames);
 
 /* `flags` are PH_FRAME_RETURN and PH_FRAME_UNWOUND. */
 ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags);
+/* The frame of a run-time address in `mapping`, which is NULL when nothing is mapped there. */
+ph_frame_id frames_in_mapping(struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
+                              uint32_t flags);
 /* The frame of a run-time address, as machine_find_mapping finds it. */
 ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
                            uint32_t flags);

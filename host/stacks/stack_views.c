@@ -41,13 +41,19 @@ static void find_view(struct stacks *stacks, const struct frame_list *plain, uin
     }
 }
 
+const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
+{
+    stacks->found.count = 0;
+    find_view(stacks, stacks->by_id.items[id].plain, view | (stacks->options.inlines ? 0 : PH_VIEW_NO_INLINES));
+    *count = (uint32_t)stacks->found.count;
+    return stacks->found.items;
+}
+
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
 {
     struct stack *stack = &stacks->by_id.items[id];
-    view = (view & VIEW_MASK) | (stacks->options.inlines ? 0 : PH_VIEW_NO_INLINES);
     if (!stack->views[view]) {
-        stacks->found.count = 0;
-        find_view(stacks, stack->plain, view);
+        stacks_frames_briefly(stacks, id, view, count);
         stack->views[view] = stacks_keep(stacks, &stacks->found, stack->plain);
     }
     *count = stack->views[view]->count;

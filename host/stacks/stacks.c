@@ -1,10 +1,12 @@
 /* From a sample to its stack. */
 #include "stacks/stacks_private.h"
-#include "unwind/unwinder.h"
 
 /* Markers of our own: the rest of the chain was unwound, or only the next address was. */
 #define CONTEXT_UNWOUND ((uint64_t)-4010)
 #define CONTEXT_NEXT_UNWOUND ((uint64_t)-4011)
+
+/* The default of the sysctl kernel.perf_event_max_stack, which holds for an event that states no limit. */
+enum { USUAL_KERNEL_LIMIT = 127 };
 
 struct chain {
     const uint64_t *words;
@@ -73,14 +75,16 @@ void stacks_free(struct stacks *stacks)
 }
 
 static ph_frame_id resolve_address(struct stacks *stacks, const struct thread *thread, unsigned mode, uint64_t address,
-                                   uint32_t flags)
+                                   uint32_t flags, enum unmapped_addresses unmapped)
 {
     const struct space *space = mode == PH_MODE_KERNEL ? &stacks->machine->kernel : &thread->process->space;
-    const uint64_t context = space->generation << 16 | mode << 8 | flags;
+    const uint64_t context = space->generation << 16 | (uint64_t)unmapped << 15 | mode << 8 | flags;
     struct cached_address *cached = &stacks->addresses[hash_pair(address, context) % ADDRESS_CACHE_SIZE];
-    if (cached->address != address || cached->context != context)
-        *cached =
-            (struct cached_address){address, context, frames_resolve(stacks->frames, thread, mode, address, flags)};
+    if (cached->address == address && cached->context == context)
+        return cached->frame;
+    const struct mapping *mapping = machine_find_mapping(stacks->machine, thread, mode, address);
+    const uint64_t kept = mapping || unmapped == UNMAPPED_KEPT ? address : 0;
+    *cached = (struct cached_address){address, context, frames_in_mapping(stacks->frames, mapping, mode, kept, flags)};
     return cached->frame;
 }
 
@@ -109,7 +113,8 @@ static void read_marker(struct reading *reading, uint64_t marker)
         *reading = (struct reading){.mode = mode_of_marker(marker)};
 }
 
-static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thread, struct chain chain)
+static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thread, struct chain chain,
+                                 enum unmapped_addresses unmapped)
 {
     frame_array *found = &stacks->found;
     found->count = 0;
@@ -122,7 +127,7 @@ static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thr
             continue;
         }
         found->items[found->count++] =
-            resolve_address(stacks, thread, reading.mode, word, reading.flags | reading.added_flags);
+            resolve_address(stacks, thread, reading.mode, word, reading.flags | reading.added_flags, unmapped);
         reading = (struct reading){.mode = reading.mode, .flags = reading.flags | PH_FRAME_RETURN};
     }
     const bool is_cut = found->count > stacks->options.max_frames;
@@ -145,6 +150,11 @@ static struct chain chain_ending_at(const struct stacks *stacks, const uint64_t 
     return (struct chain){stacks->chain.items, (size_t)(next - stacks->chain.items), end};
 }
 
+static const struct attr *attr_of(const struct stacks *stacks, const ph_sample *sample)
+{
+    return &stacks->machine->recording->events.items[sample->event]->attr;
+}
+
 static bool unwind(struct stacks *stacks, const struct thread *thread, const ph_sample *sample, struct chain *chain)
 {
     const size_t max_frames = stacks->options.max_frames;
@@ -152,6 +162,10 @@ static bool unwind(struct stacks *stacks, const struct thread *thread, const ph_
     *next++ = CONTEXT_UNWOUND;
     uint32_t end;
     const size_t count = unwind_sample(stacks->unwinder, &thread->process->space, sample, next, max_frames, &end);
+    /* The kernel copies less than it was asked for when it meets a page that it cannot read. */
+    const uint32_t wanted_size = attr_of(stacks, sample)->user_stack_size;
+    if (end == PH_END_OF_COPY && (wanted_size >= LARGEST_STACK_COPY || sample->user_stack_size < wanted_size))
+        end = END_OUT_OF_REACH;
     if (count)
         *chain = chain_ending_at(stacks, next + count, end);
     return count;
@@ -196,7 +210,7 @@ static struct chain with_leaf_caller(struct stacks *stacks, const struct thread 
     const uint64_t start[] = {CONTEXT_USER, user[0], CONTEXT_NEXT_UNWOUND, caller};
     memcpy(next, start, sizeof start);
     memcpy(next + LENGTH_OF(start), user + 1, caller_count * sizeof *user);
-    return chain_ending_at(stacks, next + LENGTH_OF(start) + caller_count, PH_END_AS_RECORDED);
+    return chain_ending_at(stacks, next + LENGTH_OF(start) + caller_count, chain.end);
 }
 
 static struct chain chain_of_ip(struct stacks *stacks, const ph_sample *sample)
@@ -218,37 +232,66 @@ static bool has_address(struct chain chain)
     return false;
 }
 
+/* The limit counts no markers. A deferred user part is walked by itself, so it has the whole limit. */
+static bool fills_limit(const ph_sample *sample, uint32_t limit)
+{
+    uint32_t in_all = 0;
+    uint32_t in_last_part = 0;
+    for (uint32_t at = 0; at < sample->callchain_count; at++) {
+        const bool is_address = sample->callchain[at] < CONTEXT_LOWEST;
+        in_all += is_address;
+        in_last_part = is_address ? in_last_part + 1 : 0;
+    }
+    return in_all == limit || in_last_part == limit;
+}
+
+static uint32_t end_of_recorded_chain(const struct stacks *stacks, const ph_sample *sample)
+{
+    const struct event *event = stacks->machine->recording->events.items[sample->event];
+    if (!(event->attr.sample_type & PH_FIELD_CALLCHAIN) || event->view.flags & PH_EVENT_SYNTHESIZED)
+        return PH_END_AS_RECORDED;
+    const uint32_t limit = event->attr.max_stack ? event->attr.max_stack : USUAL_KERNEL_LIMIT;
+    if (LIKELY(sample->callchain_count < limit) || !fills_limit(sample, limit))
+        return END_OF_FRAME_POINTERS;
+    return limit < USUAL_KERNEL_LIMIT ? END_EVENT_LIMIT : END_KERNEL_LIMIT;
+}
+
 static struct chain chain_of_sample(struct stacks *stacks, const struct thread *thread, const ph_sample *sample)
 {
-    struct chain chain = {sample->callchain, sample->callchain_count, PH_END_AS_RECORDED};
+    struct chain chain = {sample->callchain, sample->callchain_count, end_of_recorded_chain(stacks, sample)};
     /* A copy of no bytes still has the registers, but a chain that the kernel walked says more. */
     const bool has_copy = sample->fields & PH_FIELD_STACK_USER && (sample->user_stack_size || !has_user_part(chain));
     if (sample->user_registers.abi && has_copy && unwind(stacks, thread, sample, &chain))
         return chain;
     if (sample->branch_count && (has_user_part(chain) || !has_address(chain)) &&
-        stacks->machine->recording->events.items[sample->event]->attr.branch_sample_type & BRANCH_SAMPLE_CALL_STACK)
+        attr_of(stacks, sample)->branch_sample_type & BRANCH_SAMPLE_CALL_STACK)
         return join_branch_stack(stacks, sample);
     if (sample->user_registers.abi && chain.count)
         chain = with_leaf_caller(stacks, thread, sample, chain);
     return has_address(chain) ? chain : chain_of_ip(stacks, sample);
 }
 
-ph_stack_id stacks_of_sample(struct stacks *stacks, const ph_sample *sample)
+ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unmapped_addresses unmapped)
 {
     const struct thread *thread = stacks->machine->threads.items[sample->thread];
     const struct chain chain = chain_of_sample(stacks, thread, sample);
-    const uint64_t seed =
-        hash_pair(thread->process->space.generation, stacks->machine->kernel.generation << 8 | chain.end);
+    const uint64_t seed = hash_pair(thread->process->space.generation,
+                                    stacks->machine->kernel.generation << 8 | unmapped << 7 | chain.end);
     const __uint128_t hash = hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed);
     ph_stack_id stack = chain_cache_get(&stacks->chains, hash);
     if (stack == NO_ID) {
-        stack = resolve_chain(stacks, thread, chain);
+        stack = resolve_chain(stacks, thread, chain, unmapped);
         chain_cache_add(&stacks->chains, hash, stack);
     }
+    return stack;
+}
+
+void stacks_count_sample(struct stacks *stacks, ph_stack_id stack)
+{
     if (stacks->uncounted != NO_ID)
         stacks->samples.items[stacks->uncounted]++;
     __builtin_prefetch(&stacks->samples.items[stack], 1);
-    return stacks->uncounted = stack;
+    stacks->uncounted = stack;
 }
 
 size_t stacks_count(const struct stacks *stacks)
@@ -258,7 +301,18 @@ size_t stacks_count(const struct stacks *stacks)
 
 uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack)
 {
-    return stacks->by_id.items[stack].end;
+    const uint32_t end = stacks->by_id.items[stack].end;
+    switch (end) {
+    case END_OUT_OF_REACH:
+        return PH_END_OF_COPY;
+    case END_OF_FRAME_POINTERS:
+        return PH_END_AS_RECORDED;
+    case END_EVENT_LIMIT:
+    case END_KERNEL_LIMIT:
+        return PH_END_MAX_STACK;
+    default:
+        return end;
+    }
 }
 
 uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack)

@@ -10,18 +10,27 @@ struct stack_options {
     bool inlines;
 };
 
+enum { KNOWN_VIEWS = PH_VIEW_NO_INLINES | PH_VIEW_PERF };
+
 struct stacks;
 
 struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer, struct frames *frames,
                           struct stack_options options);
 void stacks_free(struct stacks *stacks);
 
-/* It counts the sample, so call it once for each. */
-ph_stack_id stacks_of_sample(struct stacks *stacks, const ph_sample *sample);
+/* A chain of frame pointers often ends in a word that is no address, and differs in each process. Whoever shows names
+ * alone has them all taken as 0, so that they make no new frames and stacks. */
+enum unmapped_addresses { UNMAPPED_KEPT, UNMAPPED_AS_ZERO };
+
+ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unmapped_addresses unmapped);
+/* Call it once for each sample that a result has. */
+void stacks_count_sample(struct stacks *stacks, ph_stack_id stack);
 
 size_t stacks_count(const struct stacks *stacks);
-/* The ids must be valid. The frames last as long as the table. */
+/* The ids and the view must be valid. The frames last as long as the table. */
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
+/* The same frames, which are not kept: they last until the table is next used. */
+const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
 uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack);
 uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack);
 /* The frames as they were found, which takes no symbols. */

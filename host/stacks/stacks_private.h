@@ -1,21 +1,32 @@
-/* The stack table, as stacks.c and stack_views.c share it. */
+/* The stack table, as the files of this folder share it. */
 #ifndef PERFHOST_STACKS_STACKS_PRIVATE_H
 #define PERFHOST_STACKS_STACKS_PRIVATE_H
 
 #include "stacks/chain_cache.h"
 #include "stacks/stacks.h"
+#include "unwind/unwinder.h"
 
-enum { VIEW_MASK = PH_VIEW_NO_INLINES | PH_VIEW_PERF, ADDRESS_CACHE_SIZE = 1 << 13 };
+/* Finer ends than a plugin sees, since each has its own cure. */
+enum {
+    /* The kernel followed frame pointers, and stopped short of its limit. */
+    END_OF_FRAME_POINTERS = END_OUT_OF_REACH + 1,
+    /* The event asked for fewer frames than the kernel allows. */
+    END_EVENT_LIMIT,
+    END_KERNEL_LIMIT,
+    END_COUNT,
+};
+
+enum { ADDRESS_CACHE_SIZE = 1 << 13 };
 
 struct stack {
     const struct frame_list *plain;
-    const struct frame_list *views[VIEW_MASK + 1];
+    const struct frame_list *views[KNOWN_VIEWS + 1];
     uint8_t end;
 };
 
 struct cached_address {
     uint64_t address;
-    /* The generation of the address space, the mode and the frame's flags. */
+    /* The generation of the address space, how it was looked up, and the frame's flags. */
     uint64_t context;
     ph_frame_id frame;
 };

@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-enum { ABI_32_BITS = 1, ABI_64_BITS = 2 };
-
 /* As x86's <asm/perf_regs.h> numbers them. */
 enum { AX, BX, CX, DX, SI, DI, BP, SP, IP, R8 = 16, R9, R10, R11, R12, R13, R14, R15 };
 

@@ -7,6 +7,8 @@
 #include "util/memory.h"
 
 enum { MAX_REGISTERS = 33, ARM64_LINK_REGISTER = 30 };
+/* The `abi` of a sample's registers. */
+enum { ABI_32_BITS = 1, ABI_64_BITS = 2, ABI_COUNT };
 
 struct architecture {
     /* An EM_ value. */

@@ -7,7 +7,7 @@
 #include "unwind/cfi_check.h"
 
 struct tables {
-    uint16_t machine;
+    struct code_kind kind;
     Dwarf_CFI *eh_frame;
     /* The debug file is sought only when .eh_frame lacks an address. */
     bool debug_was_sought;
@@ -132,6 +132,20 @@ static void release_tables(void *data)
     free(tables);
 }
 
+static bool has_section(Elf *elf, const char *wanted)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && strcmp(name, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
 static struct tables *tables_of(struct binary *binary)
 {
     struct attachment *attachment = binary_attachment(binary, ATTACHMENT_UNWIND);
@@ -140,18 +154,27 @@ static struct tables *tables_of(struct binary *binary)
         Elf *elf = binary_elf(binary);
         GElf_Ehdr header;
         if (gelf_getehdr(elf ? elf : binary_debug_elf(binary), &header))
-            tables->machine = header.e_machine;
+            tables->kind = (struct code_kind){header.e_machine,
+                                              has_section(elf, ".gopclntab") || has_section(elf, ".note.go.buildid")};
         tables->eh_frame = elf && cfi_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) : NULL;
         *attachment = (struct attachment){tables, release_tables};
     }
     return attachment->data;
 }
 
+struct code_kind cfi_code_kind(struct binary *binary)
+{
+    binary_lock(binary);
+    const struct code_kind kind = tables_of(binary)->kind;
+    binary_unlock(binary);
+    return kind;
+}
+
 bool cfi_rule_in_binary(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
                         struct arena *arena, struct rule *rule)
 {
     struct tables *tables = tables_of(binary);
-    if (tables->machine != architecture->machine)
+    if (tables->kind.machine != architecture->machine)
         return false;
     if (cfi_rule(tables->eh_frame, architecture, link_address, arena, rule))
         return true;

@@ -6,6 +6,15 @@
 #include "unwind/rule.h"
 #include "util/arena.h"
 
+struct code_kind {
+    /* An EM_ value. */
+    uint16_t machine;
+    bool is_go;
+};
+
+/* It takes the binary's lock. */
+struct code_kind cfi_code_kind(struct binary *binary);
+
 /* Both return false when the address has no usable rule. Expressions are copied into `arena`. */
 bool cfi_rule(Dwarf_CFI *table, const struct architecture *architecture, uint64_t link_address, struct arena *arena,
               struct rule *rule);

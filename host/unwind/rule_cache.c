@@ -1,5 +1,6 @@
 #include "unwind/rule_cache.h"
 
+#include "unwind/call_site.h"
 #include "unwind/cfi.h"
 #include "unwind/guess.h"
 
@@ -51,23 +52,24 @@ static void make_rule(struct rule_cache *cache, const struct module *module, uin
         guess_rule(architecture, &place, rule);
         return;
     }
+    const bool may_be_planted = !interrupted && follows_no_call(cache->symbolizer, module, address);
     binary_lock(binary);
     if (!cfi_rule_in_binary(binary, architecture, place.link_address, &cache->arena, rule)) {
+        /* A fiber's first function returns to the start of another, which never ran. */
+        const bool is_planted =
+            may_be_planted && cfi_rule_in_binary(binary, architecture, place.link_address + 1, &cache->arena, rule);
         place.elf = binary_elf(binary);
         guess_rule(architecture, &place, rule);
+        rule->flags = is_planted ? RULE_ROOT : rule->flags;
     }
     binary_unlock(binary);
 }
 
-const struct rule *rule_cache_search(struct rule_cache *cache, const struct space *space, uint64_t address,
-                                     bool interrupted)
+const struct rule *rule_cache_in_module(struct rule_cache *cache, const struct module *module, uint64_t address,
+                                        bool interrupted)
 {
-    const struct mapping *mapping = space_find(space, address - !interrupted);
-    if (!mapping)
-        return NULL;
-    const struct module *module = mapping->module;
     /* Without a file, one rule serves the whole module. */
-    const uint64_t in_module = module_has_file_offsets(module) ? address + mapping->bias : 0;
+    const uint64_t in_module = module_has_file_offsets(module) ? address : 0;
     const uint64_t key = 2 * in_module + interrupted;
     struct number_map *known = ARRAY_REACH(&cache->by_module, module->view.id);
     uint32_t id = number_map_get(known, key);
@@ -81,4 +83,11 @@ const struct rule *rule_cache_search(struct rule_cache *cache, const struct spac
         number_map_set(known, key, id);
     }
     return cache->rules.items[id];
+}
+
+const struct rule *rule_cache_search(struct rule_cache *cache, const struct space *space, uint64_t address,
+                                     bool interrupted)
+{
+    const struct mapping *mapping = space_find(space, address - !interrupted);
+    return mapping ? rule_cache_in_module(cache, mapping->module, address + mapping->bias, interrupted) : NULL;
 }

@@ -31,6 +31,9 @@ struct rule_cache {
 struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer);
 void rule_cache_free(struct rule_cache *cache);
 
+/* `address` is as a frame has it. */
+const struct rule *rule_cache_in_module(struct rule_cache *cache, const struct module *module, uint64_t address,
+                                        bool interrupted);
 const struct rule *rule_cache_search(struct rule_cache *cache, const struct space *space, uint64_t address,
                                      bool interrupted);
 

@@ -2,10 +2,8 @@
 
 #include <elf.h>
 
+#include "unwind/cfi.h"
 #include "unwind/rule_cache.h"
-
-/* One for each value of a sample's register `abi`. */
-enum { ABI_COUNT = 3 };
 
 struct unwinder {
     struct symbolizer *symbolizer;
@@ -30,17 +28,22 @@ void unwinder_free(struct unwinder *unwinder)
     free(unwinder);
 }
 
-/* Made on first use, since a pipe tells its architecture late. NULL for registers that cannot be unwound. */
+/* Made on first use, since a pipe tells its architecture late. NULL for a processor that cannot be unwound. */
+static struct rule_cache *cache_of_abi(struct unwinder *unwinder, uint64_t abi)
+{
+    struct rule_cache **cache = &unwinder->caches[abi];
+    if (UNLIKELY(!*cache)) {
+        const struct architecture *architecture = architecture_find(unwinder->recording->view.arch, abi);
+        *cache = architecture ? rule_cache_new(architecture, unwinder->symbolizer) : NULL;
+    }
+    return *cache;
+}
+
 static struct rule_cache *cache_for(struct unwinder *unwinder, const ph_registers *registers)
 {
     if (registers->abi >= ABI_COUNT || !registers->values || unwinder->recording->swapped)
         return NULL;
-    struct rule_cache **cache = &unwinder->caches[registers->abi];
-    if (UNLIKELY(!*cache)) {
-        const struct architecture *architecture = architecture_find(unwinder->recording->view.arch, registers->abi);
-        *cache = architecture ? rule_cache_new(architecture, unwinder->symbolizer) : NULL;
-    }
-    return *cache;
+    return cache_of_abi(unwinder, registers->abi);
 }
 
 static void load_registers(struct unwind_state *state, const ph_registers *registers)
@@ -120,7 +123,11 @@ size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const
     if (!state_knows(&state, architecture->program_counter) || !state_knows(&state, architecture->stack_pointer))
         return 0;
     state.copy_start = state.values[architecture->stack_pointer];
-    return (size_t)(walk(cache, space, &state, chain, max_frames, end) - chain);
+    const size_t count = (size_t)(walk(cache, space, &state, chain, max_frames, end) - chain);
+    /* The caller lies on another stack, or past a huge frame. */
+    if (*end == PH_END_OF_COPY && state.values[architecture->stack_pointer] - state.copy_start > LARGEST_STACK_COPY)
+        *end = END_OUT_OF_REACH;
+    return count;
 }
 
 uint64_t unwind_leaf_caller(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t ip)
@@ -135,4 +142,33 @@ uint64_t unwind_leaf_caller(struct unwinder *unwinder, const struct space *space
     const struct rule *rule = rule_cache_find(cache, space, ip, true);
     uint64_t caller = state.values[ARM64_LINK_REGISTER];
     return rule && rule->flags & RULE_IN_LINK_REGISTER && find_rule(cache, space, &caller, false) ? caller : 0;
+}
+
+static bool saves(const struct rule *rule, unsigned number)
+{
+    for (size_t at = 0; at < rule->saved_count; at++)
+        if (rule->saved[at].number == number)
+            return true;
+    return false;
+}
+
+bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *module, uint64_t address)
+{
+    struct binary *binary = symbolizer_binary(unwinder->symbolizer, module);
+    if (!binary)
+        return false;
+    const struct code_kind kind = cfi_code_kind(binary);
+    struct rule_cache *cache = cache_of_abi(unwinder, kind.machine == EM_386 ? ABI_32_BITS : ABI_64_BITS);
+    if (!cache)
+        return false;
+    const struct architecture *architecture = cache->architecture;
+    const struct rule *rule = rule_cache_in_module(cache, module, address, true);
+    if (rule->flags & (RULE_ROOT | RULE_SIGNAL | RULE_FRAME_POINTER) ||
+        (rule->computations && rule->computations->cfa.count))
+        return false;
+    /* Go's unwind data is silent on the frame pointer, which each of its functions that has a frame keeps. */
+    if (has_link_register(architecture))
+        return rule->flags & RULE_IN_LINK_REGISTER || (!saves(rule, architecture->frame_pointer) && !kind.is_go);
+    return rule->cfa_register == architecture->stack_pointer &&
+           (rule->cfa_offset == architecture->word_size || !kind.is_go);
 }

@@ -9,6 +9,11 @@
  * is a signal's trampoline. */
 #define CONTEXT_NO_RETURN ((uint64_t)-4000)
 
+/* The most that `perf record --call-graph dwarf,N` takes. */
+enum { LARGEST_STACK_COPY = 65528 };
+/* An end beside the PH_END_ values: the copy ended, and no larger one would hold the caller. */
+enum { END_OUT_OF_REACH = PH_END_MAX_STACK + 1 };
+
 /* The words that a chain of so many frames may take. */
 #define UNWOUND_CHAIN_SIZE(frames) (2 * (frames))
 
@@ -18,12 +23,15 @@ struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct record
 void unwinder_free(struct unwinder *unwinder);
 
 /* Writes the user ip and then the return addresses to `chain`, at most `max_frames` of them, with their markers.
- * Returns the number of words, 0 when the sample cannot be unwound at all. `*end` gets a PH_END_ value. */
+ * Returns the number of words, 0 when the sample cannot be unwound at all. `*end` gets the reason to stop. */
 size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t *chain,
                      size_t max_frames, uint32_t *end);
 
 /* The caller of the function at the user address `ip`, while it is in arm64's link register alone, where a chain of
  * frame pointers misses it. Otherwise 0. */
 uint64_t unwind_leaf_caller(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t ip);
+
+/* Whether the unwind data shows that frame pointers lead past the caller of the code at `address` in the module. */
+bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *module, uint64_t address);
 
 #endif

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from perfdata import BRANCH_STACK, CALLCHAIN, KERNEL, KERNEL_MODE, REGS_USER, STACK_USER, USER, USUAL, Event
 from programs import BASE, PID, functions, local_recording, map_program, samples, stacks
-from support import FIXTURES, PERFHOST, compile_c, need, perf, perfhost, record, run
+from script_support import same_as_perf
+from support import FIXTURES, PERFHOST, compile_c, need, perfhost, record, run
 
 COPIES = USUAL | CALLCHAIN | REGS_USER | STACK_USER
 # The register mask, and the place of the instruction pointer among the registers.
@@ -34,9 +35,9 @@ def take_snapshots(*flags, arguments=(), arch="x86_64", compiler="cc"):
     return taken
 
 
-def write_snapshots(taken, arch="x86_64", **values):
+def write_snapshots(taken, arch="x86_64", stack_size=65528, **values):
     mask, ip = LAYOUTS[arch]
-    recording = local_recording(Event(fields=COPIES, user_registers=mask, stack_size=65528), arch=arch)
+    recording = local_recording(Event(fields=COPIES, user_registers=mask, stack_size=stack_size), arch=arch)
     for span, access, offset, _, _, *path in map(str.split, Path("maps").read_text().splitlines()):
         start, end = (int(part, 16) for part in span.split("-"))
         if path:
@@ -168,7 +169,15 @@ def test_a_stack_says_why_it_ended():
     assert found[1:] == [("realigned;leaf", "end-of-copy"), ("leaf", "end-of-copy"), ("leaf", "no-unwind-data")]
     assert stacks("--no-inline", "--max-stack", 3)[0] == ("traced;realigned;leaf", "max-stack")
     assert stacks("--no-inline", "--max-stack", found[0][0].count(";") + 1)[0] == found[0]
-    assert "--call-graph dwarf," in run(PERFHOST, "jsonl", "--strict", status=1).stderr
+
+
+@on_x86
+@pytest.mark.parametrize(("asked", "larger_helps"), [(8, True), (8192, False), (65528, False)])
+def test_a_larger_copy_is_advised_only_when_it_would_help(asked, larger_helps):
+    ((registers, copy),) = in_leaf(take_snapshots("-no-pie"))[:1]
+    write_snapshots([(registers, copy[:8])], stack_size=asked)
+    message = run(PERFHOST, "jsonl", "--strict", status=1).stderr
+    assert ("--call-graph dwarf,65528" in message, "--call-graph fp" in message) == (larger_helps, not larger_helps)
 
 
 @on_x86
@@ -188,12 +197,20 @@ def test_a_32_bit_program_unwinds():
 
 
 @on_x86
-@pytest.mark.parametrize("arguments", [[], ["libc"]])
-def test_script_prints_the_frames_that_perf_does(arguments):
-    taken = take_snapshots("-no-pie", arguments=arguments)
-    write_snapshots(in_leaf(taken) + [(registers, copy[:256]) for registers, copy in in_leaf(taken)])
+def test_script_prints_the_frames_that_perf_does():
+    write_snapshots(in_leaf(take_snapshots("-no-pie")))
     for words in (["--no-inline"], ["--inline"], ["--max-stack", 3]):
-        assert perfhost("script", *words) == perf("script", *words)
+        same_as_perf(*words)
+
+
+@on_x86
+@pytest.mark.parametrize(("arguments", "copied"), [([], 256), (["libc"], 65528)])
+def test_script_prints_the_frames_of_the_other_plugins(arguments, copied):
+    taken = in_leaf(take_snapshots("-no-pie", arguments=arguments))
+    write_snapshots([(registers, copy[:copied]) for registers, copy in taken])
+    blocks = perfhost("script", "--no-inline", "-F", "ip,sym").strip().split("\n\n")
+    printed = [";".join(line.split()[1] for line in reversed(block.strip().splitlines())) for block in blocks]
+    assert printed == [stack for stack, _ in stacks("--no-inline")]
 
 
 def test_an_lbr_call_stack_gives_the_user_frames():
@@ -206,4 +223,4 @@ def test_an_lbr_call_stack_gives_the_user_frames():
     recording.sample(PID, ip=at["leaf"] + 2, callchain=[USER, at["leaf"] + 2], branches=calls)
     recording.write()
     assert stacks("--no-inline") == [("traced;realigned;leaf", None)]
-    assert perfhost("script", "-F", "ip,sym,symoff") == perf("script", "-F", "ip,sym,symoff")
+    assert perfhost("script", "-F", "ip,sym,symoff").split()[1::2] == ["leaf+0x2", "realigned+0x0", "traced+0x0"]

@@ -60,6 +60,12 @@ typedef struct ph_recording {
 #define PH_EVENT_SWITCHES 0x8U
 /* The host makes this event's samples by decoding a processor trace. */
 #define PH_EVENT_SYNTHESIZED 0x10U
+/* The event of `perf record --off-cpu`: a sample's period is nanoseconds spent off the CPU. [since 1.1] */
+#define PH_EVENT_OFF_CPU 0x20U
+/* The CPU has several kinds of core, and the event counts on the kind that its `pmu` names. [since 1.1] */
+#define PH_EVENT_HYBRID 0x40U
+/* A live run records it only because a plugin named it, in a request or a handler. [since 1.1] */
+#define PH_EVENT_REQUESTED 0x80U
 
 /* An event's `aux-action`: what it does to a processor trace. */
 #define PH_AUX_ACTION_START_PAUSED 0x1U

@@ -105,6 +105,12 @@ flags! {
         SWITCHES = PH_EVENT_SWITCHES,
         /// The host makes its samples by decoding a processor trace.
         SYNTHESIZED = PH_EVENT_SYNTHESIZED,
+        /// It is the event of `perf record --off-cpu`: a sample's period is nanoseconds spent off the CPU.
+        OFF_CPU = PH_EVENT_OFF_CPU,
+        /// The CPU has several kinds of core, and it counts on the kind that its PMU names.
+        HYBRID = PH_EVENT_HYBRID,
+        /// A live run records it only because a plugin named it, in a request or a handler.
+        REQUESTED = PH_EVENT_REQUESTED,
     }
 }
 

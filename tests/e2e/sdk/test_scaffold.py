@@ -64,7 +64,7 @@ def test_a_project_from_a_recording_builds_and_runs():
     [
         (["new"], "needs a DIR"),
         (["new", "a", "b"], "'b' is a second"),
-        (["new", "a", "--lang", "go"], "takes c|rust, not 'go'"),
+        (["new", "a", "--lang", "go"], "Choose one of: c|rust"),
         (["new", "a", "--lang"], "needs a value"),
         (["new", "a", "--language=c"], "no option --language"),
         (["new", "x" * 48], "longer than 47"),

@@ -1,6 +1,8 @@
 /* perfhost check: validates a plugin, and describes it. */
 #include <stdio.h>
 
+#include <perfhost/sdk/slots.h>
+
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/subcommand.h"
@@ -35,31 +37,10 @@ static void print_callbacks(const ph_script *script)
         const char *name;
         bool filled;
     } slots[] = {
-#define SLOT(slot) {#slot, script->slot != NULL}
-        SLOT(configure),
-        SLOT(begin),
-        SLOT(process_file_header),
-        SLOT(process_event_header),
-        SLOT(process_event_raw_data),
-        SLOT(sample),
-        SLOT(comm),
-        SLOT(fork),
-        SLOT(exit),
-        SLOT(mmap),
-        SLOT(context_switch),
-        SLOT(lost),
-        SLOT(throttle),
-        SLOT(aux),
-        SLOT(decode_error),
-        SLOT(save),
-        SLOT(merge),
-        SLOT(run),
-        SLOT(end),
-        SLOT(destroy),
+#define SLOT(Result, slot, parameters) {#slot, script->slot != NULL},
+        PH_EACH_SLOT_(SLOT, void)
 #undef SLOT
     };
-    _Static_assert(offsetof(ph_script, configure) + LENGTH_OF(slots) * sizeof script->end == sizeof *script,
-                   "every slot is named");
     bool any = false;
     printf("callbacks:");
     for (size_t at = 0; at < LENGTH_OF(slots); at++) {

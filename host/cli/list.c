@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 #include "cli/subcommand.h"
+#include "load/search_path.h"
 #include "plugin/legacy.h"
 #include "util/os/folders.h"
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -45,37 +46,55 @@ static struct error *make_private_folder(const char *path, bool force)
                         cache_cure);
 }
 
-struct error *cached_build_open(struct cached_build *build, const char *product_name, const char *recipe, bool force)
+struct error *build_cache_open(struct build_cache *cache, bool force)
 {
-    AUTO_FREE char *cache = cache_folder();
-    *build = (struct cached_build){.lock = -1};
-    build->folder = must_format("%s/%016" PRIx64, cache, hash_bytes(recipe, strlen(recipe), 0));
+    *cache = (struct build_cache){.folder = cache_folder(), .force = force};
+    if (make_folders(cache->folder, S_IRWXU, NULL) && access(cache->folder, W_OK) == 0)
+        return make_private_folder(cache->folder, force);
+    free(cache->folder);
+    cache->folder = must_format("%s/perfhost-build-XXXXXX", temporary_folder());
+    cache->temporary = mkdtemp(cache->folder);
+    return cache->temporary ? NULL : cache_failure(temporary_folder());
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    remove(path);
+    return 0;
+}
+
+static void remove_tree(const char *folder)
+{
+    enum { OPEN_FOLDERS = 8 };
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+void build_cache_close(struct build_cache *cache)
+{
+    if (cache->temporary)
+        remove_tree(cache->folder);
+    free(cache->folder);
+}
+
+struct error *cached_build_open(struct cached_build *build, const struct build_cache *cache, const char *product_name,
+                                const char *recipe, const char *compiler)
+{
+    *build = (struct cached_build){.compiler = compiler, .lock = -1};
+    build->folder = must_format("%s/%016" PRIx64, cache->folder, hash_bytes(recipe, strlen(recipe), 0));
     build->product = must_format("%s/%s", build->folder, product_name);
-    TRY(make_private_folder(cache, force));
-    TRY(make_private_folder(build->folder, force));
+    TRY(make_private_folder(build->folder, cache->force));
 
     AUTO_FREE char *lock = must_format("%s/lock", build->folder);
     build->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
     if (build->lock < 0 || TEMP_FAILURE_RETRY(flock(build->lock, LOCK_EX)) != 0)
         return cache_failure(lock);
-    return force ? NULL : inspect_ownership(access(build->product, F_OK) == 0 ? build->product : lock);
-}
-
-static void remove_work(const char *work)
-{
-    AUTO_WORDS word_list names = {0};
-    list_folder(work, &names);
-    for (size_t at = 0; at < names.count; at++) {
-        AUTO_FREE char *path = must_format("%s/%s", work, names.items[at]);
-        remove(path);
-    }
-    rmdir(work);
+    return cache->force ? NULL : inspect_ownership(access(build->product, F_OK) == 0 ? build->product : lock);
 }
 
 void cached_build_close(struct cached_build *build)
 {
     if (build->work)
-        remove_work(build->work);
+        remove_tree(build->work);
     if (build->lock >= 0)
         close(build->lock);
     free(build->folder);
@@ -114,11 +133,23 @@ static char *manifest_path(const struct cached_build *build)
     return must_format("%s/inputs", build->folder);
 }
 
+static char *compiler_path(const struct cached_build *build)
+{
+    return must_format("%s/compiler", build->folder);
+}
+
+static bool has_same_compiler(const struct cached_build *build)
+{
+    AUTO_FREE char *path = compiler_path(build);
+    AUTO_FREE char *kept = read_text_file(path);
+    return !build->compiler || (kept && strcmp(kept, build->compiler) == 0);
+}
+
 bool cached_build_is_fresh(struct cached_build *build)
 {
     AUTO_FREE char *path = manifest_path(build);
     AUTO_FREE char *kept = read_text_file(path);
-    if (!kept)
+    if (!kept || !has_same_compiler(build))
         return false;
     for (const char *end = strchr(kept, '\n'); end; end = strchr(end + 1, '\n'))
         words_add(&build->inputs, "%.*s", (int)strcspn(end + 1, "\n"), end + 1);
@@ -133,7 +164,7 @@ struct error *cached_build_start(struct cached_build *build)
 {
     build->work = must_format("%s/work", build->folder);
     /* An interrupted build leaves it behind. */
-    remove_work(build->work);
+    remove_tree(build->work);
     clock_gettime(CLOCK_REALTIME, &build->started);
     return make_folders(build->work, S_IRWXU, NULL) ? NULL : cache_failure(build->work);
 }
@@ -179,7 +210,9 @@ struct error *cached_build_keep(struct cached_build *build, const char *made, co
     AUTO_FREE char *made_path = must_format("%s/%s", build->work, made);
     AUTO_FREE char *rule_path = must_format("%s/%s", build->work, rule);
     AUTO_FREE char *path = manifest_path(build);
+    AUTO_FREE char *compiler = compiler_path(build);
     unlink(path);
+    unlink(compiler);
     if (chmod(made_path, S_IRWXU) != 0 || rename(made_path, build->product) != 0)
         return cache_failure(build->product);
 
@@ -188,7 +221,8 @@ struct error *cached_build_keep(struct cached_build *build, const char *made, co
     AUTO_FREE char *makefile = read_text_file(rule_path);
     read_prerequisites(makefile ? makefile : "", &build->inputs);
     AUTO_FREE char *manifest = manifest_of(build);
-    if (manifest && build->inputs.count > known && !changed_while_building(build))
+    if (manifest && build->inputs.count > known && !changed_while_building(build) &&
+        write_new_file(compiler, build->compiler ? build->compiler : "", S_IRUSR | S_IWUSR))
         write_new_file(path, manifest, S_IRUSR | S_IWUSR);
     return NULL;
 }

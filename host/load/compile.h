@@ -1,14 +1,14 @@
-/* One-file plugins: compiling a .c or .rs file, and caching the result. */
+/* One-file plugins: compiling a C, C++ or Rust file, and caching the result. */
 #ifndef PERFHOST_LOAD_COMPILE_H
 #define PERFHOST_LOAD_COMPILE_H
 
-#include <stdbool.h>
+#include "load/build_cache.h"
 
-#include "util/error.h"
+/* Whether the path ends as a source file of one of the languages does. */
+bool is_plugin_source(const char *path);
 
-/* `*built` gets the path of the shared object, for the caller to free. `force` skips the check of who can write the
- * cache. */
-MUST_USE struct error *compile_plugin(const char *source, bool force, char **built);
+/* `*built` gets the path of the shared object, for the caller to free. It lasts while the cache is open. */
+MUST_USE struct error *compile_plugin(const char *source, const struct build_cache *cache, char **built);
 
 /* `text` made fit to be a plugin's name, but for its length. The caller frees it. */
 char *plugin_name_from(const char *text);

@@ -1,6 +1,7 @@
 #include "load/inspect.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
 #include <link.h>
@@ -49,7 +50,7 @@ static struct error *check_elf(const char *path, struct shared_object *object)
     const struct bytes file = object->file;
     if (file.size < SELFMAG || memcmp(file.data, ELFMAG, SELFMAG) != 0)
         return error_failed("%s is not an ELF shared object.\nA plugin is a .so file built with -shared -fPIC, or one "
-                            ".c or .rs file.",
+                            ".c, .cc or .rs file.",
                             path);
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)cursor_at(file, 0, sizeof *header, false).at;
     if (header &&
@@ -123,7 +124,7 @@ static uint64_t count_symbols(const struct shared_object *object)
     return last + 1;
 }
 
-static bool find_export(const struct shared_object *object, const char *name, ElfW(Sym) * symbol)
+static bool find_symbol(const struct shared_object *object, const char *name, bool defined, ElfW(Sym) * symbol)
 {
     struct cursor symbols = dynamic_table(object, DT_SYMTAB);
     const struct cursor names = dynamic_table(object, DT_STRTAB);
@@ -131,10 +132,27 @@ static bool find_export(const struct shared_object *object, const char *name, El
         cursor_copy(&symbols, symbol, sizeof *symbol);
         struct cursor text = names;
         cursor_bytes(&text, symbol->st_name);
-        if (symbol->st_shndx != SHN_UNDEF && strcmp(cursor_string(&text), name) == 0)
+        if ((symbol->st_shndx != SHN_UNDEF) == defined && strcmp(cursor_string(&text), name) == 0)
             return true;
     }
     return false;
+}
+
+static bool find_export(const struct shared_object *object, const char *name, ElfW(Sym) * symbol)
+{
+    return find_symbol(object, name, true, symbol);
+}
+
+/* The runtime would end the process as it is loaded, as it has to come before the C library. */
+static struct error *check_sanitizer(const char *path, const struct shared_object *object)
+{
+    static const char entry[] = "__asan_init";
+    ElfW(Sym) symbol;
+    if (!find_symbol(object, entry, false, &symbol) || dlsym(RTLD_DEFAULT, entry))
+        return NULL;
+    return error_failed("%s is built with AddressSanitizer, whose runtime must be loaded first.\n"
+                        "For gcc, run: LD_PRELOAD=$(cc -print-file-name=libasan.so) perfhost ...",
+                        path);
 }
 
 static struct error *open_shared_object(const char *path, struct shared_object *object)
@@ -181,7 +199,7 @@ static struct error *read_head(const char *path, const struct shared_object *obj
                             path, head->abi_major,
                             head->abi_major == PH_ABI_MAJOR ? head->required_minor : head->abi_minor, PH_ABI_MAJOR,
                             PH_ABI_MINOR);
-    if (head->size < offsetof(ph_plugin, state_size) || head->size > entry->st_size)
+    if (head->size < offsetof(ph_plugin, state_size) || head->size > entry->st_size || head->size % sizeof(uint32_t))
         return error_failed("%s has a descriptor with an impossible size, %u.\n%s", path, head->size, build_it_again);
     if (!is_valid_name(head->name))
         return error_failed("%s has no valid name.\nGive it a name of 1 to %d letters, digits, '-' and '_'.", path,
@@ -209,7 +227,7 @@ struct error *inspect_plugin(const char *path, ph_plugin *head)
 {
     struct shared_object object;
     *head = (ph_plugin){0};
-    struct error *error = open_shared_object(path, &object) ?: find_entry(path, &object, head);
+    struct error *error = open_shared_object(path, &object) ?: find_entry(path, &object, head) ?: check_sanitizer(path, &object);
     unmap_file(&object.file);
     return error;
 }

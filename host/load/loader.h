@@ -1,4 +1,4 @@
-/* Finding a plugin, validating its file, and loading it. */
+/* Loading a plugin, once its file has been validated. */
 #ifndef PERFHOST_LOAD_LOADER_H
 #define PERFHOST_LOAD_LOADER_H
 
@@ -18,11 +18,8 @@ struct loaded_plugin {
     ARRAY(ph_option) options;
 };
 
-/* The folders searched for NAME.so, in order: those of PERFHOST_PLUGIN_PATH, then the bundled one. The caller frees
- * the array, which ends with NULL, and its strings. */
-char **plugin_folders(void);
-
-/* `wanted` is a plugin's name, or the path of a .so, .c or .rs file. `force` skips the check of who can write it. */
+/* `wanted` is a plugin's name, or the path of a shared object or a source. `force` skips the check of who can write it.
+ */
 MUST_USE struct error *plugin_load(const char *wanted, bool force, struct loaded_plugin **plugin);
 void plugin_unload(struct loaded_plugin *plugin);
 

@@ -1,4 +1,5 @@
 /* Typed handlers: taking their declarations, binding them to the recording's events, and calling them. */
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -52,9 +53,24 @@ static const char *flaw_of(const ph_trace_handler *handler)
     if (handler->parameter_count > MAX_HANDLER_PARAMETERS)
         return "with more than 128 parameters";
     for (uint32_t at = 0; at < handler->parameter_count; at++)
-        if (!handler->parameters[at].name || !trace_type_name(handler->parameters[at].type))
+        if (!handler->parameters[at].name || !handler->parameters[at].type)
             return "with a parameter that lacks a name or a PH_TYPE_";
     return NULL;
+}
+
+static bool check_known(struct instance *instance, const ph_trace_handler *handler)
+{
+    instance_check_flags(instance, handler->flags, PH_TRACE_OPTIONAL, "add_handler");
+    for (uint32_t at = 0; at < handler->parameter_count; at++) {
+        const ph_trace_parameter *parameter = &handler->parameters[at];
+        if (!trace_type_name(parameter->type))
+            instance_refuse_unknown(instance, "takes the field %s of %s as the type %" PRIu32, parameter->name,
+                                    handler->event, parameter->type);
+        if (parameter->flags & ~PH_TRACE_OPTIONAL)
+            instance_refuse_unknown(instance, "takes the field %s of %s with the flag 0x%" PRIx32, parameter->name,
+                                    handler->event, parameter->flags & ~PH_TRACE_OPTIONAL);
+    }
+    return !instance->fault;
 }
 
 static bool running_kernel_has(const char *event)
@@ -93,6 +109,8 @@ ph_status handlers_add(ph_host *host, const ph_trace_handler *handler)
         instance_misuse(instance, "gave add_handler a handler %s", flaw);
         return PH_ERROR;
     }
+    if (!check_known(instance, handler))
+        return PH_ERROR;
 
     struct handlers *handlers = handlers_of(instance);
     ph_trace_parameter *parameters =
@@ -100,7 +118,7 @@ ph_status handlers_add(ph_host *host, const ph_trace_handler *handler)
     for (uint32_t at = 0; at < handler->parameter_count; at++)
         parameters[at].name = arena_string(&handlers->arena, parameters[at].name);
     struct handler *copy = ARENA_NEW(&handlers->arena, struct handler);
-    copy->declared = *handler;
+    memcpy(&copy->declared, handler, MIN(handler->size, sizeof *handler));
     copy->declared.event = arena_string(&handlers->arena, handler->event);
     copy->declared.parameters = parameters;
     *ARRAY_PUSH(&handlers->added) = copy;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "counters/counters.h"
+#include "load/descriptor.h"
 #include "load/guard.h"
 #include "output/output.h"
 #include "plugin/handlers.h"
@@ -22,7 +23,10 @@ struct instance *instance_new(struct session *session, const struct plugin_choic
         .trace = &trace_services,
         .counters = perfhost_counter_api(),
     };
-    offer_run_services(&instance->host);
+    offer_output_services(&instance->host);
+    offer_message_services(&instance->host);
+    offer_memory_services(&instance->host);
+    offer_option_services(&instance->host);
     offer_lookup_services(&instance->host);
     offer_extensions(&instance->host);
     instance->session = session;
@@ -111,6 +115,24 @@ bool instance_check_configuring(struct instance *instance, const char *service)
     return instance->phase == INSTANCE_CONFIGURING;
 }
 
+void instance_refuse_unknown(struct instance *instance, const char *format, ...)
+{
+    if (instance->fault)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *deed = must_vformat(format, arguments);
+    va_end(arguments);
+    instance->fault = error_unknown_to_host("%s %s", instance->name, deed);
+}
+
+bool instance_check_flags(struct instance *instance, uint64_t flags, uint64_t known, const char *service)
+{
+    if (flags & ~known)
+        instance_refuse_unknown(instance, "passed %s the flag 0x%" PRIx64, service, flags & ~known);
+    return !(flags & ~known);
+}
+
 void instance_fail(struct instance *instance, struct error *error)
 {
     instance->outcome = worse_exit_code(instance->outcome, error_report(error));
@@ -141,7 +163,7 @@ void instance_settle(struct instance *instance, ph_status status)
     } else if (status == PH_STOP) {
         instance->phase = INSTANCE_STOPPED;
     } else if (status == PH_CHECK_FAILED &&
-               (strcmp(guard.callback, "end") == 0 || strcmp(guard.callback, "run") == 0)) {
+               (instance->concluding || strcmp(guard.callback, "end") == 0 || strcmp(guard.callback, "run") == 0)) {
         output_flush(instance->output);
         if (instance->message)
             note("%s: %s", instance->name, instance->message);
@@ -159,4 +181,16 @@ void instance_call(struct instance *instance, ph_status (*slot)(void *, ph_host 
     const ph_status status = slot(instance->state, &instance->host);
     guard_leave();
     instance_settle(instance, status);
+}
+
+void instance_end(struct instance *instance)
+{
+    instance->concluding = true;
+    instance_call(instance, instance->script.end, "end");
+}
+
+void instance_run(struct instance *instance)
+{
+    instance->concluding = true;
+    instance_call(instance, instance->script.run, "run");
 }

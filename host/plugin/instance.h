@@ -44,6 +44,8 @@ struct instance {
     struct error *fault;
     /* Its reader went away, as `head` does. */
     bool output_closed;
+    /* It has reached `end` or `run`. */
+    bool concluding;
     enum exit_code outcome;
     struct allocation *allocations;
     struct arena arena;
@@ -71,9 +73,16 @@ bool instance_check_sample(struct instance *instance, const ph_sample *sample, c
 bool instance_check_id(struct instance *instance, uint32_t id, size_t count, const char *service);
 bool instance_check_pointer(struct instance *instance, const void *pointer, const char *service);
 bool instance_check_configuring(struct instance *instance, const char *service);
+/* A bit outside `known` may come from a later ABI, where it changes the answer. */
+bool instance_check_flags(struct instance *instance, uint64_t flags, uint64_t known, const char *service);
+/* Fails the plugin for a kind or type from a later ABI. The text follows its name: "gave add_handler the type 13". */
+PRINTF_LIKE(2, 3) void instance_refuse_unknown(struct instance *instance, const char *format, ...);
 
-/* Calls `configure`, `begin`, `end`, `save` or `run`, which may be NULL, unless the plugin has failed. */
+/* Calls `configure`, `begin` or `save`, which may be NULL, unless the plugin has failed. */
 void instance_call(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name);
+/* The same for `end` and `run`, which may also answer PH_CHECK_FAILED. */
+void instance_end(struct instance *instance);
+void instance_run(struct instance *instance);
 
 /* Reports the error, and ends the plugin. */
 void instance_fail(struct instance *instance, struct error *error);

@@ -4,8 +4,10 @@
 
 #include "plugin/instance.h"
 
-/* Output, messages, memory and options. */
-void offer_run_services(ph_host *host);
+void offer_output_services(ph_host *host);
+void offer_message_services(ph_host *host);
+void offer_memory_services(ph_host *host);
+void offer_option_services(ph_host *host);
 /* The recording, its events and threads, and the names of things. */
 void offer_lookup_services(ph_host *host);
 /* The named tables of further services. */

@@ -8,8 +8,8 @@
  * in this order:
  *
  *   configure
- *   begin, process_file_header, the records in time order      or merge for each saved state, or run
- *   end                                                        or save
+ *   begin, process_file_header, the records in time order, finish      or merge for each saved state, or run
+ *   end                                                                or save
  *   destroy
  *
  * A record goes to process_event_header, then to process_event_raw_data, then to its typed slot. Filters apply to
@@ -57,6 +57,10 @@ typedef struct ph_script {
     /* A plugin with this slot reads no recording, runs alone and gets no `end`. The command after `--` is its own to
      * start. */
     ph_status (*run)(void *state, ph_host *host);
+
+    /* The last record has been delivered, and `end` or `save` comes next: ids still have their meaning. A plugin that
+     * only merges does not get it. [since 1.1] */
+    ph_status (*finish)(void *state, ph_host *host);
 } ph_script;
 
 /* Kinds of option. The host refuses a value that does not fit. */
@@ -69,6 +73,8 @@ typedef struct ph_script {
 
 /* The option changes what `save` writes, so the host refuses to merge a state saved with another value. */
 #define PH_OPTION_SHAPES_STATE 0x1U
+/* When the user gives the option, the seconds of --time count from the first sample. [since 1.1] */
+#define PH_OPTION_RELATIVE_TIME 0x2U
 
 typedef struct ph_option {
     /* Without the dashes. It hides a host option of the same name or letter, but may not be one of plugin, new_script,
@@ -99,7 +105,8 @@ typedef struct ph_plugin {
     uint32_t size;
     uint16_t abi_major;
     uint16_t abi_minor;
-    /* The oldest minor version of the host that the plugin can work with. */
+    /* The oldest minor version of the host that the plugin can work with. Set it to PH_ABI_MINOR, as the SDKs do,
+     * unless the plugin asks with PH_HAS before it uses anything that came later. */
     uint16_t required_minor;
     uint16_t reserved;
     uint32_t flags;

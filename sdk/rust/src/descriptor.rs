@@ -215,7 +215,7 @@ pub const unsafe fn descriptor<P: Plugin>(
         size: size_of::<ph_plugin>() as u32,
         abi_major: sys::PH_ABI_MAJOR,
         abi_minor: sys::PH_ABI_MINOR,
-        required_minor: 0,
+        required_minor: P::REQUIRED_MINOR,
         reserved: 0,
         flags: P::FLAGS.0,
         name: name(P::NAME),

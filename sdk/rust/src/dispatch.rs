@@ -157,6 +157,7 @@ macro_rules! slots {
 
 slots! {
     begin: Plugin();
+    finish: Plugin();
     end: Plugin();
     file_header: Plugin(header: ph_processed_file_header);
     event_header: Plugin(header: ph_processed_event_header);
@@ -230,5 +231,6 @@ pub(crate) const fn script<P: Plugin>() -> sys::ph_script {
         save: None,
         merge: None,
         run: None,
+        finish: Some(finish::<P>),
     }
 }

@@ -81,6 +81,13 @@ impl<T: OptionType> Opt<T> {
         self
     }
 
+    /// When the user gives the option, the seconds of `--time` count from the first sample. Since ABI 1.1.
+    #[must_use]
+    pub const fn relative_time(mut self) -> Self {
+        self.0.flags |= sys::PH_OPTION_RELATIVE_TIME;
+        self
+    }
+
     /// For [`Plugin::OPTIONS`](crate::Plugin::OPTIONS).
     pub const fn spec(&self) -> OptionSpec {
         self.0

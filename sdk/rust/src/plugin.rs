@@ -18,8 +18,8 @@ flags! {
 /// An analysis. [`export!`](crate::export) makes it the crate's plugin.
 ///
 /// The host makes one with [`Default`] for each recording, and calls it from one thread: `configure`, `begin`,
-/// `file_header`, the records in time order, `end`. Then it drops it, also after an error. Keep all state in `self`:
-/// the same plugin may be running on other recordings, on other threads.
+/// `file_header`, the records in time order, `finish`, `end`. Then it drops it, also after an error. Keep all state in
+/// `self`: the same plugin may be running on other recordings, on other threads.
 ///
 /// A record goes to `event_header`, then to `raw_data`, then to its typed method; the host's filters apply to the typed
 /// methods alone. A method left at its default unsubscribes at its first call, and costs nothing after that.
@@ -39,6 +39,9 @@ pub trait Plugin: Default + 'static {
     const WANTS: Fields = Fields::NONE;
     /// What else the host should know.
     const FLAGS: PluginFlags = PluginFlags::NONE;
+    /// The oldest minor version of the ABI that the plugin works with; an older host refuses to load it. In a host that
+    /// is older than this crate, a later service gives `None` or an error.
+    const REQUIRED_MINOR: u16 = crate::sys::PH_ABI_MINOR;
 
     /// The options are known, and no recording is open.
     fn configure(&mut self, host: &Setup<'_>) -> Result {
@@ -47,6 +50,12 @@ pub trait Plugin: Default + 'static {
 
     /// The recording and its events are known.
     fn begin(&mut self, host: &Host) -> Result {
+        Ok(())
+    }
+
+    /// The last record has been delivered, and `end` or `save` comes next: ids still have their meaning. A plugin that
+    /// only merges does not get it. Since ABI 1.1.
+    fn finish(&mut self, host: &Host) -> Result {
         Ok(())
     }
 

@@ -70,7 +70,8 @@ impl<Raw, T: LaidOutAs<Raw>, Count: Into<u64>> FromAbi<(*const Raw, Count)> for 
     }
 }
 
-/// A borrowed struct of the host's, with a getter for each `name: Type = members;`.
+/// A borrowed struct of the host's, with a getter for each `name: Type = members;`. Members that came after ABI 1.0
+/// stand in a second block, `later { name: Type = member; }`, and their getters give an `Option`.
 ///
 /// It holds a pointer rather than a reference, since the host updates some members while a callback runs, and since
 /// an older host's struct is shorter than ours.
@@ -78,6 +79,7 @@ macro_rules! view {
     (
         $(#[$about:meta])*
         $Name:ident($Raw:ident) { $($(#[$doc:meta])* $getter:ident: $Type:ty = $($member:ident),+;)* }
+        $(later { $($(#[$later_doc:meta])* $later_getter:ident: $Later:ty = $later_member:ident;)* })?
     ) => {
         $(#[$about])*
         #[derive(Clone, Copy)]
@@ -101,11 +103,21 @@ macro_rules! view {
                 // SAFETY: the struct, and all that it points to, live for 'a.
                 unsafe { $crate::view::FromAbi::from_abi(($((*self.raw).$member),+)) }
             }
-        )*}
+        )* $($(
+            $(#[$later_doc])*
+            #[inline]
+            pub fn $later_getter(&self) -> Option<$Later> {
+                // SAFETY: as above, and only what the struct's size covers is read.
+                unsafe { later!(self.raw, $later_member).map(|raw| $crate::view::FromAbi::from_abi(raw)) }
+            }
+        )*)?}
 
         impl std::fmt::Debug for $Name<'_> {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.debug_struct(stringify!($Name))$(.field(stringify!($getter), &self.$getter()))*.finish()
+                formatter.debug_struct(stringify!($Name))
+                    $(.field(stringify!($getter), &self.$getter()))*
+                    $($(.field(stringify!($later_getter), &self.$later_getter()))*)?
+                    .finish()
             }
         }
     };

@@ -64,7 +64,7 @@ BREAKS = {
     "a changed typedef": ("abi/base.h", r"uint32_t ph_stack_id", "int32_t ph_stack_id", "ph_stack_id"),
     "a renamed field": ("abi/records.h", r"uint64_t inode;", "uint64_t node;", "inode"),
     "a removed slot": ("abi/plugin.h", r"ph_status \(\*throttle\)[^;]*;", "", "throttle"),
-    "a removed last slot": ("abi/plugin.h", r"ph_status \(\*run\)[^;]*;", "", "run"),
+    "a removed later slot": ("abi/plugin.h", r"ph_status \(\*run\)[^;]*;", "", "run"),
     "an inserted slot": ("abi/plugin.h", r"(ph_status \(\*save\))", r"void (*early)(void); \1", "early"),
     "a break beside an append": ("abi/sample.h", r"uint64_t ip;(.*)\} ph_s", r"double ip;\1 long a; } ph_s", "ip"),
     "a changed parameter": ("abi/host.h", r"uint32_t bit", "uint64_t bit", "feature"),

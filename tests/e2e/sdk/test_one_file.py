@@ -24,7 +24,12 @@ def script(empty_folder, monkeypatch):
     made.write()
     Path("script.c").write_text(SOURCE)
     say("one")
-    Path("logging-cc").write_text(f'#!/bin/sh\necho >>"{Path.cwd()}/runs"\necho chatter\ncc "$@" && eval "$AFTER"\n')
+    Path("logging-cc").write_text(f"""#!/bin/sh
+        [ "$1" != --version ] || exec echo "$RELEASE"
+        echo >>"{Path.cwd()}/runs"
+        echo chatter
+        cc "$@" && eval "$AFTER"
+    """)
     Path("logging-cc").chmod(0o755)
     monkeypatch.setenv("CC", str(Path.cwd() / "logging-cc"))
 
@@ -79,6 +84,34 @@ def test_the_cache_follows_the_sdk_and_the_flags(monkeypatch):
     assert run(host, "--plugin", "script.c").stdout == "sdk"
     monkeypatch.setenv("PERFHOST_CFLAGS", "'-DWORDS=\"a flag\"'")
     assert run(host, "--plugin", "script.c").stdout == "a flag"
+
+
+def test_the_cache_follows_the_compiler_behind_a_launcher(monkeypatch):
+    for release in ("12", "12", "14", "14"):
+        monkeypatch.setenv("RELEASE", release)
+        perfhost("--plugin", "script.c")
+    assert compiler_runs() == 2
+
+
+def test_the_cache_follows_the_compiler_that_a_name_leads_to(monkeypatch):
+    Path("my words.h").write_text("")
+    monkeypatch.setenv("CC", "./chosen")
+    for name in ("old", "new"):
+        Path(name).write_text(f"""#!/bin/sh\nexec cc '-DWORDS="{name}"' "$@"\n""")
+        Path(name).chmod(0o755)
+        Path("chosen").unlink(missing_ok=True)
+        Path("chosen").symlink_to(name)
+        assert perfhost("--plugin", "script.c") == name
+
+
+def test_with_the_cache_off_a_script_runs_and_leaves_nothing(monkeypatch):
+    Path("tmp").mkdir()
+    monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null")
+    monkeypatch.setenv("TMPDIR", str(Path("tmp").resolve()))
+    assert perfhost("--plugin", "script.c") == "one"
+    Path("script.c").write_text("oops")
+    assert "was not compiled" in refusal("--plugin", "script.c")
+    assert not os.listdir("tmp")
 
 
 def test_the_same_name_in_another_folder_is_another_plugin(monkeypatch):

@@ -66,6 +66,7 @@ pub struct ph_script {
         ) -> ph_status,
     >,
     pub run: Option<unsafe extern "C" fn(state: *mut c_void, host: *mut ph_host) -> ph_status>,
+    pub finish: Option<unsafe extern "C" fn(state: *mut c_void, host: *mut ph_host) -> ph_status>,
 }
 
 pub const PH_OPTION_FLAG: u32 = 0;
@@ -73,6 +74,7 @@ pub const PH_OPTION_TEXT: u32 = 1;
 pub const PH_OPTION_INTEGER: u32 = 2;
 pub const PH_OPTION_CHOICE: u32 = 3;
 pub const PH_OPTION_SHAPES_STATE: u16 = 0x1;
+pub const PH_OPTION_RELATIVE_TIME: u16 = 0x2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

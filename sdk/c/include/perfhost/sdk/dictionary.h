@@ -39,7 +39,7 @@ static inline uint32_t ph_hash_(const char *bytes, size_t length)
 static inline void ph_dictionary_grow_(ph_host *host, ph_dictionary *dictionary)
 {
     const uint32_t slot_count = dictionary->slot_count ? 2 * dictionary->slot_count : 64;
-    uint64_t *slots = host->resize(host, NULL, slot_count * sizeof *slots);
+    uint64_t *slots = (uint64_t *)host->resize(host, NULL, slot_count * sizeof *slots);
     for (uint32_t old = 0; old < dictionary->slot_count; old++) {
         if (!dictionary->slots[old])
             continue;
@@ -70,7 +70,7 @@ static inline uint32_t ph_dictionary_id(ph_host *host, ph_dictionary *dictionary
 {
     if (dictionary->count >= dictionary->slot_count / 2)
         ph_dictionary_grow_(host, dictionary);
-    const uint32_t hash = ph_hash_(key, length);
+    const uint32_t hash = ph_hash_((const char *)key, length);
     uint64_t *slot;
     for (uint32_t at = hash; *(slot = &dictionary->slots[at & (dictionary->slot_count - 1)]); at++) {
         const uint32_t id = (uint32_t)*slot - 1;
@@ -101,7 +101,7 @@ static inline uint32_t ph_dictionary_name_id(ph_host *host, ph_dictionary *dicti
 
 static inline const char *ph_dictionary_name(const ph_dictionary *dictionary, uint32_t id)
 {
-    return ph_dictionary_key(dictionary, id);
+    return (const char *)ph_dictionary_key(dictionary, id);
 }
 
 /* A sum for each name. Unlike ids, names mean the same in every run, so this can be saved and merged. */
@@ -122,8 +122,8 @@ typedef struct ph_total {
 
 static inline int ph_total_compare_(const void *left, const void *right)
 {
-    const ph_total *a = left;
-    const ph_total *b = right;
+    const ph_total *a = (const ph_total *)left;
+    const ph_total *b = (const ph_total *)right;
     return a->sum != b->sum ? (a->sum < b->sum) - (a->sum > b->sum) : strcmp(a->name, b->name);
 }
 
@@ -131,7 +131,7 @@ static inline int ph_total_compare_(const void *left, const void *right)
  * valid until one is next added. The host frees the array. */
 static inline ph_total *ph_totals_ranked(ph_host *host, const ph_totals *totals)
 {
-    ph_total *ranked = host->resize(host, NULL, ((size_t)totals->names.count + 1) * sizeof *ranked);
+    ph_total *ranked = (ph_total *)host->resize(host, NULL, ((size_t)totals->names.count + 1) * sizeof *ranked);
     for (uint32_t id = 0; id < totals->names.count; id++)
         ranked[id] = (ph_total){ph_dictionary_name(&totals->names, id), ph_counts_get(&totals->sums, id)};
     qsort(ranked, totals->names.count, sizeof *ranked, ph_total_compare_);

@@ -43,7 +43,7 @@ typedef enum ph_escaping {
 } ph_escaping;
 
 /* What stands for one ASCII character, or NULL when it stands for itself. */
-static inline const char *ph_escape_ascii_(ph_escaping escaping, char character, char scratch[static 8])
+static inline const char *ph_escape_ascii_(ph_escaping escaping, char character, char scratch[8])
 {
     const bool control = character < ' ' || character == 0x7f;
     switch (escaping) {

@@ -7,7 +7,7 @@
 /* Sets the message and returns `status`: PH_ERROR, PH_USAGE_ERROR or PH_CHECK_FAILED. */
 PH_PRINTF_LIKE(3, 4) static inline ph_status ph_fail_as(ph_host *host, ph_status status, const char *format, ...)
 {
-    ph_text message = {0};
+    ph_text message = {NULL, 0, 0};
     va_list arguments;
     va_start(arguments, format);
     ph_text_vprintf(host, &message, format, arguments);
@@ -20,7 +20,7 @@ PH_PRINTF_LIKE(3, 4) static inline ph_status ph_fail_as(ph_host *host, ph_status
 /* `flags` are PH_NOTE_ bits. */
 PH_PRINTF_LIKE(3, 4) static inline void ph_note_as(ph_host *host, uint32_t flags, const char *format, ...)
 {
-    ph_text message = {0};
+    ph_text message = {NULL, 0, 0};
     va_list arguments;
     va_start(arguments, format);
     ph_text_vprintf(host, &message, format, arguments);

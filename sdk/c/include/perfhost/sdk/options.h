@@ -6,18 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <perfhost/abi.h>
+#include "declare.h"
 
 /* The value for a plugin's `.options`. After the help, each option takes more members of ph_option:
  *
  *   .options = PH_OPTIONS(PH_FLAG("all", "Show every row", .letter = 'a'),
  *                         PH_INTEGER("top", "N", "Show N rows", .default_value = "10")) */
+#ifdef __cplusplus
+#define PH_OPTIONS(...) (std::initializer_list<ph_option>{__VA_ARGS__})
+#else
 #define PH_OPTIONS(...) ((const ph_option[]){__VA_ARGS__, {0}})
+#endif
 
-#define PH_OPTION_(kind_, name_, value_name_, ...)                                         \
-    {                                                                                      \
-        .kind = (kind_), .name = (name_), .value_name = (value_name_), .help = __VA_ARGS__ \
-    }
+#define PH_OPTION_(kind_, name_, value_name_, ...) \
+    PH_MAKE_CONSTANT_(ph_option, .kind = (kind_), .name = (name_), .value_name = (value_name_), .help = __VA_ARGS__)
 #define PH_FLAG(name, ...) PH_OPTION_(PH_OPTION_FLAG, name, NULL, __VA_ARGS__)
 #define PH_TEXT(name, value_name, ...) PH_OPTION_(PH_OPTION_TEXT, name, value_name, __VA_ARGS__)
 #define PH_INTEGER(name, value_name, ...) PH_OPTION_(PH_OPTION_INTEGER, name, value_name, __VA_ARGS__)

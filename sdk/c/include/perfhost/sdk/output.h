@@ -106,7 +106,7 @@ PH_PRINTF_LIKE(2, 3) static inline void ph_printf(ph_host *host, const char *for
         ph_commit(host, room + (length > 0 ? length : 0));
         return;
     }
-    ph_text text = {0};
+    ph_text text = {NULL, 0, 0};
     va_start(arguments, format);
     ph_text_vprintf(host, &text, format, arguments);
     va_end(arguments);

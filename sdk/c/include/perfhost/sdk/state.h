@@ -81,7 +81,7 @@ static inline const void *ph_read_bytes(ph_reader *reader, size_t *count)
 static inline const char *ph_read_string(ph_reader *reader)
 {
     size_t count;
-    const char *string = ph_read_bytes(reader, &count);
+    const char *string = (const char *)ph_read_bytes(reader, &count);
     if (count && string[count - 1] == '\0')
         return string;
     reader->failed = true;

@@ -29,13 +29,14 @@ static inline void *ph_table_reach_(ph_host *host, void *rows, size_t *count, si
 }
 
 /* A pointer to the row at `index`, valid until the table next grows. `table` is evaluated more than once. */
-#define PH_ROW(host, table, index)                                                                               \
-    __extension__({                                                                                              \
-        const size_t ph_index_ = (index);                                                                        \
-        if (ph_index_ >= (table)->count)                                                                         \
-            (table)->rows = ph_table_reach_(host, (table)->rows, &(table)->count, &(table)->capacity, ph_index_, \
-                                            sizeof(__typeof__(*(table)->rows)));                                 \
-        (table)->rows + ph_index_;                                                                               \
+#define PH_ROW(host, table, index)                                                                                   \
+    __extension__({                                                                                                  \
+        const size_t ph_index_ = (index);                                                                            \
+        if (ph_index_ >= (table)->count)                                                                             \
+            (table)->rows =                                                                                          \
+                (__typeof__((table)->rows))ph_table_reach_(host, (table)->rows, &(table)->count, &(table)->capacity, \
+                                                           ph_index_, sizeof(__typeof__(*(table)->rows)));           \
+        (table)->rows + ph_index_;                                                                                   \
     })
 
 /* A pointer to a new row at the end. */
@@ -63,8 +64,8 @@ typedef struct ph_ranked {
 
 static inline int ph_ranked_compare_(const void *left, const void *right)
 {
-    const ph_ranked *a = left;
-    const ph_ranked *b = right;
+    const ph_ranked *a = (const ph_ranked *)left;
+    const ph_ranked *b = (const ph_ranked *)right;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     return (a->id > b->id) - (a->id < b->id);
@@ -73,7 +74,7 @@ static inline int ph_ranked_compare_(const void *left, const void *right)
 /* The ids that have a sum, largest first and then by id, ending with a `count` of 0. The host frees the array. */
 static inline ph_ranked *ph_counts_ranked(ph_host *host, const ph_counts *counts)
 {
-    ph_ranked *ranked = host->resize(host, NULL, (counts->count + 1) * sizeof *ranked);
+    ph_ranked *ranked = (ph_ranked *)host->resize(host, NULL, (counts->count + 1) * sizeof *ranked);
     size_t used = 0;
     for (size_t id = 0; id < counts->count; id++)
         if (counts->rows[id])
@@ -83,7 +84,9 @@ static inline ph_ranked *ph_counts_ranked(ph_host *host, const ph_counts *counts
 }
 
 /* A loop in which `row` points to each ph_ranked in turn. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): g++ warns of parentheses around a declared name. */
 #define PH_EACH_LARGEST_FIRST(host, row, counts) \
-    for (const ph_ranked *(row) = ph_counts_ranked(host, counts); (row)->count; (row)++)
+    for (const ph_ranked *row = ph_counts_ranked(host, counts); (row)->count; (row)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

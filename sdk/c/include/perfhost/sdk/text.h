@@ -21,7 +21,7 @@ static inline char *ph_text_room(ph_host *host, ph_text *text, size_t count)
 {
     if (text->capacity - text->length <= count) {
         text->capacity = 2 * (text->length + count) + 64;
-        text->bytes = host->resize(host, text->bytes, text->capacity);
+        text->bytes = (char *)host->resize(host, text->bytes, text->capacity);
     }
     return text->bytes + text->length;
 }
@@ -79,7 +79,7 @@ static inline const char *ph_text_string(ph_host *host, ph_text *text)
 static inline void ph_text_free(ph_host *host, ph_text *text)
 {
     host->resize(host, text->bytes, 0);
-    *text = (ph_text){0};
+    *text = (ph_text){NULL, 0, 0};
 }
 
 #endif

@@ -13,6 +13,7 @@
 #ifndef PERFHOST_SDK_TRACE_H
 #define PERFHOST_SDK_TRACE_H
 
+#include "declare.h"
 #include "output.h"
 #include "trace_macros.h"
 
@@ -25,10 +26,8 @@
  * format lacks the field. Any other type does not compile. */
 /* clang-format off */
 #define PH_HANDLER(function, self, sample, ...)                                                   \
-    _Static_assert(_Generic((void (*)(sample, PH_FIRST_(__VA_ARGS__, )))0,                        \
-                            void (*)(const ph_sample *, ph_host *): 1, default: 0),               \
-                   "a handler's parameters start with the state, the sample and the host");       \
-    static const ph_trace_parameter function##_fields_[] = {PH_EACH_FIELD_(PH_DESCRIBE_, __VA_ARGS__) {0}}; \
+    PH_CHECK_HANDLER_(sample, PH_FIRST_(__VA_ARGS__, ));                                          \
+    static const ph_trace_parameter function##_fields_[] = {PH_EACH_FIELD_(PH_DESCRIBE_, __VA_ARGS__) {0, 0, 0}}; \
     static ph_status function(self, sample, PH_FIRST_(__VA_ARGS__, ) PH_EACH_FIELD_(PH_DECLARE_, __VA_ARGS__))
 /* clang-format on */
 
@@ -40,10 +39,10 @@
 
 /* For `configure`: has the host call a PH_HANDLER for each sample of the event "system:name". */
 #define PH_ADD_HANDLER(host, event, function) \
-    ph_add_handler_(host, event, 0, (void (*)(void))function, function##_fields_)
+    ph_add_handler_(host, event, 0, PH_HANDLER_ADDRESS_(function), function##_fields_)
 /* The same, for an event that the recording may lack. */
 #define PH_ADD_OPTIONAL_HANDLER(host, event, function) \
-    ph_add_handler_(host, event, PH_TRACE_OPTIONAL, (void (*)(void))function, function##_fields_)
+    ph_add_handler_(host, event, PH_TRACE_OPTIONAL, PH_HANDLER_ADDRESS_(function), function##_fields_)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -8,6 +8,16 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations. */
 
 /* The compiler finds the type of a declaration as that of a function's parameter. */
+#ifdef __cplusplus
+#define PH_TYPE_OF_(declaration) ph_type_of_((void (*)(declaration))0)
+#define PH_CHECK_HANDLER_(...)                                                                        \
+    static_assert(std::is_same_v<void(__VA_ARGS__), void(const ph_sample *, ph_host *)>, PH_HANDLER_RULE_)
+#define PH_HANDLER_ADDRESS_(function) (void (*)(void))ph_handler_<function>::call
+#else
+#define PH_CHECK_HANDLER_(...)                                                                                  \
+    _Static_assert(_Generic((void (*)(__VA_ARGS__))0, void (*)(const ph_sample *, ph_host *): 1, default: 0),   \
+                   PH_HANDLER_RULE_)
+#define PH_HANDLER_ADDRESS_(function) (void (*)(void))function
 #define PH_TYPE_OF_(declaration)                                                      \
     _Generic((void (*)(declaration))0,                                                \
         void (*)(signed char): PH_TYPE_INT8,                                          \
@@ -25,6 +35,8 @@
         void (*)(const ph_trace_array *): PH_TYPE_ARRAY,                              \
         void (*)(const int64_t *): PH_TYPE_INT64_POINTER,                             \
         void (*)(const uint64_t *): PH_TYPE_UINT64_POINTER)
+#endif
+#define PH_HANDLER_RULE_ "a handler's parameters start with the state, the sample and the host"
 
 #define PH_DECLARE_(declaration, name, flags) , declaration
 #define PH_DESCRIBE_(declaration, name, flags) {name, PH_TYPE_OF_(declaration), flags},

@@ -7,36 +7,23 @@
 #include <string.h>
 
 #include "counters/set.h"
+#include "util/number_list.h"
 
 enum { CPU_LIST_SIZE = 8192 };
-
-static bool parse_cpu(const char **list, unsigned long *cpu)
-{
-    if (!isdigit((unsigned char)**list))
-        return false;
-    char *end;
-    *cpu = strtoul(*list, &end, 10);
-    *list = end;
-    return *cpu < MAX_COUNTED_CPUS;
-}
 
 /* Sets `chosen[cpu]` to 1 for each CPU of a list such as "0,2-3". Returns their number, or 0 for a bad list. */
 static uint32_t mark_cpus(const char *list, int32_t *chosen)
 {
     uint32_t count = 0;
-    do {
-        unsigned long first;
-        if (!parse_cpu(&list, &first))
+    for (struct number_span span; *list;) {
+        if (!number_list_next(&list, true, &span) || span.last >= MAX_COUNTED_CPUS)
             return 0;
-        unsigned long last = first;
-        if (*list == '-' && (list++, !parse_cpu(&list, &last) || last < first))
-            return 0;
-        for (; first <= last; first++) {
-            count += !chosen[first];
-            chosen[first] = 1;
+        for (int32_t cpu = span.first; cpu <= span.last; cpu++) {
+            count += !chosen[cpu];
+            chosen[cpu] = 1;
         }
-    } while (*list++ == ',');
-    return list[-1] ? 0 : count;
+    }
+    return count;
 }
 
 ph_status counters_parse_cpus(ph_counters *counters, const char *list)

@@ -140,10 +140,10 @@ TEST(maps_are_sorted_and_hold_nothing_twice)
     assert_true(API->thread_count(counters) == 1 && API->thread_at(counters, 0) == getpid());
     assert_int_equal(API->set_cpus(counters, NULL), PH_CONTINUE);
     assert_true(API->cpu_count(counters) == 4 && API->cpu_at(counters, 3) == 8);
-    assert_int_equal(API->set_cpus(counters, "7,2-3,3"), PH_CONTINUE);
+    assert_int_equal(API->set_cpus(counters, " 7, 2 - 3 ,3, "), PH_CONTINUE);
     assert_memory_equal(counters->cpus, ((const int32_t[]){2, 3, 7}), 3 * sizeof(int32_t));
-    for (const char *const *bad = (const char *const[]){"", "1,", "3-2", "1-", "x", "1 2", "0-99999999", NULL}; *bad;
-         bad++)
+    for (const char *const *bad = (const char *const[]){"", "1,,2", "-1", "3-2", "1-", "x", "1 2", "0-99999999", NULL};
+         *bad; bad++)
         assert_refused(counters, API->set_cpus(counters, *bad), "not a list of CPUs");
 
     for (int32_t tid = 40; tid > 0; tid--)

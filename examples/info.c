@@ -28,11 +28,10 @@ static const struct flag_name layout_names[] = {
 };
 
 static const struct flag_name event_flag_names[] = {
-    {PH_EVENT_EXCLUDES_USER, "no user space"},
-    {PH_EVENT_EXCLUDES_KERNEL, "no kernel"},
-    {PH_EVENT_SWITCHES, "context switches"},
-    {PH_EVENT_SYNTHESIZED, "decoded from a trace"},
-    {0},
+    {PH_EVENT_EXCLUDES_USER, "no user space"},     {PH_EVENT_EXCLUDES_KERNEL, "no kernel"},
+    {PH_EVENT_SWITCHES, "context switches"},       {PH_EVENT_SYNTHESIZED, "decoded from a trace"},
+    {PH_EVENT_OFF_CPU, "time off the CPU"},        {PH_EVENT_HYBRID, "one kind of core"},
+    {PH_EVENT_REQUESTED, "requested by a plugin"}, {0},
 };
 
 static const struct flag_name aux_action_names[] = {
@@ -113,6 +112,13 @@ static void print_number(ph_host *host, const char *label, uint64_t number, cons
     ph_printf(host, "%" PRIu64 "%s\n", number, unit);
 }
 
+static void print_seconds(ph_host *host, const char *label, uint64_t nanoseconds)
+{
+    start_row(host, label);
+    ph_printf(host, "%" PRIu64 ".%06" PRIu64 " s\n", nanoseconds / NANOSECONDS_PER_SECOND,
+              nanoseconds % NANOSECONDS_PER_SECOND / 1000);
+}
+
 static void print_flags(ph_host *host, const char *label, uint64_t flags, const struct flag_name *names)
 {
     if (!flags)
@@ -170,10 +176,10 @@ static void print_totals(const struct info *self, ph_host *host, const ph_record
         samples += self->samples.rows[event];
     print_number(host, "samples:", samples, "");
     if (self->last_time) {
-        const uint64_t duration = self->last_time - self->first_time;
-        start_row(host, "duration:");
-        ph_printf(host, "%" PRIu64 ".%06" PRIu64 " s\n", duration / NANOSECONDS_PER_SECOND,
-                  duration % NANOSECONDS_PER_SECOND / 1000);
+        print_seconds(host, "first sample:", self->first_time);
+        /* Rounded up, so that a --time from the first to the last holds both. */
+        print_seconds(host, "last sample:", self->last_time + 999);
+        print_seconds(host, "duration:", self->last_time - self->first_time);
     }
     start_row(host, "lost:");
     if (recording->lost_chunks || recording->lost_samples)
@@ -214,5 +220,5 @@ static ph_status on_end(struct info *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-PH_PLUGIN(struct info, .name = "info", .summary = "A recording's host, events, fields, samples, duration and losses",
+PH_PLUGIN(struct info, .name = "info", .summary = "A recording's host, events, fields, samples, times and losses",
           .sample = on_sample, .throttle = on_throttle, .aux = on_aux, .end = on_end);

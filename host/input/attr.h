@@ -59,6 +59,12 @@ enum {
     BRANCH_SAMPLE_COUNTERS = 1 << 19,
 };
 
+static inline bool attr_is_bpf_output(const struct attr *attr)
+{
+    enum { SOFTWARE_BPF_OUTPUT = 10 };
+    return attr->type == PH_EVENT_TYPE_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT;
+}
+
 /* Reads an attr that takes up all of `in`. */
 void attr_read(struct cursor in, struct attr *attr);
 

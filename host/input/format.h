@@ -72,6 +72,7 @@ enum feature {
     FEATURE_DIRECTORY = 24,
     FEATURE_COMPRESSED = 27,
     FEATURE_CLOCK_DATA = 29,
+    FEATURE_HYBRID_TOPOLOGY = 30,
     FEATURE_COUNT = 256,
 };
 
@@ -96,6 +97,17 @@ enum {
 #define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
 #define CONTEXT_GUEST_USER ((uint64_t)-2560)
 #define CONTEXT_LOWEST ((uint64_t)-4095)
+
+typedef ARRAY(uint64_t) address_list;
+
+/* `perf record --off-cpu` ends with the sums of the short sleeps, and gives them made-up times from this one on. */
+#define OFF_CPU_TOTALS_TIME (UINT64_MAX << 32)
+
+/* The fields that an off-CPU sample has once its payload is unpacked. */
+static inline uint64_t off_cpu_fields(uint64_t recorded)
+{
+    return (recorded & ~PH_FIELD_RAW) | PH_FIELD_IP | PH_FIELD_TID | PH_FIELD_PERIOD | PH_FIELD_CALLCHAIN;
+}
 
 enum { BUILD_ID_CAPACITY = 20 };
 

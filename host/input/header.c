@@ -51,6 +51,10 @@ static struct cursor follow_section(struct cursor *in, struct bytes file)
 
 static struct error *read_events(struct recording *recording, struct bytes file, struct cursor in, uint64_t entry_size)
 {
+    if (!in.overran && !in.left)
+        return error_failed("%s has no events, and so no samples.\nIf perf sched stats record made it, read it with "
+                            "perf sched stats report. To get samples, use perf record.",
+                            recording->label);
     if (in.overran || entry_size < ATTR_OLDEST_SIZE + SECTION_SIZE || in.left < entry_size)
         return bad_header(recording, "its list of events is missing or damaged");
     while (in.left >= entry_size) {

@@ -66,6 +66,9 @@ struct error *metadata_apply(struct recording *recording, const record_header *r
     case RECORD_EVENT_UPDATE:
         update_event(recording, in);
         break;
+    case RECORD_TIME_CONV:
+        recording->cycle_clock = cycle_clock_read(in);
+        break;
     case RECORD_FEATURE: {
         const uint64_t feature = cursor_u64(&in);
         /* perf closes the list with an empty feature that is one past the last it knows. */

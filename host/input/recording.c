@@ -88,6 +88,11 @@ void recording_name_event(struct recording *recording, struct event *event, cons
 {
     event->view.name = arena_string(&recording->arena, name);
     event->named = true;
+    if (attr_is_bpf_output(&event->attr) && strcmp(name, "offcpu-time") == 0) {
+        event->view.flags |= PH_EVENT_OFF_CPU;
+        if (event->view.fields & PH_FIELD_RAW)
+            event->view.fields = off_cpu_fields(event->view.fields);
+    }
 }
 
 const struct listed_file *recording_listed_file(const struct recording *recording, const char *path)

@@ -3,6 +3,7 @@
 #define PERFHOST_INPUT_RECORDING_H
 
 #include "input/attr.h"
+#include "input/clock.h"
 #include "util/account.h"
 #include "util/number_map.h"
 #include "util/strings.h"
@@ -35,6 +36,8 @@ struct recording {
     struct bytes file;
     /* For a directory, the path of the copy of kallsyms that `perf record --kcore` made; otherwise NULL. */
     const char *kallsyms_copy;
+
+    struct cycle_clock cycle_clock;
 
     ARRAY(struct event *) events;
     size_t event_id_count;

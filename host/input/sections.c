@@ -54,9 +54,25 @@ static void read_pmus(struct recording *recording, struct cursor *in)
         const uint32_t found = number_map_get(&by_type, !generic ? event->type : extended_type ?: PH_EVENT_TYPE_RAW);
         if (found != NO_ID)
             event->pmu = names.items[found];
+        event->flags |= generic && extended_type && found != NO_ID ? PH_EVENT_HYBRID : 0;
     }
     number_map_free(&by_type);
     free(names.items);
+}
+
+/* It lists the PMU of each kind of core. perf writes it after the section that gives each event its PMU. */
+static void read_core_pmus(struct recording *recording, struct cursor *in)
+{
+    struct strings cores = {0};
+    for (uint32_t left = cursor_u32(in); left && !in->overran; left--) {
+        strings_intern(&cores, read_string(recording, in));
+        read_string(recording, in);
+    }
+    for (size_t at = 0; cores.by_id.count > 1 && at < recording->events.count; at++) {
+        ph_event *event = &recording->events.items[at]->view;
+        event->flags |= *event->pmu && strings_find(&cores, event->pmu) != NO_ID ? PH_EVENT_HYBRID : 0;
+    }
+    strings_free(&cores);
 }
 
 static void read_groups(struct recording *recording, struct cursor *in)
@@ -145,12 +161,17 @@ static void read_section(struct recording *recording, unsigned feature, struct c
     case FEATURE_PMU_MAPPINGS:
         read_pmus(recording, in);
         break;
+    case FEATURE_HYBRID_TOPOLOGY:
+        read_core_pmus(recording, in);
+        break;
     case FEATURE_GROUPS:
         read_groups(recording, in);
         break;
     case FEATURE_SAMPLE_TIME:
         view->first_sample_time = cursor_u64(in);
         view->last_sample_time = cursor_u64(in);
+        if (view->last_sample_time >= OFF_CPU_TOTALS_TIME)
+            view->first_sample_time = view->last_sample_time = 0;
         break;
     case FEATURE_COMPRESSED:
         view->flags |= PH_RECORDING_COMPRESSED;
@@ -176,5 +197,7 @@ void sections_add(struct recording *recording, unsigned feature, struct bytes se
     if (in.left)
         read_section(recording, feature, &in);
     if (in.overran)
-        note("%s: feature section %u is damaged, and is used only as far as it is whole.", recording->label, feature);
+        account_add(recording->account,
+                    "feature section %u is damaged, and is used only as far as it is whole; copy the recording again",
+                    feature);
 }

@@ -8,9 +8,8 @@ struct error *itrace_open(const record_header *info, const char *options, struct
 {
     *itrace = NULL;
     if (accept_trace_kind(info, recording))
-        note("%s has an Intel PT trace, but this perfhost was built without libipt: only its ordinary samples are "
-             "read.\nInstall libipt (Debian: libipt-dev) and build perfhost again, or pass --no-itrace.",
-             recording->label);
+        account_add(recording->account, "its Intel PT trace is not decoded, since perfhost was built without libipt; "
+                                        "build it with libipt (Debian: libipt-dev), or pass --no-itrace");
     return NULL;
 }
 

@@ -18,8 +18,8 @@ struct itrace;
 MUST_USE struct error *itrace_check_options(const char *options);
 
 /* For an AUXTRACE_INFO record, before any plugin's `begin`; `options` is NULL when --itrace was not given.
- * It adds the events that it will synthesize to the recording. For a trace that it cannot decode it says so in a note,
- * and sets `*itrace` to NULL. */
+ * It adds the events that it will synthesize to the recording. A trace that it cannot decode goes into the
+ * account, and it sets `*itrace` to NULL. */
 MUST_USE struct error *itrace_open(const record_header *info, const char *options, struct recording *recording,
                                    struct machine *machine, struct symbolizer *symbolizer, struct itrace_sink sink,
                                    struct itrace **itrace);

@@ -33,6 +33,7 @@ void layouts_add(struct layouts *layouts, const struct attr *attr, ph_event_id e
     struct layout *layout = ARENA_NEW(&layouts->arena, struct layout);
     layout->attr = *attr;
     layout->event = event;
+    layout->from_bpf = attr_is_bpf_output(attr);
     layout->sample = (ph_sample){
         .size = sizeof(ph_sample),
         .event = event,

@@ -15,6 +15,8 @@
 struct layout {
     struct attr attr;
     ph_event_id event;
+    /* Whether a BPF program writes its samples, which may then be those of --off-cpu. */
+    bool from_bpf;
     /* The size of a sample's header and fixed fields, in bytes. */
     uint16_t head_size;
     /* From the start of a sample. */

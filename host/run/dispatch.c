@@ -3,6 +3,7 @@
 
 #include "filter/filter.h"
 #include "output/output.h"
+#include "record/off_cpu.h"
 #include "symbols/jit/jitdump.h"
 
 /* Past this, samples that wait for their call chains are delivered without. */
@@ -129,11 +130,46 @@ void dispatch_bad_record(struct dispatcher *dispatcher, const record_header *rec
     dispatch_raw(dispatcher, record);
 }
 
+static uint64_t last_true_time(const struct dispatcher *dispatcher)
+{
+    uint64_t time = dispatcher->side_band_time;
+    for (size_t at = 0; at < dispatcher->layouts->all.count; at++)
+        if (dispatcher->layouts->all.items[at]->sample.time < OFF_CPU_TOTALS_TIME)
+            time = MAX(time, dispatcher->layouts->all.items[at]->sample.time);
+    return time;
+}
+
+/* Makes an ordinary sample of one from `perf record --off-cpu`. False when it is shorter than its fields. */
+static __attribute__((noinline)) bool restore_off_cpu(struct dispatcher *dispatcher, struct layout *layout)
+{
+    const struct recording *recording = dispatcher->session->recording;
+    ph_sample *sample = &layout->sample;
+    if (!(recording->events.items[layout->event]->view.flags & PH_EVENT_OFF_CPU))
+        return true;
+    sample->fields = layout->attr.sample_type;
+    if (sample->fields & PH_FIELD_RAW) {
+        if (!off_cpu_unpack(sample, recording->swapped, &dispatcher->chain))
+            return false;
+        /* The totals have the process first, but a sleep that BPF reports at once may have the thread first. */
+        const struct thread *thread = machine_find_thread(dispatcher->session->machine, sample->pid);
+        if (thread && thread->view.pid == sample->tid) {
+            sample->tid = thread->view.tid;
+            sample->pid = thread->view.pid;
+        }
+    }
+    if (sample->time >= OFF_CPU_TOTALS_TIME) {
+        sample->time = last_true_time(dispatcher);
+        sample->fields &= ~PH_FIELD_TIME;
+    }
+    dispatcher->side_band_time = MAX(dispatcher->side_band_time, sample->time);
+    return true;
+}
+
 static inline void dispatch_sample(struct dispatcher *dispatcher, const record_header *record)
 {
     struct session *session = dispatcher->session;
     struct layout *layout = parse_sample(dispatcher, record);
-    if (UNLIKELY(!layout)) {
+    if (UNLIKELY(!layout || (layout->from_bpf && !restore_off_cpu(dispatcher, layout)))) {
         dispatch_bad_record(dispatcher, record);
         return;
     }
@@ -207,5 +243,6 @@ void dispatcher_free(struct dispatcher *dispatcher)
     number_map_free(&dispatcher->last_value_index);
     free(dispatcher->last_values.items);
     deferred_free(&dispatcher->deferred);
+    free(dispatcher->chain.items);
     error_free(dispatcher->error);
 }

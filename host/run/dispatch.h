@@ -3,7 +3,7 @@
 #define PERFHOST_RUN_DISPATCH_H
 
 #include "itrace/itrace.h"
-#include "order/scanner.h"
+#include "order/reader.h"
 #include "plugin/subscribers.h"
 #include "record/deferred.h"
 #include "record/sample.h"
@@ -13,6 +13,8 @@ struct tally {
     uint64_t samples;
     uint64_t filtered_samples;
     uint64_t unknown_records;
+    /* How often the kernel paused sampling. */
+    uint64_t throttles;
     /* Records that were skipped for being shorter than their fields, or of no known event; and where the first lies. */
     uint64_t bad_records;
     uint64_t first_bad_offset;
@@ -27,9 +29,11 @@ struct recent_thread {
     ph_comm_id comm;
 };
 
-/* Set `session` and `layouts`, and leave the rest zero or set what there is. It owns `itrace` and `jit_feed`. */
+/* Set `session`, `reader` and `layouts`, and leave the rest zero or set what there is. It owns `itrace` and `jit_feed`.
+ */
 struct dispatcher {
     struct session *session;
+    struct reader *reader;
     const struct layouts *layouts;
     struct subscribers subscribers;
     struct filter *filter;
@@ -47,6 +51,10 @@ struct dispatcher {
     struct number_map last_value_index;
     ARRAY(uint64_t) last_values;
     struct deferred deferred;
+    /* The call chain of the current sample, where it had to be put together. */
+    address_list chain;
+    /* The time of the latest record, leaving out ordinary samples: their layouts have theirs. */
+    uint64_t side_band_time;
 
     struct tally tally;
     /* It ends the run. */

@@ -43,6 +43,17 @@ static void count_losses(ph_recording *recording, const ph_lost_record *record)
     }
 }
 
+/* The decoder reports the gaps in a trace that it reads. This is for plugins that take the raw bytes. */
+static void check_trace_piece(struct dispatcher *dispatcher, struct cursor body)
+{
+    enum { OFFSET_AND_SIZE = 16, AUX_TRUNCATED = 1, AUX_PARTIAL = 4 };
+    cursor_bytes(&body, OFFSET_AND_SIZE);
+    if (cursor_u64(&body) & (AUX_TRUNCATED | AUX_PARTIAL) && !dispatcher->itrace &&
+        dispatcher->subscribers.slots[SLOT_AUX].count)
+        account_add(dispatcher->session->recording->account,
+                    "the hardware trace has gaps; record with a larger trace buffer, such as -m ,64M");
+}
+
 /* False when the record is shorter than its fields. */
 static bool apply(struct dispatcher *dispatcher, uint32_t type, struct cursor body, const ph_sample *origin,
                   struct typed_record *typed)
@@ -87,7 +98,11 @@ static bool apply(struct dispatcher *dispatcher, uint32_t type, struct cursor bo
     case RECORD_THROTTLE:
     case RECORD_UNTHROTTLE:
         typed->slot = SLOT_THROTTLE;
+        dispatcher->tally.throttles += type == RECORD_THROTTLE;
         return parse_throttle(type, body, origin, &typed->throttle);
+    case RECORD_AUX:
+        check_trace_piece(dispatcher, body);
+        return true;
     case RECORD_KSYMBOL:
         if (!parse_kernel_symbol(body, &symbol))
             return false;
@@ -112,6 +127,7 @@ static void dispatch_kernel_record(struct dispatcher *dispatcher, const record_h
     struct session *session = dispatcher->session;
     ph_sample origin;
     const struct cursor body = origin_parse(layouts_of_record(dispatcher->layouts, record), record, &origin);
+    dispatcher->side_band_time = MAX(dispatcher->side_band_time, origin.time);
     if (dispatcher->itrace)
         attach_thread(dispatcher, &origin);
     if (!tell_decoder(dispatcher, record, &origin))

@@ -45,7 +45,8 @@ struct error *itrace_open(const record_header *info, const char *options, struct
     const char *problem = setup_read(&self->setup, info, recording);
     struct error *error = problem ? NULL : synthesis_init(&self->tracks.synthesis, &self->setup, recording, sink);
     if (problem)
-        note("%s has an Intel PT trace that cannot be decoded: %s.", recording->label, problem);
+        account_add(recording->account,
+                    "its Intel PT trace cannot be decoded: %s; record it again, or pass --no-itrace", problem);
     if (problem || error) {
         itrace_free(self);
         return error;

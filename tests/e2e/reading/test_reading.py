@@ -209,6 +209,66 @@ def test_a_bad_optional_section_is_reported_and_skipped():
     r.features[pd.BUILD_ID] = bytes(40)
     done = run(PERFHOST, "count", "-i", r.write())
     assert counts(done.stdout).total() == 2 and "feature section 2 is damaged" in done.stderr
+    assert "feature section 2" in refusal("count", "--strict")
+
+
+def test_a_file_without_events_is_not_called_damaged():
+    r = pd.Recording()
+    r.events = []
+    r.add(85, bytes(88))
+    message = refusal("info", "-i", r.write())
+    assert "no events" in message and "perf sched stats report" in message and "damaged" not in message
+
+
+def off_cpu_payload(r, first_id, second_id, period, chain):
+    return r.pack("ii", first_id, second_id) + r.words(period, len(chain), *chain, 0)
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("pipe", [False, True])
+def test_off_cpu_payloads_become_ordinary_samples(trail, order, pipe):
+    r = pd.Recording(pd.Event(), pd.Event("offcpu-time", pd.USUAL | pd.RAW, config=10), order=order)
+    r.comm(10, "app")
+    r.fork(10, 10, tid=11)
+    r.mmap(10, 0x1000, 0x1000, "/app")
+    chain = [pd.USER, 0x1010, 0x1020]
+    for time, ids in (2 * 10**9, (10, 11)), (3 * 10**9, (11, 10)):
+        r.sample(99, event=1, time=time, mode=pd.KERNEL_MODE, ip=7, raw=off_cpu_payload(r, *ids, 600, chain))
+    r.sample(10, time=4 * 10**9, ip=0x1030)
+    for number in range(2):
+        r.sample(0, event=1, time=2**64 - 2**32 + number, raw=off_cpu_payload(r, 10, 10, 5, chain))
+    assert samples(trail("--stacks", "-i", r.write(pipe=pipe))) == [
+        "app 10/11 2000000000 600 offcpu-time 1010 app+10 app+20",
+        "app 10/11 3000000000 600 offcpu-time 1010 app+10 app+20",
+        "app 10/10 4000000000 1 cpu-clock 1030 app+30",
+        *["app 10/10 4000000000 5 offcpu-time 1010 app+10 app+20"] * 2,
+    ]
+
+
+def test_off_cpu_totals_of_an_older_perf_do_not_stretch_the_recording():
+    r = pd.Recording(pd.Event(), pd.Event("offcpu-time", pd.USUAL | pd.CALLCHAIN, config=10))
+    r.sample(time=10**9)
+    r.sample(time=3 * 10**9)
+    r.sample(event=1, time=2**64 - 2**32, period=500, callchain=[pd.USER, 0x1010])
+    assert "2.000000 s" in perfhost("info", "-i", r.write())
+    assert '"time":null,"period":500' in perfhost("jsonl").splitlines()[-1]
+
+
+def test_a_short_off_cpu_payload_is_damage_and_other_bpf_output_stays_raw():
+    r = pd.Recording(*(pd.Event(name, pd.USUAL | pd.RAW, config=10) for name in ("offcpu-time", "bpf-output")))
+    for event in range(2):
+        r.sample(event=event, raw=r.words(1, 2, 2**60))
+    (line,) = perfhost("jsonl", "-i", r.write(), status=3).splitlines()
+    assert '"event":"bpf-output"' in line and '"raw":"01' in line
+
+
+def test_the_events_of_each_kind_of_core_are_marked_as_hybrid():
+    kinds = {8: "armv8_cortex_a53", 9: "armv8_cortex_a72", 10: "arm_cmn"}
+    r = pd.Recording(*(pd.Event(f"{pmu}/x/", type=number) for number, pmu in kinds.items()))
+    r.features[16] = r.pack("I", 3) + b"".join(r.pack("I", number) + r.string(pmu) for number, pmu in kinds.items())
+    r.features[30] = r.pack("I", 2) + b"".join(r.string(kinds[number]) + r.string("0") for number in (8, 9))
+    events = perfhost("info", "-i", r.write()).split("\nevent:")[1:]
+    assert ["one kind of core" in event for event in events] == [True, True, False]
 
 
 def test_a_directory_is_read_whole_by_its_name_or_its_header(trail):

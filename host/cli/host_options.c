@@ -41,6 +41,7 @@ const ph_option host_options[] = {
     PH_INTEGER("jobs", "N", "Read N recordings at once (default: one for each CPU)", .letter = 'j'),
     PH_TEXT("save-state", "FILE", "Write the last named plugin's partial result in place of its output"),
     PH_TEXT("merge-state", "FILE", "Add a saved state to the last named plugin. It may repeat"),
+    PH_INTEGER("left-out", "N", "With --merge-state, count N more recordings as missing from the result"),
     PH_FLAG("strict", "Fail when symbols, stacks or samples are missing from the result"),
     PH_FLAG("force", "As root, run code that another user can change", .letter = 'f'),
     PH_FLAG("help", "Show this help, or after a plugin, that plugin's", .letter = 'h'),
@@ -120,6 +121,8 @@ struct error *apply_host_option(struct settings *settings, const char *name, con
         return set_number(&settings->max_stack, name, value, LARGEST_MAX_STACK);
     if (strcmp(name, "jobs") == 0)
         return set_number(&settings->jobs, name, value, MAX_JOBS);
+    if (strcmp(name, "left-out") == 0)
+        return set_number(&settings->left_out, name, value, INT32_MAX);
     if (strcmp(name, "input") == 0) {
         *ARRAY_PUSH(&settings->inputs) = value;
     } else if (strcmp(name, "dlarg") == 0) {

@@ -28,6 +28,8 @@ struct session {
     bool record_is_kept;
     /* Where that record lies in the file. */
     uint64_t offset;
+    /* While a saved state is merged, the options in its header, as "--name=value" with spaces between; else NULL. */
+    const char *merging_options;
     /* Whether something was reported missing from the result, which --strict makes a failure. */
     bool incomplete;
 };

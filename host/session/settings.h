@@ -55,6 +55,8 @@ struct settings {
     bool force;
     bool strict;
     uint32_t jobs;
+    /* Recordings that whoever made the merged states could not read. */
+    uint32_t left_out;
 };
 
 /* `options` ends with one whose name is NULL. NULL when there is none of that name. */

@@ -154,3 +154,18 @@ struct error *live_finish(struct live *live, bool recorded)
     live_free(live);
     return error;
 }
+
+void live_read(struct run *run)
+{
+    struct live *live;
+    int descriptor;
+    run->error = live_start(run->session->settings, run->instances.items, run->instances.count, &live, &descriptor);
+    if (run->error)
+        return;
+    run_read(run, (struct read_options){.descriptor = descriptor, .alone = true});
+    struct error *error = live_finish(live, run->reader);
+    if (error) {
+        error_free(run->error);
+        run->error = error;
+    }
+}

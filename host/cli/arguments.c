@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "cli/host_options.h"
+#include "filter/wanted_names.h"
 #include "plugin/legacy.h"
 #include "session/option_reader.h"
 
@@ -122,7 +123,7 @@ struct error *parse_arguments(const char *const *words, struct settings *setting
     if (!error && parser.wish == WISH_RUN && !settings->plugins.count)
         return error_usage("no plugin is named.\nTry `perfhost count`; `perfhost list` shows the others, and "
                            "`perfhost --help` the options.");
-    return error;
+    return error ? error : wanted_names_parse(&settings->filters, &settings->wanted_names);
 }
 
 void settings_free(struct settings *settings)
@@ -135,6 +136,7 @@ void settings_free(struct settings *settings)
     }
     free(settings->plugins.items);
     free(settings->inputs.items);
+    wanted_names_free(settings->wanted_names);
     free(settings->dlfilter_arguments.items);
     *settings = (struct settings){0};
 }

@@ -2,16 +2,16 @@
 #include "filter/filter.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "filter/dlfilter/dlfilter.h"
 #include "filter/filter_lists.h"
+#include "filter/name_filter.h"
+#include "filter/sample_times.h"
 #include "filter/time_ranges.h"
-#include "stacks/frames.h"
 
-enum verdict { UNJUDGED, KEPT, DROPPED };
-
-/* An `enum verdict` for each id, so that a name is compared once. */
-typedef ARRAY(uint8_t) verdicts;
+#define SECONDS_FORMAT "%" PRIu64 ".%06" PRIu64
+#define AS_SECONDS(time) (time) / NANOSECONDS_PER_SECOND, (time) % NANOSECONDS_PER_SECOND / 1000
 
 /* An empty list keeps everything. */
 struct filter {
@@ -20,32 +20,17 @@ struct filter {
     struct number_set tids;
     struct number_set cpus;
     struct time_ranges times;
-    struct strings comms;
-    struct strings dsos;
-    struct strings symbols;
-    /* The entries of --symbols that can be read as addresses. */
-    struct number_map addresses;
+    /* The times count from the first sample, which has not come yet. */
+    bool times_await_start;
+    struct name_filter names;
     struct strings events;
     struct dlfilter *dlfilter;
 
-    verdicts by_comm;
-    verdicts by_module;
-    verdicts by_symbol;
     verdicts by_event;
     uint64_t samples_judged;
     uint64_t samples_passed;
+    uint64_t last_time;
 };
-
-static void collect_addresses(struct filter *filter)
-{
-    for (size_t i = 0; i < filter->symbols.by_id.count; i++) {
-        const char *entry = filter->symbols.by_id.items[i];
-        char *end;
-        const uint64_t address = strtoull(entry, &end, 16);
-        if (!*end)
-            number_map_set(&filter->addresses, address, 0);
-    }
-}
 
 static struct error *parse_options(struct filter *filter, const struct filter_options *options)
 {
@@ -57,22 +42,15 @@ static struct error *parse_options(struct filter *filter, const struct filter_op
         TRY(number_set_parse(&filter->cpus, "--cpu", options->cpus, true));
     if (options->time)
         TRY(time_ranges_parse(&filter->times, options->time));
-    if (options->comms)
-        TRY(name_list_parse(&filter->comms, "--comms", options->comms));
-    if (options->dsos)
-        TRY(name_list_parse(&filter->dsos, "--dsos", options->dsos));
-    if (options->symbols)
-        TRY(name_list_parse(&filter->symbols, "--symbols", options->symbols));
     if (options->events)
-        TRY(event_list_parse(&filter->events, "--event", options->events));
-    collect_addresses(filter);
+        TRY(name_list_parse(&filter->events, "--event", options->events, QUOTED_BY_SLASHES));
     return NULL;
 }
 
 static bool any_given(const struct filter_options *options)
 {
     return options->pids || options->tids || options->comms || options->cpus || options->time || options->dsos ||
-           options->symbols || options->events;
+           options->symbols || options->in_stack || options->events;
 }
 
 struct error *filter_new(struct session *session, struct filter **result)
@@ -84,7 +62,7 @@ struct error *filter_new(struct session *session, struct filter **result)
     if (!any_given(&settings->filters) && !settings->dlfilter)
         return NULL;
     struct filter *filter = NEW(struct filter);
-    filter->session = session;
+    filter->session = filter->names.session = session;
     struct error *error = parse_options(filter, &settings->filters);
     if (!error && settings->dlfilter)
         error = dlfilter_open(session, &filter->dlfilter);
@@ -104,14 +82,8 @@ void filter_free(struct filter *filter)
     number_set_free(&filter->tids);
     number_set_free(&filter->cpus);
     time_ranges_free(&filter->times);
-    strings_free(&filter->comms);
-    strings_free(&filter->dsos);
-    strings_free(&filter->symbols);
-    number_map_free(&filter->addresses);
+    name_filter_free(&filter->names);
     strings_free(&filter->events);
-    free(filter->by_comm.items);
-    free(filter->by_module.items);
-    free(filter->by_symbol.items);
     free(filter->by_event.items);
     free(filter);
 }
@@ -150,19 +122,44 @@ static bool times_are_relative(const struct settings *settings)
     return false;
 }
 
-static struct error *settle_times(struct filter *filter, const struct recording *recording)
+static bool can_be_read_twice(const ph_recording *recording)
+{
+    struct stat status;
+    return strcmp(recording->path, "-") != 0 && stat(recording->path, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+static struct error *settle_percentages(struct filter *filter, struct recording *recording)
+{
+    uint64_t first = recording->view.first_sample_time;
+    uint64_t last = recording->view.last_sample_time;
+    if (!last && can_be_read_twice(&recording->view))
+        TRY(find_sample_times(recording->view.path, &first, &last));
+    else if (!last)
+        return error_failed("--time in percent needs the time of the last sample, which %s tells only at its end.\n"
+                            "Give times from the start, such as --time +1s,+2s, or save the recording to a file.",
+                            recording->label);
+    if (!last && recording->events.count &&
+        recording->events.items[recording->events.count - 1]->view.flags & PH_EVENT_SYNTHESIZED)
+        return error_failed(
+            "--time in percent needs the time of the last sample, and %s has a trace in place of samples.\n"
+            "Give times from the start, such as --time +1ms,+2ms.",
+            recording->label);
+    time_ranges_anchor(&filter->times, first, last);
+    return NULL;
+}
+
+static struct error *settle_times(struct filter *filter, struct recording *recording)
 {
     if (!some_event_has(recording, PH_FIELD_TIME))
         return error_failed("--time needs each sample's time, which %s does not have.\nRecord with: perf record -T",
                             recording->label);
-    if (!filter->times.in_percent && !times_are_relative(filter->session->settings))
-        return NULL;
-    if (!recording->view.first_sample_time && !recording->view.last_sample_time)
-        return error_failed(
-            "--time %s needs the times of the first and last sample, which %s does not state.\n"
-            "Give the recording's own times, or record to a file with: perf record --timestamp-boundary",
-            filter->times.in_percent ? "in percent" : "with --reltime", recording->label);
-    time_ranges_anchor(&filter->times, recording->view.first_sample_time, recording->view.last_sample_time);
+    if (filter->times.in_percent)
+        return settle_percentages(filter, recording);
+    const bool is_relative = filter->times.from_start || times_are_relative(filter->session->settings);
+    filter->times_await_start = is_relative && !recording->view.first_sample_time;
+    if (is_relative && !filter->times_await_start)
+        time_ranges_anchor(&filter->times, recording->view.first_sample_time, 0);
     return NULL;
 }
 
@@ -182,7 +179,7 @@ static struct error *check_event_pattern(const char *pattern, const struct recor
 
 struct error *filter_begin(struct filter *filter)
 {
-    const struct recording *recording = filter->session->recording;
+    struct recording *recording = filter->session->recording;
     if (filter->cpus.spans.count)
         TRY(check_cpus(filter, recording));
     if (filter->times.list.count)
@@ -192,11 +189,32 @@ struct error *filter_begin(struct filter *filter)
     return filter->dlfilter ? dlfilter_start(filter->dlfilter) : NULL;
 }
 
+static void explain_empty_result(const struct filter *filter)
+{
+    const struct recording *recording = filter->session->recording;
+    const uint64_t first = recording->view.first_sample_time;
+    const uint64_t last = MAX(filter->last_time, first);
+    AUTO_FREE char *times = must_copy("");
+    if (filter->times.list.count)
+        append_format(&times,
+                      "\nThey lie from " SECONDS_FORMAT " to " SECONDS_FORMAT
+                      " on its clock, which is --time +0s,+" SECONDS_FORMAT "s.",
+                      AS_SECONDS(first), AS_SECONDS(last), AS_SECONDS(last - first));
+    note("the filters left out all %" PRIu64 " samples of %s.%s", filter->samples_judged, recording->label, times);
+}
+
+void filter_account(const struct session *session, struct filter *filter)
+{
+    if (filter)
+        name_filter_match_the_rest(&filter->names);
+    wanted_names_report(session->settings->wanted_names, session->recording->account);
+}
+
 struct error *filter_end(struct filter *filter)
 {
+    name_filter_match_the_rest(&filter->names);
     if (filter->samples_judged && !filter->samples_passed)
-        note("the filters left out all %" PRIu64 " samples of %s.", filter->samples_judged,
-             filter->session->recording->label);
+        explain_empty_result(filter);
     if (filter->dlfilter)
         dlfilter_stop(filter->dlfilter);
     return NULL;
@@ -205,32 +223,6 @@ struct error *filter_end(struct filter *filter)
 bool filter_uses_stdio(const struct filter *filter)
 {
     return filter && filter->dlfilter;
-}
-
-static bool is_listed(const struct strings *names, const char *name)
-{
-    return strings_find(names, name) != NO_ID;
-}
-
-static bool judge_comm(const struct filter *filter, ph_comm_id comm)
-{
-    return is_listed(&filter->comms, filter->session->machine->comms.by_id.items[comm]);
-}
-
-static bool judge_module(const struct filter *filter, ph_module_id id)
-{
-    const struct module *module = filter->session->machine->modules.by_id.items[id];
-    if (module->kind == MODULE_NONE)
-        return false;
-    AUTO_FREE char *perf_map_alias = module->kind == MODULE_PERF_MAP ? must_format("[JIT] tid %d", module->pid) : NULL;
-    return is_listed(&filter->dsos, module->view.name) || is_listed(&filter->dsos, module->file) ||
-           (perf_map_alias && is_listed(&filter->dsos, perf_map_alias));
-}
-
-static bool judge_symbol(const struct filter *filter, ph_symbol_id symbol)
-{
-    return symbol != PH_UNKNOWN &&
-           is_listed(&filter->symbols, frames_get_symbol(filter->session->frames, symbol)->name);
 }
 
 static bool judge_event(const struct filter *filter, ph_event_id event)
@@ -242,13 +234,9 @@ static bool judge_event(const struct filter *filter, ph_event_id event)
     return false;
 }
 
-static inline bool recall(const struct filter *filter, verdicts *known, uint32_t id,
-                          bool (*judge)(const struct filter *, uint32_t))
+bool filter_keeps_event(struct filter *filter, ph_event_id event)
 {
-    uint8_t *verdict = ARRAY_REACH(known, id);
-    if (UNLIKELY(*verdict == UNJUDGED))
-        *verdict = judge(filter, id) ? KEPT : DROPPED;
-    return *verdict == KEPT;
+    return !filter || !filter->events.by_id.count || RECALL(&filter->by_event, event, judge_event(filter, event));
 }
 
 static bool keeps_cpu(const struct filter *filter, int32_t cpu)
@@ -256,12 +244,17 @@ static bool keeps_cpu(const struct filter *filter, int32_t cpu)
     return !filter->cpus.spans.count || cpu == -1 || number_set_contains(&filter->cpus, cpu);
 }
 
-static bool keeps_moment(struct filter *filter, const ph_sample *sample)
+bool filter_keeps_time(const struct filter *filter, uint64_t time)
 {
-    if (filter->times.list.count && sample->time && !time_ranges_contain(&filter->times, sample->time))
-        return false;
-    return keeps_cpu(filter, sample->cpu) &&
-           (!filter->events.by_id.count || recall(filter, &filter->by_event, sample->event, judge_event));
+    return !filter || !filter->times.list.count || !time ||
+           (!filter->times_await_start && time_ranges_contain(&filter->times, time));
+}
+
+uint64_t filter_time_within(const struct filter *filter, uint64_t start, uint64_t end)
+{
+    if (!filter || !filter->times.list.count)
+        return end > start ? end - start : 0;
+    return filter->times_await_start ? 0 : time_ranges_overlap(&filter->times, start, end);
 }
 
 static bool keeps_thread(struct filter *filter, const ph_sample *sample)
@@ -269,28 +262,32 @@ static bool keeps_thread(struct filter *filter, const ph_sample *sample)
     const ph_thread *thread = &filter->session->machine->threads.items[sample->thread]->view;
     return (!filter->pids.spans.count || number_set_contains(&filter->pids, thread->pid)) &&
            (!filter->tids.spans.count || number_set_contains(&filter->tids, thread->tid)) &&
-           (!filter->comms.by_id.count || recall(filter, &filter->by_comm, sample->comm, judge_comm));
+           name_filter_keeps_comm(&filter->names, sample->comm);
 }
 
-static bool keeps_place(struct filter *filter, const ph_sample *sample)
+bool filter_keeps_at_any_time(struct filter *filter, const ph_sample *sample)
 {
-    if (!filter->dsos.by_id.count && !filter->symbols.by_id.count)
-        return true;
-    struct frames *frames = filter->session->frames;
-    const struct thread *thread = filter->session->machine->threads.items[sample->thread];
-    const ph_frame_id frame = frames_resolve(frames, thread, sample->mode, sample->ip, 0);
-    const ph_module_id module = frames_get(frames, frame)->module;
-    if (module == PH_UNKNOWN)
-        return false;
-    if (filter->dsos.by_id.count && !recall(filter, &filter->by_module, module, judge_module))
-        return false;
-    return !filter->symbols.by_id.count || number_map_get(&filter->addresses, sample->ip) != NO_ID ||
-           recall(filter, &filter->by_symbol, frames_symbol_of(frames, frame), judge_symbol);
+    return !filter || (keeps_cpu(filter, sample->cpu) && keeps_thread(filter, sample) &&
+                       name_filter_keeps_code(&filter->names, sample));
+}
+
+/* A plugin that never sees the first sample can still count from it. */
+static void note_time(struct filter *filter, uint64_t time)
+{
+    ph_recording *recording = &filter->session->recording->view;
+    filter->last_time = MAX(filter->last_time, time);
+    if (LIKELY(recording->first_sample_time) || !time)
+        return;
+    recording->first_sample_time = time;
+    if (filter->times_await_start)
+        time_ranges_anchor(&filter->times, time, 0);
+    filter->times_await_start = false;
 }
 
 static bool passes_options(struct filter *filter, const ph_sample *sample)
 {
-    const bool passes = keeps_moment(filter, sample) && keeps_thread(filter, sample) && keeps_place(filter, sample);
+    const bool passes = filter_keeps_time(filter, sample->time) && filter_keeps_event(filter, sample->event) &&
+                        filter_keeps_at_any_time(filter, sample);
     filter->samples_judged++;
     filter->samples_passed += passes;
     return passes;
@@ -299,8 +296,9 @@ static bool passes_options(struct filter *filter, const ph_sample *sample)
 struct error *filter_sample(struct filter *filter, const ph_sample *sample, bool *keep)
 {
     *keep = true;
+    note_time(filter, sample->time);
     if (filter->dlfilter && dlfilter_has_stage(filter->dlfilter, DLFILTER_EARLY)) {
-        const bool doomed = !keeps_thread(filter, sample) || !keeps_place(filter, sample);
+        const bool doomed = !keeps_thread(filter, sample) || !name_filter_keeps_code(&filter->names, sample);
         TRY(dlfilter_ask(filter->dlfilter, DLFILTER_EARLY, sample, doomed, keep));
     }
     *keep = *keep && passes_options(filter, sample);

@@ -12,6 +12,9 @@ void filter_free(struct filter *filter);
 
 /* The recording's events are known, and no plugin has begun. */
 MUST_USE struct error *filter_begin(struct filter *filter);
+/* Once in a run, when every recording has been read: a listed name that matched nothing in any of them is a gap in the
+ * session's account. `filter` is the session's, or NULL. */
+void filter_account(const struct session *session, struct filter *filter);
 /* After the plugins' `end`. */
 MUST_USE struct error *filter_end(struct filter *filter);
 
@@ -22,5 +25,13 @@ bool filter_uses_stdio(const struct filter *filter);
 MUST_USE struct error *filter_sample(struct filter *filter, const ph_sample *sample, bool *keep);
 /* Whether a record of this type, other than a sample, goes to its typed slot. */
 bool filter_keeps_record(struct filter *filter, uint32_t type, const ph_sample *origin);
+
+/* For what lasts, such as a span: the options one by one, without the dlfilter. A NULL filter keeps everything. */
+bool filter_keeps_event(struct filter *filter, ph_event_id event);
+bool filter_keeps_time(const struct filter *filter, uint64_t time);
+/* All but --event and --time, for the current sample or a record's origin. */
+bool filter_keeps_at_any_time(struct filter *filter, const ph_sample *sample);
+/* The nanoseconds from `start` to `end` that lie inside --time. */
+uint64_t filter_time_within(const struct filter *filter, uint64_t start, uint64_t end);
 
 #endif

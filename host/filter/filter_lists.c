@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#define BLANKS " \t\r\n"
 #define FILE_PREFIX "file://"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EVENT_MODIFIERS "ukhpPGHSDIWeb"
@@ -118,27 +119,30 @@ static struct error *read_list_file(const char *option, const char *path, char *
     return NULL;
 }
 
+char *trim_blanks(char *text)
+{
+    text += strspn(text, BLANKS);
+    for (size_t length = strlen(text); length && strchr(BLANKS, text[length - 1]); length--)
+        text[length - 1] = '\0';
+    return text;
+}
+
 static struct error *add_lines(struct strings *names, const char *option, const char *path)
 {
     AUTO_FREE char *text = must_copy("");
     TRY(read_list_file(option, path, &text));
     char *rest = text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
     for (char *line; (line = strsep(&rest, "\r\n"));) {
-        if (*line)
-            strings_intern(names, line);
-        /* Blanks at the end are seldom meant, but a thread's name can have them: both forms count. */
-        for (size_t length = strlen(line); length && isblank((unsigned char)line[length - 1]); length--)
-            line[length - 1] = '\0';
+        line = trim_blanks(line);
         if (*line)
             strings_intern(names, line);
     }
     return NULL;
 }
 
-static size_t entry_length(const char *text, bool slashes_quote)
+/* The slashes around an event's terms come in pairs. */
+static size_t event_length(const char *text)
 {
-    if (!slashes_quote || starts_with(text, FILE_PREFIX))
-        return strcspn(text, ",");
     size_t length = 0;
     for (bool quoted = false; text[length] && (quoted || text[length] != ','); length++)
         if (text[length] == '/')
@@ -146,32 +150,56 @@ static size_t entry_length(const char *text, bool slashes_quote)
     return length;
 }
 
-static struct error *parse_entries(struct strings *names, const char *option, const char *text, bool slashes_quote)
+/* The brackets in an operator's name need no partner. */
+static size_t operator_length(const char *text)
+{
+    static const char *const signs[] = {"<=>", "<<", ">>", "->", "<", ">"};
+    const size_t length = strlen("operator");
+    for (size_t at = 0; at < LENGTH_OF(signs); at++)
+        if (starts_with(text + length, signs[at]))
+            return length + strlen(signs[at]);
+    return length;
+}
+
+static size_t function_length(const char *text)
+{
+    size_t depth = 0;
+    const char *at = text;
+    for (; *at && (depth || *at != ','); at++) {
+        if (starts_with(at, "operator"))
+            at += operator_length(at) - 1;
+        else if (strchr("<([{", *at))
+            depth++;
+        else if (strchr(">)]}", *at) && depth && at[-1] != '-')
+            depth--;
+    }
+    return depth ? strcspn(text, ",") : (size_t)(at - text);
+}
+
+static size_t entry_length(const char *text, enum quoting quoting)
+{
+    if (quoting == QUOTED_BY_NOTHING || starts_with(text, FILE_PREFIX))
+        return strcspn(text, ",");
+    return quoting == QUOTED_BY_SLASHES ? event_length(text) : function_length(text);
+}
+
+struct error *name_list_parse(struct strings *names, const char *option, const char *text, enum quoting quoting)
 {
     AUTO_FREE char *copy = must_copy(text);
-    for (char *entry = copy; *entry;) {
-        char *end = entry + entry_length(entry, slashes_quote);
-        char *next = *end ? end + 1 : end;
+    for (char *next = copy; *next;) {
+        char *entry = next + strspn(next, BLANKS);
+        char *end = entry + entry_length(entry, quoting);
+        next = *end ? end + 1 : end;
         *end = '\0';
+        entry = trim_blanks(entry);
         if (starts_with(entry, FILE_PREFIX))
             TRY(add_lines(names, option, entry + strlen(FILE_PREFIX)));
         else if (*entry)
             strings_intern(names, entry);
-        entry = next;
     }
     if (!names->by_id.count)
         return error_usage("%s '%s' names nothing.\nGive names with commas between them.", option, text);
     return NULL;
-}
-
-struct error *name_list_parse(struct strings *names, const char *option, const char *text)
-{
-    return parse_entries(names, option, text, false);
-}
-
-struct error *event_list_parse(struct strings *patterns, const char *option, const char *text)
-{
-    return parse_entries(patterns, option, text, true);
 }
 
 static bool fits(const char *pattern, const char *name)

@@ -21,11 +21,16 @@ MUST_USE struct error *number_set_parse(struct number_set *set, const char *opti
 bool number_set_contains(const struct number_set *set, int32_t number);
 void number_set_free(struct number_set *set);
 
-/* Names with commas between them. An entry file://PATH stands for the lines of that file. */
-MUST_USE struct error *name_list_parse(struct strings *names, const char *option, const char *text);
+/* Which commas belong to a name: those in cpu/event=1,umask=2/, or those in map<int, int>::find. */
+enum quoting { QUOTED_BY_NOTHING, QUOTED_BY_SLASHES, QUOTED_BY_BRACKETS };
 
-/* Like a list of names, but a comma between slashes, as in cpu/event=1,umask=2/, belongs to the name. */
-MUST_USE struct error *event_list_parse(struct strings *patterns, const char *option, const char *text);
+/* Names with commas between them, and any blanks around them. An entry file://PATH stands for the lines of that file.
+ */
+MUST_USE struct error *name_list_parse(struct strings *names, const char *option, const char *text,
+                                       enum quoting quoting);
+/* Cuts the blanks at the end of `text`, and returns what follows those at its start. */
+char *trim_blanks(char *text);
+
 /* Whether a name or a shell pattern fits an event's name, with or without its modifiers and its PMU. */
 bool event_name_matches(const char *pattern, const char *name);
 

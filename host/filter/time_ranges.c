@@ -1,10 +1,8 @@
-/* The value of --time: spans in seconds, or in percent of the recording. */
 #include "filter/time_ranges.h"
 
 #include <ctype.h>
+#include <strings.h>
 
-#define NANOSECONDS_PER_SECOND 1000000000ULL
-#define LAST_SECOND (UINT64_MAX / NANOSECONDS_PER_SECOND - 1)
 /* A product such as 0.07 * 100 / 7 can land this far above 1. */
 #define ROUNDING_SLACK 1e-9
 
@@ -26,40 +24,81 @@ static void skip_spaces(const char **at)
         ++*at;
 }
 
-/* No digits at all give 0. */
-static bool take_seconds(const char **at, uint64_t *time)
+static uint64_t take_unit(const char **at)
 {
-    uint64_t seconds = 0;
-    for (; is_digit(**at); ++*at) {
-        seconds = seconds * 10 + (uint64_t)(**at - '0');
-        if (seconds > LAST_SECOND)
-            return false;
+    static const struct {
+        const char *name;
+        uint64_t nanoseconds;
+    } units[] = {{"ns", 1},
+                 {"us", 1000},
+                 {"µs", 1000},
+                 {"ms", 1000000},
+                 {"min", 60 * NANOSECONDS_PER_SECOND},
+                 {"s", NANOSECONDS_PER_SECOND},
+                 {"m", 60 * NANOSECONDS_PER_SECOND},
+                 {"h", 3600 * NANOSECONDS_PER_SECOND}};
+    for (size_t unit = 0; unit < LENGTH_OF(units); unit++) {
+        if (strncasecmp(*at, units[unit].name, strlen(units[unit].name)) == 0) {
+            *at += strlen(units[unit].name);
+            return units[unit].nanoseconds;
+        }
     }
-    *time = seconds * NANOSECONDS_PER_SECOND;
-    if (take(at, '.'))
-        for (uint64_t unit = NANOSECONDS_PER_SECOND / 10; unit && is_digit(**at); unit /= 10, ++*at)
-            *time += unit * (uint64_t)(**at - '0');
-    return !is_digit(**at);
+    return NANOSECONDS_PER_SECOND;
 }
 
-/* These return what is wrong, or NULL. */
-static const char *parse_seconds(struct time_ranges *ranges, const char *at)
+/* These return what is wrong, or NULL. An open end leaves `*time` as it is. */
+static const char *take_time(const char **at, bool from_start, uint64_t *time)
+{
+    static const char *const too_large = "a time is too large, or has more than nine decimals";
+    const bool has_plus = take(at, '+');
+    if (!is_digit(**at) && **at != '.')
+        return has_plus ? "a number must follow the plus" : NULL;
+    if (has_plus != from_start)
+        return "either every time has a plus, and counts from the first sample, or none has";
+    __uint128_t billionths = 0;
+    for (; is_digit(**at) && billionths <= UINT64_MAX; ++*at)
+        billionths = billionths * 10 + (uint64_t)(**at - '0');
+    billionths *= NANOSECONDS_PER_SECOND;
+    if (take(at, '.'))
+        for (uint64_t place = NANOSECONDS_PER_SECOND / 10; place && is_digit(**at); place /= 10, ++*at)
+            billionths += (__uint128_t)place * (uint64_t)(**at - '0');
+    if (is_digit(**at) || billionths / NANOSECONDS_PER_SECOND > UINT64_MAX)
+        return too_large;
+    if (!from_start && isalpha((unsigned char)**at))
+        return "a time with a unit counts from the first sample, and needs a plus before it";
+    const uint64_t unit = take_unit(at);
+    if (billionths / NANOSECONDS_PER_SECOND >= UINT64_MAX / unit)
+        return too_large;
+    *time = (uint64_t)(billionths * unit / NANOSECONDS_PER_SECOND);
+    return isalpha((unsigned char)**at) ? "the units are ns, us, ms, s, min and h" : NULL;
+}
+
+static const char *take_range(const char **at, bool from_start, struct time_range *range)
+{
+    static const char *const misspelled = "a range is two times with a comma between them";
+    *range = (struct time_range){.end = UINT64_MAX};
+    const char *fault = take_time(at, from_start, &range->start);
+    skip_spaces(at);
+    if (fault || !take(at, ','))
+        return fault ? fault : misspelled;
+    skip_spaces(at);
+    fault = take_time(at, from_start, &range->end);
+    if (fault || (**at && !isspace((unsigned char)**at)))
+        return fault ? fault : misspelled;
+    /* To perf, an end of 0 is open. */
+    if (!range->end && !from_start)
+        range->end = UINT64_MAX;
+    return range->end < range->start ? "a range ends before it starts" : NULL;
+}
+
+static const char *parse_times(struct time_ranges *ranges, const char *at)
 {
     skip_spaces(&at);
     do {
-        struct time_range range = {0};
-        if (!take_seconds(&at, &range.start))
-            return "a time is too large, or has more than nine decimals";
-        if (!take(&at, ','))
-            return "a range is two times with a comma between them";
-        skip_spaces(&at);
-        if (!take_seconds(&at, &range.end))
-            return "a time is too large, or has more than nine decimals";
-        if (*at && !isspace((unsigned char)*at))
-            return "a range is two times with a comma between them";
-        range.end = range.end ? range.end : UINT64_MAX;
-        if (range.end < range.start)
-            return "a range ends before it starts";
+        struct time_range range;
+        const char *fault = take_range(&at, ranges->from_start, &range);
+        if (fault)
+            return fault;
         if (ranges->list.count && ranges->list.items[ranges->list.count - 1].end >= range.start)
             return "the ranges overlap, or are out of order";
         *ARRAY_PUSH(&ranges->list) = range;
@@ -113,18 +152,22 @@ static const char *parse_percent(struct time_ranges *ranges, const char *at)
         if (range.end_share < range.start_share)
             return "a range ends before it starts";
         *ARRAY_PUSH(&ranges->list) = range;
-    } while (take(&at, ',') && *at);
+        skip_spaces(&at);
+    } while (take(&at, ',') && at[strspn(at, " ")]);
+    skip_spaces(&at);
     return *at ? misspelled : NULL;
 }
 
 struct error *time_ranges_parse(struct time_ranges *ranges, const char *text)
 {
     ranges->in_percent = strchr(text, '%') != NULL;
-    const char *fault = ranges->in_percent ? parse_percent(ranges, text) : parse_seconds(ranges, text);
+    ranges->from_start = strchr(text, '+') != NULL;
+    const char *fault = ranges->in_percent ? parse_percent(ranges, text) : parse_times(ranges, text);
     if (!fault)
         return NULL;
-    return error_usage("--time '%s': %s.\nExamples: --time 12.5,14  --time '1,2 5,'  --time 10%%/2  --time 0%%-25%%",
-                       text, fault);
+    return error_usage(
+        "--time '%s': %s.\nExamples: --time +1s,+2.5s  --time 12.5,14  --time '1,2 5,'  --time 10%%/2  --time 0%%-25%%",
+        text, fault);
 }
 
 void time_ranges_free(struct time_ranges *ranges)
@@ -164,4 +207,22 @@ void time_ranges_anchor(struct time_ranges *ranges, uint64_t first, uint64_t las
         if (range->end > range->start && range->end != last)
             range->end--;
     }
+}
+
+/* Ranges in percent may overlap and come in any order, so each step takes the first range that has some time left. */
+uint64_t time_ranges_overlap(const struct time_ranges *ranges, uint64_t start, uint64_t end)
+{
+    uint64_t sum = 0;
+    while (start < end) {
+        const struct time_range *first = NULL;
+        for (const struct time_range *range = ranges->list.items; range < ranges->list.items + ranges->list.count;
+             range++)
+            if (range->end > start && (!first || range->start < first->start))
+                first = range;
+        if (!first || first->start >= end)
+            break;
+        sum += MIN(first->end, end) - MAX(first->start, start);
+        start = first->end;
+    }
+    return sum;
 }

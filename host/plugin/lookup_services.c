@@ -136,9 +136,7 @@ static const ph_frame_id *stack_frames(ph_host *host, ph_stack_id stack, uint32_
 {
     struct stacks *stacks = session_of(host)->stacks;
     uint32_t unused;
-    if (UNLIKELY(view & ~KNOWN_VIEWS))
-        instance_misuse(instance_of(host), "asked stack_frames for the view %#x, which this perfhost does not know",
-                        view);
+    instance_check_flags(instance_of(host), view, KNOWN_VIEWS, "stack_frames");
     return stacks_frames(stacks, checked(host, stack, stacks_count(stacks), "stack_frames"), view & KNOWN_VIEWS,
                          instance_check_pointer(instance_of(host), count, "stack_frames") ? count : &unused);
 }

@@ -15,6 +15,7 @@ struct filter_options {
     const char *time;
     const char *dsos;
     const char *symbols;
+    const char *in_stack;
     const char *events;
 };
 
@@ -44,6 +45,8 @@ struct settings {
 
     struct symbol_options symbols;
     struct filter_options filters;
+    /* The lists of names among them. A list may come from a pipe, so it is read once for all recordings. */
+    struct wanted_names *wanted_names;
     const char *dlfilter;
     string_list dlfilter_arguments;
     const char *itrace;

@@ -30,7 +30,7 @@ static void try_numbers(const char *text, bool allow_spans)
 static void try_events(const char *text)
 {
     struct strings patterns = {0};
-    error_free(event_list_parse(&patterns, "--event", text));
+    error_free(name_list_parse(&patterns, "--event", text, strlen(text) % 2 ? QUOTED_BY_SLASHES : QUOTED_BY_BRACKETS));
     for (size_t i = 0; i < patterns.by_id.count; i++) {
         const char *name = patterns.by_id.items[i];
         if (!event_name_matches(name, name))

@@ -24,6 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct hosted *hosted = hosted_new((ph_script){0}, "");
     hosted->settings.filters = settings.filters;
+    hosted->settings.wanted_names = settings.wanted_names;
     struct error *error = filter_new(hosted->run->session, &hosted->run->filter);
     error_free(error || !hosted->run->filter ? error : filter_begin(hosted->run->filter));
     hosted_free(hosted);

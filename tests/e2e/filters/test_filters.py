@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from pathlib import Path
 
 import perfdata as p
@@ -148,10 +149,26 @@ def test_a_filter_on_what_was_not_recorded_names_the_cure(words, cure):
     assert cure in refusal("count", *words)
 
 
-def test_percentages_need_the_times_of_the_first_and_last_sample(ticks):
+@pytest.mark.parametrize(("time", "samples"), [("20%/2", [2, 3]), ("+2s,+3000ms", [2, 3]), (",+1 +9.5s,", [0, 1, 10])])
+def test_a_file_need_not_state_the_times_of_its_samples(ticks, time, samples):
+    ticks.write("stated.data")
     del ticks.features[p.SAMPLE_TIME]
     ticks.write()
-    assert "--timestamp-boundary" in refusal("count", "--time", "10%")
+    assert kept("--time", time) == kept("--time", time, "-i", "stated.data") == samples
+
+
+def test_a_pipe_takes_times_from_its_start_in_place_of_percentages(ticks):
+    del ticks.features[p.SAMPLE_TIME]
+    options = {"input": ticks.pipe_layout(), "text": False}
+    cure = re.search(rb"such as --time (\S+),\s", refusal("count", "-i", "-", "--time", "10%", **options))[1].decode()
+    assert perfhost("script", "-F", "period", "-i", "-", "--time", cure, **options).split() == [b"1", b"2"]
+
+
+def test_a_window_that_holds_nothing_tells_the_recordings_times(ticks):
+    ticks.write()
+    message = run(PERFHOST, "count", "--time", "1,2").stderr
+    assert "from 10.000000 to 20.000000" in message
+    assert kept(*re.search(r"--time \S+s", message)[0].split()) == list(range(11))
 
 
 def test_filters_that_keep_nothing_say_so(ticks):

@@ -159,4 +159,4 @@ def test_a_view_of_a_later_abi_is_refused():
     plugin = plugin_from("""
 static ph_status on_end(char *self, ph_host *host) { uint32_t n; host->stack_frames(host, 0, 0x40, &n); return 0; }
 PH_PLUGIN(char, .name = "probe", .summary = "Asks for an unknown view", .end = on_end);""")
-    assert "the view 0x40" in refusal("--plugin", plugin)
+    assert "0x40" in refusal("--plugin", plugin)

@@ -36,11 +36,27 @@ TEST(what_is_not_a_list_of_numbers_is_refused)
 TEST(commas_between_slashes_belong_to_the_event)
 {
     struct strings patterns = {0};
-    assert_no_error(event_list_parse(&patterns, "--event", "a,cpu/event=1,umask=2/u,mem:0x10/8,b"));
+    assert_no_error(name_list_parse(&patterns, "--event", "a, cpu/event=1,umask=2/u ,mem:0x10/8,b", QUOTED_BY_SLASHES));
     assert_int_equal(patterns.by_id.count, 4);
     assert_string_equal(patterns.by_id.items[1], "cpu/event=1,umask=2/u");
     assert_string_equal(patterns.by_id.items[2], "mem:0x10/8");
     strings_free(&patterns);
+}
+
+TEST(commas_in_brackets_belong_to_the_function)
+{
+    static const char *const names[] = {
+        "map<int, pair<a, b> >::find", "operator<", "operator>>", "f(int, char)", "a::operator-><x, y>",
+        "<fn(a) -> b, c>::call",       "open<",     "last"};
+    AUTO_FREE char *text = NULL;
+    for (size_t at = 0; at < LENGTH_OF(names); at++)
+        append_format(&text, "%s, ", names[at]);
+    struct strings found = {0};
+    assert_no_error(name_list_parse(&found, "--symbols", text, QUOTED_BY_BRACKETS));
+    assert_int_equal(found.by_id.count, LENGTH_OF(names));
+    for (size_t at = 0; at < LENGTH_OF(names); at++)
+        assert_string_equal(found.by_id.items[at], names[at]);
+    strings_free(&found);
 }
 
 TEST(an_event_answers_to_its_name_without_modifiers_terms_or_pmu)
@@ -61,4 +77,5 @@ TEST(an_event_answers_to_its_name_without_modifiers_terms_or_pmu)
 RUN_TESTS(cmocka_unit_test(a_set_holds_exactly_the_numbers_of_its_spans),
           cmocka_unit_test(what_is_not_a_list_of_numbers_is_refused),
           cmocka_unit_test(commas_between_slashes_belong_to_the_event),
+          cmocka_unit_test(commas_in_brackets_belong_to_the_function),
           cmocka_unit_test(an_event_answers_to_its_name_without_modifiers_terms_or_pmu))

@@ -39,6 +39,29 @@ TEST(an_open_end_stays_open_when_times_count_from_the_start)
     time_ranges_free(&ranges);
 }
 
+TEST(times_from_the_start_have_units)
+{
+    struct time_ranges ranges = parsed("+7ns,+1.5US +20ms , +2 +0.5min,+1h");
+    const uint64_t ends[] = {7, 1500, SECOND / 50, 2 * SECOND, 30 * SECOND, 3600 * SECOND};
+    assert_true(ranges.from_start);
+    assert_int_equal(2 * ranges.list.count, LENGTH_OF(ends));
+    for (size_t at = 0; at < ranges.list.count; at++) {
+        assert_int_equal(ranges.list.items[at].start, ends[2 * at]);
+        assert_int_equal(ranges.list.items[at].end, ends[2 * at + 1]);
+    }
+    time_ranges_free(&ranges);
+}
+
+TEST(a_moment_in_two_ranges_counts_once)
+{
+    struct time_ranges ranges = parsed("80%-100%, 10%-30%, 20%-40%");
+    time_ranges_anchor(&ranges, 0, 1000);
+    assert_int_equal(time_ranges_overlap(&ranges, 0, 2000), 299 + 200);
+    assert_int_equal(time_ranges_overlap(&ranges, 250, 850), 149 + 50);
+    assert_int_equal(time_ranges_overlap(&ranges, 500, 700), 0);
+    time_ranges_free(&ranges);
+}
+
 TEST(slices_share_out_every_time_exactly_once)
 {
     static const unsigned percents[] = {1, 2, 5, 10, 20, 25, 50, 100};
@@ -65,7 +88,11 @@ TEST(nonsense_is_refused_with_its_cause)
 {
     assert_refused("", "comma");
     assert_refused("1,2,3", "comma");
-    assert_refused("1s,2s", "comma");
+    assert_refused("1s,2s", "needs a plus");
+    assert_refused("1,+2s", "every time has a plus");
+    assert_refused("+1d,", "the units are");
+    assert_refused("+,+2", "a number must follow");
+    assert_refused("+99999999999h,", "too large");
     assert_refused("1.0123456789,2", "nine decimals");
     assert_refused("99999999999999999999,", "too large");
     assert_refused("1, 2,3", "comma");
@@ -79,5 +106,6 @@ TEST(nonsense_is_refused_with_its_cause)
 
 RUN_TESTS(cmocka_unit_test(both_ends_are_inside_to_the_nanosecond),
           cmocka_unit_test(an_open_end_stays_open_when_times_count_from_the_start),
+          cmocka_unit_test(times_from_the_start_have_units), cmocka_unit_test(a_moment_in_two_ranges_counts_once),
           cmocka_unit_test(slices_share_out_every_time_exactly_once),
           cmocka_unit_test(nonsense_is_refused_with_its_cause))

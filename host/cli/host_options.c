@@ -13,10 +13,15 @@ const ph_option host_options[] = {
     PH_TEXT("input", "FILE", "The recording, a folder of them, or - for a pipe (default: perf.data). It may repeat",
             .letter = 'i'),
     PH_TEXT("output", "FILE", "Where the last named plugin writes; replaced only on success", .letter = 'o'),
+    PH_FLAG("all-cpus", "Record the whole system, with -- COMMAND", .letter = 'a'),
+    PH_INTEGER("freq", "N", "Take N samples a second, with -- COMMAND"),
+    PH_TEXT("call-graph", "KIND",
+            "How to record stacks, with -- COMMAND: dwarf (the default), dwarf,BYTES, fp, lbr or none"),
+    PH_TEXT("keep", "FILE", "Save the recording too, with -- COMMAND"),
     PH_TEXT("record-args", "WORDS", "More arguments for perf record, with -- COMMAND"),
     PH_TEXT("event", "NAMES", "Only the samples of these events"),
-    PH_TEXT("pid", "PIDS", "Only these processes"),
-    PH_TEXT("tid", "TIDS", "Only these threads"),
+    PH_TEXT("pid", "PIDS", "Only these processes; with -- COMMAND, attach to them"),
+    PH_TEXT("tid", "TIDS", "Only these threads; with -- COMMAND, attach to them"),
     PH_TEXT("comms", "NAMES", "Only threads with these names", .letter = 'c'),
     PH_TEXT("cpu", "LIST", "Only these CPUs, such as 0,2-3", .letter = 'C'),
     PH_TEXT("time", "RANGES", "Only these times: +1s,+2.5s from the first sample, START,END on the clock, or 0%-10%"),
@@ -66,6 +71,8 @@ static const char **find_text(struct settings *settings, const char *name)
         const char **place;
     } texts[] = {
         {"record-args", &settings->record_arguments},
+        {"call-graph", &settings->call_graph},
+        {"keep", &settings->keep},
         {"event", &settings->filters.events},
         {"pid", &settings->filters.pids},
         {"tid", &settings->filters.tids},
@@ -94,9 +101,8 @@ static bool set_switch(struct settings *settings, const char *name)
         const char *name;
         bool *place;
     } switches[] = {
-        {"inline", &settings->inlines},
-        {"demangle", &settings->symbols.demangle},
-        {"strict", &settings->strict},
+        {"inline", &settings->inlines},    {"demangle", &settings->symbols.demangle},
+        {"all-cpus", &settings->all_cpus}, {"strict", &settings->strict},
         {"force", &settings->force},
     };
     const bool negated = starts_with(name, "no-");
@@ -121,6 +127,8 @@ struct error *apply_host_option(struct settings *settings, const char *name, con
         return NULL;
     if (strcmp(name, "max-stack") == 0)
         return set_number(&settings->max_stack, name, value, LARGEST_MAX_STACK);
+    if (strcmp(name, "freq") == 0)
+        return set_number(&settings->frequency, name, value, INT32_MAX);
     if (strcmp(name, "jobs") == 0)
         return set_number(&settings->jobs, name, value, MAX_JOBS);
     if (strcmp(name, "left-out") == 0)

@@ -13,34 +13,6 @@
 
 enum { LARGEST_LIST_FILE = 64 << 20 };
 
-static bool take_number(const char **at, int32_t *number)
-{
-    char *end;
-    const long long value = strtoll(*at, &end, 10);
-    if (end == *at || value < -1 || value > INT32_MAX)
-        return false;
-    *number = (int32_t)value;
-    while (isspace((unsigned char)*end))
-        end++;
-    *at = end;
-    return true;
-}
-
-static bool take_span(const char **at, bool allow_spans, struct number_span *span)
-{
-    if (!take_number(at, &span->first))
-        return false;
-    span->last = span->first;
-    if (!allow_spans)
-        return true;
-    if (**at == '-') {
-        ++*at;
-        if (!take_number(at, &span->last))
-            return false;
-    }
-    return span->first >= 0 && span->first <= span->last;
-}
-
 static int compare_spans(const void *left, const void *right)
 {
     const struct number_span *a = left;
@@ -67,11 +39,11 @@ struct error *number_set_parse(struct number_set *set, const char *option, const
     const char *at = text;
     do {
         struct number_span span;
-        if (!take_span(&at, allow_spans, &span) || (*at && *at != ','))
+        if (!number_list_next(&at, allow_spans, &span))
             return error_usage("%s '%s' is not a list of numbers.\nExample: %s %s", option, text, option,
                                allow_spans ? "0,4-7" : "1200,1234");
         *ARRAY_PUSH(&set->spans) = span;
-    } while (*at && *++at);
+    } while (*at);
     join_overlaps(set);
     return NULL;
 }

@@ -4,12 +4,8 @@
 #define PERFHOST_FILTER_FILTER_LISTS_H
 
 #include "util/error.h"
+#include "util/number_list.h"
 #include "util/strings.h"
-
-struct number_span {
-    int32_t first;
-    int32_t last;
-};
 
 /* Sorted, and without overlaps. Zero is the empty set. */
 struct number_set {

@@ -41,7 +41,12 @@ struct settings {
     ARRAY(struct plugin_choice) plugins;
     /* The words after `--`, ending with NULL; never NULL itself. */
     const char *const *command;
+    /* For a live run. `frequency` is 0 when --freq was not given. */
     const char *record_arguments;
+    bool all_cpus;
+    uint32_t frequency;
+    const char *call_graph;
+    const char *keep;
 
     struct symbol_options symbols;
     struct filter_options filters;

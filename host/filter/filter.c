@@ -25,10 +25,12 @@ struct filter {
     struct name_filter names;
     struct strings events;
     struct dlfilter *dlfilter;
+    /* Its answer for the latest sample. */
+    bool dlfilter_refused;
 
     verdicts by_event;
     uint64_t samples_judged;
-    uint64_t samples_passed;
+    bool any_passed;
     uint64_t last_time;
 };
 
@@ -69,7 +71,7 @@ struct error *filter_new(struct session *session, struct filter **result)
     if (error)
         filter_free(filter);
     else
-        *result = filter;
+        *result = session->filter = filter;
     return error;
 }
 
@@ -213,7 +215,7 @@ void filter_account(const struct session *session, struct filter *filter)
 struct error *filter_end(struct filter *filter)
 {
     name_filter_match_the_rest(&filter->names);
-    if (filter->samples_judged && !filter->samples_passed)
+    if (filter->samples_judged && !filter->any_passed)
         explain_empty_result(filter);
     if (filter->dlfilter)
         dlfilter_stop(filter->dlfilter);
@@ -257,12 +259,28 @@ uint64_t filter_time_within(const struct filter *filter, uint64_t start, uint64_
     return filter->times_await_start ? 0 : time_ranges_overlap(&filter->times, start, end);
 }
 
+static bool keeps_task(struct filter *filter, int32_t pid, int32_t tid, ph_comm_id comm)
+{
+    return (!filter->pids.spans.count || number_set_contains(&filter->pids, pid)) &&
+           (!filter->tids.spans.count || number_set_contains(&filter->tids, tid)) &&
+           name_filter_keeps_comm(&filter->names, comm);
+}
+
 static bool keeps_thread(struct filter *filter, const ph_sample *sample)
 {
     const ph_thread *thread = &filter->session->machine->threads.items[sample->thread]->view;
-    return (!filter->pids.spans.count || number_set_contains(&filter->pids, thread->pid)) &&
-           (!filter->tids.spans.count || number_set_contains(&filter->tids, thread->tid)) &&
-           name_filter_keeps_comm(&filter->names, sample->comm);
+    return keeps_task(filter, thread->pid, thread->tid, sample->comm);
+}
+
+bool filter_keeps_for_task(struct filter *filter, const ph_sample *sample, int32_t pid, int32_t tid, ph_comm_id comm)
+{
+    if (!filter)
+        return true;
+    const bool passes = !filter->dlfilter_refused && filter_keeps_time(filter, sample->time) &&
+                        filter_keeps_event(filter, sample->event) && keeps_cpu(filter, sample->cpu) &&
+                        keeps_task(filter, pid, tid, comm) && name_filter_keeps_code(&filter->names, sample);
+    filter->any_passed |= passes;
+    return passes;
 }
 
 bool filter_keeps_at_any_time(struct filter *filter, const ph_sample *sample)
@@ -289,7 +307,7 @@ static bool passes_options(struct filter *filter, const ph_sample *sample)
     const bool passes = filter_keeps_time(filter, sample->time) && filter_keeps_event(filter, sample->event) &&
                         filter_keeps_at_any_time(filter, sample);
     filter->samples_judged++;
-    filter->samples_passed += passes;
+    filter->any_passed |= passes;
     return passes;
 }
 
@@ -301,9 +319,12 @@ struct error *filter_sample(struct filter *filter, const ph_sample *sample, bool
         const bool doomed = !keeps_thread(filter, sample) || !name_filter_keeps_code(&filter->names, sample);
         TRY(dlfilter_ask(filter->dlfilter, DLFILTER_EARLY, sample, doomed, keep));
     }
+    filter->dlfilter_refused = !*keep;
     *keep = *keep && passes_options(filter, sample);
-    if (*keep && filter->dlfilter && dlfilter_has_stage(filter->dlfilter, DLFILTER_LATE))
-        return dlfilter_ask(filter->dlfilter, DLFILTER_LATE, sample, false, keep);
+    if (*keep && filter->dlfilter && dlfilter_has_stage(filter->dlfilter, DLFILTER_LATE)) {
+        TRY(dlfilter_ask(filter->dlfilter, DLFILTER_LATE, sample, false, keep));
+        filter->dlfilter_refused = !*keep;
+    }
     return NULL;
 }
 

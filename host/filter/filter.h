@@ -31,6 +31,8 @@ bool filter_keeps_event(struct filter *filter, ph_event_id event);
 bool filter_keeps_time(const struct filter *filter, uint64_t time);
 /* All but --event and --time, for the current sample or a record's origin. */
 bool filter_keeps_at_any_time(struct filter *filter, const ph_sample *sample);
+/* After filter_sample: the verdict on that sample had this task, which its payload names, taken it. */
+bool filter_keeps_for_task(struct filter *filter, const ph_sample *sample, int32_t pid, int32_t tid, ph_comm_id comm);
 /* The nanoseconds from `start` to `end` that lie inside --time. */
 uint64_t filter_time_within(const struct filter *filter, uint64_t start, uint64_t end);
 

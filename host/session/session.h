@@ -16,6 +16,8 @@ struct session {
     struct frames *frames;
     struct stacks *stacks;
     struct tracing *tracing;
+    /* NULL when the user gave none. */
+    struct filter *filter;
 
     /* The sample being delivered, or the origin of the record being delivered; otherwise NULL. */
     const ph_sample *current;

@@ -45,7 +45,7 @@ TEST(times_from_the_start_have_units)
     const uint64_t ends[] = {7, 1500, SECOND / 50, 2 * SECOND, 30 * SECOND, 3600 * SECOND};
     assert_true(ranges.from_start);
     assert_int_equal(2 * ranges.list.count, LENGTH_OF(ends));
-    for (size_t at = 0; at < ranges.list.count; at++) {
+    for (size_t at = 0; at < LENGTH_OF(ends) / 2; at++) {
         assert_int_equal(ranges.list.items[at].start, ends[2 * at]);
         assert_int_equal(ranges.list.items[at].end, ends[2 * at + 1]);
     }

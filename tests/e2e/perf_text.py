@@ -86,6 +86,12 @@ def name_near_the_plt(lines):
         return BOTH
 
 
+def perf_map_of_a_child(lines):
+    """perf names a forked process's JIT code from its parent's map. names/test_jit.py pins ours."""
+    if len({re.sub(r"/perf-\d+\.map|  perf-\d+\.map", "", line) for line in (lines.ours, lines.perfs)}) == 1:
+        return BOTH
+
+
 def code_without_lines(lines):
     """Where there is no line table, perf prints nothing, an address, or line 0 of a file that it guesses."""
     unknown = tuple(int(bool(NO_SOURCE_LINE.fullmatch(line))) for line in (lines.ours, lines.perfs))
@@ -121,6 +127,7 @@ DIFFERENCES = (
     file_of_a_line,
     alias_taken_for_inlined,
     name_near_the_plt,
+    perf_map_of_a_child,
     frames_that_perf_drops,
 )
 

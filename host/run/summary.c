@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "stacks/stacks.h"
+#include "stacks/stack_gaps.h"
 
 enum { MODULES_NAMED = 5 };
 
@@ -102,25 +102,14 @@ static void add_modules(char **text, struct session *session, uint64_t samples)
     free(troubled.items);
 }
 
-static void add_cut_stacks(char **text, const struct session *session, uint64_t samples)
+static void add_stack_gaps(char **text, const struct session *session, uint64_t samples)
 {
-    static const char *const causes[] = {
-        [PH_END_OF_COPY] = "at the end of the stack copy: record with --call-graph dwarf,65528",
-        [PH_END_NO_UNWIND_DATA] = "for lack of unwind data: supply the binaries with --symfs, or their debug files",
-        [PH_END_MAX_STACK] = "at the limit on frames: raise --max-stack",
-    };
-    uint64_t by_end[LENGTH_OF(causes)] = {0};
-    for (ph_stack_id stack = 0; stack < stacks_count(session->stacks); stack++)
-        by_end[stacks_end(session->stacks, stack)] += stacks_samples(session->stacks, stack);
-    /* A limit that the user chose is no news. */
-    if (session->settings->max_stack)
-        by_end[PH_END_MAX_STACK] = 0;
-    for (size_t end = 0; end < LENGTH_OF(causes); end++) {
-        if (!causes[end] || !by_end[end])
-            continue;
-        append_format(text, "\n%" PRIu64 " stack%s (", by_end[end], plural(by_end[end]));
-        add_share(text, by_end[end], samples);
-        append_format(text, ") cut short %s.", causes[end]);
+    struct stack_gap gaps[MOST_STACK_GAPS];
+    const size_t count = stacks_find_gaps(session->stacks, session->settings->max_stack, gaps);
+    for (size_t at = 0; at < count; at++) {
+        append_format(text, "\n%" PRIu64 " stack%s (", gaps[at].samples, plural(gaps[at].samples));
+        add_share(text, gaps[at].samples, samples);
+        append_format(text, ") %s.", gaps[at].text);
     }
 }
 
@@ -152,7 +141,7 @@ char *summarize_gaps(struct session *session, const struct tally *tally, uint64_
                       "\n%" PRIu64 " record%s of an unknown kind went only to the raw slots: try a newer perfhost.",
                       tally->unknown_records, plural(tally->unknown_records));
     add_modules(&text, session, samples);
-    add_cut_stacks(&text, session, samples);
+    add_stack_gaps(&text, session, samples);
     account_append_to(session->recording->account, &text);
     return text;
 }

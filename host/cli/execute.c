@@ -23,8 +23,9 @@ struct plan {
     string_list recordings;
     struct arena arena;
     struct output *standard_output;
-    /* One for each plugin. */
+    /* One for each plugin; in `state_files`, NULL without --save-state. */
     struct output **outputs;
+    struct output **state_files;
 };
 
 static struct error *choose_mode(struct plan *plan)
@@ -42,6 +43,8 @@ static struct error *choose_mode(struct plan *plan)
         return error_usage("%s reads no recording, and runs alone.\nLeave out -i and the other plugins.",
                            choice->plugin->descriptor.name);
     }
+    if (settings->left_out && !merges)
+        return error_usage("--left-out adds to the account of saved states.\nName them with --merge-state.");
     if (*settings->command) {
         plan->mode = MODE_LIVE;
         return merges || settings->inputs.count
@@ -94,15 +97,13 @@ static struct error *check_symbol_paths(const struct symbol_options *options)
     return NULL;
 }
 
-static struct error *open_output(struct plan *plan, const struct plugin_choice *choice, struct output **output)
+static struct error *open_output(struct plan *plan, size_t at)
 {
+    const struct plugin_choice *choice = &plan->settings->plugins.items[at];
+    struct output **output = &plan->outputs[at];
     const ph_plugin *descriptor = &choice->plugin->descriptor;
-    if (choice->save_state) {
-        /* Better to learn now than after an hour of reading. */
-        struct output *trial;
-        TRY(output_to_path(choice->save_state, &trial));
-        output_free(trial);
-    }
+    if (choice->save_state)
+        TRY(output_to_path(choice->save_state, &plan->state_files[at]));
     if (choice->output && strcmp(choice->output, "-") != 0)
         TRY(output_to_path(choice->output, output));
     else
@@ -140,7 +141,7 @@ static struct error *prepare(struct plan *plan)
     TRY(check_symbol_paths(&settings->symbols));
     TRY(check_outputs(settings, &plan->recordings));
     for (size_t at = 0; at < settings->plugins.count; at++)
-        TRY(open_output(plan, &settings->plugins.items[at], &plan->outputs[at]));
+        TRY(open_output(plan, at));
     return check_standard_output(plan);
 }
 
@@ -186,7 +187,9 @@ static enum exit_code carry_out(const struct plan *plan, struct run *run, struct
 enum exit_code execute(const struct settings *settings)
 {
     AUTO_FREE struct output **outputs = must_allocate(settings->plugins.count, sizeof(struct output *));
-    struct plan plan = {.settings = settings, .standard_output = output_to_stdout(), .outputs = outputs};
+    AUTO_FREE struct output **state_files = must_allocate(settings->plugins.count, sizeof(struct output *));
+    struct plan plan = {
+        .settings = settings, .standard_output = output_to_stdout(), .outputs = outputs, .state_files = state_files};
     enum exit_code outcome = error_report(prepare(&plan));
     if (outcome == EXIT_DONE) {
         if (plan.mode != MODE_NO_RECORDING)
@@ -196,15 +199,19 @@ enum exit_code execute(const struct settings *settings)
                            : plan.mode == MODE_LIVE        ? "-"
                                                            : "";
         struct run *run = run_new(settings, binary_cache, path, outputs);
+        for (size_t at = 0; at < settings->plugins.count; at++)
+            run->results[at].state_file = state_files[at];
         outcome = carry_out(&plan, run, binary_cache);
         outcome = worse_exit_code(outcome, run_close(run));
         binary_cache_free(binary_cache);
     }
     output_finish(plan.standard_output);
     outcome = worse_exit_code(outcome, error_report(output_take_error(plan.standard_output)));
-    for (size_t at = 0; at < settings->plugins.count; at++)
+    for (size_t at = 0; at < settings->plugins.count; at++) {
         if (outputs[at] != plan.standard_output)
             output_free(outputs[at]);
+        output_free(state_files[at]);
+    }
     output_free(plan.standard_output);
     free(plan.recordings.items);
     arena_free(&plan.arena);

@@ -16,6 +16,7 @@ struct part {
     struct output **printed;
     /* NULL for a plugin that failed. */
     struct output **states;
+    struct gaps gaps;
 };
 
 struct fleet {
@@ -46,6 +47,8 @@ static void read_part(const struct fleet *fleet, size_t index)
         for (size_t at = 0; at < plugin_count && run_has_results(run); at++)
             part->states[at] = run_save(run->instances.items[at]);
         run_end_filter(run);
+        if (run_has_results(run))
+            run_add_gaps(run, &part->gaps);
     }
     part->outcome = run_close(run);
 }
@@ -73,14 +76,17 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void merge_state(struct instance *instance, const char *path, struct bytes state, uint32_t version)
+static void merge_state(struct instance *instance, const char *path, const struct saved_state *state)
 {
     if (instance->phase == INSTANCE_FAILED)
         return;
     guard.recording = path;
+    instance->session->merging_options = state->options;
     guard_enter(instance->name, "merge");
-    const ph_status status = instance->script.merge(instance->state, state.data, state.size, version, &instance->host);
+    const ph_status status = instance->script.merge(instance->state, state->payload.data, state->payload.size,
+                                                    state->version, &instance->host);
     guard_leave();
+    instance->session->merging_options = NULL;
     guard.recording = NULL;
     if (instance->message && status < 0)
         append_format(&instance->message, "\nIt was merging %s.", path);
@@ -92,16 +98,21 @@ static void merge_part(struct run *total, const char *path, struct part *part, s
 {
     for (size_t at = 0; at < total->instances.count; at++) {
         struct instance *instance = total->instances.items[at];
-        if (part->states[at]) {
+        struct gaps *gaps = &total->results[at].from_recordings;
+        if (part->states[at] && part->gaps.recordings) {
             const struct bytes printed = output_bytes(part->printed[at]);
             output_write(instance->output, printed.data, printed.size);
-            merge_state(instance, path, output_bytes(part->states[at]),
-                        instance->choice->plugin->descriptor.state_version);
+            const uint32_t version = instance->choice->plugin->descriptor.state_version;
+            merge_state(instance, path, &(struct saved_state){.payload = output_bytes(part->states[at]), version});
+            gaps_merge(gaps, &part->gaps);
             used[at]++;
+        } else {
+            gaps_add_left_out(gaps, path, 1);
         }
         output_free(part->printed[at]);
         output_free(part->states[at]);
     }
+    gaps_free(&part->gaps);
     free(part->printed);
     free(part->states);
 }
@@ -142,19 +153,20 @@ static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, s
 }
 
 /* A state stands for any number of recordings, so a bad one fails the plugin rather than be left out. */
-static void merge_saved_state(struct instance *instance, const char *path)
+static void merge_saved_state(struct instance *instance, const char *path, struct gaps *gaps)
 {
     struct bytes file;
-    struct bytes state = {0};
-    uint32_t version = 0;
+    struct saved_state state = {0};
     struct error *error = map_regular_file(path, &file)
-                              ? state_file_parse(instance->choice, path, file, &state, &version)
+                              ? state_file_parse(instance->choice, path, file, &state)
                               : error_failed("cannot read %s: %s.\nGive --merge-state a file that --save-state wrote.",
                                              path, errno == EINVAL ? "it is not a regular file" : strerror(errno));
     if (error)
         instance_fail(instance, error);
     else
-        merge_state(instance, path, state, version);
+        merge_state(instance, path, &state);
+    gaps_merge(gaps, &state.gaps);
+    gaps_free(&state.gaps);
     unmap_file(&file);
 }
 
@@ -177,9 +189,11 @@ enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache,
 
     for (size_t at = 0; at < total->instances.count; at++) {
         struct instance *instance = total->instances.items[at];
+        struct gaps *gaps = &total->results[at].from_states;
         for (size_t state = 0; state < instance->choice->merge_states.count; state++)
-            merge_saved_state(instance, instance->choice->merge_states.items[state]);
-
+            merge_saved_state(instance, instance->choice->merge_states.items[state], gaps);
+        if (settings->left_out)
+            gaps_add_left_out(gaps, "", settings->left_out);
         any_running |= instance->phase != INSTANCE_FAILED;
     }
     if (!any_running)

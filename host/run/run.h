@@ -3,11 +3,22 @@
 #define PERFHOST_RUN_RUN_H
 
 #include "run/dispatch.h"
+#include "run/gaps.h"
+
+/* What a run keeps for each plugin, besides its instance. */
+struct result {
+    /* With --save-state, the borrowed output for the state; otherwise NULL. */
+    struct output *state_file;
+    /* The gaps of what the plugin has merged. Those of recordings were printed as each was read. */
+    struct gaps from_recordings;
+    struct gaps from_states;
+};
 
 struct run {
     struct session *session;
     /* One for each of the settings' plugins. */
     ARRAY(struct instance *) instances;
+    struct result *results;
     struct filter *filter;
     struct reader *reader;
     struct dispatcher dispatcher;
@@ -17,6 +28,10 @@ struct run {
     /* What went wrong with the recording. Unless it is mere damage, the plugins have no result. */
     struct error *error;
 };
+
+#define EACH_INSTANCE(instance, run)                                    \
+    for (struct instance **next_ = (run)->instances.items, *(instance); \
+         next_ < (run)->instances.items + (run)->instances.count && ((instance) = *next_); next_++)
 
 /* `outputs` has one for each plugin, and is borrowed. */
 struct run *run_new(const struct settings *settings, struct binary_cache *binary_cache, const char *path,
@@ -48,5 +63,11 @@ struct output *run_save(struct instance *instance);
 void run_end(struct run *run);
 /* The part of that which is for the filters. */
 void run_end_filter(struct run *run);
+/* Adds all that the results of the run's own recording lack. */
+void run_add_gaps(struct run *run, struct gaps *total);
+
+/* For the parts of a run. */
+void run_flush_outputs(struct run *run);
+enum exit_code run_report(struct run *run);
 
 #endif

@@ -5,7 +5,7 @@
 #include "output/output.h"
 #include "util/hash.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2, FIRST_FORMAT_WITH_GAPS = 2 };
 
 static const char magic[8] = "PHSTATE";
 
@@ -26,40 +26,64 @@ static char *shaping_options(const struct plugin_choice *choice)
     return text;
 }
 
+/* The declared option that `text` starts with, as "--name=", or as "--name" before a space or the end. */
+static const ph_option *option_at(const struct plugin_choice *choice, const char *text)
+{
+    if (!starts_with(text, "--"))
+        return NULL;
+    AUTO_FREE char *name = must_format("%.*s", (int)strcspn(text + 2, "= "), text + 2);
+    return find_option(choice->plugin->options.items, name);
+}
+
+/* A header's options, without those that have ceased to shape the plugin's state: its `merge` judges those. */
+static char *still_shaping(const struct plugin_choice *choice, const char *options)
+{
+    char *text = must_copy("");
+    bool kept = true;
+    for (const char *word = options; *word;) {
+        const ph_option *option = option_at(choice, word);
+        kept = option ? option->flags & PH_OPTION_SHAPES_STATE : kept || starts_with(word, "--");
+        const size_t length = strcspn(word, " ");
+        if (kept)
+            append_format(&text, "%s%.*s", *text ? " " : "", (int)length, word);
+        word += length + (word[length] == ' ');
+    }
+    return text;
+}
+
 static uint64_t checksum(struct bytes head, struct bytes state)
 {
     return hash_bytes(state.data, state.size, hash_bytes(head.data, head.size, 0));
 }
 
-struct error *state_file_write(const struct plugin_choice *choice, struct bytes state)
+struct error *state_file_write(struct output *file, const struct plugin_choice *choice, const struct gaps *gaps,
+                               struct bytes payload)
 {
     const ph_plugin *plugin = &choice->plugin->descriptor;
-    struct output *file;
-    TRY(output_to_path(choice->save_state, &file));
     AUTO_FREE char *options = shaping_options(choice);
     const uint32_t versions[] = {htole32(FORMAT_VERSION), htole32(plugin->state_version)};
-    const uint64_t size = htole64(state.size);
+    const uint64_t size = htole64(payload.size);
     struct output *head = output_to_memory();
     output_write(head, magic, sizeof magic);
     output_write(head, versions, sizeof versions);
     output_write(head, plugin->name, strlen(plugin->name) + 1);
     output_write(head, options, strlen(options) + 1);
+    gaps_write(gaps, head);
     output_write(head, &size, sizeof size);
-    const uint64_t sum = htole64(checksum(output_bytes(head), state));
+    const uint64_t sum = htole64(checksum(output_bytes(head), payload));
 
     output_write(file, output_bytes(head).data, output_bytes(head).size);
-    output_write(file, state.data, state.size);
+    output_write(file, payload.data, payload.size);
     output_write(file, &sum, sizeof sum);
     output_finish(file);
-    struct error *error = output_take_error(file);
     output_free(head);
-    output_free(file);
-    return error;
+    return output_take_error(file);
 }
 
 struct error *state_file_parse(const struct plugin_choice *choice, const char *path, struct bytes file,
-                               struct bytes *state, uint32_t *version)
+                               struct saved_state *state)
 {
+    *state = (struct saved_state){.gaps.recordings = 1};
     const ph_plugin *plugin = &choice->plugin->descriptor;
     struct cursor in = cursor_over(file.data, file.size, BYTE_ORDER != LITTLE_ENDIAN);
     const uint8_t *start = cursor_bytes(&in, sizeof magic);
@@ -68,24 +92,27 @@ struct error *state_file_parse(const struct plugin_choice *choice, const char *p
     const uint32_t format = cursor_u32(&in);
     if (format > FORMAT_VERSION)
         return error_failed("%s was saved by a newer perfhost, or is damaged.\nUpgrade perfhost.", path);
-    *version = cursor_u32(&in);
+    state->version = cursor_u32(&in);
     const char *name = cursor_string(&in);
-    const char *options = cursor_string(&in);
-    state->size = cursor_u64(&in);
+    state->options = cursor_string(&in);
+    if (format >= FIRST_FORMAT_WITH_GAPS)
+        gaps_read(&state->gaps, &in);
+    state->payload.size = cursor_u64(&in);
     const struct bytes head = {file.data, file.size - in.left};
-    state->data = cursor_bytes(&in, state->size);
+    state->payload.data = cursor_bytes(&in, state->payload.size);
     const uint64_t sum = cursor_u64(&in);
-    if (in.overran || in.left || sum != checksum(head, *state))
+    if (in.overran || in.left || sum != checksum(head, state->payload))
         return error_failed("%s is damaged: %s.\nCopy it again, or save it again from its recording.", path,
                             in.overran ? "it is cut short" : "its checksum is wrong");
 
     if (strcmp(name, plugin->name) != 0)
         return error_failed("%s is a state of the plugin %s, not of %s.\nMerge it with the plugin that saved it.", path,
                             name, plugin->name);
-    if (*version > plugin->state_version)
+    if (state->version > plugin->state_version)
         return error_failed("%s was saved by a newer version of %s.\nUpgrade the plugin.", path, name);
     AUTO_FREE char *wanted = shaping_options(choice);
-    if (strcmp(options, wanted) != 0)
+    AUTO_FREE char *options = still_shaping(choice, state->options);
+    if (strcmp(state->options, wanted) != 0 && strcmp(options, wanted) != 0)
         return error_failed(
             "%s was saved with %s, and this run has %s.\nMerge it with the options that it was saved with.", path,
             *options ? options : "the default options", *wanted ? wanted : "the default options");

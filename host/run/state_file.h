@@ -2,14 +2,25 @@
 #ifndef PERFHOST_RUN_STATE_FILE_H
 #define PERFHOST_RUN_STATE_FILE_H
 
+#include "run/gaps.h"
 #include "session/settings.h"
-#include "util/cursor.h"
 
-/* Writes what a plugin's `save` wrote to its `save_state` path. */
-MUST_USE struct error *state_file_write(const struct plugin_choice *choice, struct bytes state);
+struct saved_state {
+    /* What the plugin's `save` wrote, and its `state_version` then. */
+    struct bytes payload;
+    uint32_t version;
+    /* As in the header; NULL for a state that never was in a file. */
+    const char *options;
+    struct gaps gaps;
+};
 
-/* Refuses a file that is damaged, or that this plugin with these options did not write. `*state` points into it. */
+/* Writes the whole file, and finishes it. */
+MUST_USE struct error *state_file_write(struct output *file, const struct plugin_choice *choice,
+                                        const struct gaps *gaps, struct bytes payload);
+
+/* Refuses a file that is damaged, or that this plugin with these options did not write. `*state` points into the file.
+ * The caller frees its gaps, even after an error. */
 MUST_USE struct error *state_file_parse(const struct plugin_choice *choice, const char *path, struct bytes file,
-                                        struct bytes *state, uint32_t *version);
+                                        struct saved_state *state);
 
 #endif

@@ -1,30 +1,6 @@
 #include "run/summary.h"
 
-#include <inttypes.h>
-
 #include "stacks/stack_gaps.h"
-
-enum { MODULES_NAMED = 5 };
-
-struct troubled_module {
-    const char *name;
-    const char *complaint;
-    uint64_t samples;
-};
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void add_share(char **text, uint64_t part, uint64_t whole)
-{
-    const double percent = 100.0 * (double)part / (double)MAX(whole, MAX(part, 1));
-    if (percent < 0.1)
-        append_format(text, "under 0.1%%");
-    else
-        append_format(text, "%.1f%%", percent);
-}
 
 /* For each frame, the module that is to blame for its missing name, or PH_UNKNOWN. */
 static ph_module_id *blame_frames(struct session *session, const char *const *complaints, size_t count)
@@ -64,14 +40,13 @@ static uint64_t *count_samples_by_module(struct session *session, const char *co
     return by_ip;
 }
 
-static int most_samples_first(const void *left, const void *right)
+static void add_counted(struct gaps *gaps, const struct session *session, enum gap_kind kind, const char *pattern,
+                        uint64_t amount)
 {
-    const struct troubled_module *a = left;
-    const struct troubled_module *b = right;
-    return a->samples != b->samples ? (a->samples < b->samples) - (a->samples > b->samples) : strcmp(a->name, b->name);
+    gaps_add(gaps, session->recording->label, kind, pattern, (uint64_t[GAP_AMOUNTS]){amount});
 }
 
-static void add_modules(char **text, struct session *session, uint64_t samples)
+static void add_modules(struct gaps *gaps, struct session *session)
 {
     const struct modules *modules = &session->machine->modules;
     AUTO_FREE const char **complaints = must_allocate(modules->by_id.count, sizeof *complaints);
@@ -84,66 +59,78 @@ static void add_modules(char **text, struct session *session, uint64_t samples)
     if (!any)
         return;
     AUTO_FREE uint64_t *by_module = count_samples_by_module(session, complaints);
-    ARRAY(struct troubled_module) troubled = {0};
-    for (ph_module_id id = 1; id < modules->by_id.count; id++)
-        if (complaints[id])
-            *ARRAY_PUSH(&troubled) =
-                (struct troubled_module){modules->by_id.items[id]->view.name, complaints[id], by_module[id]};
-    if (troubled.count)
-        qsort(troubled.items, troubled.count, sizeof *troubled.items, most_samples_first);
-    for (size_t at = 0; at < MIN(troubled.count, MODULES_NAMED); at++) {
-        append_format(text, "\n%s, in ", troubled.items[at].name);
-        add_share(text, troubled.items[at].samples, samples);
-        append_format(text, " of the samples: %s", troubled.items[at].complaint);
+    for (ph_module_id id = 1; id < modules->by_id.count; id++) {
+        if (!complaints[id])
+            continue;
+        AUTO_FREE char *name = gap_literal(modules->by_id.items[id]->view.name);
+        AUTO_FREE char *complaint = gap_literal(complaints[id]);
+        AUTO_FREE char *pattern = must_format("%s, in %%p of the samples: %s", name, complaint);
+        add_counted(gaps, session, GAP_MODULE, pattern, by_module[id]);
     }
-    if (troubled.count > MODULES_NAMED)
-        append_format(text, "\n%zu more module%s, with fewer samples, lacked symbols.", troubled.count - MODULES_NAMED,
-                      plural(troubled.count - MODULES_NAMED));
-    free(troubled.items);
 }
 
-static void add_stack_gaps(char **text, const struct session *session, uint64_t samples)
+static void add_stack_gaps(struct gaps *gaps, const struct session *session)
 {
-    struct stack_gap gaps[MOST_STACK_GAPS];
-    const size_t count = stacks_find_gaps(session->stacks, session->settings->max_stack, gaps);
+    struct stack_gap found[MOST_STACK_GAPS];
+    const size_t count = stacks_find_gaps(session->stacks, session->settings->max_stack, found);
     for (size_t at = 0; at < count; at++) {
-        append_format(text, "\n%" PRIu64 " stack%s (", gaps[at].samples, plural(gaps[at].samples));
-        add_share(text, gaps[at].samples, samples);
-        append_format(text, ") %s.", gaps[at].text);
+        AUTO_FREE char *text = gap_literal(found[at].text);
+        AUTO_FREE char *pattern = must_format("%%n stack%%s (%%p) %s.", text);
+        add_counted(gaps, session, GAP_STACKS, pattern, found[at].samples);
     }
 }
 
-static void add_losses(char **text, const ph_recording *recording)
+static void add_losses(struct gaps *gaps, const struct session *session)
 {
-    if (!recording->lost_chunks && !recording->lost_samples)
+    const ph_recording *view = &session->recording->view;
+    if (!view->lost_chunks && !view->lost_samples)
         return;
-    append_format(text, "\nLost while recording:");
-    if (recording->lost_chunks)
-        append_format(text, " %" PRIu64 " record%s in %" PRIu64 " chunk%s%s", recording->lost_records,
-                      plural(recording->lost_records), recording->lost_chunks, plural(recording->lost_chunks),
-                      recording->lost_samples ? ";" : "");
-    if (recording->lost_samples)
-        append_format(text, " %" PRIu64 " sample%s", recording->lost_samples, plural(recording->lost_samples));
-    append_format(text, ". Record with a larger buffer (-m) or a lower rate (-F).");
+    AUTO_FREE char *pattern =
+        must_format("Lost while recording: %s%s%s. Record with a larger buffer (-m) or a lower rate (-F).",
+                    view->lost_chunks ? "%n record%s in %n chunk%s" : "",
+                    view->lost_chunks && view->lost_samples ? "; " : "", view->lost_samples ? "%n sample%s" : "");
+    if (view->lost_chunks)
+        gaps_add(gaps, session->recording->label, GAP_RECORDS, pattern,
+                 (uint64_t[GAP_AMOUNTS]){view->lost_records, view->lost_chunks, view->lost_samples});
+    else
+        add_counted(gaps, session, GAP_RECORDS, pattern, view->lost_samples);
 }
 
-char *summarize_gaps(struct session *session, const struct tally *tally, uint64_t late_records)
+void summarize_recording(struct session *session, const struct tally *tally, uint64_t late_records, struct gaps *gaps)
 {
-    const uint64_t samples = tally->samples - tally->filtered_samples;
-    char *text = NULL;
-    add_losses(&text, &session->recording->view);
-    if (late_records)
-        append_format(&text,
-                      "\n%" PRIu64 " record%s came after later ones, as in perf: they were written a round late.",
-                      late_records, plural(late_records));
-    if (tally->unknown_records)
-        append_format(&text,
-                      "\n%" PRIu64 " record%s of an unknown kind went only to the raw slots: try a newer perfhost.",
-                      tally->unknown_records, plural(tally->unknown_records));
-    add_modules(&text, session, samples);
-    add_stack_gaps(&text, session, samples);
-    account_append_to(session->recording->account, &text);
-    return text;
+    const struct {
+        uint64_t count;
+        const char *pattern;
+    } records[] = {
+        {late_records, "%n record%s came after later ones, as in perf: they were written a round late."},
+        {tally->unknown_records, "%n record%s of an unknown kind went only to the raw slots: try a newer perfhost."},
+    };
+    gaps->recordings = 1;
+    gaps->samples = tally->samples - tally->filtered_samples;
+    add_losses(gaps, session);
+    for (size_t at = 0; at < LENGTH_OF(records); at++)
+        if (records[at].count)
+            add_counted(gaps, session, GAP_RECORDS, records[at].pattern, records[at].count);
+    add_modules(gaps, session);
+    add_stack_gaps(gaps, session);
+}
+
+struct sorting {
+    const char *label;
+    struct gaps *unprinted;
+    struct gaps *printed;
+};
+
+static void sort_gap(void *context, const char *gap, bool printed)
+{
+    const struct sorting *sorting = context;
+    AUTO_FREE char *pattern = gap_literal(gap);
+    gaps_add(printed ? sorting->printed : sorting->unprinted, sorting->label, GAP_OTHER, pattern, NULL);
+}
+
+void summarize_account(const struct recording *recording, struct gaps *unprinted, struct gaps *printed)
+{
+    account_visit(recording->account, sort_gap, &(struct sorting){recording->label, unprinted, printed});
 }
 
 const char *explain_no_samples(const struct tally *tally)

@@ -7,6 +7,7 @@
 struct account {
     pthread_mutex_t lock;
     struct strings gaps;
+    struct strings printed_gaps;
 };
 
 struct account *account_new(void)
@@ -20,7 +21,15 @@ void account_free(struct account *account)
 {
     pthread_mutex_destroy(&account->lock);
     strings_free(&account->gaps);
+    strings_free(&account->printed_gaps);
     free(account);
+}
+
+static void add(struct account *account, struct strings *gaps, const char *gap)
+{
+    pthread_mutex_lock(&account->lock);
+    strings_intern(gaps, gap);
+    pthread_mutex_unlock(&account->lock);
 }
 
 void account_add(struct account *account, const char *format, ...)
@@ -29,25 +38,25 @@ void account_add(struct account *account, const char *format, ...)
     va_start(arguments, format);
     AUTO_FREE char *gap = must_vformat(format, arguments);
     va_end(arguments);
-    pthread_mutex_lock(&account->lock);
-    strings_intern(&account->gaps, gap);
-    pthread_mutex_unlock(&account->lock);
+    add(account, &account->gaps, gap);
 }
 
-static int alphabetically(const void *left, const void *right)
+void account_note(struct account *account, const char *format, ...)
 {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *gap = must_vformat(format, arguments);
+    va_end(arguments);
+    note("%s", gap);
+    add(account, &account->printed_gaps, gap);
 }
 
-void account_append_to(struct account *account, char **text)
+void account_visit(struct account *account, void (*visit)(void *context, const char *gap, bool printed), void *context)
 {
     pthread_mutex_lock(&account->lock);
-    const string_list *gaps = &account->gaps.by_id;
-    AUTO_FREE const char **sorted = must_allocate(gaps->count, sizeof *sorted);
-    for (size_t at = 0; at < gaps->count; at++)
-        sorted[at] = gaps->items[at];
-    qsort(sorted, gaps->count, sizeof *sorted, alphabetically);
-    for (size_t at = 0; at < gaps->count; at++)
-        append_format(text, "\n%s", sorted[at]);
+    for (size_t at = 0; at < account->gaps.by_id.count; at++)
+        visit(context, account->gaps.by_id.items[at], false);
+    for (size_t at = 0; at < account->printed_gaps.by_id.count; at++)
+        visit(context, account->printed_gaps.by_id.items[at], true);
     pthread_mutex_unlock(&account->lock);
 }

@@ -2,6 +2,8 @@
 #ifndef PERFHOST_UTIL_ACCOUNT_H
 #define PERFHOST_UTIL_ACCOUNT_H
 
+#include <stdbool.h>
+
 #include "util/error.h"
 
 struct account;
@@ -11,7 +13,10 @@ void account_free(struct account *account);
 
 /* Any thread may add a gap. A line that is there already is not repeated. */
 PRINTF_LIKE(2, 3) void account_add(struct account *account, const char *format, ...);
-/* Appends each gap to the allocated `*text`, after a newline. They are sorted, since threads add them in any order. */
-void account_append_to(struct account *account, char **text);
+/* The same for a gap that is printed at once, as a plugin's notes are. The summary does not repeat it. */
+PRINTF_LIKE(2, 3) void account_note(struct account *account, const char *format, ...);
+
+/* Calls `visit` with each gap, and whether it was printed already. */
+void account_visit(struct account *account, void (*visit)(void *context, const char *gap, bool printed), void *context);
 
 #endif

@@ -15,6 +15,11 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+static inline uint64_t saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
 _Noreturn void out_of_memory(void);
 
 /* Zeroed. */

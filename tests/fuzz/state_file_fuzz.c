@@ -8,10 +8,11 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct hosted *hosted = hosted_new((ph_script){0}, "");
-    struct bytes state = {data, size};
-    uint32_t version;
-    struct error *error = state_file_parse(&hosted->choice, "state", (struct bytes){data, size}, &state, &version);
-    ph_reader reader = error ? ph_reader_of(data, size) : ph_reader_of(state.data, state.size);
+    struct saved_state state;
+    struct error *error = state_file_parse(&hosted->choice, "state", (struct bytes){data, size}, &state);
+    ph_reader reader = error ? ph_reader_of(data, size) : ph_reader_of(state.payload.data, state.payload.size);
+    free(gaps_describe(&state.gaps, true));
+    gaps_free(&state.gaps);
     ph_totals totals = {0};
     ph_read_totals(hosted->host, &reader, &totals);
     error_free(error);

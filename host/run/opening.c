@@ -1,0 +1,86 @@
+#include "run/opening.h"
+
+#include "filter/filter.h"
+#include "order/reader.h"
+#include "output/output.h"
+#include "trace/tracing.h"
+
+static void name_tracepoints(struct session *session)
+{
+    for (size_t at = 0; at < session->recording->events.count; at++) {
+        struct event *event = session->recording->events.items[at];
+        const bool nameless = !event->named && event->attr.type == PH_EVENT_TYPE_TRACEPOINT;
+        const char *name = nameless ? tracing_event_name(session->tracing, event->attr.config) : NULL;
+        if (name)
+            recording_name_event(session->recording, event, name);
+    }
+}
+
+/* What one plugin requests must not change another's answers unasked. */
+static struct error *agree_on_decoding(const struct run *run, const char **options)
+{
+    const struct instance *first = run->instances.items[0];
+    *options = first->requests.itrace;
+    EACH_INSTANCE(instance, run) {
+        if (strcmp(instance->requests.itrace ?: "default", *options ?: "default") != 0)
+            return error_usage(
+                "%s and %s would decode the trace differently.\nChoose for both with --itrace, or run them apart.",
+                first->name, instance->name);
+    }
+    return NULL;
+}
+
+static struct error *agree_on_order(const struct run *run, bool *file_order)
+{
+    const struct instance *first = run->instances.items[0];
+    *file_order = first->requests.file_order;
+    EACH_INSTANCE(instance, run) {
+        if (instance->requests.file_order != *file_order)
+            return error_usage(
+                "%s and %s want the records in different orders.\nPass --order file for both, or run them apart.",
+                first->name, instance->name);
+    }
+    return NULL;
+}
+
+static struct error *open_trace(struct run *run)
+{
+    struct session *session = run->session;
+    const record_header *info = reader_trace_info(run->reader);
+    if (!info)
+        return NULL;
+    struct cursor body = record_body(info, session->recording->swapped);
+    run->dispatcher.aux_kind = cursor_u32(&body);
+    const char *options = session->settings->itrace;
+    if (session->settings->no_itrace)
+        return NULL;
+    if (!options)
+        TRY(agree_on_decoding(run, &options));
+    return itrace_open(info, options, session->recording, session->machine, session->symbolizer,
+                       dispatch_itrace_sink(&run->dispatcher), &run->dispatcher.itrace);
+}
+
+struct error *open_recording(struct run *run, struct read_options options)
+{
+    struct session *session = run->session;
+    struct reader_options reading = {options.descriptor, session->settings->file_order, options.alone};
+    if (!reading.file_order)
+        TRY(agree_on_order(run, &reading.file_order));
+    if (options.descriptor >= 0) {
+        session->recording->view.flags |= PH_RECORDING_LIVE;
+        session->recording->label = "the live recording";
+    }
+    TRY(filter_new(session, &run->filter));
+    TRY(reader_open(session->recording, reading, &run->reader));
+    run->dispatcher.layouts = reader_layouts(run->reader);
+    run->dispatcher.filter = run->filter;
+    name_tracepoints(session);
+    TRY(open_trace(run));
+    if (!run->filter)
+        return NULL;
+    EACH_INSTANCE(instance, run) {
+        if (filter_uses_stdio(run->filter) && instance->output->stream == stdout)
+            run->dispatcher.filter_output = instance->output;
+    }
+    return filter_begin(run->filter);
+}

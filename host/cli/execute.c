@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/paths.h"
+#include "filter/filter.h"
 #include "live/live.h"
 #include "output/output.h"
 #include "run/fleet.h"
@@ -27,6 +28,17 @@ struct plan {
     struct output **outputs;
     struct output **state_files;
 };
+
+/* NULL when none was given. */
+static const char *first_live_option(const struct settings *settings)
+{
+    return settings->record_arguments ? "--record-args"
+           : settings->all_cpus       ? "--all-cpus"
+           : settings->frequency      ? "--freq"
+           : settings->call_graph     ? "--call-graph"
+           : settings->keep           ? "--keep"
+                                      : NULL;
+}
 
 static struct error *choose_mode(struct plan *plan)
 {
@@ -52,8 +64,10 @@ static struct error *choose_mode(struct plan *plan)
                          "a command after -- is recorded in place of an input.\nLeave out -i and --merge-state.")
                    : NULL;
     }
-    if (settings->record_arguments)
-        return error_usage("--record-args is for a live run.\nName the command to record after --.");
+    const char *live_option = first_live_option(settings);
+    if (live_option)
+        return error_usage("%s is for a live run.\nName the command to record after --, or how long: -- sleep 10",
+                           live_option);
     TRY(list_recordings(settings, &plan->arena, &plan->recordings));
     if (!plan->recordings.count && !merges)
         *ARRAY_PUSH(&plan->recordings) = "perf.data";
@@ -145,21 +159,6 @@ static struct error *prepare(struct plan *plan)
     return check_standard_output(plan);
 }
 
-static void read_live(struct run *run)
-{
-    struct live *live;
-    int descriptor;
-    run->error = live_start(run->session->settings, run->instances.items, run->instances.count, &live, &descriptor);
-    if (run->error)
-        return;
-    run_read(run, (struct read_options){descriptor, .alone = true});
-    struct error *error = live_finish(live, run->reader);
-    if (error) {
-        error_free(run->error);
-        run->error = error;
-    }
-}
-
 static enum exit_code carry_out(const struct plan *plan, struct run *run, struct binary_cache *binary_cache)
 {
     enum exit_code outcome = EXIT_DONE;
@@ -168,10 +167,10 @@ static enum exit_code carry_out(const struct plan *plan, struct run *run, struct
         return outcome;
     switch (plan->mode) {
     case MODE_NO_RECORDING:
-        instance_call(run->instances.items[0], run->instances.items[0]->script.run, "run");
+        instance_run(run->instances.items[0]);
         break;
     case MODE_LIVE:
-        read_live(run);
+        live_read(run);
         break;
     case MODE_ONE_RECORDING:
         run_read(run, (struct read_options){.descriptor = -1, .alone = true});
@@ -180,6 +179,8 @@ static enum exit_code carry_out(const struct plan *plan, struct run *run, struct
         outcome = fleet_merge(run, binary_cache, &plan->recordings);
         break;
     }
+    if (plan->mode == MODE_MERGE || run->read_to_end)
+        filter_account(run->session, run->filter);
     run_end(run);
     return outcome;
 }

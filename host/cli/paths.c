@@ -141,6 +141,8 @@ struct error *check_outputs(const struct settings *settings, const string_list *
         if (path && is_input(settings, recordings, path))
             return error_usage("%s is an input of this run, and is not overwritten.\nName another file to write.",
                                path);
+        if (path && settings->keep && is_same_output(path, settings->keep))
+            return error_usage("--keep and a plugin would both write %s.\nGive each a file of its own.", path);
         for (size_t earlier = 0; path && earlier < at; earlier++) {
             const char *other = path_written(&settings->plugins.items[earlier]);
             if (other && is_same_output(path, other))

@@ -14,10 +14,13 @@ static ph_status fail(ph_host *host, ph_status status, const char *message)
 static void take_note(ph_host *host, uint32_t flags, const char *message)
 {
     struct instance *instance = instance_of(host);
-    if (instance_check_flags(instance, flags, PH_NOTE_INCOMPLETE, "note") &&
-        instance_check_pointer(instance, message, "note"))
+    if (!instance_check_flags(instance, flags, PH_NOTE_INCOMPLETE, "note") ||
+        !instance_check_pointer(instance, message, "note"))
+        return;
+    if (flags & PH_NOTE_INCOMPLETE)
+        account_note(instance->session->recording->account, "%s: %s", instance->name, message);
+    else
         note("%s: %s", instance->name, message);
-    instance->session->incomplete |= flags & PH_NOTE_INCOMPLETE;
 }
 
 void offer_message_services(ph_host *host)

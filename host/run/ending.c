@@ -90,7 +90,7 @@ void run_end(struct run *run)
         if (run->results[at].state_file)
             states[at] = run_save(instance);
         else if (!instance->script.run)
-            instance_call(instance, instance->script.end, "end");
+            instance_end(instance);
         finish_output(instance);
     }
     run_end_filter(run);

@@ -97,6 +97,7 @@ static void drop_smallest(struct gaps *gaps)
 {
     AUTO_FREE struct gap *all = sorted(gaps);
     struct gaps kept = {.recordings = gaps->recordings, .samples = gaps->samples};
+    ARRAY_RESERVE(&kept.list, GAPS_KEPT);
     for (size_t at = 0, rank = 0; at < gaps->list.count; at++) {
         rank = at && all[at].kind == all[at - 1].kind ? rank + 1 : 0;
         const struct gap counted = {GAP_OTHER, (char *)smaller_gaps, {1}, 0, (char *)""};

@@ -72,9 +72,12 @@ struct error *open_recording(struct run *run, struct read_options options)
     }
     TRY(filter_new(session, &run->filter));
     TRY(reader_open(session->recording, reading, &run->reader));
+    run->dispatcher.reader = run->reader;
     run->dispatcher.layouts = reader_layouts(run->reader);
     run->dispatcher.filter = run->filter;
     name_tracepoints(session);
+    if (options.opened)
+        TRY(options.opened(options.context, session));
     TRY(open_trace(run));
     if (!run->filter)
         return NULL;

@@ -47,6 +47,9 @@ struct read_options {
     int descriptor;
     /* Whether it is the only recording being read, and so may use a second thread and show its progress. */
     bool alone;
+    /* Called, unless it is NULL, once the events are known and before any filter or plugin begins. */
+    struct error *(*opened)(void *context, struct session *session);
+    void *context;
 };
 
 /* Opens the recording, begins the plugins and delivers every record. */

@@ -2,6 +2,8 @@
 
 #include "stacks/stack_gaps.h"
 
+#define THROTTLED "The kernel throttled sampling %n time%s, and took no samples meanwhile. "
+
 /* For each frame, the module that is to blame for its missing name, or PH_UNKNOWN. */
 static ph_module_id *blame_frames(struct session *session, const char *const *complaints, size_t count)
 {
@@ -80,15 +82,21 @@ static void add_stack_gaps(struct gaps *gaps, const struct session *session)
     }
 }
 
+static bool is_live(const struct session *session)
+{
+    return session->recording->view.flags & PH_RECORDING_LIVE;
+}
+
 static void add_losses(struct gaps *gaps, const struct session *session)
 {
     const ph_recording *view = &session->recording->view;
     if (!view->lost_chunks && !view->lost_samples)
         return;
+    const char *cure = is_live(session) ? "Pass --call-graph fp, a lower --freq, or --record-args '-m 16M'."
+                                        : "Record with a larger buffer (-m) or a lower rate (-F).";
     AUTO_FREE char *pattern =
-        must_format("Lost while recording: %s%s%s. Record with a larger buffer (-m) or a lower rate (-F).",
-                    view->lost_chunks ? "%n record%s in %n chunk%s" : "",
-                    view->lost_chunks && view->lost_samples ? "; " : "", view->lost_samples ? "%n sample%s" : "");
+        must_format("Lost while recording: %s%s%s. %s", view->lost_chunks ? "%n record%s in %n chunk%s" : "",
+                    view->lost_chunks && view->lost_samples ? "; " : "", view->lost_samples ? "%n sample%s" : "", cure);
     if (view->lost_chunks)
         gaps_add(gaps, session->recording->label, GAP_RECORDS, pattern,
                  (uint64_t[GAP_AMOUNTS]){view->lost_records, view->lost_chunks, view->lost_samples});
@@ -102,6 +110,8 @@ void summarize_recording(struct session *session, const struct tally *tally, uin
         uint64_t count;
         const char *pattern;
     } records[] = {
+        {tally->throttles, is_live(session) ? THROTTLED "Pass a lower --freq."
+                                            : THROTTLED "Record at a lower rate (-F), or with a longer period (-c)."},
         {late_records, "%n record%s came after later ones, as in perf: they were written a round late."},
         {tally->unknown_records, "%n record%s of an unknown kind went only to the raw slots: try a newer perfhost."},
     };

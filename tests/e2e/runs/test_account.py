@@ -24,6 +24,12 @@ def lossy(name, lost):
     r.write(name)
 
 
+def throttled(name):
+    r = recording()
+    r.side_band(5, r.words(r.time, 100, 100), 1)
+    r.write(name)
+
+
 def cut(name):
     Path(name).write_bytes(recording().pipe_layout()[:-1])
 
@@ -39,10 +45,11 @@ def save(state, *words, plugin="count"):
         (lambda name: recording().write(name), (0, 0)),
         (lambda name: lossy(name, 5), (0, 1)),
         (lambda name: recording(module="/absent/lib.so").write(name), (0, 1)),
+        (throttled, (0, 1)),
         (cut, (3, 3)),
         (lambda name: Path(name).write_text("no recording"), (1, 1)),
     ],
-    ids=["whole", "lossy", "nameless", "cut", "unreadable"],
+    ids=["whole", "lossy", "nameless", "throttled", "cut", "unreadable"],
 )
 def test_a_state_exits_as_its_recordings_do_however_often_it_is_saved_again(make, codes):
     make("a.data")

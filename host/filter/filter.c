@@ -118,7 +118,7 @@ static bool times_are_relative(const struct settings *settings)
     for (size_t plugin = 0; plugin < settings->plugins.count; plugin++) {
         const struct plugin_choice *choice = &settings->plugins.items[plugin];
         for (size_t use = 0; use < choice->uses.count; use++)
-            if (strcmp(choice->uses.items[use].option->name, "reltime") == 0)
+            if (choice->uses.items[use].option->flags & PH_OPTION_RELATIVE_TIME)
                 return true;
     }
     return false;

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "machine/maps.h"
+
 enum { IDLE_TID = 0, UNKNOWN_PID = -1 };
 
 static void set_comm(struct machine *machine, struct thread *thread, const char *name)
@@ -33,6 +35,8 @@ static void join_process(struct machine *machine, struct thread *thread, int32_t
             mark_exited(machine, thread);
         thread->process = leader->process;
         thread->view.process = leader->view.id;
+        thread->earlier_in_process = thread->process->latest_thread;
+        thread->process->latest_thread = thread;
     } else if (thread->process) {
         return;
     } else {
@@ -78,6 +82,7 @@ void machine_free(struct machine *machine)
     space_clear(&machine->kernel);
     free(machine->threads.items);
     number_map_free(&machine->thread_by_tid);
+    number_map_free(&machine->thread_by_kernel_tid);
     strings_free(&machine->comms);
     modules_free(&machine->modules);
     arena_free(&machine->arena);
@@ -94,12 +99,51 @@ struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
     return thread;
 }
 
+const struct thread *machine_find_thread_by_any_tid(const struct machine *machine, int32_t tid)
+{
+    const uint32_t id = number_map_get(&machine->thread_by_kernel_tid, (uint32_t)tid);
+    return id == NO_ID ? machine_find_thread(machine, tid) : machine->threads.items[id];
+}
+
+void machine_learn_kernel_tid(struct machine *machine, ph_thread_id id, int32_t kernel_tid)
+{
+    struct thread *thread = machine->threads.items[id];
+    if (machine->recording->swapped)
+        kernel_tid = (int32_t)__builtin_bswap32((uint32_t)kernel_tid);
+    /* All tasks outside the namespace have the tid 0, and one that has been reaped has -1. */
+    if (kernel_tid == thread->kernel_tid || kernel_tid == thread->view.tid || kernel_tid <= 0 || thread->view.tid <= 0)
+        return;
+    thread->kernel_tid = kernel_tid;
+    number_map_set(&machine->thread_by_kernel_tid, (uint32_t)kernel_tid, id);
+}
+
+/* An exec ends all other threads. If the caller is not the first thread, that one exits, and the caller takes over its
+ * tid without an exit of its own. */
+static void end_other_threads(struct machine *machine, struct thread *first, bool first_had_exited)
+{
+    size_t live = 0;
+    for (struct thread *other = first->process->latest_thread; other; other = other->earlier_in_process) {
+        if (other->exited || other == first)
+            continue;
+        first->exec_caller = other;
+        live++;
+        mark_exited(machine, other);
+    }
+    if (live != 1 || !first_had_exited)
+        first->exec_caller = NULL;
+    first->process->latest_thread = NULL;
+}
+
 void machine_comm(struct machine *machine, ph_comm_record *record, const char *name)
 {
     struct thread *thread = machine_thread(machine, record->pid, record->tid);
-    /* When another thread calls exec, the main thread exits and its tid lives on. */
-    thread->process->live_threads += thread->exited;
+    const bool had_exited = thread->exited;
+    thread->process->live_threads += had_exited;
     thread->exited = false;
+    if (record->flags & PH_COMM_EXEC) {
+        end_other_threads(machine, thread, had_exited);
+        maps_start_program(machine, thread->process);
+    }
     set_comm(machine, thread, name);
     record->thread = thread->view.id;
     record->comm = thread->view.comm;
@@ -119,7 +163,7 @@ void machine_fork(struct machine *machine, ph_task_record *record)
     /* perf marks the forks that it makes up for running processes: their mappings follow. */
     if (child->view.pid != parent->view.pid && child->view.pid == child->view.tid &&
         !(record->origin->misc & MISC_FORK_EXEC))
-        space_copy(&child->process->space, &parent->process->space);
+        maps_inherit(machine, child, parent->process);
     record->thread = child->view.id;
 }
 

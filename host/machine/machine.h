@@ -6,13 +6,27 @@
 
 struct process {
     struct space space;
+    /* The first code that its program mapped, which is the program's own; no module until then. */
+    struct mapping program;
+    /* NULL until it has memory for a runtime to compile into. */
+    const struct module *perf_map;
+    /* Its threads since the last exec, but for the first: a list through `earlier_in_process`. */
+    struct thread *latest_thread;
     uint32_t live_threads;
+    /* Whether its program is a 32-bit one on a 64-bit machine. */
+    bool is_32_bit;
 };
 
 /* Its address never changes. */
 struct thread {
     ph_thread view;
     struct process *process;
+    struct thread *earlier_in_process;
+    /* For the first thread of a process: the other thread, if it was one, that called the latest exec. That thread
+     * goes on as this one. */
+    const struct thread *exec_caller;
+    /* Its tid outside all PID namespaces, if a tracepoint has shown that to be another; otherwise 0. */
+    int32_t kernel_tid;
     /* Whether a record gave the name; otherwise it is ":TID". */
     bool named;
     bool exited;
@@ -25,9 +39,11 @@ struct machine {
     const struct recording *recording;
     ARRAY(struct thread *) threads;
     struct number_map thread_by_tid;
+    struct number_map thread_by_kernel_tid;
     struct strings comms;
     struct modules modules;
     struct space kernel;
+    bool has_guest;
     /* The last generation given to a space. */
     uint64_t generation;
     struct process *recent_exits[RECENT_EXITS];
@@ -45,6 +61,23 @@ static inline struct thread *machine_find_thread(const struct machine *machine, 
     return id == NO_ID ? NULL : machine->threads.items[id];
 }
 
+/* The same for a tid that may come from a tracepoint's payload. In a recording that was made in a PID namespace, such a
+ * tid is the kernel's own, and not that of the samples. */
+const struct thread *machine_find_thread_by_any_tid(const struct machine *machine, int32_t tid);
+void machine_learn_kernel_tid(struct machine *machine, ph_thread_id id, int32_t kernel_tid);
+
+/* Call it for each sample of a tracepoint, once the sample has its thread. */
+static inline void machine_see_tracepoint(struct machine *machine, const ph_sample *sample)
+{
+    enum { COMMON_PID_OFFSET = 4 };
+    int32_t common_pid;
+    if (sample->raw_size < COMMON_PID_OFFSET + sizeof common_pid)
+        return;
+    memcpy(&common_pid, sample->raw + COMMON_PID_OFFSET, sizeof common_pid);
+    if (UNLIKELY(common_pid != sample->tid))
+        machine_learn_kernel_tid(machine, sample->thread, common_pid);
+}
+
 /* The thread that has a tid now, made if need be. `pid` may be -1. */
 struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid);
 
@@ -52,7 +85,11 @@ struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
 void machine_comm(struct machine *machine, ph_comm_record *record, const char *name);
 void machine_fork(struct machine *machine, ph_task_record *record);
 void machine_exit(struct machine *machine, ph_task_record *record);
-void machine_mmap(struct machine *machine, ph_mmap_record *record);
+/* Programs copy their code to anonymous memory in its place, and runtimes compile where an unloaded file lay. If the
+ * record may be either, the result is the file's code that it covered; otherwise it has no module. */
+struct mapping machine_mmap(struct machine *machine, ph_mmap_record *record);
+/* Says that it was a copy. */
+void machine_restore_code(struct machine *machine, const struct thread *thread, struct mapping covered);
 
 /* A function that the kernel made; with no name, one that it removed. */
 void machine_kernel_symbol(struct machine *machine, uint64_t start, uint64_t length, const char *name);

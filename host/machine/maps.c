@@ -1,35 +1,28 @@
-/* What mapping records do to the machine, and finding what is mapped at an address. */
-#include <ctype.h>
-#include <sys/mman.h>
-
-#include "machine/machine.h"
-#include "util/os/files.h"
-
-/* The value of MAP_HUGETLB on the architectures that perf records most. */
-enum { HUGE_PAGES_FLAG = 0x40000 };
+/* What mapping records do to the kernel's address space, and finding what is mapped at an address. */
+#include "machine/maps.h"
 
 static const char kernel_name[] = "[kernel.kallsyms]";
 
-static uint64_t end_of(uint64_t start, uint64_t length)
-{
-    return length > UINT64_MAX - start ? UINT64_MAX : start + length;
-}
-
-static void change_space(struct machine *machine, struct space *space, struct mapping mapping)
+void maps_change(struct machine *machine, struct space *space, struct mapping mapping)
 {
     space_map(space, mapping);
     space->generation = ++machine->generation;
 }
 
-static struct build_id build_id_of(const struct machine *machine, const ph_mmap_record *record, const char *path)
+void maps_identify(const struct machine *machine, const ph_mmap_record *record, struct module *wanted)
 {
-    struct build_id id = {.size = (uint8_t)record->build_id_size};
-    if (id.size) {
-        memcpy(id.bytes, record->build_id, id.size);
-        return id;
+    if (record->build_id_size) {
+        wanted->build_id.size = (uint8_t)record->build_id_size;
+        memcpy(wanted->build_id.bytes, record->build_id, record->build_id_size);
+        return;
     }
-    const struct listed_file *listed = recording_listed_file(machine->recording, path);
-    return listed ? listed->build_id : id;
+    const struct listed_file *listed = recording_listed_file(machine->recording, wanted->file);
+    if (listed)
+        wanted->build_id = listed->build_id;
+    wanted->has_listed_id = listed;
+    if (wanted->kind == MODULE_FILE || wanted->kind == MODULE_JITDUMP)
+        wanted->identity =
+            (struct file_identity){record->device_major, record->device_minor, record->inode, record->inode_generation};
 }
 
 static const struct module *map_kernel(struct machine *machine, const ph_mmap_record *record)
@@ -60,63 +53,35 @@ static const struct module *map_kernel(struct machine *machine, const ph_mmap_re
         mapping.bias = record->file_offset - record->start;
     }
     if (!mapping.module) {
-        wanted.build_id = build_id_of(machine, record, wanted.file);
+        maps_identify(machine, record, &wanted);
         mapping.module = modules_intern(&machine->modules, &wanted);
     }
-    change_space(machine, &machine->kernel, mapping);
+    maps_change(machine, &machine->kernel, mapping);
     return mapping.module;
 }
 
-/* Whether a file's name is `prefix`, then a digit and anything, then `suffix`. */
-static bool is_numbered(const char *path, const char *prefix, const char *suffix)
+/* perf leaves out the rest of a process's mappings when reading them takes too long. */
+static void report_timeout(const struct machine *machine)
 {
-    const char *name = base_name(path);
-    return starts_with(name, prefix) && isdigit((unsigned char)name[strlen(prefix)]) && ends_with(name, suffix);
+    account_add(machine->recording->account,
+                "perf ran out of time while it read the mappings of a running process, so some of its code has no "
+                "names. Record with a longer --proc-map-timeout, in milliseconds.");
 }
 
-static enum module_kind user_module_kind(const ph_mmap_record *record)
+struct mapping machine_mmap(struct machine *machine, ph_mmap_record *record)
 {
-    static const char *const without_file[] = {"//anon", "/dev/zero", "/anon_hugepage", "[stack",
-                                               "/SYSV",  "[heap]",    "[anon:"};
-    bool anonymous = record->map_flags & HUGE_PAGES_FLAG;
-    for (size_t at = 0; at < LENGTH_OF(without_file); at++)
-        anonymous |= starts_with(record->path, without_file[at]);
-    if (anonymous)
-        return record->protection & PROT_EXEC ? MODULE_PERF_MAP : MODULE_ANONYMOUS;
-    if (strcmp(record->path, "[vdso]") == 0)
-        return MODULE_VDSO;
-    return is_numbered(record->path, "jit-", ".dump") ? MODULE_JITDUMP : MODULE_FILE;
-}
-
-static const struct module *map_user(struct machine *machine, const ph_mmap_record *record)
-{
-    const struct thread *thread = machine_thread(machine, record->pid, record->tid);
-    struct module wanted = {.kind = user_module_kind(record), .file = record->path, .pid = record->pid};
-    AUTO_FREE char *perf_map = wanted.kind == MODULE_PERF_MAP ? must_format("/tmp/perf-%d.map", record->pid) : NULL;
-    if (perf_map)
-        wanted.file = perf_map;
-    /* perf tells the vdso of a 32-bit process on a 64-bit machine by its name. */
-    if (wanted.kind == MODULE_VDSO && record->start <= UINT32_MAX && strstr(machine->recording->view.arch, "64"))
-        wanted.file = "[vdso32]";
-    if (!perf_map)
-        wanted.build_id = build_id_of(machine, record, wanted.file);
-
-    struct mapping mapping = {record->start, end_of(record->start, record->length), 0,
-                              modules_intern(&machine->modules, &wanted)};
-    if (module_has_file_offsets(mapping.module))
-        mapping.bias = (wanted.kind == MODULE_VDSO ? 0 : record->file_offset) - record->start;
-    change_space(machine, &thread->process->space, mapping);
-    /* What `perf inject --jit` made must outlast a later mapping of the memory around it. */
-    if (is_numbered(record->path, "jitted-", ".so"))
-        machine_jit_code(machine, record->pid, mapping);
-    return mapping.module;
-}
-
-void machine_mmap(struct machine *machine, ph_mmap_record *record)
-{
+    enum { MISC_PROC_MAP_TIMEOUT = 1 << 12 };
     const unsigned mode = record->origin->mode;
-    if (mode != PH_MODE_GUEST_KERNEL && mode != PH_MODE_GUEST_USER)
-        record->module = (mode == PH_MODE_KERNEL ? map_kernel : map_user)(machine, record)->view.id;
+    struct mapping covered = {0};
+    if (record->origin->misc & MISC_PROC_MAP_TIMEOUT)
+        report_timeout(machine);
+    /* `perf inject -B` calls a mapping a guest's if it first meets it below a sample in the kernel. */
+    machine->has_guest |= mode == PH_MODE_GUEST_KERNEL;
+    if (mode == PH_MODE_KERNEL)
+        record->module = map_kernel(machine, record)->view.id;
+    else if (!machine->has_guest || (mode != PH_MODE_GUEST_KERNEL && mode != PH_MODE_GUEST_USER))
+        record->module = maps_add_user(machine, record, &covered)->view.id;
+    return covered;
 }
 
 void machine_kernel_symbol(struct machine *machine, uint64_t start, uint64_t length, const char *name)
@@ -130,14 +95,7 @@ void machine_kernel_symbol(struct machine *machine, uint64_t start, uint64_t len
         mapping.module = modules_intern(
             &machine->modules,
             &(struct module){.kind = MODULE_KERNEL_SYMBOL, .file = name, .start = start, .end = mapping.end});
-    change_space(machine, &machine->kernel, mapping);
-}
-
-void machine_jit_code(struct machine *machine, int32_t pid, struct mapping mapping)
-{
-    struct space *space = &machine_thread(machine, pid, pid)->process->space;
-    space_map_jit_code(space, mapping);
-    space->generation = ++machine->generation;
+    maps_change(machine, &machine->kernel, mapping);
 }
 
 /* perf records the kernel from address 0 when it cannot read where it starts. That does not make a stray user address

@@ -29,20 +29,31 @@ static const char *short_name(struct arena *arena, const struct module *module)
     return arena_string(arena, bracketed);
 }
 
-struct module *modules_intern(struct modules *modules, const struct module *wanted)
+static bool has_same_names(const struct module *a, const struct module *b)
 {
-    const uint64_t seed = hash_bytes(wanted->build_id.bytes, BUILD_ID_CAPACITY, wanted->start);
-    const uint64_t hash = hash_bytes(wanted->file, strlen(wanted->file), seed);
-    EACH_CANDIDATE(id, &modules->index, hash) {
-        struct module *known = modules->by_id.items[id];
-        if (known->kind == wanted->kind && known->start == wanted->start &&
-            build_id_equal(&known->build_id, &wanted->build_id) && strcmp(known->file, wanted->file) == 0)
-            return known;
-    }
+    return a->kind == b->kind && a->start == b->start && a->inherited == b->inherited &&
+           build_id_equal(&a->build_id, &b->build_id) && strcmp(a->file, b->file) == 0;
+}
 
+/* Devices are not compared: each container has its own for the files of one image. */
+static bool is_same_file(const struct file_identity *a, const struct file_identity *b)
+{
+    return a->inode == b->inode && a->generation == b->generation;
+}
+
+static void share_path(struct module *module)
+{
+    module->shares_path = true;
+    if (module->has_listed_id)
+        module->view.build_id_size = 0;
+}
+
+static struct module *add_module(struct modules *modules, const struct module *wanted, uint64_t hash)
+{
     struct arena *arena = &modules->arena;
     struct module *module = ARENA_NEW(arena, struct module);
     *module = *wanted;
+    module->table = modules;
     module->file = arena_string(arena, wanted->file);
     module->anchor_name = wanted->anchor_name ? arena_string(arena, wanted->anchor_name) : NULL;
     module->view = (ph_module){
@@ -57,7 +68,48 @@ struct module *modules_intern(struct modules *modules, const struct module *want
     module->view.path = module->goes_by_name ? module->view.name : module->file;
     *ARRAY_PUSH(&modules->by_id) = module;
     hash_index_add(&modules->index, hash, module->view.id);
+    if (module->kind == MODULE_KERNEL)
+        modules->kernel = module;
     return module;
+}
+
+static struct module *add_identified(struct modules *modules, const struct module *wanted, uint64_t hash,
+                                     uint64_t path_hash)
+{
+    const uint32_t latest_id = number_map_get(&modules->latest_at_path, path_hash);
+    struct module *latest = latest_id == NO_ID ? NULL : modules->by_id.items[latest_id];
+    const bool has_rival = latest && has_same_names(latest, wanted);
+    /* The records that perf makes up for running processes have no generation. */
+    if (has_rival && latest->identity.inode == wanted->identity.inode &&
+        (!latest->identity.generation || !wanted->identity.generation)) {
+        if (wanted->identity.generation) {
+            latest->identity.generation = wanted->identity.generation;
+            hash_index_add(&modules->index, hash, latest_id);
+        }
+        return latest;
+    }
+    struct module *module = add_module(modules, wanted, hash);
+    number_map_set(&modules->latest_at_path, path_hash, module->view.id);
+    if (has_rival) {
+        share_path(latest);
+        share_path(module);
+    }
+    return module;
+}
+
+struct module *modules_intern(struct modules *modules, const struct module *wanted)
+{
+    const struct file_identity *identity = &wanted->identity;
+    const uint64_t place = wanted->inherited ? wanted->inherited->view.id : wanted->start;
+    const uint64_t seed = hash_bytes(wanted->build_id.bytes, BUILD_ID_CAPACITY, place);
+    const uint64_t path_hash = hash_bytes(wanted->file, strlen(wanted->file), seed);
+    const uint64_t hash = hash_pair(path_hash, hash_pair(identity->inode, identity->generation));
+    EACH_CANDIDATE(id, &modules->index, hash) {
+        struct module *known = modules->by_id.items[id];
+        if (is_same_file(&known->identity, identity) && has_same_names(known, wanted))
+            return known;
+    }
+    return identity->inode ? add_identified(modules, wanted, hash, path_hash) : add_module(modules, wanted, hash);
 }
 
 void modules_init(struct modules *modules)
@@ -70,5 +122,6 @@ void modules_free(struct modules *modules)
 {
     free(modules->by_id.items);
     hash_index_free(&modules->index);
+    number_map_free(&modules->latest_at_path);
     arena_free(&modules->arena);
 }

@@ -15,12 +15,21 @@ enum module_kind {
     MODULE_JITDUMP,
     /* The rest have run-time addresses. */
     MODULE_ANONYMOUS,
-    /* Executable anonymous memory; its path is /tmp/perf-PID.map. */
+    /* The memory of one process into which a runtime may compile; its path is /tmp/perf-PID.map. */
     MODULE_PERF_MAP,
     MODULE_KERNEL,
     MODULE_KERNEL_MODULE,
     /* One function that the kernel made, such as a BPF program; the module's name is the function's. */
     MODULE_KERNEL_SYMBOL,
+};
+
+/* Which file a mapping record meant, where it has no build id. A part that is unknown is 0. */
+struct file_identity {
+    uint32_t device_major;
+    uint32_t device_minor;
+    uint64_t inode;
+    /* It tells apart the files that had one inode number in turn. */
+    uint64_t generation;
 };
 
 /* Its address never changes. */
@@ -33,28 +42,50 @@ struct module {
     bool goes_by_name;
     /* What the recording says. `view.build_id` points here. */
     struct build_id build_id;
+    /* Whether that comes from the table which perf makes at the end, by reading whatever then lies at each path. */
+    bool has_listed_id;
+    struct file_identity identity;
+    /* Whether another file has had this path, so that the table's one build id may be that file's. */
+    bool shares_path;
     /* The first process that mapped it: its root folder may hold the file. */
     int32_t pid;
+    /* Its first executable mapping. The time is 0 for one that was there before the recording began. */
+    struct {
+        uint64_t start;
+        uint64_t end;
+        uint64_t time;
+    } first_code;
+    /* The lowest file offset at which it was mapped executable; 0 until then. */
+    uint64_t code_offset;
+    /* Whether a jitdump may describe code in it, as it may in anonymous memory. */
+    bool may_hold_jit_code;
+    /* For a perf map: that of the parent process, which names the code that was compiled before the fork. */
+    const struct module *inherited;
     /* For the three kernel kinds: where it was loaded. */
     uint64_t start;
     uint64_t end;
     /* For the kernel: a symbol such as "_text" and its address during the recording; NULL and 0 when unknown. */
     const char *anchor_name;
     uint64_t anchor_address;
+    const struct modules *table;
 };
 
 /* Zero is not a valid table: use modules_init. */
 struct modules {
     ARRAY(struct module *) by_id;
     struct hash_index index;
+    /* From the hash of a path to the latest module there that has an identity. */
+    struct number_map latest_at_path;
+    /* The kernel itself, once it has been mapped. */
+    const struct module *kernel;
     struct arena arena;
 };
 
 void modules_init(struct modules *modules);
 void modules_free(struct modules *modules);
 
-/* The module that has the kind, file, build id and start of `wanted`; if it is new, a copy of `wanted`.
- * `wanted->view` is not read. */
+/* The module that has the kind, file, build id, identity, start and inheritance of `wanted`; if it is new, a copy of
+ * `wanted`. `wanted->view` is not read. */
 struct module *modules_intern(struct modules *modules, const struct module *wanted);
 
 static inline bool module_has_file_offsets(const struct module *module)

@@ -118,9 +118,41 @@ void space_map_jit_code(struct space *space, struct mapping mapping)
 const struct mapping *space_find(const struct space *space, uint64_t address)
 {
     const struct mapping *mapping = find(space->mappings, address);
-    if (!space->jit_code || (mapping && !(mapping->module->view.flags & PH_MODULE_ANONYMOUS)))
+    if (!space->jit_code || (mapping && !mapping->module->may_hold_jit_code))
         return mapping;
     return find(space->jit_code, address) ?: mapping;
+}
+
+void space_forget_jit_code(struct space *space)
+{
+    release(space->jit_code);
+    space->jit_code = NULL;
+}
+
+/* A new reference to a tree that shares all that did not change; NULL if nothing did. */
+static struct space_node *replaced(struct space_node *node, const struct module *old, const struct module *replacement)
+{
+    if (!node)
+        return NULL;
+    struct space_node *lower = replaced(node->lower, old, replacement);
+    struct space_node *higher = replaced(node->higher, old, replacement);
+    if (!lower && !higher && node->mapping.module != old)
+        return NULL;
+    struct space_node *copy = NEW(struct space_node);
+    *copy = (struct space_node){node->mapping, lower ?: share(node->lower), higher ?: share(node->higher), 1,
+                                node->priority};
+    if (copy->mapping.module == old)
+        copy->mapping.module = replacement;
+    return copy;
+}
+
+void space_replace_module(struct space *space, const struct module *old, const struct module *replacement)
+{
+    struct space_node *changed = replaced(space->mappings, old, replacement);
+    if (changed) {
+        release(space->mappings);
+        space->mappings = changed;
+    }
 }
 
 void space_copy(struct space *to, const struct space *from)

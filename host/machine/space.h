@@ -16,7 +16,7 @@ struct mapping {
 /* Zero is the empty space. */
 struct space {
     struct space_node *mappings;
-    /* Functions from a jitdump. They show through anonymous memory, even where that is mapped later. */
+    /* Functions from a jitdump. They show through memory that may hold them, even where that is mapped later. */
     struct space_node *jit_code;
     /* Two spaces of one machine with the same generation have the same mappings. */
     uint64_t generation;
@@ -27,6 +27,10 @@ void space_map(struct space *space, struct mapping mapping);
 void space_map_jit_code(struct space *space, struct mapping mapping);
 /* Valid until the space changes; NULL when nothing is mapped there. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
+
+void space_forget_jit_code(struct space *space);
+/* The mappings of one module become another's. */
+void space_replace_module(struct space *space, const struct module *old, const struct module *replacement);
 
 void space_copy(struct space *to, const struct space *from);
 void space_clear(struct space *space);

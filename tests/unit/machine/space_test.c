@@ -5,7 +5,7 @@
 enum { ADDRESSES = 64, SPACES = 4, STEPS = 4000 };
 
 static const struct module file = {.kind = MODULE_FILE};
-static const struct module anonymous = {.kind = MODULE_PERF_MAP, .view.flags = PH_MODULE_ANONYMOUS};
+static const struct module anonymous = {.kind = MODULE_PERF_MAP, .may_hold_jit_code = true};
 
 static uint64_t bias_at(const struct space *space, uint64_t address)
 {

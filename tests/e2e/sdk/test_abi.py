@@ -1,5 +1,6 @@
 """The ABI's headers stand alone, equal their Rust mirror, and only ever grow."""
 
+import os
 import re
 import shutil
 import sys
@@ -14,6 +15,13 @@ import abi_baseline  # noqa: E402
 
 ABI, MIRROR = ROOT / "abi", ROOT / "sdk/rust/src/sys"
 COMPILERS = ["cc", "aarch64-linux-gnu-gcc"]
+
+
+def need_in_ci(*programs):
+    """The ABI's promises rest on these comparisons, so CI may not skip them."""
+    missing = [program for program in programs if not shutil.which(program)]
+    assert not (missing and os.environ.get("CI")), f"install {missing}"
+    need(*programs)
 
 
 def edited(original, file, old, new):
@@ -45,7 +53,7 @@ def test_no_struct_has_padding_that_a_later_member_could_hide_in():
 
 
 def check_baseline(abi, *options, status):
-    need("abidw", "abidiff")
+    need_in_ci("abidw", "abidiff")
     return run(ROOT / "scripts/abi-baseline", "--abi", abi, *options, status=status).stderr
 
 
@@ -118,6 +126,18 @@ def test_the_baseline_is_retaken_after_a_break_only_by_force():
     check_baseline(broken, "--check", status=0)
 
 
+@pytest.mark.parametrize("old, new, named", [
+    (r"(ph_status \(\*fork\)[^;]*;)(\s+)(ph_status \(\*exit\)[^;]*;)", r"\3\2\1", "fork"),
+    (r"uint64_t size, uint32_t version", "uint64_t size, uint64_t version", "merge"),
+    (r"uint64_t needs;(\s+)uint64_t wants;", r"uint64_t wants;\1uint64_t needs;", "needs"),
+    (*APPENDS["a slot"][1:], "its end"),
+])  # fmt: skip
+def test_the_c_sdk_does_not_compile_once_it_drifts_from_the_abi(old, new, named):
+    abi = edited(ABI, "perfhost/abi/plugin.h", old, new)
+    words = ("-fsyntax-only", "-I", abi, "-x", "c", ROOT / "sdk/c/include/perfhost/sdk/declare.h")
+    assert f"differs from the ABI at {named}" in run("cc", *words, status=1).stderr
+
+
 def facts(header, compiler):
     """Every size, offset, type, signature and number in a header, one a line, as the compiler sees them."""
     corpus = ElementTree.fromstring(abi_baseline.dump([header], compiler))
@@ -159,7 +179,8 @@ def generated_header(mirror):
 
 
 def differences(abi, mirror, compiler="cc"):
-    need("cbindgen", "abidw", compiler)
+    need_in_ci("cbindgen", "abidw")
+    need(compiler)
     in_c, in_rust = facts(abi / "perfhost/abi.h", compiler), facts(generated_header(mirror), compiler)
     assert {"ph_sample.ip at 256: uint64_t", "PH_ERROR = -1"} <= in_c & in_rust
     return sorted([*(f"C: {line}" for line in in_c - in_rust), *(f"Rust: {line}" for line in in_rust - in_c)])

@@ -1,4 +1,4 @@
-"""Plugins built for other versions of the ABI."""
+"""Plugins built for other versions of the ABI, and hosts of other versions."""
 
 import re
 import shutil
@@ -6,7 +6,9 @@ from pathlib import Path
 
 import perfdata as d
 import pytest
-from support import ROOT, build_plugin, compile_c, perfhost, refusal
+from rust_plugins import CRATE, rust_plugin, rustc
+from support import DEMO, FIXTURES, ROOT, SDK_FLAGS, build_plugin, compile_c, perfhost, plugin_from, refusal, run
+from tracedata import SYS_EXIT, TraceRecording
 
 BASE = (ROOT / "abi/perfhost/abi/base.h").read_text()
 MAJOR, MINOR = (int(re.search(rf"PH_ABI_{part} (\d+)", BASE)[1]) for part in ("MAJOR", "MINOR"))
@@ -84,3 +86,114 @@ def test_a_plugin_that_needs_a_newer_host_is_refused_before_its_code_runs(major,
     for message in (refusal("--plugin", plugin), refusal("check", plugin)):
         assert all(part in message for part in ("later.so", f"ABI {major}.{minor}", f"ABI {MAJOR}.{MINOR}", "Upgrade"))
     assert not Path("loaded").exists()
+
+
+def test_a_plugin_requires_the_version_of_its_sdk_unless_it_says_less():
+    for plugin in (build_plugin(ROOT / "templates/c/plugin.c"), rust_plugin(ROOT / "templates/rust/src/lib.rs")):
+        assert f"for hosts from {MAJOR}.{MINOR}\n" in perfhost("check", plugin)
+    strictly = ("-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror")
+    for plugin in (build_plugin("tolerant.c", *strictly), rust_plugin("tolerant.rs")):
+        assert f"for hosts from {MAJOR}.0\n" in perfhost("check", plugin)
+        assert perfhost("--plugin", plugin) == "7 0\n"
+
+
+def test_a_rust_plugin_for_a_newer_minor_gets_none_for_what_the_host_lacks():
+    crate = Path(shutil.copytree(CRATE / "src", "crate")).resolve()
+    for file, old, new in [
+        ("sys/base.rs", r"MINOR: u16 = \d+", f"MINOR: u16 = {MINOR + 1}"),
+        ("sys/sample.rs", r"(pub struct ph_sample \{.*?)\n\}", r"\1 pub added: u64 }"),
+        ("sample.rs", r"(Sample\(ph_sample\) \{.*?\n    \})(\s+later \{(.*?)\n    \})?\n\}",
+         r"\1 later { \3\n/// Added.\nadded: u64 = added;\n/// Known.\nknown: u64 = ip; } }"),
+    ]:  # fmt: skip
+        (crate / file).write_text(re.sub(old, new, (crate / file).read_text(), count=1, flags=re.S))
+    library = rustc(crate / "lib.rs", "rlib", "liblater.rlib", "--crate-name", "perfhost")
+
+    def built(constant):
+        Path("later.rs").write_text(f"""
+            use perfhost::*;
+            #[derive(Default)] struct Later;
+            impl Plugin for Later {{
+                const NAME: &'static str = "later"; const SUMMARY: &'static str = ""; {constant}
+                fn sample(&mut self, host: &Host, sample: &Sample<'_>) -> Result {{
+                    write!(host, "{{:?}} {{:?}}", sample.known(), sample.added())
+                }}
+            }}
+            export!(Later);""")
+        return rustc("later.rs", "cdylib", "later.so", "--extern", f"perfhost={library}")
+
+    assert f"needs ABI {MAJOR}.{MINOR + 1}" in refusal("--plugin", built(""))
+    assert perfhost("--plugin", built(f"const REQUIRED_MINOR: u16 = {MINOR};")) == "Some(7) None"
+
+
+@pytest.mark.parametrize("language", ["c", "rust"])
+def test_a_plugin_reads_a_shorter_or_longer_host_only_as_far_as_its_size(language):
+    plugin = build_plugin("tolerant.c") if language == "c" else rust_plugin("tolerant.rs")
+    host = compile_c("mock_host.c", "mock-host", *SDK_FLAGS)
+    first_release, longer = 312, 1024
+    assert run(host, plugin, first_release, 16).stdout == "7 0\n"
+    assert [run(host, plugin, longer, table).stdout for table in (8, 16, 64)] == ["7 0\n", "7 42\n", "7 42\n"]
+
+
+HANDLER = """static const ph_trace_parameter field = {"ret", %s};
+    host->trace->add_handler(host, &(ph_trace_handler){sizeof(ph_trace_handler), %s, "a:b", abort, &field, 1})"""
+
+
+@pytest.mark.parametrize("members, configure, named", [
+    (".flags = 0x40000001", "", "plugin flag 0x40000000"),
+    (".needs = 1ULL << 40", "", "sample field 0x10000000000"),
+    (".wants = 1ULL << 40", "", "sample field 0x10000000000"),
+    ('.options = PH_OPTIONS({.name = "n", .help = "", .value_name = "N", .kind = 99})', "", '"n" is of the kind 99'),
+    ('.options = PH_OPTIONS(PH_FLAG("all", "", .flags = 0x8001))', "", '"all" has the flag 0x8000'),
+    ("", "host->declare_fields(host, 0, 1ULL << 40)", "declare_fields the flag 0x10000000000"),
+    ("", 'host->note(host, 0x80, "")', "note the flag 0x80"),
+    ("", HANDLER % ("99", "0"), "field ret of a:b as the type 99"),
+    ("", HANDLER % ("PH_TYPE_INT64, 0x81", "0"), "field ret of a:b with the flag 0x80"),
+    ("", HANDLER % ("PH_TYPE_INT64", "0x8001"), "add_handler the flag 0x8000"),
+])  # fmt: skip
+def test_what_the_host_does_not_know_is_refused_by_name(members, configure, named):
+    plugin = plugin_from(f"""
+        static ph_status configure(char *self, ph_host *host) {{ {configure}; return PH_CONTINUE; }}
+        PH_PLUGIN(char, .name = "probe", .configure = configure, {members});""")
+    message = refusal("--plugin", plugin)
+    assert f"{named}, which this perfhost (ABI {MAJOR}.{MINOR}) does not know" in message and "Upgrade" in message
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """The headers, the crate and three plugins of release 1.0."""
+    folder = tmp_path_factory.mktemp("release")
+    run("tar", "-xf", FIXTURES / "sdk-1.0.tar.xz", "--no-same-owner", "-C", folder)
+    return folder
+
+
+def built_by(release, source):
+    if source.suffix == ".rs":
+        library = rustc(release / "sdk/rust/src/lib.rs", "rlib", "libfirst.rlib", "--crate-name", "perfhost")
+        return rustc(source, "cdylib", "first.so", "--extern", f"perfhost={library}")
+    return compile_c(source, "first.so", "-shared", "-fPIC", "-I", release / "abi", "-I", release / "sdk/c/include")
+
+
+@pytest.mark.parametrize("name, printed", [
+    ("docs/demo/hottest.c", " search\n"), ("templates/c/plugin.c", "event header"),
+    ("examples/rust/hottest.rs", " search\n"),
+])  # fmt: skip
+def test_a_plugin_of_release_1_0_runs_as_it_was_built_and_as_source(release, name, printed):
+    source, words = release / name, ("-i", DEMO / "perf.data", "--symfs", DEMO / "symfs")
+    built = built_by(release, source)
+    again = rust_plugin(source) if source.suffix == ".rs" else build_plugin(source, "-Wall", "-Werror")
+    assert "ABI:       1.0," in perfhost("check", built)
+    text = perfhost("--plugin", built, *words)
+    assert printed in text and text == perfhost("--plugin", again, *words)
+
+
+def test_a_handler_of_release_1_0_gets_its_fields(release):
+    recording = TraceRecording(SYS_EXIT)
+    recording.trace(SYS_EXIT, id=3, ret=-2)
+    recording.write()
+    Path("handler.c").write_text("""#include <perfhost/plugin.h>
+        PH_HANDLER(on_return, char *self, const ph_sample *sample, ph_host *host, long ret)
+        { ph_print_signed(host, ret); return PH_CONTINUE; }
+        static ph_status configure(char *self, ph_host *host)
+        { return PH_ADD_HANDLER(host, "raw_syscalls:sys_exit", on_return); }
+        PH_PLUGIN(char, .name = "handler", .configure = configure);""")
+    assert perfhost("--plugin", built_by(release, Path("handler.c").resolve())) == "-2"

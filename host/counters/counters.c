@@ -18,6 +18,16 @@ static const char *event_name(const ph_counters *counters, uint32_t event)
     return event < event_count(counters) ? counters->events[event]->name : "";
 }
 
+static const char *event_unit(const ph_counters *counters, uint32_t event)
+{
+    return event < event_count(counters) ? counters->events[event]->unit : "";
+}
+
+static double event_scale(const ph_counters *counters, uint32_t event)
+{
+    return event < event_count(counters) ? counters->events[event]->scale : 1;
+}
+
 static uint32_t cpu_count(const ph_counters *counters)
 {
     return counters ? counters->cpu_count + !counters->cpu_count : 0;
@@ -119,7 +129,7 @@ static ph_status open_place(ph_counters *counters, uint32_t index, size_t place,
     if (cpu == UNBOUND && tid == UNBOUND)
         return counters_fail(counters, "counting every thread needs a map of CPUs. Call set_cpus first.");
     const int group = descriptors_of(counters, event->leader)[place];
-    if (group < 0 && event->leader != index)
+    if ((group < 0 && event->leader != index) || !counters_serves_cpu(counters, event, cpu))
         return PH_CONTINUE;
 
     int descriptor = open_counter(event, cpu, tid, group, flags);
@@ -138,12 +148,32 @@ static ph_status open_place(ph_counters *counters, uint32_t index, size_t place,
     return counters_refusal(counters, event, cpu, tid, errno);
 }
 
+static ph_status check_places(ph_counters *counters, const struct counted_event *event)
+{
+    if (event->is_uncore && (thread_count(counters) > 1 || thread_at(counters, 0) != UNBOUND))
+        return counters_fail(counters,
+                             "%s counts for a whole socket or the like, and not for a task.\n"
+                             "Count on whole CPUs, as with -a.",
+                             event->name);
+    bool served = false;
+    for (uint32_t at = 0; at < cpu_count(counters); at++)
+        served |= counters_serves_cpu(counters, event, cpu_at(counters, at));
+    /* The chosen CPUs may all be of the other kind, for which there is an event too. */
+    if (served || event->on_one_kind)
+        return PH_CONTINUE;
+    return counters_fail(counters, "%s counts on none of the chosen CPUs.\nChoose among these: %s", event->name,
+                         event->cpus);
+}
+
 static ph_status open_all(ph_counters *counters, uint32_t flags)
 {
     if (!is_closed(counters, "open"))
         return PH_ERROR;
     if (counters->event_count == 0)
         return counters_fail(counters, "there are no events to count. Call add_events first.");
+    for (uint32_t event = 0; event < counters->event_count; event++)
+        if (check_places(counters, counters->events[event]) != PH_CONTINUE)
+            return PH_ERROR;
     const size_t size = counters->event_count * place_count(counters) * sizeof(int);
     counters->opener = (int32_t)syscall(SYS_gettid);
     counters->descriptors = malloc(size);
@@ -205,7 +235,8 @@ static ph_status read_count(ph_counters *counters, uint32_t event, uint32_t cpu,
     if (got != sizeof reading)
         return counters_fail(counters, "cannot read %s: %s", event_name(counters, event),
                              got < 0 ? strerror(errno) : "it is pinned, and got no counter. Pin fewer events.");
-    const bool bound_to_both = cpu_at(counters, cpu) != UNBOUND && thread_at(counters, thread) != UNBOUND;
+    const bool bound_to_both = (cpu_at(counters, cpu) != UNBOUND || counters->events[event]->on_one_kind) &&
+                               thread_at(counters, thread) != UNBOUND;
     count->value = reading.value;
     count->time_enabled = reading.enabled;
     count->time_running = reading.running;
@@ -227,7 +258,7 @@ static void destroy(ph_counters *counters)
         return;
     close_all(counters);
     for (uint32_t event = 0; event < counters->event_count; event++)
-        free(counters->events[event]);
+        counters_free_event(counters->events[event]);
     free(counters->events);
     free(counters->cpus);
     free(counters->threads);
@@ -261,6 +292,8 @@ const ph_counter_api *perfhost_counter_api(void)
         .thread_count = thread_count,
         .thread_at = thread_at,
         .read = read_count,
+        .event_unit = event_unit,
+        .event_scale = event_scale,
     };
     return &api;
 }

@@ -11,21 +11,9 @@
 
 static ph_status append_event(ph_counters *counters, const char *name, const struct perf_event_attr *attr)
 {
-    if (counters->event_count == MAX_COUNTED_EVENTS)
-        return counters_fail(counters, "more than %d events cannot be counted at once", MAX_COUNTED_EVENTS);
-    struct counted_event **events =
-        counters_grow(counters, counters->events, counters->event_count, sizeof(struct counted_event *));
-    if (!events)
-        return PH_ERROR;
-    counters->events = events;
-    struct counted_event *event = calloc(1, sizeof *event);
-    if (!event)
-        return counters_fail(counters, "out of memory");
-    snprintf(event->name, COUNTED_NAME_SIZE, "%s", name);
-    event->attr = *attr;
-    event->leader = counters->event_count;
-    events[counters->event_count++] = event;
-    return PH_CONTINUE;
+    struct counted_event event = {.attr = *attr, .leader = counters->event_count, .scale = 1};
+    snprintf(event.name, COUNTED_NAME_SIZE, "%s", name);
+    return counters_append(counters, &event);
 }
 
 static void choose_levels(struct counted_event *event, const char *modifiers)
@@ -124,10 +112,9 @@ static ph_status add_pmu_event(ph_counters *counters, char **rest)
     *rest += **rest == ':';
     *rest = **rest ? *rest : NULL;
     snprintf(name, sizeof name, "%s/%s/", pmu, terms);
-    struct perf_event_attr attr = {0};
-    if (counters_pmu_event(counters, pmu, terms, &attr) != PH_CONTINUE)
+    if (append_event(counters, name, &(struct perf_event_attr){0}) != PH_CONTINUE)
         return PH_ERROR;
-    return append_event(counters, name, &attr);
+    return counters_pmu_event(counters, pmu, terms, counters->events[counters->event_count - 1]);
 }
 
 /* `*rest` is "NAME:MODIFIERS" or "SYSTEM:NAME:MODIFIERS", and is left at the modifiers, or NULL. */
@@ -199,7 +186,9 @@ static ph_status parse_items(ph_counters *counters, const char *list)
 {
     do {
         list += strspn(list, " ");
-        if ((*list == '{' ? parse_group : parse_event)(counters, &list) != PH_CONTINUE)
+        const uint32_t first = counters->event_count;
+        if ((*list == '{' ? parse_group : parse_event)(counters, &list) != PH_CONTINUE ||
+            counters_spread_over_kinds(counters, first) != PH_CONTINUE)
             return PH_ERROR;
         if (*list && *list != ',')
             return counters_fail(counters, "the list of events lacks a comma before %s", list);
@@ -213,6 +202,6 @@ ph_status counters_parse_list(ph_counters *counters, const char *list)
     if (parse_items(counters, list) == PH_CONTINUE)
         return PH_CONTINUE;
     while (counters->event_count > count_before)
-        free(counters->events[--counters->event_count]);
+        counters_free_event(counters->events[--counters->event_count]);
     return PH_ERROR;
 }

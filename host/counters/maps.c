@@ -9,8 +9,6 @@
 #include "counters/set.h"
 #include "util/number_list.h"
 
-enum { CPU_LIST_SIZE = 8192 };
-
 /* Sets `chosen[cpu]` to 1 for each CPU of a list such as "0,2-3". Returns their number, or 0 for a bad list. */
 static uint32_t mark_cpus(const char *list, int32_t *chosen)
 {
@@ -86,4 +84,16 @@ ph_status counters_list_process(ph_counters *counters, int32_t pid)
             status = counters_add_thread(counters, (int32_t)strtol(entry->d_name, NULL, 10), true);
     closedir(folder);
     return status;
+}
+
+bool counters_serves_cpu(const ph_counters *counters, const struct counted_event *event, int32_t cpu)
+{
+    /* The kernel takes any one CPU for its socket. */
+    if (!event->cpus || cpu == UNBOUND || (event->is_uncore && counters->cpu_count == 1))
+        return true;
+    struct number_span span;
+    for (const char *list = event->cpus; number_list_next(&list, true, &span);)
+        if (span.first <= cpu && cpu <= span.last)
+            return true;
+    return false;
 }

@@ -1,11 +1,10 @@
 /* Events spelled "PMU/TERMS/", from what sysfs says of the PMU. */
 #include <errno.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "counters/set.h"
-
-#define DEVICES "%s/bus/event_source/devices/"
 
 enum { LINE_SIZE = 256, CONFIG_BITS = 64 };
 
@@ -45,29 +44,57 @@ static ph_status apply_term(ph_counters *counters, const char *pmu, char *term, 
     __u64 *word = config_word(attr, name);
     if (word)
         *word = value;
-    else if (!counters_read_file(format, sizeof format, DEVICES "%s/format/%s", counters->sysfs, pmu, name))
-        return counters_fail(counters, "the PMU %s has no event or term '%s'.\nSee " DEVICES "%s/events and format.",
+    else if (!counters_read_file(format, sizeof format, PMU_FOLDER "%s/format/%s", counters->sysfs, pmu, name))
+        return counters_fail(counters, "the PMU %s has no event or term '%s'.\nSee " PMU_FOLDER "%s/events and format.",
                              pmu, name, counters->sysfs, pmu);
     else if (!place_value(attr, format, value))
         return counters_fail(counters, "%s does not fit the term %s of the PMU %s", term ? term : "1", name, pmu);
     return PH_CONTINUE;
 }
 
-ph_status counters_pmu_event(ph_counters *counters, const char *pmu, char *terms, struct perf_event_attr *attr)
+ph_status counters_read_pmu(ph_counters *counters, const char *pmu, uint32_t *type, struct counted_event *event)
+{
+    char line[CPU_LIST_SIZE];
+    if (!counters_read_file(line, sizeof line, PMU_FOLDER "%s/type", counters->sysfs, pmu))
+        return counters_fail(counters, "this machine has no PMU '%s'.\nThose that it has are in " PMU_FOLDER ".", pmu,
+                             counters->sysfs);
+    *type = (uint32_t)strtoul(line, NULL, 10);
+    const bool is_core = counters_read_file(line, sizeof line, PMU_FOLDER "%s/cpus", counters->sysfs, pmu);
+    event->on_one_kind = is_core && counters_are_hybrid(counters);
+    event->is_uncore = !is_core && counters_read_file(line, sizeof line, PMU_FOLDER "%s/cpumask", counters->sysfs, pmu);
+    if (!is_core && !event->is_uncore)
+        return PH_CONTINUE;
+    event->cpus = strdup(line);
+    return event->cpus ? PH_CONTINUE : counters_fail(counters, "out of memory");
+}
+
+static void read_unit(const ph_counters *counters, const char *pmu, const char *name, struct counted_event *event)
 {
     char line[LINE_SIZE];
-    if (!counters_read_file(line, sizeof line, DEVICES "%s/type", counters->sysfs, pmu))
-        return counters_fail(counters, "this machine has no PMU '%s'.\nThose that it has are in " DEVICES ".", pmu,
-                             counters->sysfs);
-    attr->type = (uint32_t)strtoul(line, NULL, 10);
+    counters_read_file(event->unit, sizeof event->unit, PMU_FOLDER "%s/events/%s.unit", counters->sysfs, pmu, name);
+    if (!counters_read_file(line, sizeof line, PMU_FOLDER "%s/events/%s.scale", counters->sysfs, pmu, name))
+        return;
+    /* The program that has this library may write its fractions with a comma. */
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
+    event->scale = strtod_l(line, NULL, plain);
+    freelocale(plain);
+}
 
+ph_status counters_pmu_event(ph_counters *counters, const char *pmu, char *terms, struct counted_event *event)
+{
+    if (counters_read_pmu(counters, pmu, &event->attr.type, event) != PH_CONTINUE)
+        return PH_ERROR;
     while (terms && *terms) {
-        char *term = strsep(&terms, ",");
+        char line[LINE_SIZE];
+        char *list = strsep(&terms, ",");
+        list += strspn(list, " ");
         /* A named event stands for a list of terms. */
-        char *list =
-            counters_read_file(line, sizeof line, DEVICES "%s/events/%s", counters->sysfs, pmu, term) ? line : term;
+        if (counters_read_file(line, sizeof line, PMU_FOLDER "%s/events/%s", counters->sysfs, pmu, list)) {
+            read_unit(counters, pmu, list, event);
+            list = line;
+        }
         while (list)
-            if (apply_term(counters, pmu, strsep(&list, ","), attr) != PH_CONTINUE)
+            if (apply_term(counters, pmu, strsep(&list, ","), &event->attr) != PH_CONTINUE)
                 return PH_ERROR;
     }
     return PH_CONTINUE;

@@ -29,6 +29,30 @@ void *counters_grow(ph_counters *counters, void *items, uint32_t count, size_t i
     return grown;
 }
 
+ph_status counters_append(ph_counters *counters, const struct counted_event *event)
+{
+    struct counted_event **events = NULL;
+    if (counters->event_count == MAX_COUNTED_EVENTS)
+        counters_fail(counters, "more than %d events cannot be counted at once", MAX_COUNTED_EVENTS);
+    else
+        events = counters_grow(counters, counters->events, counters->event_count, sizeof(struct counted_event *));
+    counters->events = events ? events : counters->events;
+    struct counted_event *copy = events ? malloc(sizeof *copy) : NULL;
+    if (!copy) {
+        free(event->cpus);
+        return events ? counters_fail(counters, "out of memory") : PH_ERROR;
+    }
+    *copy = *event;
+    events[counters->event_count++] = copy;
+    return PH_CONTINUE;
+}
+
+void counters_free_event(struct counted_event *event)
+{
+    free(event->cpus);
+    free(event);
+}
+
 bool counters_read_file(char *text, size_t size, const char *path_format, ...)
 {
     char path[PATH_MAX];

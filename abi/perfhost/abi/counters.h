@@ -19,8 +19,8 @@ typedef struct ph_counter_value {
     uint64_t value;
     uint64_t time_enabled;
     uint64_t time_running;
-    /* `value` scaled up for the time that the event had no counter. A count that is bound to both a CPU and a thread
-     * is not scaled, as its `time_enabled` includes the thread's time on other CPUs. */
+    /* `value` scaled up for the time that the event had no counter. A thread's count on one CPU, or on one kind of
+     * core, is not scaled, as its `time_enabled` includes the thread's time on other CPUs. */
     uint64_t scaled;
 } ph_counter_value;
 
@@ -35,7 +35,8 @@ typedef struct ph_counter_api {
     /* Valid until the next call on `counters`. */
     const char *(*error)(const ph_counters *counters);
 
-    /* Before `open`. A list as `perf stat -e` spells it: "cycles:u,{r01c2,task-clock},sched:sched_switch". */
+    /* Before `open`. A list as `perf stat -e` spells it: "cycles:u,{r01c2,task-clock},sched:sched_switch".
+     * On a CPU with several kinds of core, a hardware event or its group is added once for each kind. */
     ph_status (*add_events)(ph_counters *counters, const char *list);
     /* Before `open`. A list such as "0,2-3", or NULL for every online CPU. */
     ph_status (*set_cpus)(ph_counters *counters, const char *list);
@@ -61,8 +62,13 @@ typedef struct ph_counter_api {
     uint32_t (*thread_count)(const ph_counters *counters);
     /* -1 for all that runs on the CPUs. */
     int32_t (*thread_at)(const ph_counters *counters, uint32_t index);
-    /* `cpu` and `thread` are indexes into the maps. */
+    /* `cpu` and `thread` are indexes into the maps. All is 0 on a CPU that the event's PMU does not count on. */
     ph_status (*read)(ph_counters *counters, uint32_t event, uint32_t cpu, uint32_t thread, ph_counter_value *count);
+
+    /* A count times the scale is an amount of the unit, such as "Joules". They are "" and 1 unless the PMU says
+     * otherwise. The unit is valid until `destroy`. [since 1.1] */
+    const char *(*event_unit)(const ph_counters *counters, uint32_t event);
+    double (*event_scale)(const ph_counters *counters, uint32_t event);
 } ph_counter_api;
 
 #endif

@@ -27,7 +27,7 @@ pub struct Count {
     pub time_enabled: u64,
     /// The nanoseconds that it had a counter.
     pub time_running: u64,
-    /// `value` scaled up for the time that it had no counter, unless it is bound to both a CPU and a thread.
+    /// `value` scaled up for the time that it had no counter, unless it is a thread's on one CPU or kind of core.
     pub scaled: u64,
 }
 
@@ -191,6 +191,17 @@ impl Counters {
     pub fn events(&self) -> impl ExactSizeIterator<Item = &Text> {
         let count: u32 = call!(self, event_count());
         (0..count).map(|event| call!(self, event_name(event)))
+    }
+
+    /// What one count of an event is worth, and in which unit, such as `Joules`. They are 1 and empty unless the PMU
+    /// says otherwise, and `None` before ABI 1.1.
+    pub fn unit(&self, event: usize) -> Option<(f64, &Text)> {
+        let event = event.try_into().unwrap_or(u32::MAX);
+        // SAFETY: the table lasts as long as the process, and the counters until they are dropped.
+        unsafe {
+            let unit = later!(self.api, event_unit)?(self.raw, event);
+            Some((later!(self.api, event_scale)?(self.raw, event), FromAbi::from_abi(unit)))
+        }
     }
 
     /// The CPU map; -1 is any CPU.

@@ -33,6 +33,12 @@ static int make_counters(void **state)
     add_file(root, "bus/event_source/devices/cpu/format/edge", "config:18\n");
     add_file(root, "bus/event_source/devices/cpu/format/latency", "config1:0-15\n");
     add_file(root, "bus/event_source/devices/cpu/events/loads", "event=0xcd,latency=3\n");
+    add_file(root, "bus/event_source/devices/power/type", "23\n");
+    add_file(root, "bus/event_source/devices/power/cpumask", "0,8\n");
+    add_file(root, "bus/event_source/devices/power/format/event", "config:0-7\n");
+    add_file(root, "bus/event_source/devices/power/events/energy", "event=2\n");
+    add_file(root, "bus/event_source/devices/power/events/energy.scale", "2.5e-1\n");
+    add_file(root, "bus/event_source/devices/power/events/energy.unit", "Joules\n");
     ph_counters *counters = *state = API->create();
     counters->sysfs = root;
     return 0;
@@ -153,6 +159,65 @@ TEST(maps_are_sorted_and_hold_nothing_twice)
     assert_refused(counters, API->add_process(counters, INT32_MAX), "there is no process");
 }
 
+TEST(an_event_has_the_scale_and_unit_that_its_pmu_gives)
+{
+    assert_int_equal(API->add_events(*state, "power/energy/,power/event=2/,cs"), PH_CONTINUE);
+    for (uint32_t event = 0; event < 4; event++) {
+        assert_string_equal(API->event_unit(*state, event), event ? "" : "Joules");
+        assert_true(API->event_scale(*state, event) == (event ? 1 : 0.25));
+    }
+}
+
+TEST(an_uncore_event_is_counted_once_for_each_socket)
+{
+    ph_counters *counters = *state;
+    assert_int_equal(API->add_events(counters, "power/energy/"), PH_CONTINUE);
+    assert_refused(counters, API->open(counters, 0), "not for a task");
+    assert_true(API->set_cpus(counters, NULL) == PH_CONTINUE && API->add_thread(counters, -1) == PH_CONTINUE);
+    for (int32_t cpu = 0; cpu < 10; cpu++)
+        assert_int_equal(counters_serves_cpu(counters, counters->events[0], cpu), cpu == 0 || cpu == 8);
+    assert_int_equal(API->set_cpus(counters, "1-2"), PH_CONTINUE);
+    assert_refused(counters, API->open(counters, 0), "Choose among these: 0,8");
+    assert_int_equal(API->set_cpus(counters, "2"), PH_CONTINUE);
+    assert_true(counters_serves_cpu(counters, counters->events[0], 2));
+}
+
+TEST(each_kind_of_core_gets_its_own_copy_of_a_hardware_event)
+{
+    static const struct {
+        const char *name;
+        uint32_t type;
+        uint64_t config;
+        uint32_t leader;
+        int32_t only_cpu;
+    } expected[] = {
+        {"cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, 0, -1},
+        {"big/instructions/u", PERF_TYPE_HARDWARE, 8ULL << 32 | 1, 1, 0},
+        {"big/r11/u", 8, 0x11, 1, 0},
+        {"little/instructions/u", PERF_TYPE_HARDWARE, 9ULL << 32 | 1, 3, 1},
+        {"little/r11/u", 9, 0x11, 3, 1},
+        {"little/config=5/", 9, 5, 5, 1},
+        {"little/cycles/", PERF_TYPE_HARDWARE, 9ULL << 32, 5, 1},
+    };
+    ph_counters *counters = *state;
+    add_file(counters->sysfs, "bus/event_source/devices/big/type", "8\n");
+    add_file(counters->sysfs, "bus/event_source/devices/big/cpus", "0\n");
+    add_file(counters->sysfs, "bus/event_source/devices/little/type", "9\n");
+    add_file(counters->sysfs, "bus/event_source/devices/little/cpus", "1-2,8\n");
+    assert_refused(counters, API->add_events(counters, "{big//,little//,cycles}"), "two kinds of core");
+    assert_int_equal(API->add_events(counters, "cs,{instructions,r11}:u,{little/config=5/,cycles}"), PH_CONTINUE);
+    assert_int_equal(API->event_count(counters), LENGTH_OF(expected));
+    for (uint32_t at = 0; at < LENGTH_OF(expected); at++) {
+        const struct counted_event *event = counters->events[at];
+        assert_string_equal(event->name, expected[at].name);
+        assert_true(event->attr.type == expected[at].type && event->attr.config == expected[at].config);
+        assert_int_equal(event->leader, expected[at].leader);
+        assert_int_equal(event->on_one_kind, at > 0);
+        for (int32_t cpu = 0; cpu < 2; cpu++)
+            assert_int_equal(counters_serves_cpu(counters, event, cpu), !at || expected[at].only_cpu == cpu);
+    }
+}
+
 TEST(calls_out_of_order_are_errors)
 {
     assert_refused(*state, API->enable(*state), "not open");
@@ -189,4 +254,7 @@ TEST(a_multiplexed_count_is_scaled_without_overflow)
 RUN_TESTS(WITH_COUNTERS(each_kind_of_name_gives_its_type_and_config), WITH_COUNTERS(modifiers_choose_the_levels),
           WITH_COUNTERS(groups_and_wildcards_expand_in_order), WITH_COUNTERS(a_bad_list_is_explained_and_adds_nothing),
           WITH_COUNTERS(maps_are_sorted_and_hold_nothing_twice), WITH_COUNTERS(calls_out_of_order_are_errors),
-          WITH_COUNTERS(a_refusal_names_its_cure), cmocka_unit_test(a_multiplexed_count_is_scaled_without_overflow))
+          WITH_COUNTERS(a_refusal_names_its_cure), WITH_COUNTERS(an_event_has_the_scale_and_unit_that_its_pmu_gives),
+          WITH_COUNTERS(an_uncore_event_is_counted_once_for_each_socket),
+          WITH_COUNTERS(each_kind_of_core_gets_its_own_copy_of_a_hardware_event),
+          cmocka_unit_test(a_multiplexed_count_is_scaled_without_overflow))

@@ -50,4 +50,6 @@ pub struct ph_counter_api {
         thread: u32,
         count: *mut ph_counter_value,
     ) -> ph_status,
+    pub event_unit: unsafe extern "C" fn(counters: *const ph_counters, event: u32) -> *const c_char,
+    pub event_scale: unsafe extern "C" fn(counters: *const ph_counters, event: u32) -> f64,
 }

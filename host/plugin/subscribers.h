@@ -11,6 +11,9 @@ enum slot {
     SLOT_RAW_DATA,
     SLOT_SAMPLE,
     SLOT_HANDLERS,
+    /* These two are for the toolkit: a sample that the filters drop, and a struct any_record whatever they say. */
+    SLOT_DROPPED_SAMPLE,
+    SLOT_ANY_RECORD,
     SLOT_COMM,
     SLOT_FORK,
     SLOT_EXIT,
@@ -23,8 +26,19 @@ enum slot {
     SLOT_COUNT,
 };
 
+/* A record that has a typed slot, with its RECORD_ type. */
+struct any_record {
+    uint32_t type;
+    const void *typed;
+};
+
 /* What the slots have in common: they differ only in the type of the record. */
 typedef ph_status (*record_callback)(void *state, const void *record, ph_host *host);
+
+struct named_callback {
+    record_callback call;
+    const char *name;
+};
 
 struct listener {
     record_callback call;

@@ -1,0 +1,20 @@
+/* The toolkit: results that the host keeps for a plugin, and saves, merges and prints by itself. [since 1.1]
+ *
+ * A plugin names the kinds of result that it makes in its descriptor's `flags`. It then has their options, unless it
+ * declares one of the same name, and takes many recordings and saved states without `save` or `merge`. The results are
+ * printed after its `end`.
+ *
+ * A plugin with more to save has `save` and `merge` for that part. A state from a version of the plugin that did not
+ * use the toolkit goes to `merge` whole, and for that `merge` may stand without `save`. */
+#ifndef PERFHOST_ABI_TOOLKIT_H
+#define PERFHOST_ABI_TOOLKIT_H
+
+#include "aggregates.h"
+#include "spans.h"
+#include "system_names.h"
+
+/* It has --format, --sort and --top. */
+#define PH_PLUGIN_AGGREGATES 0x100U
+#define PH_PLUGIN_PROFILES 0x200U
+
+#endif

@@ -1,0 +1,149 @@
+/* Saving and merging aggregates, in the numbers and strings of <perfhost/sdk/state.h>:
+ *
+ *   the number of aggregates, and for each: its name, its shape, the number of rows
+ *     for each row: its key, its count
+ *       for each measure: its count, and unless that is 0: the halves of its sum, its minimum, its maximum, what came
+ *       with the maximum, and with a histogram the number of buckets and each one's largest value and count
+ *
+ * A part of a key is a number; a name is 0 for a blank, or 1 and a string. */
+#include "toolkit/aggregate/aggregate.h"
+
+/* What the rows hold, as opposed to how they are shown. The caller frees it. */
+static char *shape_of(const struct columns *columns)
+{
+    char *shape = must_copy("");
+    for (const struct key_part *part = columns->keys; part < columns->keys + columns->key_count; part++)
+        append_format(&shape, "%s:%s,", part->name, is_named_kind(part->kind) ? "name" : "number");
+    for (const struct measure *measure = columns->measures; measure < columns->measures + columns->measure_count;
+         measure++)
+        append_format(&shape, "%s:%s%s%s,", measure->name, measure->is_signed ? "signed" : "unsigned",
+                      measure->has_histogram ? "+histogram" : "", measure->companion != NO_INDEX ? "+at-maximum" : "");
+    return shape;
+}
+
+static void save_statistics(ph_host *host, const struct statistics *statistics, bool has_histogram)
+{
+    ph_save_number(host, statistics->count);
+    if (!statistics->count)
+        return;
+    ph_save_number(host, (uint64_t)statistics->sum);
+    ph_save_number(host, (uint64_t)((__uint128_t)statistics->sum >> 64));
+    ph_save_number(host, statistics->minimum);
+    ph_save_number(host, statistics->maximum);
+    ph_save_number(host, statistics->at_maximum);
+    if (!has_histogram)
+        return;
+    size_t count;
+    AUTO_FREE struct bucket *buckets = histogram_sorted(statistics->histogram, &count);
+    ph_save_number(host, count);
+    for (size_t at = 0; at < count; at++) {
+        ph_save_number(host, buckets[at].largest);
+        ph_save_number(host, buckets[at].count);
+    }
+}
+
+static void merge_statistics(struct statistics *into, bool has_histogram, ph_reader *state)
+{
+    struct statistics saved = {.count = ph_read_number(state)};
+    if (!saved.count)
+        return;
+    const uint64_t low = ph_read_number(state);
+    saved.sum = (wide_sum)((__uint128_t)ph_read_number(state) << 64 | low);
+    saved.minimum = ph_read_number(state);
+    saved.maximum = ph_read_number(state);
+    saved.at_maximum = ph_read_number(state);
+    statistics_merge(into, &saved);
+    for (uint64_t left = has_histogram ? ph_read_number(state) : 0; left && !state->failed; left--) {
+        const uint64_t largest = ph_read_number(state);
+        const uint64_t count = ph_read_number(state);
+        if (count)
+            histogram_add(&into->histogram, largest, count);
+    }
+}
+
+static void save_row(struct toolkit *toolkit, const struct rows *rows, const struct row *row)
+{
+    ph_host *host = toolkit->host;
+    const struct columns *columns = rows->columns;
+    for (uint32_t part = 0; part < columns->key_count; part++) {
+        const bool named = is_named_kind(columns->keys[part].kind);
+        ph_save_number(host, named ? row->key[part] != PH_NO_VALUE : row->key[part]);
+        if (named && row->key[part] != PH_NO_VALUE)
+            ph_save_string(host, text_of_key(toolkit, row->key[part]));
+    }
+    ph_save_number(host, row->count);
+    for (uint32_t at = 0; at < columns->measure_count; at++)
+        save_statistics(host, &row_statistics(rows, row)[at], columns->measures[at].has_histogram);
+}
+
+static void merge_row(struct toolkit *toolkit, struct rows *rows, ph_reader *state)
+{
+    const struct columns *columns = rows->columns;
+    uint64_t key[PH_MAX_COLUMNS];
+    for (uint32_t part = 0; part < columns->key_count; part++) {
+        key[part] = ph_read_number(state);
+        if (is_named_kind(columns->keys[part].kind))
+            key[part] = key[part] ? text_key(toolkit, ph_read_string(state)) : PH_NO_VALUE;
+    }
+    struct row *row = rows_find(rows, key, columns->key_count);
+    row->count = saturating_add(row->count, ph_read_number(state));
+    for (uint32_t at = 0; at < columns->measure_count; at++)
+        merge_statistics(&row_statistics(rows, row)[at], columns->measures[at].has_histogram, state);
+}
+
+/* Those that `configure` made come first. */
+static size_t saved_count(const struct aggregates *aggregates)
+{
+    size_t count = 0;
+    while (aggregates && count < aggregates->list.count && aggregates->list.items[count]->saved)
+        count++;
+    return count;
+}
+
+void aggregates_save(struct toolkit *toolkit)
+{
+    const size_t count = saved_count(toolkit->aggregates);
+    ph_save_number(toolkit->host, count);
+    for (size_t at = 0; at < count; at++) {
+        struct aggregate *aggregate = toolkit->aggregates->list.items[at];
+        AUTO_FREE char *shape = shape_of(&aggregate->columns);
+        if (!aggregate->settled)
+            aggregate_name_keys(toolkit, aggregate);
+        ph_save_string(toolkit->host, aggregate->name);
+        ph_save_string(toolkit->host, shape);
+        ph_save_number(toolkit->host, aggregate->rows.count);
+        for (uint32_t row = 0; row < aggregate->rows.count; row++)
+            save_row(toolkit, &aggregate->rows, row_at(&aggregate->rows, row));
+    }
+}
+
+static struct aggregate *aggregate_like(const struct aggregates *aggregates, const char *name, const char *shape)
+{
+    for (size_t at = 0; at < saved_count(aggregates); at++) {
+        struct aggregate *aggregate = aggregates->list.items[at];
+        AUTO_FREE char *own_shape = shape_of(&aggregate->columns);
+        if (strcmp(aggregate->name, name) == 0 && strcmp(own_shape, shape) == 0)
+            return aggregate;
+    }
+    return NULL;
+}
+
+void aggregates_merge(struct toolkit *toolkit, ph_reader *state)
+{
+    for (uint64_t left = ph_read_number(state); left && !state->failed; left--) {
+        const char *name = ph_read_string(state);
+        struct aggregate *aggregate = aggregate_like(toolkit->aggregates, name, ph_read_string(state));
+        if (!aggregate) {
+            if (!state->failed)
+                ph_fail(toolkit->host,
+                        "the saved state has an aggregate \"%s\" whose columns this run does not have.\n"
+                        "Merge it with the version of the plugin, and the options, that saved it.",
+                        name);
+            state->failed = true;
+            return;
+        }
+        aggregate->settled = false;
+        for (uint64_t rows = ph_read_number(state); rows && !state->failed; rows--)
+            merge_row(toolkit, &aggregate->rows, state);
+    }
+}

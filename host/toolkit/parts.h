@@ -1,0 +1,27 @@
+/* The life of a plugin's toolkit: each step goes to the parts that the plugin has. */
+#ifndef PERFHOST_TOOLKIT_PARTS_H
+#define PERFHOST_TOOLKIT_PARTS_H
+
+#include "toolkit/toolkit.h"
+
+bool toolkit_has_parts(const ph_plugin *descriptor);
+/* Adds the parts' options to those of a plugin that has just been loaded. */
+void toolkit_add_options(struct loaded_plugin *plugin);
+
+/* These report a failure through `toolkit_fail`. */
+void toolkit_configure(struct toolkit *toolkit);
+void toolkit_begin(struct toolkit *toolkit);
+void toolkit_sample(struct toolkit *toolkit, const ph_sample *sample, bool kept);
+void toolkit_record(struct toolkit *toolkit, uint32_t type, const void *record, bool kept);
+/* Before the plugin's `finish`, and after it. */
+void toolkit_finish(struct toolkit *toolkit);
+void toolkit_finished(struct toolkit *toolkit);
+void toolkit_print(struct toolkit *toolkit);
+void toolkit_free(struct toolkit *toolkit);
+
+/* Writes the parts. What the plugin saves itself follows. */
+void toolkit_save(struct toolkit *toolkit);
+/* Merges the parts, and leaves the plugin's own share in `state`. False for a state that the toolkit did not save. */
+bool toolkit_merge(struct toolkit *toolkit, ph_reader *state);
+
+#endif

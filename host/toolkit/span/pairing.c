@@ -1,0 +1,192 @@
+#include "toolkit/span/pairing.h"
+
+#include <inttypes.h>
+
+struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_t payload_size)
+{
+    if (!toolkit->pairing) {
+        toolkit->pairing = NEW(struct pairing);
+        toolkit->pairing->toolkit = toolkit;
+        pairing_set_kept(toolkit->pairing, true);
+    }
+    toolkit->observes_samples = toolkit->observes_records = true;
+    return *ARRAY_PUSH(&toolkit->pairing->sets) = spans_new(&toolkit->session->recording->view, flags, payload_size);
+}
+
+void pairing_free(struct pairing *pairing)
+{
+    if (!pairing)
+        return;
+    for (size_t at = 0; at < pairing->sets.count; at++)
+        spans_free(pairing->sets.items[at]);
+    free(pairing->sets.items);
+    free(pairing->checked_events.items);
+    free(pairing->tasks.items);
+    free(pairing->task_of_thread.items);
+    number_map_free(&pairing->task_of_payload_tid);
+    number_map_free(&pairing->idle_task_of_cpu);
+    free(pairing);
+}
+
+static const struct thread *thread_at(const struct pairing *pairing, ph_thread_id thread)
+{
+    return pairing->toolkit->session->machine->threads.items[thread];
+}
+
+static uint32_t new_task(struct pairing *pairing, int32_t tid, ph_comm_id comm, ph_thread_id thread)
+{
+    const uint32_t id = (uint32_t)pairing->tasks.count;
+    *ARRAY_PUSH(&pairing->tasks) = (struct task){{sizeof(ph_task), id, tid, comm}, thread, false};
+    return id;
+}
+
+/* A task that was known by its tid alone becomes the first thread that is seen with that tid. */
+static uint32_t task_of_thread(struct pairing *pairing, ph_thread_id thread)
+{
+    uint32_t *known = ARRAY_REACH(&pairing->task_of_thread, thread);
+    if (*known)
+        return *known - 1;
+    const int32_t tid = thread_at(pairing, thread)->kernel_tid ?: thread_at(pairing, thread)->view.tid;
+    uint32_t task = number_map_get(&pairing->task_of_payload_tid, (uint32_t)tid);
+    if (task != NO_ID && pairing->tasks.items[task].thread == NO_ID && !pairing->tasks.items[task].exited)
+        pairing->tasks.items[task].thread = thread;
+    else
+        task = new_task(pairing, tid, thread_at(pairing, thread)->view.comm, thread);
+    pairing->tasks.items[task].exited = thread_at(pairing, thread)->exited;
+    *known = task + 1;
+    return task;
+}
+
+/* The idle tasks of all CPUs have the tid 0. */
+static uint32_t idle_task(struct pairing *pairing, int32_t cpu)
+{
+    uint32_t task = number_map_get(&pairing->idle_task_of_cpu, (uint32_t)cpu);
+    if (task == NO_ID)
+        number_map_set(&pairing->idle_task_of_cpu, (uint32_t)cpu,
+                       task = new_task(pairing, 0, thread_at(pairing, 0)->view.comm, 0));
+    return task;
+}
+
+uint32_t pairing_new_task_of(struct pairing *pairing, const ph_sample *sample)
+{
+    return sample->tid ? task_of_thread(pairing, sample->thread) : idle_task(pairing, sample->cpu);
+}
+
+static uint32_t task_without_thread(struct pairing *pairing, int32_t tid)
+{
+    uint32_t task = number_map_get(&pairing->task_of_payload_tid, (uint32_t)tid);
+    if (task != NO_ID)
+        return task;
+    AUTO_FREE char *name = must_format(":%" PRId32, tid);
+    task = new_task(pairing, tid, strings_intern(&pairing->toolkit->session->machine->comms, name), NO_ID);
+    number_map_set(&pairing->task_of_payload_tid, (uint32_t)tid, task);
+    return task;
+}
+
+struct task *pairing_task_of_tid(struct pairing *pairing, const ph_sample *sample, int32_t tid, const char *comm)
+{
+    ph_host *host = pairing->toolkit->host;
+    ph_thread_id thread;
+    const uint32_t id = tid == 0                                ? idle_task(pairing, sample->cpu)
+                        : host->find_thread(host, tid, &thread) ? task_of_thread(pairing, thread)
+                                                                : task_without_thread(pairing, tid);
+    struct task *task = &pairing->tasks.items[id];
+    struct strings *comms = &pairing->toolkit->session->machine->comms;
+    task->view.tid = tid;
+    if (!comm || !*comm) {
+        if (task->thread != NO_ID && thread_at(pairing, task->thread)->named)
+            task->view.comm = thread_at(pairing, task->thread)->view.comm;
+    } else if (strcmp(comms->by_id.items[task->view.comm], comm) != 0) {
+        task->view.comm = strings_intern(comms, comm);
+    }
+    return task;
+}
+
+static void close_task(struct pairing *pairing, struct task *task, uint32_t ending, uint64_t time)
+{
+    task->exited = true;
+    for (size_t at = 0; at < pairing->sets.count; at++)
+        spans_close_task(pairing->sets.items[at], task->view.id, ending, time);
+}
+
+/* When a second thread calls exec, all others exit, and it goes on under the tid of the main thread. */
+static void follow_exec(struct pairing *pairing, const ph_comm_record *record)
+{
+    const uint32_t heir = task_of_thread(pairing, record->thread);
+    const struct thread *caller = thread_at(pairing, record->thread)->exec_caller;
+    if (caller) {
+        const uint32_t from = task_of_thread(pairing, caller->view.id);
+        close_task(pairing, &pairing->tasks.items[heir], PH_SPAN_NO_END, NO_TIME);
+        for (size_t at = 0; at < pairing->sets.count; at++)
+            spans_move_task(pairing->sets.items[at], from, heir);
+    }
+    pairing->tasks.items[heir].exited = false;
+}
+
+/* An earlier task with this tid is gone, though its exit may not have been seen. */
+static void follow_fork(struct pairing *pairing, const ph_task_record *record)
+{
+    const uint32_t earlier = number_map_get(&pairing->task_of_payload_tid, (uint32_t)record->tid);
+    if (earlier != NO_ID && pairing->tasks.items[earlier].thread == NO_ID)
+        pairing->tasks.items[earlier].exited = true;
+}
+
+static void follow_exit(struct pairing *pairing, const ph_task_record *record)
+{
+    if (record->tid <= 0)
+        return;
+    const uint32_t task = task_of_thread(pairing, record->thread);
+    const uint64_t time = record->origin->fields & PH_FIELD_TIME ? record->origin->time : record->time;
+    close_task(pairing, &pairing->tasks.items[task], PH_SPAN_THREAD_EXITED, time);
+}
+
+void pairing_see_record(struct pairing *pairing, uint32_t type, const void *record)
+{
+    if (type == RECORD_EXIT)
+        follow_exit(pairing, record);
+    else if (type == RECORD_FORK)
+        follow_fork(pairing, record);
+    else if (type == RECORD_COMM && ((const ph_comm_record *)record)->flags & PH_COMM_EXEC)
+        follow_exec(pairing, record);
+    else if (type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE)
+        pairing_see_time(pairing, ((const ph_switch_record *)record)->origin->time);
+}
+
+void pairing_close_all(struct pairing *pairing)
+{
+    /* What began after an exit, or belongs to a tid that was used again, did not last until the end. */
+    for (struct task *task = pairing->tasks.items; task < pairing->tasks.items + pairing->tasks.count; task++)
+        if (task->exited || (task->thread != NO_ID && thread_at(pairing, task->thread)->exited))
+            close_task(pairing, task, PH_SPAN_NO_END, NO_TIME);
+    for (size_t at = 0; at < pairing->sets.count; at++)
+        spans_close_all(pairing->sets.items[at], pairing->last_time);
+}
+
+void pairing_account_for_unfinished(struct pairing *pairing)
+{
+    uint64_t count = 0;
+    for (size_t at = 0; at < pairing->sets.count; at++)
+        while (spans_take_unfinished(pairing->sets.items[at]))
+            count++;
+    if (count)
+        account_add(pairing->toolkit->session->recording->account,
+                    "%s leaves out spans that began and did not end: %" PRIu64
+                    ". Have the plugin take the unfinished spans in its callback finish.",
+                    toolkit_plugin_name(pairing->toolkit), count);
+}
+
+bool event_is_thinned(const ph_event *event)
+{
+    return event->type == PH_EVENT_TYPE_TRACEPOINT && (event->flags & PH_EVENT_FREQUENCY || event->period > 1);
+}
+
+struct error *pairing_check_event(const struct toolkit *toolkit, const ph_event *event)
+{
+    if (!event_is_thinned(event))
+        return NULL;
+    return error_failed("%s pairs beginnings with ends, so it needs every %s, and %s has only some (%s %" PRIu64 ").\n"
+                        "Record without -F and -c, or give each tracepoint its own period: -e %.*s/period=1/",
+                        toolkit_plugin_name(toolkit), event->name, toolkit->session->recording->label,
+                        event->flags & PH_EVENT_FREQUENCY ? "-F" : "-c", event->period, (int)strcspn(event->name, "/"),
+                        event->name);
+}

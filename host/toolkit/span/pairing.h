@@ -1,0 +1,79 @@
+/* All the spans of one plugin, and the tasks that they belong to. It closes spans as the tasks exit. */
+#ifndef PERFHOST_TOOLKIT_SPAN_PAIRING_H
+#define PERFHOST_TOOLKIT_SPAN_PAIRING_H
+
+#include "toolkit/span/spans.h"
+#include "toolkit/toolkit.h"
+
+/* A thread, a tid that only payloads have named, or the idle task of one CPU. */
+struct task {
+    ph_task view;
+    /* NO_ID until it is known as a thread. */
+    ph_thread_id thread;
+    bool exited;
+};
+
+struct pairing {
+    struct toolkit *toolkit;
+    ARRAY(struct spans *) sets;
+    /* The task that `select_task` chose in this callback, or NO_TASK. */
+    uint32_t selected;
+    /* Whether the filters keep the current sample, as one of that task. */
+    bool kept;
+    uint64_t last_time;
+    /* By event: whether it was found fit for pairing. */
+    ARRAY(bool) checked_events;
+
+    ARRAY(struct task) tasks;
+    /* Each is a task plus one. */
+    ARRAY(uint32_t) task_of_thread;
+    struct number_map task_of_payload_tid;
+    struct number_map idle_task_of_cpu;
+};
+
+extern const ph_spans_api span_services;
+
+/* In `configure`. The spans belong to the toolkit. */
+struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_t payload_size);
+/* `pairing` may be NULL. */
+void pairing_free(struct pairing *pairing);
+
+uint32_t pairing_new_task_of(struct pairing *pairing, const ph_sample *sample);
+
+/* The task of a sample, or of a record's origin. */
+static inline uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample)
+{
+    if (LIKELY(sample->tid && sample->thread < pairing->task_of_thread.count &&
+               pairing->task_of_thread.items[sample->thread]))
+        return pairing->task_of_thread.items[sample->thread] - 1;
+    return pairing_new_task_of(pairing, sample);
+}
+
+/* The task that has a payload's tid now. `comm` is its name, or NULL or "" when the payload does not say. */
+struct task *pairing_task_of_tid(struct pairing *pairing, const ph_sample *sample, int32_t tid, const char *comm);
+
+static inline void pairing_see_time(struct pairing *pairing, uint64_t time)
+{
+    pairing->last_time = MAX(pairing->last_time, time);
+}
+
+/* Around each callback of a plugin that has spans. Between callbacks, `kept` is true. */
+static inline void pairing_set_kept(struct pairing *pairing, bool kept)
+{
+    pairing->selected = NO_TASK;
+    pairing->kept = kept;
+    pairing->toolkit->muted = !kept;
+}
+
+void pairing_see_record(struct pairing *pairing, uint32_t type, const void *record);
+/* The recording has ended. */
+void pairing_close_all(struct pairing *pairing);
+/* Unfinished spans that nobody took are a gap in the result. */
+void pairing_account_for_unfinished(struct pairing *pairing);
+
+/* Whether it is a tracepoint of which only some occurrences were recorded. */
+bool event_is_thinned(const ph_event *event);
+/* The refusal to pair such an event, or NULL. */
+MUST_USE struct error *pairing_check_event(const struct toolkit *toolkit, const ph_event *event);
+
+#endif

@@ -1,0 +1,173 @@
+/* The table "spans/1": spans for a plugin, with its samples checked and the filters applied. */
+#include "filter/filter.h"
+#include "toolkit/span/pairing.h"
+
+#define KNOWN_FLAGS                                                                                               \
+    (PH_SPANS_ANY_THREAD | PH_SPANS_NESTED | PH_SPANS_STACK | PH_SPANS_DROP_UNFINISHED | PH_SPANS_FILTER_AT_END | \
+     PH_SPANS_IGNORE_LOSSES)
+
+static ph_spans_id create(ph_host *host, uint32_t flags, uint32_t payload_size)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    const char *flaw = toolkit->configured                  ? "outside configure"
+                       : flags & ~KNOWN_FLAGS               ? "with a flag that this perfhost does not know"
+                       : payload_size > PH_MAX_SPAN_PAYLOAD ? "with a payload past the limit of 64 KiB"
+                                                            : NULL;
+    if (flaw) {
+        toolkit_misuse(toolkit, "made spans %s", flaw);
+        return 0;
+    }
+    host->declare_fields(host, flags & PH_SPANS_ANY_THREAD ? 0 : PH_FIELD_TID,
+                         PH_FIELD_TIME | (flags & PH_SPANS_STACK ? PH_FIELD_CALLCHAIN : 0));
+    pairing_new_spans(toolkit, flags, payload_size);
+    toolkit->pairs = true;
+    return (ph_spans_id)toolkit->pairing->sets.count;
+}
+
+static struct spans *spans_of(struct toolkit *toolkit, ph_spans_id id)
+{
+    if (LIKELY(toolkit->pairs && id - 1 < toolkit->pairing->sets.count))
+        return toolkit->pairing->sets.items[id - 1];
+    toolkit_misuse(toolkit, "used spans that its callback configure did not make");
+    return NULL;
+}
+
+static bool check_sample(struct toolkit *toolkit, const ph_sample *sample)
+{
+    if (!sample || sample != toolkit->session->current) {
+        toolkit_misuse(toolkit, "gave spans %s", sample ? "a sample that is not the current one" : "NULL for a sample");
+        return false;
+    }
+    const struct recording *recording = toolkit->session->recording;
+    /* The origin of a record names any event. */
+    if (toolkit->in_sample) {
+        toolkit_fail(toolkit, pairing_check_event(toolkit, &recording->events.items[sample->event]->view));
+        *ARRAY_REACH(&toolkit->pairing->checked_events, sample->event) = true;
+    }
+    return true;
+}
+
+/* Where a call of `begin`, `end`, `find` or `cancel` points. */
+struct place {
+    struct pairing *pairing;
+    struct spans *spans;
+    uint32_t flags;
+    uint32_t task;
+    uint64_t time;
+};
+
+static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_spans_id id, const ph_sample *sample,
+                                                             struct place *place)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct pairing *pairing = place->pairing = toolkit->pairing;
+    if (UNLIKELY(!(place->spans = spans_of(toolkit, id))))
+        return false;
+    const bool checked = sample && sample == toolkit->session->current &&
+                         sample->event < pairing->checked_events.count && pairing->checked_events.items[sample->event];
+    if (UNLIKELY(!checked) && !check_sample(toolkit, sample))
+        return false;
+    place->flags = spans_flags(place->spans);
+    place->task = place->flags & PH_SPANS_ANY_THREAD ? NO_TASK
+                  : pairing->selected != NO_TASK     ? pairing->selected
+                                                     : pairing_task_of(pairing, sample);
+    place->time = sample->fields & PH_FIELD_TIME ? sample->time : NO_TIME;
+    return true;
+}
+
+static void attribute(const struct pairing *pairing, struct span_entry *entry, const ph_sample *sample)
+{
+    const struct task *task = pairing->selected == NO_TASK ? NULL : &pairing->tasks.items[pairing->selected];
+    entry->view.thread = !task ? sample->thread : task->thread == NO_ID ? PH_UNKNOWN : task->thread;
+    entry->view.comm = task ? task->view.comm : sample->comm;
+    entry->view.tid = task ? task->view.tid : sample->tid;
+    entry->kept = pairing->kept;
+}
+
+static void *begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    struct place place;
+    if (!find_place(host, id, sample, &place))
+        return host->resize(host, NULL, PH_MAX_SPAN_PAYLOAD);
+    struct span_entry *entry = spans_begin(place.spans, place.task, key, place.time);
+    attribute(place.pairing, entry, sample);
+    if (place.flags & PH_SPANS_STACK && (entry->kept || place.flags & PH_SPANS_FILTER_AT_END))
+        entry->view.stack = host->sample_stack(host, sample);
+    return entry->view.payload;
+}
+
+static const ph_span *end(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    struct place place;
+    if (!find_place(host, id, sample, &place))
+        return NULL;
+    struct span_entry *entry = spans_end(place.spans, place.task, key, place.time);
+    if (UNLIKELY(entry->view.ending == PH_SPAN_NO_BEGINNING))
+        attribute(place.pairing, entry, sample);
+    if (!(place.flags & PH_SPANS_FILTER_AT_END ? place.pairing->kept : entry->kept))
+        return NULL;
+    toolkit_of(host)->muted = false;
+    return &entry->view;
+}
+
+static const ph_span *find(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    struct place place;
+    struct span_entry *entry =
+        find_place(host, id, sample, &place) ? spans_find(place.spans, place.task, key, place.time) : NULL;
+    return entry ? &entry->view : NULL;
+}
+
+static void cancel(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    struct place place;
+    if (find_place(host, id, sample, &place))
+        spans_end(place.spans, place.task, key, place.time);
+}
+
+static const ph_span *unfinished(ph_host *host, ph_spans_id id)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct spans *spans = spans_of(toolkit, id);
+    const struct span_entry *entry = spans ? spans_take_unfinished(spans) : NULL;
+    if (spans)
+        toolkit->muted = !entry && !toolkit->pairing->kept;
+    return entry ? &entry->view : NULL;
+}
+
+static const ph_task *select_task(ph_host *host, int32_t tid, const char *comm)
+{
+    static const ph_task nobody = {sizeof nobody};
+    struct toolkit *toolkit = toolkit_of(host);
+    const struct session *session = toolkit->session;
+    if (!toolkit->pairs || !toolkit->in_sample) {
+        toolkit_misuse(toolkit, "selected a task %s", toolkit->pairs ? "outside a sample" : "without having spans");
+        return &nobody;
+    }
+    const struct task *task = pairing_task_of_tid(toolkit->pairing, session->current, tid, comm);
+    if (session->filter) {
+        const ph_thread *thread = task->thread == NO_ID ? NULL : host->thread(host, task->thread);
+        pairing_set_kept(toolkit->pairing,
+                         filter_keeps_for_task(session->filter, session->current, thread ? thread->pid : tid,
+                                               thread ? thread->tid : tid, task->view.comm));
+    }
+    toolkit->pairing->selected = task->view.id;
+    return &task->view;
+}
+
+static uint32_t is_reported(ph_host *host)
+{
+    return !toolkit_of(host)->muted;
+}
+
+const ph_spans_api span_services = {
+    .size = sizeof span_services,
+    .create = create,
+    .begin = begin,
+    .end = end,
+    .find = find,
+    .cancel = cancel,
+    .unfinished = unfinished,
+    .select_task = select_task,
+    .is_reported = is_reported,
+};

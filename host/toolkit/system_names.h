@@ -1,0 +1,16 @@
+/* The names of system calls, errors and signals, as text keys. */
+#ifndef PERFHOST_TOOLKIT_SYSTEM_NAMES_H
+#define PERFHOST_TOOLKIT_SYSTEM_NAMES_H
+
+#include "toolkit/toolkit.h"
+
+extern const ph_system_names_api system_name_services;
+
+/* As the process of the current sample numbers them. */
+uint64_t syscall_key(struct toolkit *toolkit, int64_t number);
+uint64_t error_key(struct toolkit *toolkit, int64_t number);
+uint64_t signal_key(struct toolkit *toolkit, int64_t number);
+/* `names` may be NULL. */
+void system_names_free(struct system_names *names);
+
+#endif

@@ -1,0 +1,104 @@
+/* What the toolkit keeps for one running plugin, and the parts that it is made of.
+ *
+ * A part is one kind of result, such as aggregates. It brings its options, and saves, merges and prints all that the
+ * plugin made of that kind. Parts use the plugin's own services, so they write to its output. */
+#ifndef PERFHOST_TOOLKIT_TOOLKIT_H
+#define PERFHOST_TOOLKIT_TOOLKIT_H
+
+#include <perfhost/abi/toolkit.h>
+#include <perfhost/plugin.h>
+
+#include "output/output.h"
+#include "session/session.h"
+
+struct toolkit {
+    /* The filters drop what is being delivered, so additions are ignored. */
+    bool muted;
+    /* The plugin has spans, so it also gets what the filters drop. */
+    bool pairs;
+    /* Set in `configure`, for a part's `sample` and `record`. */
+    bool observes_samples;
+    bool observes_records;
+    /* Whether `configure` has returned, and whether a plugin with spans is handling a sample. */
+    bool configured;
+    bool in_sample;
+
+    ph_host *host;
+    struct session *session;
+    const struct plugin_choice *choice;
+    /* Where the plugin's output is at the moment. */
+    struct output *const *output;
+    /* The error that ends the plugin when its callback returns. */
+    struct error **fault;
+
+    /* Each is NULL until it is used. */
+    struct aggregates *aggregates;
+    struct profiles *profiles;
+    struct pairing *pairing;
+    struct system_names *system_names;
+    /* The texts of keys. */
+    struct strings texts;
+};
+
+/* Every function may be NULL, and is called only in a plugin that has `flag`. */
+struct toolkit_part {
+    /* A PH_PLUGIN_ flag. */
+    uint32_t flag;
+    /* What saved states call it. */
+    const char *name;
+    /* They end with one whose name is NULL. */
+    const ph_option *options;
+
+    /* Each comes after the plugin's callback of the same name. */
+    struct error *(*configure)(struct toolkit *toolkit);
+    struct error *(*begin)(struct toolkit *toolkit);
+    /* These come before the plugin's, whatever the filters say. `record` is the ph_..._record of that RECORD_ type. */
+    void (*sample)(struct toolkit *toolkit, const ph_sample *sample, bool kept);
+    void (*record)(struct toolkit *toolkit, uint32_t type, const void *record, bool kept);
+    void (*finish)(struct toolkit *toolkit);
+
+    void (*save)(struct toolkit *toolkit);
+    /* `state` holds what one `save` wrote. Bad data sets its `failed`. */
+    void (*merge)(struct toolkit *toolkit, ph_reader *state);
+    /* After the plugin's `end`. */
+    void (*print)(struct toolkit *toolkit);
+    void (*free)(struct toolkit *toolkit);
+};
+
+/* A plugin's toolkit lies right behind its ph_host. */
+static inline struct toolkit *toolkit_of(ph_host *host)
+{
+    return (struct toolkit *)(host + 1);
+}
+
+static inline const char *toolkit_plugin_name(const struct toolkit *toolkit)
+{
+    return toolkit->choice->plugin->descriptor.name;
+}
+
+/* Ends the plugin with `error` when its callback returns, unless there is an earlier one. NULL is no error. */
+void toolkit_fail(struct toolkit *toolkit, struct error *error);
+/* A service was given something bad. The text follows the plugin's name: "passed NULL to create". */
+PRINTF_LIKE(2, 3) void toolkit_misuse(struct toolkit *toolkit, const char *format, ...);
+/* The last value of one of a part's options, or its default. NULL also where the plugin's own option hides it. */
+const char *toolkit_option(const struct toolkit *toolkit, const ph_option *option);
+
+/* Stands for one of `texts` as the input of a key. No id or plausible number has the same upper half. */
+#define TEXT_KEY_TAG 0x74657874ULL
+
+static inline uint64_t text_key(struct toolkit *toolkit, const char *text)
+{
+    return TEXT_KEY_TAG << 32 | strings_intern(&toolkit->texts, text);
+}
+
+static inline bool is_text_key(uint64_t key)
+{
+    return key >> 32 == TEXT_KEY_TAG;
+}
+
+static inline const char *text_of_key(const struct toolkit *toolkit, uint64_t key)
+{
+    return toolkit->texts.by_id.items[(uint32_t)key];
+}
+
+#endif

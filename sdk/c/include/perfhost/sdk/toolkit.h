@@ -1,0 +1,9 @@
+/* The toolkit: a plugin says what to group and what to measure, and the host does the rest. */
+#ifndef PERFHOST_SDK_TOOLKIT_H
+#define PERFHOST_SDK_TOOLKIT_H
+
+#include "aggregates.h"
+#include "spans.h"
+#include "system_names.h"
+
+#endif

@@ -1,0 +1,4 @@
+//! Mirrors `<perfhost/abi/toolkit.h>`.
+
+pub const PH_PLUGIN_AGGREGATES: u32 = 0x100;
+pub const PH_PLUGIN_PROFILES: u32 = 0x200;

@@ -1,0 +1,248 @@
+//! Aggregates: a row for each distinct key, with statistics of the values added under it.
+
+use std::ffi::CString;
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::inputs::MOST_PARTS;
+use super::table;
+use crate::sys::{self, ph_aggregates_api};
+use crate::text::c_string;
+use crate::view::FromAbi;
+use crate::{Column, Error, Extension, Host, Key, Result, Text, TextKey, Values};
+
+// SAFETY: it is the mirror of that table.
+unsafe impl Extension for ph_aggregates_api {
+    const NAME: &'static str = sys::PH_EXTENSION_AGGREGATES;
+}
+
+/// A table with a row for each distinct `K`, and statistics of the `V`s added under it. It is a handle to what the host
+/// keeps, sorts, prints, saves and merges for a plugin with [`PluginFlags::AGGREGATES`](crate::PluginFlags::AGGREGATES).
+///
+/// ```
+/// use perfhost::{Aggregate, Column, CommId, Host, Plugin, PluginFlags, Result, Sample, Setup, SymbolId};
+///
+/// #[derive(Default)]
+/// struct Hottest(Aggregate<(CommId, SymbolId), u64>);
+///
+/// impl Plugin for Hottest {
+///     const NAME: &'static str = "hottest";
+///     const SUMMARY: &'static str = "Functions by self time";
+///     const FLAGS: PluginFlags = PluginFlags::AGGREGATES;
+///
+///     fn configure(&mut self, host: &Setup<'_>) -> Result {
+///         let columns = [Column::sum("period"), Column::share("share").of("period")];
+///         self.0 = Aggregate::new(host, "functions", &["comm", "function"], &columns)?;
+///         Ok(())
+///     }
+///
+///     fn sample(&mut self, host: &Host, sample: &Sample<'_>) -> Result {
+///         self.0.add(host, (sample.comm(), sample.symbol(host)), sample.period());
+///         Ok(())
+///     }
+/// }
+/// ```
+pub struct Aggregate<K, V = ()> {
+    api: Option<&'static ph_aggregates_api>,
+    id: sys::ph_aggregate_id,
+    types: PhantomData<fn(K, V)>,
+}
+
+impl<K, V> Default for Aggregate<K, V> {
+    /// A place for the one that `configure` makes. Using it fails the plugin.
+    fn default() -> Self {
+        Self { api: None, id: 0, types: PhantomData }
+    }
+}
+
+impl<K, V> Clone for Aggregate<K, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K, V> Copy for Aggregate<K, V> {}
+
+impl<K, V> fmt::Debug for Aggregate<K, V> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Aggregate").field(&self.id).finish()
+    }
+}
+
+fn create(host: &Host, api: &ph_aggregates_api, name: &str, columns: &[Column<'_>]) -> sys::ph_aggregate_id {
+    let names: Vec<(CString, Option<CString>)> =
+        columns.iter().map(|column| (c_string(column.name), column.of.map(c_string))).collect();
+    let raw: Vec<_> = std::iter::zip(columns, &names)
+        .map(|(column, (name, of))| sys::ph_column {
+            kind: column.kind,
+            reserved: 0,
+            name: name.as_ptr(),
+            of: of.as_ref().map_or(std::ptr::null(), |of| of.as_ptr()),
+            unit: column.unit as u32,
+            flags: column.flags,
+            percentile: column.percentile,
+        })
+        .collect();
+    let name = c_string(name);
+    toolkit_service!(api, host, create(name.as_ptr(), raw.as_ptr(), raw.len() as u32))
+}
+
+impl<K: Key, V: Values> Aggregate<K, V> {
+    /// `keys` names the column of each part of the key, and `columns` follow them. One that `configure` makes is saved,
+    /// and merged into the one of the same name.
+    pub fn new(host: &Host, name: &str, keys: &[&str], columns: &[Column<'_>]) -> Result<Self> {
+        let taken = columns.iter().filter(|column| column.takes_value()).count();
+        if (keys.len(), taken) != (K::PARTS.len(), V::PARTS.len()) {
+            return Err(Error::new(format_args!(
+                "the aggregate \"{name}\" names {} keys and its columns take {taken} values, but its type has {} and {}.",
+                keys.len(),
+                K::PARTS.len(),
+                V::PARTS.len()
+            )));
+        }
+        let mut all: Vec<_> =
+            std::iter::zip(keys, K::PARTS).map(|(name, &(kind, unit))| Column::new(kind, name).unit(unit)).collect();
+        all.extend(columns);
+        for (column, &(kind, _)) in all.iter_mut().filter(|column| column.takes_value()).zip(V::PARTS) {
+            column.flags |= if kind == sys::PH_COLUMN_INTEGER { sys::PH_COLUMN_SIGNED } else { 0 };
+        }
+        let api = host.require_extension()?;
+        match create(host, api, name, &all) {
+            0 => Err(Error::reported(sys::PH_ERROR)),
+            id => Ok(Self { api: Some(api), id, types: PhantomData }),
+        }
+    }
+
+    /// Adds to the row of `key`.
+    #[inline]
+    pub fn add(&self, host: &Host, key: K, values: V) {
+        self.add_times(host, key, values, 1);
+    }
+
+    /// As that many calls of [`add`](Self::add).
+    #[inline]
+    pub fn add_times(&self, host: &Host, key: K, values: V, times: u64) {
+        let mut inputs = [0; 2 * MOST_PARTS];
+        key.write(&mut inputs);
+        values.write(&mut inputs[K::PARTS.len()..]);
+        let count = (K::PARTS.len() + V::PARTS.len()).min(inputs.len()) as u32;
+        toolkit_service!(table(self.api, host), host, add(self.id, inputs.as_ptr(), count, times));
+    }
+}
+
+impl<K, V> Aggregate<K, V> {
+    /// The order of the rows after what `--sort` asks for, like `comm,count:asc`. Keys ascend and the rest descend. By
+    /// default, the first column that is no key.
+    pub fn sort_by(&self, host: &Host, columns: &str) {
+        let columns = c_string(columns);
+        toolkit_service!(table(self.api, host), host, set_sort(self.id, columns.as_ptr()));
+    }
+
+    /// How many rows to print without `--top`. The default is 0, for all.
+    pub fn top(&self, host: &Host, rows: u64) {
+        toolkit_service!(table(self.api, host), host, set_top(self.id, rows));
+    }
+
+    /// Keeps it from being printed.
+    pub fn hide(&self, host: &Host) {
+        toolkit_service!(table(self.api, host), host, set_hidden(self.id, 1));
+    }
+
+    /// The rows, sorted and with their keys as names. They keep their places until the next `add`.
+    pub fn rows<'a>(&self, host: &'a Host) -> impl Iterator<Item = Row<'a>> {
+        let (api, id) = (table(self.api, host), self.id);
+        (0..toolkit_service!(api, host, row_count(id))).map(move |index| Row { host, api, id, index })
+    }
+
+    /// No more of the [`rows`](Self::rows) than `--top` allows.
+    pub fn top_rows<'a>(&self, host: &'a Host) -> impl Iterator<Item = Row<'a>> {
+        self.rows(host).take(toolkit_service!(table(self.api, host), host, top_count(self.id)) as usize)
+    }
+}
+
+/// One row of an [`Aggregate`].
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    host: &'a Host,
+    api: &'static ph_aggregates_api,
+    id: sys::ph_aggregate_id,
+    index: u64,
+}
+
+impl fmt::Debug for Row<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Row").field(&self.index).finish()
+    }
+}
+
+/// What a [`Row`] has in a column. A histogram reads as blank.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cell<'a> {
+    /// No value.
+    Blank,
+    /// A count, a statistic or a key.
+    Unsigned(u64),
+    /// A statistic or a key.
+    Signed(i64),
+    /// A share, a computed value, or a mean without a unit.
+    Real(f64),
+    /// A key's name. A stack has a line for each frame, leaf first.
+    Text(&'a Text),
+}
+
+impl<'a> Cell<'a> {
+    /// Any number, to compute with; otherwise 0.
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Unsigned(number) => number as f64,
+            Self::Signed(number) => number as f64,
+            Self::Real(number) => number,
+            Self::Blank | Self::Text(_) => 0.0,
+        }
+    }
+
+    /// A key's name; otherwise empty.
+    pub fn text(self) -> &'a Text {
+        match self {
+            Self::Text(text) => text,
+            _ => Text::new(""),
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    /// Asking for a column that there is not fails the plugin.
+    pub fn get(&self, column: &str) -> Cell<'a> {
+        let column = c_string(column);
+        let raw = toolkit_service!(self.api, self.host, cell(self.id, self.index, column.as_ptr()));
+        // SAFETY: the cell is valid until the next call, and its text outlives the callback.
+        let (raw, text) = unsafe { (*raw, FromAbi::from_abi((*raw).text)) };
+        match raw.r#type {
+            sys::PH_CELL_UNSIGNED => Cell::Unsigned(raw.integer),
+            sys::PH_CELL_SIGNED => Cell::Signed(raw.integer as i64),
+            sys::PH_CELL_REAL => Cell::Real(raw.real),
+            sys::PH_CELL_TEXT => Cell::Text(text),
+            _ => Cell::Blank,
+        }
+    }
+
+    /// Fills a [`Column::computed`]. What is not finite is blank.
+    pub fn set(&self, column: &str, value: f64) {
+        let column = c_string(column);
+        toolkit_service!(self.api, self.host, set_cell(self.id, self.index, column.as_ptr(), value));
+    }
+}
+
+impl Host {
+    /// Any text, up to its first NUL, as a part of a key.
+    pub fn text_key(&self, text: impl AsRef<[u8]>) -> TextKey {
+        let text = [text.as_ref(), b"\0"].concat();
+        TextKey(toolkit_service!(table::<ph_aggregates_api>(None, self), self, text_key(text.as_ptr().cast())))
+    }
+
+    /// Prints the aggregates now, and not after `end`, so that the plugin can write more below them.
+    pub fn print_aggregates(&self) {
+        toolkit_service!(table::<ph_aggregates_api>(None, self), self, print());
+    }
+}

@@ -1,0 +1,31 @@
+//! The toolkit: a plugin says what to group and what to measure, and the host does the rest.
+
+/// Calls a service of one of the toolkit's tables. Services check their ids and samples, so no argument is unsafe but
+/// a pointer that the caller makes.
+macro_rules! toolkit_service {
+    ($api:expr, $host:expr, $name:ident($($argument:expr),*)) => {{
+        let service = $api.$name;
+        // SAFETY: a `Host` exists only inside a callback, on its thread.
+        unsafe { service($host.raw() $(, $argument)*) }
+    }};
+}
+
+mod aggregate;
+mod column;
+mod inputs;
+mod spans;
+mod system_names;
+
+pub use aggregate::{Aggregate, Cell, Row};
+pub use column::{Column, Unit};
+pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
+pub use spans::{Ending, Span, SpanFlags, Spans, Task};
+
+use crate::{Extension, Host};
+
+/// A table that a handle has kept, or else the host's. A handle that was never made has the id 0, which the host
+/// refuses in its own words.
+#[inline]
+fn table<T: Extension>(known: Option<&'static T>, host: &Host) -> &'static T {
+    known.unwrap_or_else(|| host.require_extension().unwrap_or_else(|error| panic!("{error}")))
+}

@@ -115,6 +115,8 @@ void run_read(struct run *run, struct read_options options)
         dispatch_rest(dispatcher);
         guard.offset = NULL;
         run->error = take_reading_error(run);
+        EACH_INSTANCE(instance, run)
+            instance_call(instance, run_has_results(run) ? instance->script.finish : NULL, "finish");
     }
     if (run->reader)
         reader_stop(run->reader);

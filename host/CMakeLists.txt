@@ -1,4 +1,4 @@
-pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd zlib liblzma)
+pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd libdeflate liblzma)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 

@@ -10,6 +10,8 @@ struct binary;
 
 /* Its size is 0 when the file has none. */
 const struct build_id *binary_build_id(const struct binary *binary);
+/* Such as EM_X86_64. */
+uint16_t binary_machine(const struct binary *binary);
 /* Through the program headers. False for an offset that no loaded segment covers. */
 bool binary_link_address(const struct binary *binary, uint64_t file_offset, uint64_t *link_address);
 
@@ -19,11 +21,8 @@ void binary_unlock(struct binary *binary);
 
 /* The file that was mapped, or NULL when only its debug file was found. */
 Elf *binary_elf(struct binary *binary);
-/* The file that has .debug_info or .debug_frame, which may be the same one, or NULL. The first call searches for it.
- * It was opened from `binary_debug_descriptor`, which libdw needs to find split and alternate debug files. */
-Elf *binary_debug_elf(struct binary *binary);
-const char *binary_debug_path(struct binary *binary);
-int binary_debug_descriptor(struct binary *binary);
+/* The file's .debug_frame or its debug file's, or NULL. The first call may download it. */
+struct Dwarf *binary_debug_frames(struct binary *binary);
 
 /* What other parts work out from a binary, kept with it and released just before it. */
 struct attachment {
@@ -31,7 +30,7 @@ struct attachment {
     void (*release)(void *data);
 };
 
-enum attachment_kind { ATTACHMENT_DWARF, ATTACHMENT_UNWIND, ATTACHMENT_KINDS };
+enum attachment_kind { ATTACHMENT_UNWIND, ATTACHMENT_KINDS };
 
 struct attachment *binary_attachment(struct binary *binary, enum attachment_kind kind);
 

@@ -1,7 +1,13 @@
 #include <inttypes.h>
 
-#include "binary/binary_cache_private.h"
-#include "binary/binary_private.h"
+#include "binary/binary_parts.h"
+
+enum {
+    /* Idle binaries are kept for later recordings, up to this many bytes and twice the most that were in use. */
+    IDLE_ALLOWANCE = 128 << 20,
+    /* What the tables and handles of the smallest binary take. */
+    LEAST_WEIGHT = 256 << 10,
+};
 
 static char *without_final_slashes(const char *path)
 {
@@ -30,6 +36,7 @@ struct binary_cache *binary_cache_new(const struct symbol_options *options)
     binary_cache->background = background_new();
     debuginfod_init(&binary_cache->debuginfod);
     pthread_mutex_init(&binary_cache->lock, NULL);
+    TAILQ_INIT(&binary_cache->idle);
     return binary_cache;
 }
 
@@ -39,8 +46,10 @@ void binary_cache_free(struct binary_cache *binary_cache)
         return;
     atomic_store(&binary_cache->abandoned, true);
     background_free(binary_cache->background);
-    for (size_t at = 0; at < binary_cache->binaries.count; at++)
-        binary_free(binary_cache->binaries.items[at]);
+    for (size_t at = 0; at < binary_cache->binaries.count; at++) {
+        if (binary_cache->binaries.items[at])
+            binary_free(binary_cache->binaries.items[at]);
+    }
     for (size_t at = 0; at < binary_cache->shared_files.count; at++)
         binary_cache->shared_files.items[at].release(binary_cache->shared_files.items[at].content);
     strings_free(&binary_cache->binary_keys);
@@ -71,17 +80,111 @@ static char *key_of(const struct found_files *files, enum binary_kind kind)
     return key;
 }
 
+static size_t weight_of(const struct found_files *files)
+{
+    return LEAST_WEIGHT + size_of(files->code) + (files->symbols != files->code ? size_of(files->symbols) : 0) +
+           (files->debug != files->code && files->debug != files->symbols ? size_of(files->debug) : 0);
+}
+
+static bool is_idle(const struct binary *binary)
+{
+    return binary->users == 0 && binary->jobs == 0;
+}
+
+static void leave_idle(struct binary_cache *binary_cache, struct binary *binary)
+{
+    TAILQ_REMOVE(&binary_cache->idle, binary, idle_link);
+    binary_cache->idle_weight -= binary->weight;
+}
+
 struct binary *binary_cache_intern(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind)
 {
     AUTO_FREE char *key = key_of(files, kind);
     pthread_mutex_lock(&binary_cache->lock);
-    struct binary **slot = ARRAY_REACH(&binary_cache->binaries, strings_intern(&binary_cache->binary_keys, key));
-    if (!*slot)
-        *slot = binary_new(binary_cache, files, kind);
-    struct binary *binary = *slot;
+    const uint32_t id = strings_intern(&binary_cache->binary_keys, key);
+    struct binary *binary = *ARRAY_REACH(&binary_cache->binaries, id);
+    if (!binary) {
+        binary = binary_cache->binaries.items[id] = binary_new(binary_cache, files, kind);
+        binary->key = id;
+        binary->weight = weight_of(&binary->files);
+        binary_cache->weight += binary->weight;
+    } else if (is_idle(binary)) {
+        leave_idle(binary_cache, binary);
+    }
+    binary->users++;
     pthread_mutex_unlock(&binary_cache->lock);
     found_files_close(files);
     return binary;
+}
+
+/* Takes the binary that has been idle longest out of the cache, if they weigh too much. */
+static struct binary *take_surplus(struct binary_cache *binary_cache)
+{
+    pthread_mutex_lock(&binary_cache->lock);
+    const bool has_surplus = binary_cache->idle_weight > IDLE_ALLOWANCE + 2 * binary_cache->peak_busy_weight;
+    struct binary *binary = has_surplus ? TAILQ_FIRST(&binary_cache->idle) : NULL;
+    if (binary) {
+        leave_idle(binary_cache, binary);
+        binary_cache->weight -= binary->weight;
+        binary_cache->binaries.items[binary->key] = NULL;
+    }
+    pthread_mutex_unlock(&binary_cache->lock);
+    return binary;
+}
+
+static void let_go(struct binary *binary, size_t *holders)
+{
+    struct binary_cache *binary_cache = binary->binary_cache;
+    pthread_mutex_lock(&binary_cache->lock);
+    --*holders;
+    const bool became_idle = is_idle(binary);
+    if (became_idle) {
+        binary_cache->peak_busy_weight =
+            MAX(binary_cache->peak_busy_weight, binary_cache->weight - binary_cache->idle_weight);
+        binary_cache->idle_weight += binary->weight;
+        TAILQ_INSERT_TAIL(&binary_cache->idle, binary, idle_link);
+    }
+    pthread_mutex_unlock(&binary_cache->lock);
+    for (struct binary *surplus; became_idle && (surplus = take_surplus(binary_cache));)
+        binary_free(surplus);
+}
+
+void binary_release(struct binary *binary)
+{
+    if (binary)
+        let_go(binary, &binary->users);
+}
+
+void binary_add_weight(struct binary *binary, size_t bytes)
+{
+    pthread_mutex_lock(&binary->binary_cache->lock);
+    binary->weight += bytes;
+    binary->binary_cache->weight += bytes;
+    pthread_mutex_unlock(&binary->binary_cache->lock);
+}
+
+bool binary_start_job(struct binary *binary, void (*run)(void *argument), void *argument)
+{
+    pthread_mutex_lock(&binary->binary_cache->lock);
+    binary->jobs++;
+    pthread_mutex_unlock(&binary->binary_cache->lock);
+    const bool started = background_add(binary->binary_cache->background, run, argument);
+    if (!started)
+        binary_end_job(binary);
+    return started;
+}
+
+bool binary_is_wanted(struct binary *binary)
+{
+    pthread_mutex_lock(&binary->binary_cache->lock);
+    const bool is_wanted = binary->users > 0;
+    pthread_mutex_unlock(&binary->binary_cache->lock);
+    return is_wanted;
+}
+
+void binary_end_job(struct binary *binary)
+{
+    let_go(binary, &binary->jobs);
 }
 
 void *binary_cache_share(struct binary_cache *binary_cache, const char *key,

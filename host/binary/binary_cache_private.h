@@ -3,6 +3,7 @@
 #define PERFHOST_BINARY_BINARY_CACHE_PRIVATE_H
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 #include "binary/binary_cache.h"
 #include "binary/debuginfod.h"
@@ -35,11 +36,18 @@ struct binary_cache {
     /* The ids of the keys index the arrays. */
     struct strings binary_keys;
     ARRAY(struct binary *) binaries;
+    /* Those that no recording uses, the longest idle first. */
+    TAILQ_HEAD(, binary) idle;
+    /* In bytes: all binaries, the idle ones, and the most that were in use at once. */
+    size_t weight;
+    size_t idle_weight;
+    size_t peak_busy_weight;
     struct strings shared_keys;
     ARRAY(struct shared_file) shared_files;
 };
 
-/* The binary made of these files, or of equal ones found earlier. It takes them over. */
+/* The binary made of these files, or of equal ones found earlier. It takes them over. Give it back with
+ * binary_release. */
 struct binary *binary_cache_intern(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind);
 /* A symbol file that is not ELF, which the cache then owns. Only the first call with a key has it made. */
 void *binary_cache_share(struct binary_cache *binary_cache, const char *key,

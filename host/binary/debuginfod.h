@@ -9,14 +9,24 @@
 
 struct debuginfod {
     bool enabled;
-    /* Once the servers have failed to answer, each further question would cost another timeout. */
-    atomic_bool given_up;
+    bool has_one_server;
+    /* How many seconds a silence may last, and how many have lasted longer. */
+    unsigned patience;
+    atomic_uint timeouts;
 };
 
 enum fetched_file { FETCH_EXECUTABLE, FETCH_DEBUG_FILE };
 
+struct fetch {
+    struct build_id id;
+    enum fetched_file which;
+    /* What to call the file in messages. */
+    const char *label;
+};
+
 void debuginfod_init(struct debuginfod *servers);
-/* NULL if no server has a file with that id. */
-struct elf_file *debuginfod_fetch(struct debuginfod *servers, const struct build_id *id, enum fetched_file which);
+/* NULL if no server gives a file with that id. If one might have but failed, `*failure` gets the cause and the cure,
+ * which the caller frees. */
+struct elf_file *debuginfod_fetch(struct debuginfod *servers, const struct fetch *fetch, char **failure);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/os/files.h"
+#include "util/os/mapping.h"
 #include "util/unpack.h"
 
 enum { MAX_SEGMENTS = 1024, NOTE_ALIGNMENT = 4 };
@@ -42,25 +43,29 @@ struct build_id_text build_id_text(const struct build_id *id)
     return text;
 }
 
+/* libelf gives the same result for a damaged file as for a lack of memory. Clear errno before calling it. */
+static bool succeeded(bool result)
+{
+    if (!result && errno == ENOMEM)
+        out_of_memory();
+    return result;
+}
+
 size_t elf_file_section_count(const struct elf_file *file)
 {
-    size_t count;
-    return elf_getshdrnum(file->elf, &count) == 0 ? count : 0;
+    return file->sections.count;
 }
 
 struct section elf_file_section_at(const struct elf_file *file, size_t index)
 {
-    struct section section = {.index = index};
-    if (!gelf_getshdr(elf_getscn(file->elf, index), &section.header))
-        return (struct section){.name = ""};
-    size_t names;
-    GElf_Shdr names_header;
-    /* libelf would inflate a compressed string table to any size. */
-    if (elf_getshdrstrndx(file->elf, &names) == 0 && gelf_getshdr(elf_getscn(file->elf, names), &names_header) &&
-        !(names_header.sh_flags & SHF_COMPRESSED))
-        section.name = elf_strptr(file->elf, names, section.header.sh_name);
-    section.name = section.name ? section.name : "";
-    return section;
+    return index < file->sections.count ? file->sections.items[index] : (struct section){.name = ""};
+}
+
+Elf_Data *elf_file_data(const struct elf_file *file, const struct section *section)
+{
+    errno = 0;
+    Elf_Data *data = elf_getdata(elf_getscn(file->elf, section->index), NULL);
+    return succeeded(data) ? data : NULL;
 }
 
 static struct section find_section(const struct elf_file *file, const char *name, uint32_t type)
@@ -104,8 +109,33 @@ static void look_for_build_id(struct elf_file *file, uint64_t offset, uint64_t s
         file->build_id = build_id_in_notes(part_of(file, offset, MIN(size, (uint64_t)MAX_NOTES_SIZE)));
 }
 
+static void list_sections(struct elf_file *file)
+{
+    size_t count = 0;
+    size_t names_index = 0;
+    elf_getshdrnum(file->elf, &count);
+    elf_getshdrstrndx(file->elf, &names_index);
+    ARRAY_RESERVE(&file->sections, count);
+    GElf_Shdr header;
+    errno = 0;
+    for (size_t index = 0; index < count && succeeded(gelf_getshdr(elf_getscn(file->elf, index), &header)); index++)
+        *ARRAY_PUSH(&file->sections) = (struct section){index, "", header};
+    const struct section names = elf_file_section_at(file, names_index);
+    const struct bytes text = elf_file_contents(file, &names);
+    const uint8_t *last_nul = text.size ? memrchr(text.data, 0, text.size) : NULL;
+    for (size_t index = 0; last_nul && index < file->sections.count; index++) {
+        struct section *section = &file->sections.items[index];
+        if (section->header.sh_name < (size_t)(last_nul - text.data))
+            section->name = (const char *)text.data + section->header.sh_name;
+    }
+    const GElf_Ehdr *whole = &file->header;
+    file->is_cut_short =
+        part_of(file, whole->e_shoff, (uint64_t)whole->e_shnum * whole->e_shentsize).overran && whole->e_shnum > 0;
+}
+
 static void read_sections(struct elf_file *file)
 {
+    list_sections(file);
     bool has_code = false;
     bool lost_code = false;
     for (size_t index = 1, count = elf_file_section_count(file); index < count; index++) {
@@ -132,7 +162,9 @@ static void read_segments(struct elf_file *file)
         return;
     GElf_Phdr header;
     uint64_t free_offset = 0;
-    for (int at = 0; at < (int)MIN(count, (size_t)MAX_SEGMENTS) && gelf_getphdr(file->elf, at, &header); at++) {
+    count = MIN(count, (size_t)MAX_SEGMENTS);
+    errno = 0;
+    for (int at = 0; at < (int)count && succeeded(gelf_getphdr(file->elf, at, &header)); at++) {
         if (header.p_type == PT_NOTE)
             look_for_build_id(file, header.p_offset, header.p_filesz);
         if (header.p_type != PT_LOAD)
@@ -160,24 +192,27 @@ static void tell_libelf_our_version(void)
     elf_version(EV_CURRENT);
 }
 
-static struct elf_file *blank_file(const char *path)
+Elf *elf_over(struct bytes image)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, tell_libelf_our_version);
-    struct elf_file *file = NEW(struct elf_file);
-    file->path = must_copy(path);
-    file->descriptor = -1;
-    return file;
+    if (image.size <= SELFMAG || memcmp(image.data, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    errno = 0;
+    Elf *elf = elf_memory((char *)image.data, image.size);
+    return succeeded(elf) ? elf : NULL;
 }
 
-static struct elf_file *examined(struct elf_file *file)
+/* It takes over the image, which is `memory` or else mapped. */
+static struct elf_file *examine(const char *path, struct bytes image, void *memory)
 {
+    struct elf_file *file = NEW(struct elf_file);
+    *file = (struct elf_file){.path = must_copy(path), .elf = elf_over(image), .image = image, .memory = memory};
     if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header)) {
         elf_file_close(file);
         errno = ENOEXEC;
         return NULL;
     }
-    file->image.data = (const uint8_t *)elf_rawfile(file->elf, &file->image.size);
     read_sections(file);
     read_segments(file);
     if (file->segments.count == 0)
@@ -185,45 +220,30 @@ static struct elf_file *examined(struct elf_file *file)
     return file;
 }
 
-static struct elf_file *open_with_descriptor(const char *path)
+struct elf_file *elf_file_open(const char *path)
 {
     const int descriptor = open_regular_file(path);
     if (descriptor < 0)
         return NULL;
-    struct elf_file *file = blank_file(path);
-    file->descriptor = descriptor;
-    /* Files in /proc and /sys, whose reading may block or have effects, have no size or cannot be mapped. */
-    struct bytes mapped;
-    if (fstat(descriptor, &file->status) == 0 && map_descriptor(descriptor, &mapped) && mapped.data) {
-        if (mapped.size > SELFMAG && memcmp(mapped.data, ELFMAG, SELFMAG) == 0)
-            file->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-        unmap_file(&mapped);
+    struct stat status;
+    struct bytes image;
+    const bool mapped = fstat(descriptor, &status) == 0 && map_descriptor(descriptor, &image);
+    const int cause = errno;
+    close(descriptor);
+    if (!mapped) {
+        /* Files in /proc and /sys, whose reading may block or have effects, have no size or cannot be mapped. */
+        errno = cause == ENODEV ? ENOEXEC : cause;
+        return NULL;
     }
-    return examined(file);
-}
-
-void elf_file_drop_descriptor(struct elf_file *file)
-{
-    if (file && file->descriptor >= 0) {
-        elf_cntl(file->elf, ELF_C_FDDONE);
-        close(file->descriptor);
-        file->descriptor = -1;
-    }
-}
-
-struct elf_file *elf_file_open(const char *path)
-{
-    struct elf_file *file = open_with_descriptor(path);
-    elf_file_drop_descriptor(file);
+    struct elf_file *file = examine(path, image, NULL);
+    if (file)
+        file->status = status;
     return file;
 }
 
 struct elf_file *elf_file_in_memory(const char *label, void *memory, size_t size)
 {
-    struct elf_file *file = blank_file(label);
-    file->memory = memory;
-    file->elf = memory && size > SELFMAG && memcmp(memory, ELFMAG, SELFMAG) == 0 ? elf_memory(memory, size) : NULL;
-    return examined(file);
+    return examine(label, (struct bytes){memory, memory ? size : 0}, memory);
 }
 
 struct elf_file *elf_file_open_packed(const char *path)
@@ -244,27 +264,14 @@ struct elf_file *elf_file_open_packed(const char *path)
     return file;
 }
 
-struct elf_file *elf_file_reopen(const struct elf_file *file)
-{
-    if (file->memory) {
-        void *copy = memcpy(must_resize(NULL, file->image.size, 1), file->memory, file->image.size);
-        return elf_file_in_memory(file->path, copy, file->image.size);
-    }
-    struct elf_file *again = open_with_descriptor(file->path);
-    if (again && again->image.size == file->image.size && build_id_equal(&again->build_id, &file->build_id) &&
-        (file->build_id.size || again->status.st_mtime == file->status.st_mtime))
-        return again;
-    elf_file_close(again);
-    return NULL;
-}
-
 void elf_file_close(struct elf_file *file)
 {
     if (!file)
         return;
     elf_end(file->elf);
-    if (file->descriptor >= 0)
-        close(file->descriptor);
+    if (!file->memory)
+        unmap_file(&file->image);
+    free(file->sections.items);
     free(file->segments.items);
     free(file->memory);
     free(file->path);

@@ -14,27 +14,29 @@ struct segment {
     uint64_t file_size;
 };
 
-struct elf_file {
-    char *path;
-    Elf *elf;
-    GElf_Ehdr header;
-    struct bytes image;
-    /* The image, when it is not mapped. */
-    void *memory;
-    /* Open only in the result of elf_file_reopen; otherwise -1. */
-    int descriptor;
-    struct stat status;
-    struct build_id build_id;
-    /* False for a separate debug file. Its segments are then those that the real file must have. */
-    bool has_code;
-    ARRAY(struct segment) segments;
-};
-
 struct section {
     /* 0 when there is no such section. */
     size_t index;
     const char *name;
     GElf_Shdr header;
+};
+
+/* Any thread may read it, but only one at a time may use `elf`, or call elf_file_data. */
+struct elf_file {
+    char *path;
+    Elf *elf;
+    GElf_Ehdr header;
+    struct bytes image;
+    /* The image, when it is not mapped. No descriptor stays open, since a recording may name thousands of files. */
+    void *memory;
+    struct stat status;
+    struct build_id build_id;
+    /* False for a separate debug file. Its segments are then those that the real file must have. */
+    bool has_code;
+    /* Its section headers lie past its end. */
+    bool is_cut_short;
+    ARRAY(struct segment) segments;
+    ARRAY(struct section) sections;
 };
 
 /* NULL with errno set on failure; ENOEXEC is for a file that is not ELF. */
@@ -43,11 +45,9 @@ struct elf_file *elf_file_open(const char *path);
 struct elf_file *elf_file_open_packed(const char *path);
 /* It takes over `memory`, which is from malloc or NULL. */
 struct elf_file *elf_file_in_memory(const char *label, void *memory, size_t size);
-/* Another handle, for libdw to change as it likes. NULL if the file has been replaced. */
-struct elf_file *elf_file_reopen(const struct elf_file *file);
-/* A recording may name more files than a process may hold open. */
-void elf_file_drop_descriptor(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
+/* A libelf handle that only reads the image, or NULL if that is not ELF. End it with elf_end. */
+Elf *elf_over(struct bytes image);
 
 size_t elf_file_section_count(const struct elf_file *file);
 struct section elf_file_section_at(const struct elf_file *file, size_t index);
@@ -56,6 +56,8 @@ struct section elf_file_section(const struct elf_file *file, const char *name);
 struct section elf_file_section_of_type(const struct elf_file *file, uint32_t type);
 /* Empty if they are not all in the file. */
 struct bytes elf_file_contents(const struct elf_file *file, const struct section *section);
+/* The same in this machine's byte order, or NULL. */
+Elf_Data *elf_file_data(const struct elf_file *file, const struct section *section);
 
 static inline bool elf_file_is_swapped(const struct elf_file *file)
 {

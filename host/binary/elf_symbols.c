@@ -8,7 +8,7 @@ struct elf_symbols elf_symbols_in(const struct elf_file *file, const struct sect
     const struct section strings = elf_file_section_at(file, section->header.sh_link);
     const struct bytes names = elf_file_contents(file, &strings);
     const uint8_t *last_nul = names.size ? memrchr(names.data, 0, names.size) : NULL;
-    Elf_Data *entries = elf_getdata(elf_getscn(file->elf, section->index), NULL);
+    Elf_Data *entries = elf_file_data(file, section);
     if (!entries || !last_nul)
         return (struct elf_symbols){0};
     const size_t count = entries->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
@@ -98,20 +98,22 @@ static struct symbol convert(const struct symbol_load *load, const GElf_Sym *fro
     return symbol;
 }
 
-void elf_symbols_load(const struct symbol_load *load, const struct elf_file *file, uint32_t type)
+bool elf_symbols_load(const struct symbol_load *load, const struct elf_file *file, uint32_t type)
 {
     const struct section section = elf_file_section_of_type(file, type);
     const struct elf_symbols symbols = elf_symbols_in(file, &section);
     if (symbols.count == 0)
-        return;
+        return section.header.sh_size == 0;
     const size_t section_count = MIN(elf_file_section_count(file), (size_t)SHN_LORESERVE);
     AUTO_FREE struct home *homes = survey_sections(load, file, section_count);
+    bool is_whole = true;
     table_reserve(load->table, symbols.count);
     for (size_t index = 0; index < symbols.count; index++) {
         if (atomic_load_explicit(load->abandoned, memory_order_relaxed))
-            return;
+            break;
         GElf_Sym entry;
         const char *name = elf_symbols_get(&symbols, index, &entry);
+        is_whole &= name != NULL;
         if (!name || entry.st_shndx >= section_count || !is_kept(&entry, &homes[entry.st_shndx]) ||
             is_mapping_symbol(file->header.e_machine, name))
             continue;
@@ -120,4 +122,5 @@ void elf_symbols_load(const struct symbol_load *load, const struct elf_file *fil
         table_add(load->table, symbol);
     }
     table_end_batch(load->table);
+    return is_whole;
 }

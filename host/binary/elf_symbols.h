@@ -38,7 +38,7 @@ struct symbol_load {
     const atomic_bool *abandoned;
 };
 
-/* Adds a file's table of type SHT_SYMTAB or SHT_DYNSYM as one batch. */
-void elf_symbols_load(const struct symbol_load *load, const struct elf_file *file, uint32_t type);
+/* Adds a file's table of type SHT_SYMTAB or SHT_DYNSYM as one batch. False if the table is damaged. */
+bool elf_symbols_load(const struct symbol_load *load, const struct elf_file *file, uint32_t type);
 
 #endif

@@ -32,7 +32,7 @@ static struct elf_symbols symbols_for(const struct elf_file *file, const struct 
 static Elf_Data *relocations_in(const struct elf_file *file, const struct section *section)
 {
     const bool has_some = section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL;
-    return has_some ? elf_getdata(elf_getscn(file->elf, section->index), NULL) : NULL;
+    return has_some && section->header.sh_flags & SHF_ALLOC ? elf_file_data(file, section) : NULL;
 }
 
 static bool get_relocation(Elf_Data *relocations, size_t index, GElf_Rela *relocation)
@@ -48,55 +48,21 @@ static bool get_relocation(Elf_Data *relocations, size_t index, GElf_Rela *reloc
     return true;
 }
 
-static void add_entry(struct table *table, uint64_t start, uint64_t length, const char *name, bool is_plt_entry)
+/* `function` is what the entry jumps to. Without one, it is named after its section. */
+static void add_entry(struct table *table, const struct section *section, uint64_t start, uint64_t end,
+                      const char *function)
 {
-    if (length > 0 && length <= UINT32_MAX && start + length > start)
-        table_add(table, (struct symbol){.start = start,
-                                         .linkage_name = name,
-                                         .length = (uint32_t)length,
-                                         .binding = STB_GLOBAL,
-                                         .type = STT_FUNC,
-                                         .is_plt_entry = is_plt_entry});
-}
-
-struct plt_shape {
-    uint64_t header_size;
-    uint64_t entry_size;
-};
-
-static struct plt_shape assumed_shape(const struct elf_file *file, const struct section *plt)
-{
-    switch (file->header.e_machine) {
-    case EM_ARM:
-        return (struct plt_shape){20, 12};
-    case EM_AARCH64:
-        return (struct plt_shape){32, 16};
-    default:
-        return (struct plt_shape){plt->header.sh_entsize, plt->header.sh_entsize};
-    }
-}
-
-void plt_add_guesses(const struct elf_file *file, struct table *table)
-{
-    struct section section = elf_file_section(file, ".rela.plt");
-    section = section.index ? section : elf_file_section(file, ".rel.plt");
-    const struct section plt = elf_file_section(file, ".plt");
-    if (!plt.index || elf_file_section_at(file, section.header.sh_link).header.sh_type != SHT_DYNSYM)
+    if (start >= end || end > UINT32_MAX || section->header.sh_offset > UINT64_MAX - end)
         return;
-    const struct elf_symbols symbols = symbols_for(file, &section);
-    const struct plt_shape shape = assumed_shape(file, &plt);
-    Elf_Data *relocations = relocations_in(file, &section);
-    GElf_Rela relocation;
-    for (size_t index = 0; get_relocation(relocations, index, &relocation); index++) {
-        GElf_Sym symbol;
-        const char *name = elf_symbols_get(&symbols, GELF_R_SYM(relocation.r_info), &symbol);
-        /* lld and mold give no entry size, and perf then puts all the names at the first address. */
-        table_add(table, (struct symbol){.start = plt.header.sh_offset + shape.header_size + index * shape.entry_size,
-                                         .linkage_name = name ? name : "",
-                                         .length = (uint32_t)shape.entry_size,
-                                         .binding = STB_GLOBAL,
-                                         .is_plt_entry = true});
-    }
+    AUTO_FREE char *name = function ? without_version(function) : must_copy(section->name);
+    if (function)
+        append_format(&name, "@plt");
+    table_add(table, (struct symbol){.start = section->header.sh_offset + start,
+                                     .linkage_name = table_keep_name(table, name),
+                                     .length = (uint32_t)(end - start),
+                                     .binding = STB_GLOBAL,
+                                     .type = STT_FUNC,
+                                     .is_plt_entry = function != NULL});
 }
 
 struct plt_reader {
@@ -108,10 +74,13 @@ struct plt_reader {
     struct number_map target_by_slot;
     /* The slot of each relocation in .rela.plt. */
     ARRAY(uint64_t) lazy_slots;
+    /* On i386, what %ebx holds. */
+    uint64_t got_address;
 };
 
 static const char *target_of(struct plt_reader *reader, const struct elf_symbols *symbols, const GElf_Rela *relocation)
 {
+    _Static_assert(R_386_JMP_SLOT == R_X86_64_JUMP_SLOT && R_386_GLOB_DAT == R_X86_64_GLOB_DAT, "one case for both");
     const bool is_arm = reader->file->header.e_machine == EM_AARCH64;
     const uint64_t type = GELF_R_TYPE(relocation->r_info);
     GElf_Sym symbol;
@@ -173,6 +142,18 @@ static uint64_t decode_x86(const struct plt_reader *reader, struct cursor *code,
     return address + (before - code->left) + (uint64_t)distance;
 }
 
+#define I386_ENDBR32 "\xf3\x0f\x1e\xfb"
+#define I386_JUMP_THROUGH_ADDRESS "\xff\x25"
+#define I386_JUMP_THROUGH_EBX "\xff\xa3"
+
+static uint64_t decode_i386(const struct plt_reader *reader, struct cursor *code)
+{
+    take(code, I386_ENDBR32);
+    if (take(code, I386_JUMP_THROUGH_EBX))
+        return (uint32_t)(reader->got_address + cursor_u32(code));
+    return take(code, I386_JUMP_THROUGH_ADDRESS) ? cursor_u32(code) : 0;
+}
+
 #define ARM64_BTI_C "\x5f\x24\x03\xd5"
 #define ARM64_ADRP_MASK 0x9f00001fU
 #define ARM64_ADRP_X16 0x90000010U
@@ -192,6 +173,20 @@ static uint64_t decode_arm64(struct cursor *code, uint64_t address)
     return (page << PAGE_BITS) + (load >> 10 & 0xfff) * sizeof(uint64_t);
 }
 
+static uint64_t decode(const struct plt_reader *reader, struct cursor *code, uint64_t address)
+{
+    switch (reader->file->header.e_machine) {
+    case EM_X86_64:
+        return decode_x86(reader, code, address);
+    case EM_386:
+        return decode_i386(reader, code);
+    case EM_AARCH64:
+        return decode_arm64(code, address);
+    default:
+        return 0;
+    }
+}
+
 /* Entries differ in size from linker to linker, so each reaches to where the next is found. */
 static void read_section(struct plt_reader *reader, const struct section *section)
 {
@@ -204,21 +199,19 @@ static void read_section(struct plt_reader *reader, const struct section *sectio
         struct cursor code =
             cursor_over(contents.data + at, contents.size - at, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
         const uint64_t address = section->header.sh_addr + at;
-        const uint64_t slot = is_arm ? decode_arm64(&code, address) : decode_x86(reader, &code, address);
+        const uint64_t slot = decode(reader, &code, address);
         if (!slot || code.overran) {
             at += alignment;
             continue;
         }
-        add_entry(reader->entries, section->header.sh_offset + start, at - start, target ? target : section->name,
-                  target != NULL);
+        add_entry(reader->entries, section, start, at, target);
         const uint32_t id = number_map_get(&reader->target_by_slot, slot);
         target = id == NO_ID ? NULL : reader->targets.items[id];
         start = at;
         at = contents.size - code.left;
         at += -at % alignment;
     }
-    add_entry(reader->entries, section->header.sh_offset + start, contents.size - start,
-              target ? target : section->name, target != NULL);
+    add_entry(reader->entries, section, start, contents.size, target);
 }
 
 static void read_entries(struct plt_reader *reader)
@@ -228,7 +221,7 @@ static void read_entries(struct plt_reader *reader)
     const size_t count = elf_file_section_count(reader->file);
     for (size_t index = 1, used = 0; index < count && used < MAX_SECTIONS; index++) {
         const struct section section = elf_file_section_at(reader->file, index);
-        if (section.header.sh_type == SHT_RELA && section.header.sh_flags & SHF_ALLOC) {
+        if (relocations_in(reader->file, &section)) {
             read_relocations(reader, &section);
             used++;
         }
@@ -244,11 +237,10 @@ static void read_entries(struct plt_reader *reader)
 
 struct table *plt_read(const struct elf_file *file, struct table *symbols, bool demangle)
 {
-    struct plt_reader reader = {.file = file, .symbols = symbols, .entries = table_new(TABLE_OF_FILE, demangle)};
-    if (file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_AARCH64)
-        read_entries(&reader);
-    else
-        plt_add_guesses(file, reader.entries);
+    struct plt_reader reader = {.file = file, .symbols = symbols, .entries = table_new(demangle)};
+    const struct section lazy_got = elf_file_section(file, ".got.plt");
+    reader.got_address = (lazy_got.index ? lazy_got : elf_file_section(file, ".got")).header.sh_addr;
+    read_entries(&reader);
     table_finish(reader.entries);
     free(reader.targets.items);
     free(reader.lazy_slots.items);

@@ -17,7 +17,4 @@ struct plt_span plt_span(const struct elf_file *file);
  * of its section. `symbols` is the file's finished table. */
 struct table *plt_read(const struct elf_file *file, struct table *symbols, bool demangle);
 
-/* Adds what perf 6.1 assumes: that the entries of .plt follow the order of .rela.plt. */
-void plt_add_guesses(const struct elf_file *file, struct table *table);
-
 #endif

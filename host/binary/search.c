@@ -1,12 +1,12 @@
 #include "binary/search.h"
 
 #include <errno.h>
-#include <zlib.h>
+#include <libdeflate.h>
+#include <unistd.h>
 
+#include "binary/dwarf/dwarf_file.h"
 #include "util/error.h"
 #include "util/os/files.h"
-
-#define DEBUG_FOLDER "/usr/lib/debug"
 
 void found_files_close(struct found_files *files)
 {
@@ -37,17 +37,55 @@ void search_offer(struct search *search, struct elf_file *file)
             found->code = file;
         if (!found->symbols && elf_file_section_of_type(file, SHT_SYMTAB).index)
             found->symbols = file;
-        if (!found->debug &&
-            (elf_file_section(file, ".debug_info").index || elf_file_section(file, ".zdebug_info").index))
+        if (!found->debug && debug_section(file, "info").index)
             found->debug = file;
     }
     if (file != found->code && file != found->symbols && file != found->debug)
         elf_file_close(file);
 }
 
-static struct elf_file *open_candidate(const struct search *search, const char *path)
+bool means_no_file(int cause)
 {
-    return search->may_be_packed ? elf_file_open_packed(path) : elf_file_open(path);
+    /* ESRCH is for the root of a process that has ended. */
+    return cause == ENOENT || cause == ENOTDIR || cause == ELOOP || cause == ENAMETOOLONG || cause == ESRCH ||
+           cause == EINVAL || cause == ENOEXEC;
+}
+
+char *explain_unreadable(const char *path, int cause)
+{
+    if (cause == EINVAL || cause == ENOEXEC)
+        return must_format("%s is not %s file. " DAMAGE_CURE, path, cause == EINVAL ? "a regular" : "an ELF");
+    const char *cure = cause == EMFILE                     ? "Raise the limit on open files (ulimit -n)."
+                       : cause == ENOMEM                   ? "Raise the limit on memory (ulimit -v, vm.max_map_count)."
+                       : cause == EACCES || cause == EPERM ? "Run as a user who may read it."
+                                                           : "Run again.";
+    return must_format("%s cannot be read (%s). %s", path, strerror(cause), cure);
+}
+
+static bool is_forbidden(int cause)
+{
+    return cause == EACCES || cause == EPERM;
+}
+
+/* Many of the paths that are tried are guesses, and may lead to another user's folder or to any kind of file. But a
+ * file that has a debug file's name is one. It keeps errno. */
+static struct elf_file *open_candidate(const struct search *search, const char *path, bool is_debug_file)
+{
+    struct elf_file *file = search->may_be_packed ? elf_file_open_packed(path) : elf_file_open(path);
+    const int cause = errno;
+    if (file && file->is_cut_short && (file->build_id.size == 0 || fits(search, file)))
+        account_add(search->account, "names or debug data may be missing: %s is cut short. " DAMAGE_CURE, path);
+    if (file)
+        return file;
+    const bool is_lost = cause == ENOEXEC      ? is_debug_file
+                         : is_forbidden(cause) ? is_debug_file && access(path, F_OK) == 0
+                                               : !means_no_file(cause);
+    if (is_lost) {
+        AUTO_FREE char *failure = explain_unreadable(path, cause);
+        account_add(search->account, "names or debug data may be missing: %s", failure);
+    }
+    errno = cause;
+    return NULL;
 }
 
 static char *explain_failure(const struct search *search, const char *path, const struct elf_file *file, int cause)
@@ -74,7 +112,7 @@ void search_at(struct search *search, const char *folder, const char *path)
     if (search->found.code)
         return;
     AUTO_FREE char *whole = must_format("%s%s", folder, path);
-    struct elf_file *file = open_candidate(search, whole);
+    struct elf_file *file = open_candidate(search, whole, false);
     if (!search->failure && (!file || !fits(search, file)))
         search->failure = explain_failure(search, whole, file, errno);
     search_offer(search, file);
@@ -84,7 +122,7 @@ void search_at(struct search *search, const char *folder, const char *path)
 static void try_by_id(struct search *search, char *path)
 {
     if (path && !is_complete(search))
-        search_offer(search, open_candidate(search, path));
+        search_offer(search, open_candidate(search, path, ends_with(path, "debug")));
     free(path);
 }
 
@@ -110,8 +148,8 @@ static void follow_debuglink(struct search *search, const char *root, const char
     static const char *const around[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_FOLDER, ""}};
     for (size_t at = 0; at < LENGTH_OF(around) && !in.overran && !is_complete(search); at++) {
         AUTO_FREE char *path = must_format("%s%s%s%s/%s", root, around[at][0], folder, around[at][1], name);
-        struct elf_file *file = elf_file_open(path);
-        if (file && search->build_id.size == 0 && crc32_z(0, file->image.data, file->image.size) != checksum)
+        struct elf_file *file = open_candidate(search, path, true);
+        if (file && search->build_id.size == 0 && libdeflate_crc32(0, file->image.data, file->image.size) != checksum)
             elf_file_close(file);
         else
             search_offer(search, file);
@@ -149,10 +187,25 @@ void search_elsewhere(struct search *search, const char *root, const char *path)
         try_by_id(search, must_format("%s" DEBUG_FOLDER "%s", root, path + strlen("/usr")));
 }
 
-void search_servers(struct search *search)
+static void ask_servers(struct search *search, enum fetched_file which, const char *path)
+{
+    AUTO_FREE char *label = must_format("%s%s", which == FETCH_DEBUG_FILE ? "the debug file of " : "", path);
+    AUTO_FREE char *failure = NULL;
+    search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod,
+                                          &(struct fetch){search->build_id, which, label}, &failure));
+    if (failure)
+        account_add(search->account, "names or debug data may be missing: %s", failure);
+}
+
+void search_servers_for_debug_file(struct search *search, const char *path)
+{
+    if (!found_layout(&search->found))
+        ask_servers(search, FETCH_DEBUG_FILE, path);
+}
+
+void search_servers(struct search *search, const char *path)
 {
     if (!search->found.code)
-        search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod, &search->build_id, FETCH_EXECUTABLE));
-    if (!found_layout(&search->found))
-        search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod, &search->build_id, FETCH_DEBUG_FILE));
+        ask_servers(search, FETCH_EXECUTABLE, path);
+    search_servers_for_debug_file(search, path);
 }

@@ -3,6 +3,10 @@
 #define PERFHOST_BINARY_SEARCH_H
 
 #include "binary/binary_cache_private.h"
+#include "util/account.h"
+
+#define DEBUG_FOLDER "/usr/lib/debug"
+#define DAMAGE_CURE "Install or build the file again."
 
 /* Each may be NULL, and they may be the same. Zero is nothing found. */
 struct found_files {
@@ -23,6 +27,8 @@ void found_files_close(struct found_files *files);
 
 struct search {
     struct binary_cache *binary_cache;
+    /* It gets each file that may be there but cannot be read, and the failures of servers. */
+    struct account *account;
     /* What the files must have, if its size is not 0. Otherwise the first file that is found sets it. */
     struct build_id build_id;
     bool may_be_packed;
@@ -37,8 +43,14 @@ void search_offer(struct search *search, struct elf_file *file);
 void search_at(struct search *search, const char *folder, const char *path);
 /* Tries the places that go by build id, and those for the debug file of `path`, under a root folder. */
 void search_elsewhere(struct search *search, const char *root, const char *path);
-/* Asks debuginfod if nothing has been found. */
-void search_servers(struct search *search);
+/* Asks debuginfod for what has not been found. `path` names the file in messages. */
+void search_servers(struct search *search, const char *path);
+void search_servers_for_debug_file(struct search *search, const char *path);
+
+/* Whether an errno from opening a file says that none is there, rather than that opening it failed. */
+bool means_no_file(int cause);
+/* The cause and the cure. The caller frees it. */
+char *explain_unreadable(const char *path, int cause);
 
 /* A file in the build-id cache's entry for an id, or NULL if there is no cache. The caller frees it. */
 char *build_id_cache_path(const struct binary_cache *binary_cache, const struct build_id *id, const char *name);

@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Its strings last as long as the table that has it. */
+struct symbol;
+
+/* What it points to lasts as long as the table that has it. */
 struct symbol_match {
     const char *name;
     const char *linkage_name;
@@ -15,6 +17,13 @@ struct symbol_match {
     uint8_t binding;
     /* A place in hand-written assembly, and not a function: it has neither a type nor a size. */
     bool is_label;
+    /* The first of the symbols that start at the same address, or NULL if they are not known. */
+    const struct symbol *aliases;
 };
+
+/* Visits every name that stands for the symbol or an alias: mangled and demangled, with its @VERSION and without. A
+ * name may come more than once, and lasts only for the call. */
+void symbol_match_each_name(const struct symbol_match *match, void (*visit)(void *context, const char *name),
+                            void *context);
 
 #endif

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 #include "cli/subcommand.h"
+#include "load/cookbook.h"
 #include "load/search_path.h"
 #include "plugin/legacy.h"
 #include "util/os/folders.h"
@@ -14,7 +15,7 @@ enum { OPTION_FORMAT, OPTION_FORCE };
 const struct subcommand list_subcommand = {
     .name = "list",
     .operand = "[NAME]",
-    .summary = "Show the plugins that can be run by name, or only NAME",
+    .summary = "Show the plugins and recipes that can be run by name, or only NAME",
     .options = {[OPTION_FORMAT] = {"format", "A table, names alone, the options of the host or of NAME, or roff",
                                    "text|names|options|man", "text", PH_OPTION_CHOICE},
                 [OPTION_FORCE] = {"force", "As root, load code that another user can write", .letter = 'f'}},
@@ -48,6 +49,14 @@ static void add_plugin_names(word_list *names)
     }
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, compare_names);
+}
+
+static int widest(const word_list *names)
+{
+    int width = 0;
+    for (size_t at = 0; at < names->count; at++)
+        width = MAX(width, (int)strlen(names->items[at]));
+    return width;
 }
 
 /* Its spellings, value and help, with a tab between them. */
@@ -91,6 +100,24 @@ static struct error *show_plugin(const char *name, bool force, bool manual, int 
     return NULL;
 }
 
+static void list_recipes(void)
+{
+    AUTO_WORDS word_list names = {0};
+    cookbook_names(&names);
+    if (names.count)
+        puts("\nThe cookbook. Run a recipe by its name, or start from it with: perfhost new DIR --example NAME");
+    for (size_t at = 0; at < names.count; at++) {
+        AUTO_FREE char *in_c = cookbook_path(names.items[at], ".c");
+        AUTO_FREE char *in_rust = cookbook_path(names.items[at], ".rs");
+        AUTO_FREE char *summary = cookbook_summary(in_c ? in_c : in_rust);
+        printf("%-*s  %-7s  %s\n", widest(&names), names.items[at],
+               !in_c     ? "Rust"
+               : in_rust ? "C, Rust"
+                         : "C",
+               summary);
+    }
+}
+
 static struct error *list_plugins(const char *only, const char *const *values)
 {
     const char *format = values[OPTION_FORMAT];
@@ -102,18 +129,17 @@ static struct error *list_plugins(const char *only, const char *const *values)
 
     AUTO_WORDS word_list names = {0};
     add_plugin_names(&names);
-    int width = 0;
-    for (size_t at = 0; at < names.count; at++)
-        width = MAX(width, (int)strlen(names.items[at]));
     if (manual)
         print_manual_start();
     for (size_t at = 0; at < names.count; at++) {
         if (strcmp(format, "names") != 0)
             /* A stray file among the plugins does not hide the others. */
-            error_report(show_plugin(names.items[at], force, manual, width));
+            error_report(show_plugin(names.items[at], force, manual, widest(&names)));
         else if (!only || strcmp(only, names.items[at]) == 0)
             puts(names.items[at]);
     }
+    if (strcmp(format, "text") == 0)
+        list_recipes();
     return NULL;
 }
 

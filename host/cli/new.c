@@ -1,142 +1,27 @@
-/* perfhost new: a project from a template. */
+/* perfhost new: a project from a template, a recording or a recipe. */
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/subcommand.h"
 #include "load/compile.h"
-#include "scaffold/skeleton.h"
+#include "load/cookbook.h"
+#include "scaffold/project.h"
 #include "util/os/files.h"
-#include "util/os/folders.h"
 
-enum { OPTION_LANG, OPTION_FROM };
+enum { OPTION_LANG, OPTION_FROM, OPTION_EXAMPLE };
 
 const struct subcommand new_subcommand = {
     .name = "new",
     .operand = "DIR",
     .summary = "Write a plugin project, named after DIR",
-    .options = {[OPTION_LANG] = {"lang", "The language", "c|rust", "c", PH_OPTION_CHOICE},
+    .options = {[OPTION_LANG] = {"lang", "The language (default: c, or the example's)", "c|rust", NULL,
+                                 PH_OPTION_CHOICE},
                 [OPTION_FROM] = {"from", "Start with a handler for each tracepoint of this recording", "FILE", NULL,
-                                 PH_OPTION_TEXT}},
+                                 PH_OPTION_TEXT},
+                [OPTION_EXAMPLE] = {"example", "Start from a recipe of the cookbook, which `perfhost list` shows",
+                                    "NAME", NULL, PH_OPTION_TEXT}},
 };
-
-struct project {
-    const char *folder;
-    const char *name;
-    bool rust;
-    /* In pairs: each file's path, and its text. */
-    word_list paths;
-    word_list texts;
-};
-
-static void replace_all(char **text, const char *old, const char *new)
-{
-    char *result = must_copy("");
-    const char *rest = *text;
-    for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
-        append_format(&result, "%.*s%s", (int)(found - rest), rest, new);
-    append_format(&result, "%s", rest);
-    free(*text);
-    *text = result;
-}
-
-/* Replaces the rest of the line that starts with `start`, which has the newline before it. */
-static void replace_setting(char **text, const char *start, const char *value)
-{
-    const char *line = strstr(*text, start);
-    if (!line)
-        return;
-    char *result = must_format("%.*s%s%s%s", (int)(line - *text), *text, start, value, strchrnul(line + 1, '\n'));
-    free(*text);
-    *text = result;
-}
-
-static void point_makefile_at_sdk(char **text)
-{
-    AUTO_FREE char *sdk = installed_path(C_SDK_FOLDER);
-    AUTO_FREE char *quoted = shell_quoted(sdk);
-    replace_all(&quoted, "$", "$$");
-    replace_all(&quoted, "#", "\\#");
-    AUTO_FREE char *flags = must_format("-I%s", quoted);
-    replace_setting(text, "\nSDK_FLAGS ?= ", flags);
-}
-
-static void point_manifest_at_sdk(char **text)
-{
-    AUTO_FREE char *sdk = installed_path(RUST_SDK_FOLDER);
-    replace_all(&sdk, "\\", "\\\\");
-    replace_all(&sdk, "\"", "\\\"");
-    AUTO_FREE char *dependency = must_format("{ path = \"%s\" }", sdk);
-    replace_setting(text, "\nperfhost = ", dependency);
-}
-
-/* The templates are working projects, named headers. */
-static void adapt_build_file(const struct project *project, char **text)
-{
-    /* A stand-in, since the new name may hold the old one. */
-    static const char library_mark[] = "\1";
-    AUTO_FREE char *crate = crate_name_from(project->name);
-    AUTO_FREE char *binary_cache = must_format("lib%s", crate);
-    replace_all(text, "libheaders", library_mark);
-    replace_all(text, "headers", project->name);
-    replace_all(text, library_mark, binary_cache);
-    if (project->rust)
-        point_manifest_at_sdk(text);
-    else
-        point_makefile_at_sdk(text);
-}
-
-static struct error *adapt_source(const struct project *project, const char *recording, char **text)
-{
-    if (!recording) {
-        AUTO_FREE char *quoted = must_format("\"%s\"", project->name);
-        replace_all(text, "\"headers\"", quoted);
-        return NULL;
-    }
-    free(*text);
-    *text = NULL;
-    return skeleton_source(recording, project->rust ? SKELETON_RUST : SKELETON_C, project->name, text);
-}
-
-static struct error *plan_file(struct project *project, const char *file, const char *recording)
-{
-    AUTO_FREE char *relative = must_format("share/perfhost/templates/%s/%s", project->rust ? "rust" : "c", file);
-    AUTO_FREE char *template = installed_path(relative);
-    AUTO_FREE char *text = read_text_file(template);
-    if (!text)
-        return error_failed("cannot read the template %s: %s.\nInstall the whole of perfhost.", template,
-                            strerror(errno));
-    if (ends_with(file, ".c") || ends_with(file, ".rs"))
-        TRY(adapt_source(project, recording, &text));
-    else
-        adapt_build_file(project, &text);
-    if (ends_with(file, ".c"))
-        words_add(&project->paths, "%s/%s.c", project->folder, project->name);
-    else
-        words_add(&project->paths, "%s/%s", project->folder, file);
-    words_add(&project->texts, "%s", text);
-    return NULL;
-}
-
-static struct error *write_files(const struct project *project, word_list *made)
-{
-    for (size_t at = 0; at < project->paths.count; at++) {
-        const char *path = project->paths.items[at];
-        AUTO_FREE char *folder = folder_name(path);
-        if (!make_folders(folder, ACCESSPERMS, made))
-            return error_failed("cannot make the folder %s: %s.", folder, strerror(errno));
-        if (write_new_file(path, project->texts.items[at], DEFFILEMODE))
-            words_add(made, "%s", path);
-        else if (errno == EEXIST)
-            return error_failed("%s exists already, and new never overwrites.\nChoose another folder.", path);
-        else
-            return error_failed("cannot write %s: %s.", path, strerror(errno));
-    }
-    return NULL;
-}
 
 static void print_next_steps(const struct project *project)
 {
@@ -150,22 +35,7 @@ static void print_next_steps(const struct project *project)
                folder, folder, crate);
     else
         printf("  make -C %s\n  perfhost --plugin %s/%s.so -i perf.data\n", folder, folder, project->name);
-}
-
-/* All of the project, or none of it. */
-static struct error *write_project(struct project *project, const char *recording)
-{
-    static const char *const c_files[] = {"plugin.c", "Makefile", "README.md", NULL};
-    static const char *const rust_files[] = {"src/lib.rs", "Cargo.toml", "README.md", NULL};
-    for (const char *const *file = project->rust ? rust_files : c_files; *file; file++)
-        TRY(plan_file(project, *file, recording));
-    AUTO_WORDS word_list made = {0};
-    struct error *error = write_files(project, &made);
-    for (size_t at = made.count; error && at > 0; at--)
-        remove(made.items[at - 1]);
-    if (!error)
-        print_next_steps(project);
-    return error;
+    printf("Its test runs with `%s` in that folder.\n", project->rust ? "cargo test" : "make test");
 }
 
 static struct error *check_name(const char *name, bool rust)
@@ -180,6 +50,39 @@ static struct error *check_name(const char *name, bool rust)
     return NULL;
 }
 
+static struct error *no_such_recipe(const char *name)
+{
+    AUTO_WORDS word_list names = {0};
+    cookbook_names(&names);
+    AUTO_FREE char *listed = words_joined(&names);
+    return error_usage("the cookbook has no recipe called '%s'.\nChoose one of: %s", name, listed);
+}
+
+/* `name` may end as the recipe's file does, which chooses the language as --lang would. It is cut there. */
+static struct error *choose_recipe(struct project *project, char *name, const char *language)
+{
+    if (project->recording)
+        return error_usage("--from and --example each give the plugin's source.\nGive one of them.");
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
+    const char *typed = ends_with(name, ".rs") ? "rust" : ends_with(name, ".c") ? "c" : NULL;
+    if (typed && language && strcmp(typed, language) != 0)
+        return error_usage("%s is not in the language of --lang %s.\nLeave out one of the two.", name, language);
+    if (typed)
+        *strrchr(name, '.') = '\0';
+    language = typed ? typed : language;
+
+    AUTO_FREE char *any = cookbook_path(name, NULL);
+    if (!any)
+        return no_such_recipe(name);
+    project->recipe = name;
+    project->rust = language ? strcmp(language, "rust") == 0 : ends_with(any, ".rs");
+    AUTO_FREE char *chosen = cookbook_path(name, project->rust ? ".rs" : ".c");
+    return chosen ? NULL
+                  : error_usage("the cookbook has %s only in %s.\nGive --example %s without a language.", name,
+                                project->rust ? "C" : "Rust", name);
+}
+
 static struct error *make_project(const char *operand, const char *const *values)
 {
     AUTO_FREE char *folder = must_copy(operand);
@@ -188,12 +91,14 @@ static struct error *make_project(const char *operand, const char *const *values
     const bool dots = strcmp(base_name(folder), ".") == 0 || strcmp(base_name(folder), "..") == 0;
     AUTO_FREE char *resolved = dots ? realpath(folder, NULL) : NULL;
     AUTO_FREE char *name = plugin_name_from(base_name(resolved ? resolved : folder));
-    struct project project = {.folder = folder, .name = name, .rust = strcmp(values[OPTION_LANG], "rust") == 0};
+    const char *language = values[OPTION_LANG];
+    struct project project = {folder, name, language && strcmp(language, "rust") == 0, values[OPTION_FROM]};
+    AUTO_FREE char *recipe = values[OPTION_EXAMPLE] ? must_copy(base_name(values[OPTION_EXAMPLE])) : NULL;
+    TRY(recipe ? choose_recipe(&project, recipe, language) : NULL);
     TRY(check_name(name, project.rust));
-    struct error *error = write_project(&project, values[OPTION_FROM]);
-    words_free(&project.paths);
-    words_free(&project.texts);
-    return error;
+    TRY(project_write(&project));
+    print_next_steps(&project);
+    return NULL;
 }
 
 struct error *command_new(const char *const *words)

@@ -66,7 +66,7 @@ static bool judge_symbol(const struct name_filter *filter, enum name_kind kind, 
     if (id != PH_UNKNOWN && !(symbol->flags & PH_SYMBOL_INLINED) &&
         symbolizer_find(filter->session->symbolizer, module_with(filter, symbol->module), symbol->start, &match) &&
         strcmp(match.linkage_name, symbol->linkage_name) == 0)
-        try_name(&trial, match.linkage_name);
+        symbol_match_each_name(&match, try_name, &trial);
     return trial.has_matched;
 }
 

@@ -3,10 +3,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/socket.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "live/failure.h"
 #include "live/real_perf.h"
-#include "live/record_options.h"
+#include "live/recorded_events.h"
+#include "live/relay.h"
 #include "live/supervisor.h"
 #include "util/os/process.h"
 
@@ -14,9 +18,10 @@ static const int interrupts[] = {SIGINT, SIGTERM};
 
 struct live {
     char *perf;
-    word_list options;
+    struct record_options options;
     const char *const *command;
     struct supervisor supervisor;
+    struct relay relay;
 };
 
 /* Process-wide, because the signal handler has to reach it. */
@@ -64,51 +69,46 @@ static word_list record_command(const struct live *live, const char *settings, c
     words_add(&words, "%s", live->perf);
     words_add(&words, "record");
     words_split(&words, settings);
-    for (size_t at = 0; at < live->options.count; at++)
-        words_add(&words, "%s", live->options.items[at]);
+    for (size_t at = 0; at < live->options.words.count; at++)
+        words_add(&words, "%s", live->options.words.items[at]);
     words_add(&words, "--");
     for (; *command; command++)
         words_add(&words, "%s", *command);
     return words;
 }
 
-static void live_free(struct live *live)
+static struct error *prepare(struct live *live, const struct run *run)
 {
-    free(live->perf);
-    words_free(&live->options);
-    free(live);
-}
-
-static struct error *launch(struct live *live, const char *user_options, struct instance *const *instances,
-                            size_t count)
-{
-    TRY(add_record_options(&live->options, instances, count, user_options));
+    const struct settings *settings = run->session->settings;
+    TRY(record_options_choose(&live->options, settings, run->instances.items, run->instances.count));
     TRY(find_real_perf("to record a command", &live->perf));
     AUTO_WORDS word_list programs = {0};
     find_programs(live->command[0], &programs);
     if (!programs.count)
         return error_failed("cannot run %s: %s.", live->command[0],
                             strchr(live->command[0], '/') ? "it is not an executable file" : "it is not on PATH");
-    AUTO_WORDS word_list words = record_command(live, "-q -o -", live->command);
-    if (!supervisor_start(&live->supervisor, &words))
-        return error_failed("cannot start perf: %s.", strerror(errno));
-    catch_interrupts(live->supervisor.socket);
-    return NULL;
+    if (settings->keep && strcmp(settings->keep, "-") == 0)
+        return error_usage("--keep takes the name of a file, such as perf.data.");
+    return settings->keep ? output_to_path(settings->keep, &live->relay.copy) : NULL;
 }
 
-struct error *live_start(const struct settings *settings, struct instance *const *instances, size_t count,
-                         struct live **live, int *descriptor)
+/* Starts perf with a socket for its --control, unless the user has a use for that. */
+static bool start_perf(struct live *live)
 {
-    struct live *started = NEW(struct live);
-    started->command = settings->command;
-    struct error *error = launch(started, settings->record_arguments, instances, count);
-    if (error) {
-        live_free(started);
-        return error;
-    }
-    *live = started;
-    *descriptor = started->supervisor.output;
-    return NULL;
+    int control[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) != 0)
+        return false;
+    live->relay.control = control[0];
+    const bool pinged = !words_have(&live->options.words, "--control");
+    AUTO_FREE char *settings = must_copy("-q -o -");
+    if (pinged)
+        append_format(&settings, " --control fd:%d,%d", control[1], control[1]);
+    AUTO_WORDS word_list words = record_command(live, settings, live->command);
+    const bool started = supervisor_start(&live->supervisor, &words, pinged ? control[1] : -1);
+    const int cause = errno;
+    close(control[1]);
+    errno = cause;
+    return started;
 }
 
 /* perf shares standard error with the command, so its words could not be read. It says them again for a command
@@ -119,7 +119,7 @@ static struct error *diagnose(const struct live *live, const char *ending)
     AUTO_FREE char *said = NULL;
     const bool failed = run_program(&probe, &said) != 0;
     const char *explanation = failed ? explain_record_failure(said) : NULL;
-    AUTO_FREE char *options = words_joined(&live->options);
+    AUTO_FREE char *options = words_joined(&live->options.words);
     const char *gap = *options ? " " : "";
     if (explanation)
         return error_failed("perf record%s%s failed: %s", gap, options, explanation);
@@ -146,26 +146,69 @@ static struct error *judge(const struct live *live, struct program_end end, bool
     return NULL;
 }
 
-struct error *live_finish(struct live *live, bool recorded)
+static struct error *on_opened(void *context, struct session *session)
 {
+    return check_recorded_events(session->recording, &((struct live *)context)->options);
+}
+
+/* perf follows the children of what it attaches to, and the filters would drop those. */
+static void stop_filtering_tasks(struct session *session)
+{
+    struct settings *settings = arena_copy(&session->recording->arena, session->settings, sizeof *settings);
+    settings->filters.pids = settings->filters.tids = NULL;
+    session->settings = settings;
+}
+
+static struct error *read_from_perf(struct live *live, struct run *run)
+{
+    live->relay.from_perf = live->supervisor.output;
+    if (!relay_start(&live->relay))
+        return error_failed("cannot read from perf: %s.", strerror(errno));
+    if (live->options.attaches)
+        stop_filtering_tasks(run->session);
+    run_read(run, (struct read_options){live->relay.to_reader[0], .alone = true, .opened = on_opened, .context = live});
+    /* The copy needs a proper end, even when the plugins want no more. */
+    if (live->relay.copy && !run->read_to_end)
+        supervisor_interrupt(live->supervisor.socket);
+    relay_finish(&live->relay);
+    return NULL;
+}
+
+static struct error *record(struct live *live, struct run *run)
+{
+    TRY(prepare(live, run));
+    if (!start_perf(live))
+        return error_failed("cannot start perf: %s.", strerror(errno));
+    catch_interrupts(live->supervisor.socket);
+    struct error *error = read_from_perf(live, run);
     const struct program_end end = supervisor_finish(&live->supervisor);
     restore_handlers();
-    struct error *error = judge(live, end, recorded);
-    live_free(live);
-    return error;
+    return error ?: judge(live, end, run->reader);
+}
+
+/* The plugins' results are good whatever becomes of the copy. */
+static enum exit_code finish_copy(struct output *copy, const struct run *run)
+{
+    if (!copy || !run->reader || !run_has_results(run))
+        return EXIT_DONE;
+    output_finish(copy);
+    return error_report(output_take_error(copy));
 }
 
 void live_read(struct run *run)
 {
-    struct live *live;
-    int descriptor;
-    run->error = live_start(run->session->settings, run->instances.items, run->instances.count, &live, &descriptor);
-    if (run->error)
-        return;
-    run_read(run, (struct read_options){.descriptor = descriptor, .alone = true});
-    struct error *error = live_finish(live, run->reader);
+    struct live live = {.command = run->session->settings->command, .relay.control = -1};
+    /* Why perf failed is worth more than what the reader made of its output. */
+    struct error *error = record(&live, run);
     if (error) {
         error_free(run->error);
         run->error = error;
     }
+    struct instance *first = run->instances.items[0];
+    first->outcome = worse_exit_code(first->outcome, finish_copy(live.relay.copy, run));
+    output_free(live.relay.copy);
+    if (live.relay.control >= 0)
+        close(live.relay.control);
+    record_options_free(&live.options);
+    free(live.perf);
 }

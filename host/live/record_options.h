@@ -1,15 +1,23 @@
-/* The options of `perf record` for a live run, and the cure when perf refuses them. */
+/* The options of `perf record` for a live run: what the plugins need, what the user chose, and the defaults. */
 #ifndef PERFHOST_LIVE_RECORD_OPTIONS_H
 #define PERFHOST_LIVE_RECORD_OPTIONS_H
 
 #include "plugin/instance.h"
 #include "util/words.h"
 
-/* Adds what the instances asked for, then the user's own, so that those prevail. `user_text` may be NULL. */
-MUST_USE struct error *add_record_options(word_list *options, struct instance *const *instances, size_t count,
-                                          const char *user_text);
+/* Zero is empty. */
+struct record_options {
+    word_list words;
+    /* The events that the user chose or that a profile gets, and those that only a plugin named. */
+    word_list chosen_events;
+    word_list requested_events;
+    /* Whether --pid and --tid tell perf what to record, and so have nothing left to filter. */
+    bool attaches;
+};
 
-/* The cause and the cure for what perf said as it failed; NULL when it is none that is known. */
-const char *explain_record_failure(const char *said);
+/* Free the options whatever the result. */
+MUST_USE struct error *record_options_choose(struct record_options *options, const struct settings *settings,
+                                             struct instance *const *instances, size_t count);
+void record_options_free(struct record_options *options);
 
 #endif

@@ -188,7 +188,7 @@ static void close_pair(const int pair[2])
     errno = cause;
 }
 
-bool supervisor_start(struct supervisor *supervisor, const word_list *command)
+bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited)
 {
     int sockets[2], output[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
@@ -207,6 +207,8 @@ bool supervisor_start(struct supervisor *supervisor, const word_list *command)
     const int ours[] = {sockets[0], output[0]}, theirs[] = {sockets[1], output[1]};
     if (supervisor->pid <= 0)
         close_pair(ours);
+    if (supervisor->pid == 0 && inherited >= 0)
+        fcntl(inherited, F_SETFD, 0);
     if (supervisor->pid == 0)
         supervise(command, sockets[1], output[1], &mask);
     close_pair(theirs);

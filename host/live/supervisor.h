@@ -26,8 +26,8 @@ struct program_end {
     bool stopped;
 };
 
-/* False, with errno set, on failure. */
-bool supervisor_start(struct supervisor *supervisor, const word_list *command);
+/* The program also gets the descriptor `inherited`, unless that is -1. False, with errno set, on failure. */
+bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited);
 /* Asks the program to finish its output and end. Safe in a signal handler. */
 void supervisor_interrupt(int socket);
 /* Stops the program unless it has closed its output, and waits until all is over. */

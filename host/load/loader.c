@@ -10,24 +10,18 @@
 
 static struct error *locate(const char *wanted, bool force, struct build_cache *cache, char **path)
 {
-    bool trusted = force;
-    if (is_plugin_source(wanted)) {
-        TRY(force ? NULL : inspect_ownership(wanted));
-        TRY(build_cache_open(cache, force));
-        return compile_plugin(wanted, cache, path);
-    }
     if (ends_with(wanted, ".py") || ends_with(wanted, ".pl"))
         return error_failed("%s is a script for perf script -s, and perfhost runs C and Rust.\n"
                             "Start its port with: perfhost new DIR --lang c --from perf.data",
                             wanted);
-    if (strpbrk(wanted, "/.")) {
-        *path = must_copy(wanted);
-    } else {
-        bool bundled = false;
-        TRY(find_plugin(wanted, path, &bundled));
-        trusted |= bundled;
-    }
-    return trusted ? NULL : inspect_ownership(*path);
+    AUTO_FREE char *found = strpbrk(wanted, "/.") ? must_copy(wanted) : NULL;
+    bool bundled = false;
+    TRY(found ? NULL : find_plugin(wanted, &found, &bundled));
+    TRY(force || bundled ? NULL : inspect_ownership(found));
+    if (is_plugin_source(found))
+        return build_cache_open(cache, force) ?: compile_plugin(found, cache, path);
+    *path = must_copy(found);
+    return NULL;
 }
 
 static struct error *load(struct loaded_plugin *plugin, const char *wanted, bool force)

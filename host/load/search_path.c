@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "load/compile.h"
+#include "load/cookbook.h"
 #include "util/os/files.h"
 
 char **plugin_folders(void)
@@ -36,6 +37,8 @@ struct error *find_plugin(const char *name, char **path, bool *bundled)
             *bundled = !folder[1];
         free(*folder);
     }
+    if (!*path && (*path = cookbook_path(name, NULL)))
+        *bundled = true;
     if (*path)
         return NULL;
     return error_failed(

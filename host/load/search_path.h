@@ -9,8 +9,8 @@
  * the array, which ends with NULL, and its strings. */
 char **plugin_folders(void);
 
-/* `*path`, NULL at first, gets the file, for the caller to free. `*bundled` tells whether it came with the program, and
- * so deserves the same trust. */
+/* `*path`, NULL at first, gets the file, for the caller to free: a shared object, or else a recipe's source.
+ * `*bundled` tells whether it came with the program, and so deserves the same trust. */
 MUST_USE struct error *find_plugin(const char *name, char **path, bool *bundled);
 
 #endif

@@ -64,7 +64,7 @@ static const ph_thread *thread(ph_host *host, ph_thread_id id)
 
 static uint32_t find_thread(ph_host *host, int32_t tid, ph_thread_id *id)
 {
-    const struct thread *found = machine_find_thread(session_of(host)->machine, tid);
+    const struct thread *found = machine_find_thread_by_any_tid(session_of(host)->machine, tid);
     if (!instance_check_pointer(instance_of(host), id, "find_thread") || !found)
         return false;
     *id = found->view.id;

@@ -175,6 +175,8 @@ static inline void dispatch_sample(struct dispatcher *dispatcher, const record_h
     }
     ph_sample *sample = &layout->sample;
     attach_thread(dispatcher, sample);
+    if (layout->attr.type == PH_EVENT_TYPE_TRACEPOINT)
+        machine_see_tracepoint(session->machine, sample);
     if (UNLIKELY(dispatcher->itrace) &&
         !dispatch_check(dispatcher, itrace_before_record(dispatcher->itrace, record, sample)))
         return;

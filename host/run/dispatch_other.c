@@ -23,7 +23,9 @@ struct typed_record {
 static void apply_mmap(struct dispatcher *dispatcher, ph_mmap_record *record)
 {
     struct session *session = dispatcher->session;
-    machine_mmap(session->machine, record);
+    const struct mapping covered = machine_mmap(session->machine, record);
+    if (covered.module)
+        jit_settle_covered_code(session->symbolizer, session->machine, record, covered);
     const struct module *module = session->machine->modules.by_id.items[record->module];
     if (module->kind != MODULE_JITDUMP)
         return;

@@ -206,18 +206,24 @@ static struct error *plan_recording(struct skeleton_plan *plan, const char *path
     return error;
 }
 
-struct error *skeleton_source(const char *recording_path, enum skeleton_language language, const char *name,
-                              char **source)
+static FILE *open_text(char **text, size_t *size)
+{
+    FILE *out = open_memstream(text, size);
+    if (!out)
+        out_of_memory();
+    return out;
+}
+
+struct error *skeleton_sources(const char *recording_path, bool rust, const char *name, char **source, char **test)
 {
     struct skeleton_plan plan = {0};
     struct error *error = plan_recording(&plan, recording_path);
     if (!error) {
-        size_t size;
-        FILE *out = open_memstream(source, &size);
-        if (!out)
-            out_of_memory();
-        (language == SKELETON_RUST ? write_rust : write_c)(out, &plan, name);
-        if (fclose(out) != 0)
+        size_t source_size, test_size;
+        FILE *source_file = open_text(source, &source_size), *test_file = open_text(test, &test_size);
+        (rust ? write_rust : write_c)(source_file, &plan, name);
+        skeleton_write_test(test_file, &plan, rust);
+        if (fclose(source_file) != 0 || fclose(test_file) != 0)
             out_of_memory();
     }
     skeleton_plan_free(&plan);

@@ -2,13 +2,13 @@
 #ifndef PERFHOST_SCAFFOLD_SKELETON_H
 #define PERFHOST_SCAFFOLD_SKELETON_H
 
+#include <stdbool.h>
+
 #include "util/error.h"
 
-enum skeleton_language { SKELETON_C, SKELETON_RUST };
-
-/* `*source` gets one whole file (NAME.c, or src/lib.rs), which the caller frees. `name` is the plugin's: letters,
+/* `*source` and `*test` each get one whole file, in C or Rust, which the caller frees. `name` is the plugin's: letters,
  * digits, '-' and '_'. A recording without tracepoints gets a plugin that prints each sample. */
-MUST_USE struct error *skeleton_source(const char *recording_path, enum skeleton_language language, const char *name,
-                                       char **source);
+MUST_USE struct error *skeleton_sources(const char *recording_path, bool rust, const char *name, char **source,
+                                        char **test);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef PERFHOST_SCAFFOLD_SKELETON_PLAN_H
 #define PERFHOST_SCAFFOLD_SKELETON_PLAN_H
 
+#include <stdio.h>
+
 #include "trace/format.h"
 
 /* As many as PH_HANDLER takes. An event with more gets several handlers, which print one line together. */
@@ -36,5 +38,8 @@ struct skeleton_plan {
 /* Does nothing for a format that it has already. */
 void skeleton_plan_add(struct skeleton_plan *plan, const struct format *format);
 void skeleton_plan_free(struct skeleton_plan *plan);
+
+/* The source of a test of the planned plugin, in C or Rust. */
+void skeleton_write_test(FILE *out, const struct skeleton_plan *plan, bool rust);
 
 #endif

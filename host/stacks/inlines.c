@@ -1,16 +1,22 @@
 /* The frames of the functions that are inlined at a frame's address, and their places in the source. */
 #include "binary/dwarf/source.h"
 #include "stacks/frames_private.h"
+#include "symbols/jit/jitdump_provider.h"
 
 static size_t find_levels(struct frames *frames, const struct frame *frame, bool with_lines,
                           struct source_level *levels)
 {
     const struct module *module = module_of(frames, frame);
+    struct jit_line jit;
+    if (with_lines && jitdump_line_at(frames->symbolizer, module, lookup_address(frame), &jit)) {
+        levels[0] = (struct source_level){.function = "", .file = jit.file, .line = jit.line};
+        return 1;
+    }
     struct binary *binary = module->kind == MODULE_NONE ? NULL : symbolizer_binary(frames->symbolizer, module);
     uint64_t link_address;
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
         return 0;
-    return source_lookup(binary, link_address, with_lines, levels);
+    return source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
 }
 
 /* Each level gets a frame, the last one too: its place in the source is a call, which that of `frame` is not. */

@@ -1,20 +1,30 @@
 /* Names for a program, a library or the vdso. */
-#include "symbols/provider.h"
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "symbols/file_check.h"
 
 #define DELETED_MARK " (deleted)"
 
 struct file_names {
     struct provider provider;
     bool searched;
+    /* Whether another file was then known to share the path. */
+    bool knew_of_rival;
     struct binary *binary;
+    /* What was found before that was known. Names may point into it. */
+    struct binary *former;
+    /* Whether the search could go by a build id. */
+    bool has_id;
     /* Why there is no binary. */
     char *failure;
     bool missed;
 };
 
-static bool is_running_kernel(const struct surroundings *around)
+static bool is_running_kernel(const struct provider *provider)
 {
-    const struct build_id recorded = recorded_kernel_id(around->recording);
+    const struct surroundings *around = provider->around;
+    const struct build_id recorded = recorded_kernel_id(around->recording, provider->module->table);
     if (recorded.size == 0)
         return around->origin.release == SAME;
     const struct build_id running = running_kernel_id(around->binary_cache->system_root);
@@ -28,48 +38,93 @@ static void search_vdso(struct provider *provider, struct search *search)
     search_elsewhere(search, around->binary_cache->symfs, "");
     /* A 32-bit process has another vdso than ours, and another name for it. */
     if (!found_layout(&search->found) && strcmp(provider->module->file, "[vdso]") == 0 &&
-        (has_id || is_running_kernel(around))) {
+        (has_id || is_running_kernel(provider))) {
         search_offer(search, running_vdso());
         search_elsewhere(search, around->binary_cache->symfs, "");
     }
     search->failure = must_copy("the recorded kernel's vdso was not found");
 }
 
+/* Where the file lay. The caller frees it. */
+static char *recorded_path(const struct provider *provider)
+{
+    const char *file = provider->module->file;
+    const size_t mark = ends_with(file, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
+    const bool needs_slash = file[0] != '/' && *provider->around->binary_cache->symfs;
+    return must_format("%s%.*s", needs_slash ? "/" : "", (int)(strlen(file) - mark), file);
+}
+
+/* For a place that is not worth a mention if the file is not there. */
+static void search_quietly(struct provider *provider, struct search *search, const char *root, const char *path)
+{
+    AUTO_FREE char *whole = must_format("%s%s", root, path);
+    char *failure = search->failure;
+    search->failure = NULL;
+    if (!search->found.code && access(whole, R_OK) == 0)
+        search_recorded_file(provider, search, root, path);
+    free(search->failure);
+    search->failure = failure;
+}
+
+/* A process that still runs holds on to a file that has been deleted or replaced. */
+static void search_process(struct provider *provider, struct search *search)
+{
+    const struct module *module = provider->module;
+    const struct surroundings *around = provider->around;
+    if (around->origin.host == DIFFERENT || around->binary_cache->options.symfs)
+        return;
+    AUTO_FREE char *program = must_format("/proc/%d/exe", module->pid);
+    AUTO_FREE char *mapped = must_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, module->pid,
+                                         module->first_code.start, module->first_code.end);
+    search_quietly(provider, search, around->binary_cache->system_root, program);
+    search_quietly(provider, search, around->binary_cache->system_root, mapped);
+}
+
 static void search_file(struct provider *provider, struct search *search)
 {
     const char *symfs = provider->around->binary_cache->symfs;
-    const char *file = provider->module->file;
-    const bool has_id = search->build_id.size > 0;
-    /* What now has the path of a deleted file may be a copy of it, but only a build id can tell. */
-    const size_t mark = has_id && ends_with(file, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
-    AUTO_FREE char *path =
-        must_format("%s%.*s", file[0] == '/' || !*symfs ? "" : "/", (int)(strlen(file) - mark), file);
-
+    AUTO_FREE char *path = recorded_path(provider);
     const struct container container = provider_container(provider);
     if (*container.root)
-        search_at(search, container.root, path);
-    /* A process that lacks the file is another one with the same pid, and not worth a mention. */
-    free(search->failure);
-    search->failure = NULL;
-    search_at(search, symfs, path);
-    if (!has_id && search->found.code)
-        provider_judge_file(provider, search->found.code);
+        search_quietly(provider, search, container.root, path);
+    if (ends_with(provider->module->file, DELETED_MARK) && provider->module->file[0] == '/')
+        search_quietly(provider, search, symfs, provider->module->file);
+    /* The build id in perf's table is then that of the file which was refused. */
+    if (!search_recorded_file(provider, search, symfs, path))
+        search->build_id = (struct build_id){0};
+    ((struct file_names *)provider)->has_id = search->build_id.size > 0;
     if (*container.root)
         search_elsewhere(search, container.root, path);
     search_elsewhere(search, symfs, path);
+    if (!found_layout(&search->found)) {
+        search_process(provider, search);
+        search_elsewhere(search, symfs, path);
+    }
+}
+
+/* Such as [uprobes] or [vsyscall]. The kernel makes them, and no file has names for them. */
+static bool is_kernels_page(const struct module *module)
+{
+    return module->kind == MODULE_FILE && module->file[0] == '[' && module->build_id.size == 0;
 }
 
 static struct binary *binary_of(struct provider *provider)
 {
     struct file_names *names = (struct file_names *)provider;
-    if (names->searched)
+    const struct module *module = provider->module;
+    if ((names->searched && names->knew_of_rival == module->shares_path) || is_kernels_page(module))
         return names->binary;
+    static const struct build_id no_id;
     names->searched = true;
-    struct search search = {.binary_cache = provider->around->binary_cache, .build_id = provider->module->build_id};
-    (provider->module->kind == MODULE_VDSO ? search_vdso : search_file)(provider, &search);
-    search_servers(&search);
-    if (found_layout(&search.found))
-        names->binary = binary_cache_intern(search.binary_cache, &search.found, BINARY_USER);
+    names->knew_of_rival = module->shares_path;
+    names->former = names->binary;
+    names->has_id = has_own_build_id(module);
+    struct search search = provider_search(provider, names->has_id ? module->build_id : no_id);
+    (module->kind == MODULE_VDSO ? search_vdso : search_file)(provider, &search);
+    search_servers(&search, module->file);
+    names->binary =
+        found_layout(&search.found) ? binary_cache_intern(search.binary_cache, &search.found, BINARY_USER) : NULL;
+    free(names->failure);
     names->failure = search.failure;
     return names->binary;
 }
@@ -84,7 +139,7 @@ static void prefetch(struct provider *provider)
 static bool find(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct file_names *names = (struct file_names *)provider;
-    const bool found = binary_of(provider) && binary_find(names->binary, address, LOOKUP_RIGHT, match);
+    const bool found = binary_of(provider) && binary_find(names->binary, address, match);
     names->missed |= !found;
     return found;
 }
@@ -102,22 +157,54 @@ static struct bytes code(struct provider *provider, uint64_t address)
     return (struct bytes){file->image.data + address, file->image.size - address};
 }
 
+static void explain_absence(struct file_names *names)
+{
+    struct provider *provider = &names->provider;
+    const char *cause = names->failure ?: "the file has neither code nor symbols";
+    if (provider->module->kind == MODULE_VDSO) {
+        const bool is_native = strcmp(provider->module->file, "[vdso]") == 0;
+        provider_complain(provider, "no symbols: %s. %s", cause,
+                          is_native ? "Run this on that kernel."
+                                    : "perf keeps a 32-bit vdso in ~/.debug only if perf-read-vdso32 is installed.");
+    } else if (provider->module->may_hold_jit_code && !names->has_id) {
+        provider_complain(
+            provider, "no symbols: %s. If a runtime loaded it, have that write a jitdump (DOTNET_PerfMapEnabled=1).",
+            cause);
+    } else {
+        AUTO_FREE char *path = recorded_path(provider);
+        AUTO_FREE char *cure = provider_cure_for_file(provider, path, names->has_id);
+        provider_complain(provider, "no symbols: %s. %s", cause, cure);
+    }
+}
+
 static void review(struct provider *provider)
 {
-    const struct file_names *names = (struct file_names *)provider;
-    if (!binary_of(provider))
-        provider_complain(
-            provider, "no symbols: %s. Give the recorded file with --symfs, or unpack a `perf archive` in ~/.debug.",
-            names->failure ? names->failure : "the file has neither code nor symbols");
+    struct file_names *names = (struct file_names *)provider;
+    if (is_kernels_page(provider->module))
+        return;
+    if (!binary_of(provider)) {
+        explain_absence(names);
+        return;
+    }
+
+    if (binary_report_failures(names->binary, provider->around->recording->account))
+        return;
     /* Nobody has more names for the vdso. */
-    else if (names->missed && provider->module->kind != MODULE_VDSO && binary_is_stripped(names->binary))
-        provider_complain(provider, "some names are missing: the file is stripped. Install its debug symbols, or set "
-                                    "DEBUGINFOD_URLS.");
+    if (!names->missed || provider->module->kind == MODULE_VDSO || !binary_is_stripped(names->binary))
+        return;
+    const bool servers_may_help =
+        !provider->around->binary_cache->debuginfod.enabled && binary_build_id(names->binary)->size > 0;
+    provider_complain(provider, "some names are missing: the file is stripped. Install its debug symbols%s.",
+                      servers_may_help ? ", or set DEBUGINFOD_URLS" : "");
 }
 
 static void release(struct provider *provider)
 {
-    free(((struct file_names *)provider)->failure);
+    struct file_names *names = (struct file_names *)provider;
+
+    binary_release(names->binary);
+    binary_release(names->former);
+    free(names->failure);
 }
 
 const struct provider_calls file_provider = {

@@ -2,26 +2,33 @@
 #ifndef PERFHOST_SYMBOLS_ORIGIN_H
 #define PERFHOST_SYMBOLS_ORIGIN_H
 
-#include <time.h>
-
 #include "binary/system.h"
-#include "input/recording.h"
+#include "machine/module.h"
 
 enum likeness { UNTOLD, SAME, DIFFERENT };
 
-/* How what the recording says compares with this machine. */
+/* How what the recording says compares with this machine. Times are nanoseconds of the wall clock. */
 struct origin {
     enum likeness host;
     /* By release and architecture. */
     enum likeness release;
     /* Whether it comes through a pipe, and so may still be going on. */
     bool is_stream;
-    /* When its file was last written, or the end of time. */
-    struct timespec ended;
+    /* When its file was made, or 0; and when it was last written, or INT64_MAX. Both are later for a copy. */
+    int64_t began;
+    int64_t ended;
 };
 
 struct origin origin_of(const struct recording *recording);
-/* The kernel's build id in the recording's table; its size is 0 if there is none. */
-struct build_id recorded_kernel_id(const struct recording *recording);
+/* The latest that the wall clock can have shown at a time of the recording; for the time 0, at its end. */
+int64_t latest_wall_time(const struct origin *origin, const struct recording *recording, uint64_t time);
+bool is_since_boot(int64_t wall_time);
+
+/* The clock that `perf record -k` chose, or -1 for the kernel's own. */
+int32_t recorded_clock(const struct recording *recording);
+/* Whether it was made with --buildid-mmap, as newer perfs do by default. */
+bool asked_for_build_ids(const struct recording *recording);
+/* From the kernel's mapping or from the recording's table; its size is 0 if there is none. */
+struct build_id recorded_kernel_id(const struct recording *recording, const struct modules *modules);
 
 #endif

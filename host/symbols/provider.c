@@ -2,6 +2,13 @@
 
 #include "util/os/files.h"
 
+struct search provider_search(const struct provider *provider, struct build_id build_id)
+{
+    const struct surroundings *around = provider->around;
+    return (struct search){
+        .binary_cache = around->binary_cache, .account = around->recording->account, .build_id = build_id};
+}
+
 void provider_complain(struct provider *provider, const char *format, ...)
 {
     va_list arguments;
@@ -11,26 +18,21 @@ void provider_complain(struct provider *provider, const char *format, ...)
     va_end(arguments);
 }
 
-static bool is_later(struct timespec a, struct timespec b)
+char *provider_cure_for_file(const struct provider *provider, const char *path, bool has_build_id)
 {
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
-void provider_judge_file(struct provider *provider, const struct elf_file *file)
-{
-    const struct surroundings *around = provider->around;
-    /* With --symfs the user vouches for the files, and copying them has changed their times. */
-    if (*around->binary_cache->symfs)
-        return;
-    if (around->origin.host == DIFFERENT)
-        provider_complain(provider,
-                          DOUBTFUL_NAMES ": the recording is from the machine %s and has no build id for it. "
-                                         "Give that machine's files with --symfs, or record with --buildid-mmap.",
-                          around->recording->view.hostname);
-    /* A package's files keep the time of their making, so the time of the last change counts. */
-    else if (is_later(file->status.st_ctim, around->origin.ended))
-        provider_complain(provider, DOUBTFUL_NAMES ": the file changed after the recording, which has no build id "
-                                                   "for it. Record again, with --buildid-mmap.");
+    const struct binary_cache *binary_cache = provider->around->binary_cache;
+    const char *cache = binary_cache->options.build_id_folder;
+    const char *again = asked_for_build_ids(provider->around->recording)
+                            ? "link it with -Wl,--build-id=sha1, and record again"
+                            : "record again with --buildid-mmap";
+    if (provider->module->shares_path && !has_build_id)
+        return must_format("To tell them apart, %s.", again);
+    if (binary_cache->options.symfs)
+        return must_format("Put the recorded file at %s%s.", binary_cache->symfs, path);
+    if (has_build_id)
+        return must_format("Give the recorded file with --symfs, or with: perf%s%s buildid-cache --add FILE",
+                           cache ? " --buildid-dir " : "", cache ?: "");
+    return must_format("Give the recorded file with --symfs (--symfs / if it is this one), or %s.", again);
 }
 
 struct container provider_container(const struct provider *provider)
@@ -39,7 +41,7 @@ struct container provider_container(const struct provider *provider)
     /* A container has a host name of its own, so that says nothing here. */
     const bool may_be_here = around->origin.release != DIFFERENT && !*around->binary_cache->symfs;
     return container_of(around->binary_cache->system_root, may_be_here ? provider->module->pid : 0,
-                        around->origin.ended.tv_sec);
+                        around->origin.ended / 1000000000);
 }
 
 struct bytes provider_kernel_memory(struct provider *provider, uint64_t address)

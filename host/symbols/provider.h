@@ -6,15 +6,28 @@
 #include "symbols/origin.h"
 #include "symbols/symbolizer.h"
 
+/* What the recording's build ids have shown of the sets of files that are installed together on this machine. */
+struct installations {
+    struct strings names;
+    ARRAY(enum likeness) likenesses;
+    /* How many of each have been compared. */
+    size_t listed_files;
+    size_t modules;
+};
+
 /* What the providers of a recording share. */
 struct surroundings {
+    struct symbolizer *symbolizer;
     struct binary_cache *binary_cache;
     const struct recording *recording;
     struct origin origin;
+    struct installations installations;
     /* The copy of the kernel's memory that `perf record --kcore` made, opened on first use. */
     struct elf_file *kernel_memory;
     bool tried_kernel_memory;
     ARRAY(struct provider *) jitdumps;
+    /* From a pid to the index of its latest jitdump. */
+    struct number_map latest_jitdump;
 };
 
 /* Each kind's struct begins with this. */
@@ -22,7 +35,7 @@ struct provider {
     const struct provider_calls *calls;
     struct surroundings *around;
     const struct module *module;
-    /* Why there are no names, or why they are doubtful; or NULL. */
+    /* Why names are missing, or NULL. */
     char *complaint;
 };
 
@@ -49,11 +62,15 @@ extern const struct provider_calls jitdump_provider;
 /* NULL for a module that can have no names. */
 struct provider *symbolizer_provider(struct symbolizer *symbolizer, const struct module *module);
 
+/* Whether the file of a MODULE_PERF_MAP names any code. */
+bool perf_map_is_written(struct provider *provider);
+
+/* The start of a search for the file with a build id, which may have the size 0. */
+struct search provider_search(const struct provider *provider, struct build_id build_id);
 /* The first complaint stands. */
 PRINTF_LIKE(2, 3) void provider_complain(struct provider *provider, const char *format, ...);
-/* For a file that was taken by its path alone: complains if there is reason to think that it is not the recorded one.
- */
-void provider_judge_file(struct provider *provider, const struct elf_file *file);
+/* A sentence on how to supply the module's file, which was at `path`. The caller frees it. */
+char *provider_cure_for_file(const struct provider *provider, const char *path, bool has_build_id);
 /* The container that the module's process still runs in, if any. */
 struct container provider_container(const struct provider *provider);
 /* Bytes at a run-time address in the recording's copy of the kernel's memory. */

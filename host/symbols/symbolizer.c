@@ -17,7 +17,8 @@ struct symbolizer {
 struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struct recording *recording)
 {
     struct symbolizer *symbolizer = NEW(struct symbolizer);
-    symbolizer->around = (struct surroundings){.binary_cache = binary_cache, .recording = recording};
+    symbolizer->around =
+        (struct surroundings){.symbolizer = symbolizer, .binary_cache = binary_cache, .recording = recording};
     return symbolizer;
 }
 
@@ -25,7 +26,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 {
     if (!symbolizer)
         return;
-    for (size_t id = 0; id < symbolizer->modules.count; id++) {
+    for (size_t id = symbolizer->modules.count; id-- > 0;) {
         struct provider *provider = symbolizer->modules.items[id].provider;
         if (!provider)
             continue;
@@ -36,6 +37,9 @@ void symbolizer_free(struct symbolizer *symbolizer)
     }
     elf_file_close(symbolizer->around.kernel_memory);
     free(symbolizer->around.jitdumps.items);
+    number_map_free(&symbolizer->around.latest_jitdump);
+    strings_free(&symbolizer->around.installations.names);
+    free(symbolizer->around.installations.likenesses.items);
     free(symbolizer->modules.items);
     free(symbolizer);
 }

@@ -27,11 +27,8 @@ bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module 
  * the symbolizer. */
 struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module *module, uint64_t address);
 
-/* How a complaint starts when it is about the names that were found, not about those that were not. */
-#define DOUBTFUL_NAMES "names may be wrong"
-
-/* For a module in which names were looked up: why it has none, or why they are doubtful, and the cure, in one line.
- * NULL when all is well. It lasts as long as the symbolizer. */
+/* For a module in which names were looked up: why some or all are missing, and the cure, in one line. A name that may
+ * be wrong is never given. NULL when all is well. It lasts as long as the symbolizer. */
 const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module);
 
 #endif

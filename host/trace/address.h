@@ -7,10 +7,9 @@
 
 struct address_printer;
 
-/* For a field of `field_size` bytes and an extension of %p such as "I6c". NULL when the library refuses it. */
-struct address_printer *address_printer_new(const char *extension, size_t length, uint32_t field_size,
-                                            struct trace_layout layout);
-/* `printer` may be NULL in both. */
+/* For an extension of %p such as "I6c". NULL when it is of no known kind. */
+struct address_printer *address_printer_new(const char *extension, size_t length, struct trace_layout layout);
+/* `printer` may be NULL. */
 void address_printer_free(struct address_printer *printer);
 void address_print(struct address_printer *printer, struct bytes address, text_buffer *text);
 

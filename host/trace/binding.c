@@ -52,6 +52,9 @@ static bool fits(uint32_t type, const struct field *field)
     type = type == PH_TYPE_INT64_POINTER ? PH_TYPE_INT64 : type == PH_TYPE_UINT64_POINTER ? PH_TYPE_UINT64 : type;
     if (!integer_type_size(field->type))
         return false;
+    /* The format gives an argument as an unsigned register, so a handler may take it as one. */
+    if (field->register_size && !integer_type_is_signed(type) && integer_type_size(type) >= field->register_size)
+        return true;
     if (integer_type_is_signed(type) == field->is_signed)
         return integer_type_size(type) >= field->size;
     return integer_type_is_signed(type) && integer_type_size(type) > field->size;

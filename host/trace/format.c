@@ -1,5 +1,6 @@
 #include "trace/format.h"
 
+#include "trace/format_sanitizer.h"
 #include "trace/parser.h"
 #include "trace/program.h"
 
@@ -24,27 +25,11 @@ static uint32_t integer_type(uint32_t size, bool is_signed)
     return PH_TYPE_INT8 + 2 * (uint32_t)__builtin_ctz(size) + !is_signed;
 }
 
-/* The size of the C type that a declaration starts with, or 0 for one that only the kernel knows. */
-static uint32_t size_of_type(const char *declaration, struct trace_layout layout)
+static struct integer_type declared_type(const char *declaration, struct trace_layout layout)
 {
-    static const char *const words_by_size[][10] = {
-        {"char", "bool", "u8", "s8", "__u8", "__s8", "uint8_t", "int8_t"},
-        {"short", "u16", "s16", "__u16", "__s16", "uint16_t", "int16_t", "__le16", "__be16"},
-        {"int", "u32", "s32", "__u32", "__s32", "uint32_t", "int32_t", "__le32", "__be32"},
-        {"u64", "s64", "__u64", "__s64", "uint64_t", "int64_t", "__le64", "__be64"},
-    };
-    static const char *const long_words[] = {"long", "size_t", "ssize_t", "cpumask_t", NULL};
-    uint32_t size = 0;
-    uint32_t longs = 0;
-    struct tokens type = tokens_over((struct bytes){(const uint8_t *)declaration, strcspn(declaration, "[")});
-    for (; type.kind == TOKEN_WORD; tokens_advance(&type)) {
-        longs += token_is_among(&type, long_words);
-        for (uint32_t at = 0; at < LENGTH_OF(words_by_size) && !size; at++)
-            size = token_is_among(&type, words_by_size[at]) ? 1U << at : 0;
-    }
-    if (token_is(&type, "*") || longs == 1)
-        return layout.long_size;
-    return longs ? sizeof(uint64_t) : size;
+    struct tokens tokens = tokens_over((struct bytes){(const uint8_t *)declaration, strlen(declaration)});
+    const struct c_type type = c_type_take(&tokens, layout.long_size);
+    return type.is_pointer ? (struct integer_type){layout.long_size, false} : type.integer;
 }
 
 static enum field_place place_of(const struct tep_format_field *parsed)
@@ -63,24 +48,44 @@ static bool holds_characters(const char *declaration)
            !strstr(declaration, "signed char");
 }
 
-static void choose_type(struct field *field, struct trace_layout layout)
+/* The kernel stores each argument as an unsigned register. The caller may leave anything in the bits above its type. */
+static void narrow_to_argument(struct field *field, struct trace_layout layout)
 {
-    const bool is_single = field->place == FIELD_FIXED && !field->has_brackets;
-    if (is_single && is_integer_size(field->size)) {
+    struct integer_type type = declared_type(field->declaration, layout);
+    if (strstr(field->declaration, "enum ") && !type.size)
+        type = (struct integer_type){sizeof(uint32_t), false};
+    if (field->is_signed || !type.size || type.size > field->size || (type.size == field->size && !type.is_signed))
+        return;
+    field->register_offset = field->offset;
+    field->register_size = (uint8_t)field->size;
+    field->offset += layout.big_endian ? field->size - type.size : 0;
+    field->size = type.size;
+    field->is_signed = type.is_signed;
+}
+
+static void choose_type(struct field *field, const struct format *format, const struct tep_format_field *parsed)
+{
+    const bool has_brackets = strchr(field->declaration, '[');
+    if (field->place == FIELD_FIXED && !has_brackets && is_integer_size(field->size)) {
+        if (starts_with(format->name, "syscalls:sys_enter_") && !field->is_common)
+            narrow_to_argument(field, format->layout);
         field->type = integer_type(field->size, field->is_signed);
         field->element_size = field->size;
         return;
     }
-    field->element_size = size_of_type(field->declaration, layout);
+    field->element_size = declared_type(field->declaration, format->layout).size;
     if (!field->element_size)
-        field->element_size =
-            is_integer_size(field->printed_element_size) && field->has_brackets ? field->printed_element_size : 1;
+        field->element_size = has_brackets && is_integer_size(parsed->elementsize) ? parsed->elementsize : 1;
     field->type = holds_characters(field->declaration) ? PH_TYPE_STRING : PH_TYPE_ARRAY;
 }
 
-static void add_fields(struct format *format, const struct tep_format_field *parsed, bool is_common)
+/* It frees the list. */
+static void add_fields(struct format *format, struct tep_format_field **list, bool is_common)
 {
-    for (; parsed; parsed = parsed->next) {
+    if (!list)
+        out_of_memory();
+    for (struct tep_format_field **each = list; *each; each++) {
+        const struct tep_format_field *parsed = *each;
         if (strings_intern(&format->field_names, parsed->name) != format->field_count)
             continue;
         struct field *field = &format->fields[format->field_count];
@@ -90,13 +95,12 @@ static void add_fields(struct format *format, const struct tep_format_field *par
             .offset = (uint32_t)parsed->offset,
             .size = (uint32_t)parsed->size,
             .place = place_of(parsed),
-            .printed_element_size = parsed->elementsize,
             .is_signed = parsed->flags & TEP_FIELD_IS_SIGNED,
             .is_common = is_common,
-            .has_brackets = strchr(parsed->type, '['),
         };
-        choose_type(field, format->layout);
+        choose_type(field, format, parsed);
     }
+    free(list);
 }
 
 struct format *format_parse(const char *name, struct bytes source, struct trace_layout layout)
@@ -105,15 +109,15 @@ struct format *format_parse(const char *name, struct bytes source, struct trace_
     *format = (struct format){.name = name, .layout = layout, .swapped = layout.big_endian != tep_is_bigendian()};
     struct sanitized_format sanitized = {0};
     sanitize_format(source, &sanitized);
-    struct tep_event *event = parser_run(text_string(&sanitized.text), layout);
+    struct tep_handle *tep;
+    struct tep_event *event = parser_run(text_string(&sanitized.text), layout, &tep);
     if (event) {
         format->fields = arena_allocate(&format->arena, sanitized.field_names.by_id.count * sizeof *format->fields);
-        add_fields(format, event->format.common_fields, true);
-        add_fields(format, event->format.fields, false);
+        add_fields(format, tep_event_common_fields(event), true);
+        add_fields(format, tep_event_fields(event), false);
+        tep_free(tep);
     }
-    format->program = program_compile(format, event, &sanitized);
-    if (event)
-        tep_free(event->tep);
+    format->program = program_compile(format, sanitized.print_format);
     sanitized_free(&sanitized);
     return format;
 }

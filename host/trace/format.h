@@ -2,7 +2,7 @@
 #ifndef PERFHOST_TRACE_FORMAT_H
 #define PERFHOST_TRACE_FORMAT_H
 
-#include "util/cursor.h"
+#include "trace/c_types.h"
 #include "util/strings.h"
 
 enum {
@@ -38,11 +38,11 @@ struct field {
     uint32_t type;
     /* 1, 2, 4 or 8. */
     uint32_t element_size;
-    /* The size that perf takes an element to have when it prints one; it may be wrong, or 0. */
-    uint32_t printed_element_size;
+    /* For a system call's argument, which is the part of a register that its type covers: that whole register. */
+    uint32_t register_offset;
+    uint8_t register_size;
     bool is_signed;
     bool is_common;
-    bool has_brackets;
 };
 
 struct format {

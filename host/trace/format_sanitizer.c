@@ -1,7 +1,6 @@
-/* Sanitizing a format's field declarations. */
 #include "trace/format_sanitizer.h"
 
-void sanitize_copy_token(struct tokens *tokens, struct sanitized_format *sanitized)
+static void copy_token(struct tokens *tokens, struct sanitized_format *sanitized)
 {
     text_write(&sanitized->text, tokens->start, tokens->length);
     text_add(&sanitized->text, " ");
@@ -26,9 +25,9 @@ static bool sanitize_brackets(struct tokens *line, struct sanitized_format *sani
     while (!token_is(line, "]")) {
         if (line->kind != TOKEN_WORD && line->kind != TOKEN_SIGN)
             return false;
-        sanitize_copy_token(line, sanitized);
+        copy_token(line, sanitized);
     }
-    sanitize_copy_token(line, sanitized);
+    copy_token(line, sanitized);
     return true;
 }
 
@@ -38,7 +37,7 @@ static bool sanitize_declaration(struct tokens *line, struct sanitized_format *s
     size_t count = 0;
     for (; skip_attributes(line), line->kind == TOKEN_WORD || (count && token_is(line, "*")); count++) {
         *name = *line;
-        sanitize_copy_token(line, sanitized);
+        copy_token(line, sanitized);
     }
     if (count < 2 || name->kind != TOKEN_WORD)
         return false;
@@ -48,7 +47,7 @@ static bool sanitize_declaration(struct tokens *line, struct sanitized_format *s
         return false;
     if (line->kind == TOKEN_WORD) {
         *name = *line;
-        sanitize_copy_token(line, sanitized);
+        copy_token(line, sanitized);
     }
     return true;
 }
@@ -72,7 +71,7 @@ static bool sanitize_field(struct tokens *line, struct sanitized_format *sanitiz
     text_add(&sanitized->text, "field:");
     if (!tokens_skip(line, ":") || !sanitize_declaration(line, sanitized, &name) || !token_is(line, ";"))
         return false;
-    sanitize_copy_token(line, sanitized);
+    copy_token(line, sanitized);
     if (!sanitize_property(line, sanitized, "offset") || !sanitize_property(line, sanitized, "size") ||
         (line->kind != TOKEN_END && !sanitize_property(line, sanitized, "signed")))
         return false;
@@ -91,11 +90,10 @@ static struct bytes next_line(struct cursor *in)
     return (struct bytes){cursor_bytes(in, size), size};
 }
 
-/* Stops at the line of the print format. False if a field had to be left out. */
-static bool sanitize_fields(struct cursor *in, struct sanitized_format *sanitized)
+/* Stops at the line of the print format. */
+static void sanitize_fields(struct cursor *in, struct sanitized_format *sanitized)
 {
     enum { LONGEST_LINE = 1024 };
-    bool whole = true;
     bool in_common = true;
     for (struct cursor next = *in; next.left; *in = next) {
         const struct bytes bytes = next_line(&next);
@@ -108,39 +106,22 @@ static bool sanitize_fields(struct cursor *in, struct sanitized_format *sanitize
             text_add(&sanitized->text, "\n");
         } else if (tokens_skip(&line, "field") && (bytes.size > LONGEST_LINE || !sanitize_field(&line, sanitized))) {
             sanitized->text.count = start;
-            whole = false;
         }
-        if (in_common)
-            sanitized->common_count = sanitized->field_names.by_id.count;
     }
     text_add(&sanitized->text, in_common ? "\n\n" : "\n");
-    return whole;
 }
 
 void sanitize_format(struct bytes source, struct sanitized_format *sanitized)
 {
     struct cursor in = cursor_over(source.data, MIN(source.size, MAX_FORMAT_SIZE), false);
     text_add(&sanitized->text, "name: sanitized\nID: 1\nformat:\n");
-    const bool whole = sanitize_fields(&in, sanitized) && source.size <= MAX_FORMAT_SIZE;
-    text_add(&sanitized->text, "print fmt: \"\"");
-
-    const size_t arguments_start = sanitized->text.count;
-    struct tokens tokens = tokens_over((struct bytes){in.at, in.left});
-    if (!whole || !sanitize_print_format(&tokens, sanitized)) {
-        sanitized->text.count = arguments_start;
-        sanitized->print_string = NULL;
-    }
-    text_add(&sanitized->text, "\n");
+    sanitize_fields(&in, sanitized);
+    text_add(&sanitized->text, "print fmt: \"\"\n");
+    sanitized->print_format = (struct bytes){in.at, source.size <= MAX_FORMAT_SIZE ? in.left : 0};
 }
 
 void sanitized_free(struct sanitized_format *sanitized)
 {
     free(sanitized->text.items);
-    strings_free(&sanitized->quoted);
     strings_free(&sanitized->field_names);
-}
-
-const char *sanitized_atom(const struct sanitized_format *sanitized, const char *atom)
-{
-    return atom[0] == QUOTED_MARK ? sanitized->quoted.by_id.items[strtoul(atom + 1, NULL, 10)] : atom;
 }

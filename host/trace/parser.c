@@ -5,9 +5,9 @@
 /* The parser keeps its input in globals of the library. */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 
-struct tep_event *parser_run(const char *text, struct trace_layout layout)
+struct tep_event *parser_run(const char *text, struct trace_layout layout, struct tep_handle **owner)
 {
-    struct tep_handle *tep = tep_alloc();
+    struct tep_handle *tep = *owner = tep_alloc();
     if (!tep)
         out_of_memory();
     tep_set_file_bigendian(tep, layout.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);

@@ -6,7 +6,7 @@
 
 #include "trace/format.h"
 
-/* `text` must be sanitized, or the host's own. Free the event's `tep` with tep_free. NULL when it cannot be parsed. */
-struct tep_event *parser_run(const char *text, struct trace_layout layout);
+/* `text` must be sanitized, or the host's own. NULL when it cannot be parsed; otherwise free `*owner` with tep_free. */
+struct tep_event *parser_run(const char *text, struct trace_layout layout, struct tep_handle **owner);
 
 #endif

@@ -33,13 +33,6 @@ __attribute__((always_inline)) static inline uint64_t payload_number(const struc
     }
 }
 
-/* `size` is 1 to 8. */
-static inline uint64_t extend_sign(uint64_t value, uint32_t size)
-{
-    const unsigned unused_bits = 64 - 8 * size;
-    return (uint64_t)((int64_t)(value << unused_bits) >> unused_bits);
-}
-
 /* For a field of an integer type. */
 static inline uint64_t payload_integer(const struct payload *payload, const struct field *field)
 {

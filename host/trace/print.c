@@ -27,7 +27,9 @@ static void print_padded_number(text_buffer *text, uint64_t magnitude, bool nega
     char digits[LONGEST_DIGITS];
     const int count = magnitude || padding.precision ? (int)(format_digits(digits, magnitude, letter) - digits) : 0;
     int zeros = MAX(padding.precision - count, 0);
-    const char *prefix = negative ? "-" : "";
+    const char *prefix = negative                                                    ? "-"
+                         : padding.positive_sign && (letter == 'd' || letter == 'i') ? padding.positive_sign
+                                                                                     : "";
     if (padding.alternate && magnitude && (letter == 'x' || letter == 'X'))
         prefix = letter == 'x' ? "0x" : "0X";
     if (padding.alternate && letter == 'o' && !zeros && (magnitude || !count))
@@ -66,9 +68,8 @@ static struct padding padding_of(const struct printing *printing, const struct s
 
 static void print_number(const struct printing *printing, const struct step *step)
 {
-    uint64_t value = expression_value(step->argument, &printing->payload);
-    value = step->is_signed ? extend_sign(value, step->size) : value & UINT64_MAX >> (64 - 8 * step->size);
-    const bool negative = step->is_signed && (int64_t)value < 0;
+    uint64_t value = convert_integer(expression_value(step->argument, &printing->payload), step->type);
+    const bool negative = step->type.is_signed && (int64_t)value < 0;
     value = negative ? 0 - value : value;
     if (!step->is_plain) {
         print_padded_number(printing->text, value, negative, step->letter, padding_of(printing, step));
@@ -97,11 +98,11 @@ static void print_pointer(const struct printing *printing, const struct step *st
     }
 }
 
-/* Without a '*', perf prints one byte whatever the width. */
+/* The width is how many. */
 static void print_bytes(const struct printing *printing, const struct step *step)
 {
     struct bytes bytes = payload_field(&printing->payload, step->argument->field);
-    const size_t wanted = step->star ? (size_t)star_value(printing, step) : 1;
+    const size_t wanted = step->star ? (size_t)star_value(printing, step) : (size_t)MAX(step->padding.width, 1);
     bytes.size = MIN(bytes.size, wanted);
     print_hex_bytes(printing->text, bytes, step->separator);
 }
@@ -114,6 +115,11 @@ static void print_conversion(const struct printing *printing, const struct step 
     case STEP_NUMBER:
         print_number(printing, step);
         break;
+    case STEP_CHARACTER: {
+        const uint8_t character = (uint8_t)expression_value(step->argument, &printing->payload);
+        print_padded(printing->text, (struct bytes){&character, 1}, &step->padding);
+        break;
+    }
     case STEP_STRING: {
         const struct padding padding = padding_of(printing, step);
         print_string(printing, step->argument, &padding);
@@ -127,11 +133,9 @@ static void print_conversion(const struct printing *printing, const struct step 
     case STEP_BYTES:
         print_bytes(printing, step);
         break;
-    case STEP_ADDRESS: {
-        const struct field *field = step->argument->field;
-        address_print(step->address, payload_bytes(&printing->payload, field->offset, field->size), printing->text);
+    case STEP_ADDRESS:
+        address_print(step->address, payload_field(&printing->payload, step->argument->field), printing->text);
         break;
-    }
     }
 }
 
@@ -149,7 +153,7 @@ void print_payload(const struct printing *printing)
 {
     const struct program *program = printing->format->program;
     if (program->steps.count == 0)
-        print_unparsed(printing);
+        print_fields(printing);
     for (size_t at = 0; at < program->steps.count && printing->text->count < MAX_PRINTED_SIZE; at++) {
         const struct step *step = &program->steps.items[at];
         print_literal(printing->text, step);
@@ -170,12 +174,14 @@ static void print_with_value(const struct printing *printing, const struct expre
     enum { USUAL_PAYLOAD = 512 };
     uint8_t usual[USUAL_PAYLOAD] = {0};
     struct printing changed = *printing;
-    changed.payload.size = MAX(printing->payload.size, field->offset + field->size);
+    const uint32_t offset = field->register_size ? field->register_offset : field->offset;
+    const uint32_t size = field->register_size ? field->register_size : field->size;
+    changed.payload.size = MAX(printing->payload.size, offset + size);
     AUTO_FREE uint8_t *large = changed.payload.size > sizeof usual ? must_allocate(changed.payload.size, 1) : NULL;
     uint8_t *copy = large ? large : usual;
     if (printing->payload.size)
         memcpy(copy, printing->payload.data, printing->payload.size);
-    store_integer(copy + field->offset, value, field->size, printing->format->layout.big_endian);
+    store_integer(copy + offset, value, size, printing->format->layout.big_endian);
     changed.payload.data = copy;
     print_string(&changed, argument, &(struct padding){.precision = NO_PRECISION});
 }
@@ -189,7 +195,7 @@ bool print_value_name(const struct printing *printing, const struct field *field
         const struct step *step = &program->steps.items[at];
         if (step->kind != STEP_STRING)
             continue;
-        if (step->argument->kind == EXPRESSION_FIELD && step->argument->field == field) {
+        if (step->argument->kind == EXPRESSION_STORED && step->argument->field == field) {
             const char *string = printing->kernel->string(printing->kernel->context, value);
             text_add(text, string ? string : "");
         } else if (expression_names_field(step->argument, field)) {

@@ -1,4 +1,4 @@
-/* Printing a payload as perf 6.1 does, without reading outside it. */
+/* Printing a payload by its print format, without reading outside it. */
 #ifndef PERFHOST_TRACE_PRINT_H
 #define PERFHOST_TRACE_PRINT_H
 
@@ -31,6 +31,9 @@ bool print_value_name(const struct printing *printing, const struct field *field
 /* For the files that print. */
 void print_string(const struct printing *printing, const struct expression *expression, const struct padding *padding);
 void print_hex_bytes(text_buffer *text, struct bytes bytes, const char *separator);
-void print_unparsed(const struct printing *printing);
+/* As "1 10", or braced as "{0x1,0xa}". */
+void print_integers(const struct printing *printing, struct bytes data, uint32_t element_size, bool is_braced);
+void print_padded(text_buffer *text, struct bytes string, const struct padding *padding);
+void print_fields(const struct printing *printing);
 
 #endif

@@ -17,10 +17,10 @@ static void pad(text_buffer *text, size_t start, const struct padding *padding)
     }
 }
 
-static void print_padded(text_buffer *text, struct bytes bytes, const struct padding *padding)
+void print_padded(text_buffer *text, struct bytes string, const struct padding *padding)
 {
     const size_t start = text->count;
-    text_write(text, bytes.data, bytes_before_nul(bytes).size);
+    text_write(text, string.data, bytes_before_nul(string).size);
     pad(text, start, padding);
 }
 
@@ -31,53 +31,49 @@ static void print_name(text_buffer *text, const char *name, const struct padding
     pad(text, start, padding);
 }
 
-/* perf takes any single field of a pointer's size for the address of a string in the kernel. */
-static void print_field(const struct printing *printing, const struct field *field, const struct padding *padding)
+/* A string that the recording lacks is shown by its address. */
+static void print_kernel_string(const struct printing *printing, uint64_t address, const struct padding *padding)
 {
-    const struct payload *payload = &printing->payload;
-    if (field->has_brackets || field->size != printing->format->layout.long_size) {
-        print_padded(printing->text, payload_bytes(payload, field->offset, field->size ? field->size : SIZE_MAX),
-                     padding);
-        return;
-    }
-    const uint64_t address = payload_number(payload, field->offset, field->size);
     const char *string = printing->kernel->string(printing->kernel->context, address);
     if (string)
-        text_add(printing->text, string);
+        print_name(printing->text, string, padding);
     else
         text_hex(printing->text, "", address);
 }
 
-/* perf pads each name by itself, and names 0 by the first entry whose value it does not know. */
+/* What a table of names is searched for: as in the table, it is not extended with its sign. */
+static uint64_t named_value(const struct expression *table, const struct payload *payload)
+{
+    const struct expression *value = table->operands[0];
+    return low_bytes(expression_value(value, payload), MAX(value->type.size, sizeof(int32_t)));
+}
+
 static void print_flags(text_buffer *text, const struct expression *flags, uint64_t value,
                         const struct padding *padding)
 {
+    const size_t start = text->count;
     const char *delimiter = "";
     for (size_t at = 0; at < flags->name_count && text->count < MAX_PRINTED_SIZE; at++) {
         const struct value_name *flag = &flags->names[at];
-        const uint64_t bits = (uint64_t)flag->value;
-        if (value == 0 && flag->value < 0) {
-            print_name(text, flag->name, padding);
-            return;
-        }
-        if (flag->value > 0 && (value & bits) == bits) {
+        if (flag->value && (value & flag->value) == flag->value) {
             text_add(text, delimiter);
-            print_name(text, flag->name, padding);
+            text_add(text, flag->name);
             delimiter = flags->text;
-            value &= ~bits;
+            value &= ~flag->value;
         }
     }
     if (value) {
         text_add(text, delimiter);
         text_hex(text, "0x", value);
     }
+    pad(text, start, padding);
 }
 
 static void print_symbol(text_buffer *text, const struct expression *symbols, uint64_t value,
                          const struct padding *padding)
 {
     for (size_t at = 0; at < symbols->name_count; at++) {
-        if ((uint64_t)symbols->names[at].value == value) {
+        if (symbols->names[at].value == value) {
             print_name(text, symbols->names[at].name, padding);
             return;
         }
@@ -93,22 +89,55 @@ void print_hex_bytes(text_buffer *text, struct bytes bytes, const char *separato
     }
 }
 
-static size_t count_of(const struct expression *array, const struct payload *payload)
+void print_integers(const struct printing *printing, struct bytes data, uint32_t element_size, bool is_braced)
 {
-    const int count = (int)expression_value(array->operands[0], payload);
-    return count > 0 ? (size_t)count : 0;
+    const struct payload elements = {data.data, data.size, printing->payload.swapped};
+    text_add(printing->text, is_braced ? "{" : "");
+    for (size_t at = 0; at + element_size <= data.size; at += element_size) {
+        const uint64_t value = payload_number(&elements, at, element_size);
+        text_add(printing->text, !at ? "" : is_braced ? "," : " ");
+        if (is_braced)
+            text_hex(printing->text, "0x", value);
+        else
+            text_decimal(printing->text, value);
+    }
+    text_add(printing->text, is_braced ? "}" : "");
 }
 
-static void print_integers(const struct printing *printing, const struct expression *array)
+static void print_array(const struct printing *printing, const struct expression *array)
 {
     const struct payload *payload = &printing->payload;
-    const uint64_t given = expression_value(array->operands[1], payload);
+    const uint64_t given = array->operands[1] ? expression_value(array->operands[1], payload) : 1;
     const uint32_t size = given == 2 || given == 4 || given == 8 ? (uint32_t)given : 1;
-    const size_t count = count_of(array, payload);
-    const size_t start = payload_start(payload, array->field);
-    for (size_t at = 0; at < count && start + (at + 1) * size <= payload->size; at++) {
-        text_add(printing->text, at ? " " : "");
-        text_decimal(printing->text, payload_number(payload, start + at * size, size));
+    const int count = (int)expression_value(array->operands[0], payload);
+    struct bytes data = payload_field(payload, array->field);
+    data.size = MIN(data.size, (size_t)MAX(count, 0) * size);
+    if (array->kind == EXPRESSION_HEX)
+        print_hex_bytes(printing->text, data, array->text);
+    else
+        print_integers(printing, data, size, array->kind == EXPRESSION_BRACED_INTEGERS);
+}
+
+/* As "0-3,8". The mask is an array of longs. */
+static void print_cpu_list(const struct printing *printing, const struct field *field)
+{
+    const struct bytes data = payload_field(&printing->payload, field);
+    const struct payload mask = {data.data, data.size, printing->payload.swapped};
+    const uint32_t size = printing->format->layout.long_size;
+    const char *gap = "";
+    for (size_t cpu = 0, run = 0; cpu <= 8 * data.size; cpu++) {
+        if (payload_number(&mask, cpu / 8 / size * size, size) >> cpu % (8 * size) & 1) {
+            run++;
+        } else if (run) {
+            text_add(printing->text, gap);
+            text_decimal(printing->text, cpu - run);
+            if (run > 1) {
+                text_add(printing->text, "-");
+                text_decimal(printing->text, cpu - 1);
+            }
+            gap = ",";
+            run = 0;
+        }
     }
 }
 
@@ -132,36 +161,30 @@ void print_string(const struct printing *printing, const struct expression *expr
 
     const struct field *field = expression->field;
     switch (expression->kind) {
-    case EXPRESSION_CONSTANT:
-        if (expression->text)
-            print_name(printing->text, expression->text, padding);
+    case EXPRESSION_LITERAL:
+        print_name(printing->text, expression->text, padding);
         break;
-    case EXPRESSION_FIELD:
-        print_field(printing, field, padding);
-        break;
-    case EXPRESSION_STRING:
-        /* perf reads up to the NUL, whatever the length. */
-        print_padded(printing->text, payload_bytes(payload, payload_start(payload, field), SIZE_MAX), padding);
+    case EXPRESSION_DATA:
+        print_padded(printing->text, payload_field(payload, field), padding);
         break;
     case EXPRESSION_FLAGS:
-        print_flags(printing->text, expression, expression_value(expression->operands[0], payload), padding);
+        print_flags(printing->text, expression, named_value(expression, payload), padding);
         break;
     case EXPRESSION_SYMBOL:
-        print_symbol(printing->text, expression, expression_value(expression->operands[0], payload), padding);
+        print_symbol(printing->text, expression, named_value(expression, payload), padding);
         break;
     case EXPRESSION_HEX:
-        print_hex_bytes(printing->text,
-                        payload_bytes(payload, payload_start(payload, field), count_of(expression, payload)),
-                        expression->text);
-        break;
     case EXPRESSION_INTEGERS:
-        print_integers(printing, expression);
+    case EXPRESSION_BRACED_INTEGERS:
+        print_array(printing, expression);
         break;
     case EXPRESSION_BITMASK:
         print_bitmask(printing, field, padding);
         break;
-    default:
-        /* perf prints nothing for the rest, even for a string behind a cast. */
+    case EXPRESSION_CPU_LIST:
+        print_cpu_list(printing, field);
         break;
+    default:
+        print_kernel_string(printing, expression_value(expression, payload), padding);
     }
 }

@@ -1,82 +1,33 @@
-/* Splitting a print format's string as perf 6.1 does, which differs from printf and from later libtraceevents. */
+/* Compiling a print format: its string, split as the kernel's printf splits it, and its arguments. */
 #include "trace/program.h"
 
 #include "trace/address.h"
-#include "trace/parser.h"
 
 struct compiling {
     struct format *format;
-    const struct sanitized_format *sanitized;
     struct program *program;
-    /* The rest of the string, and the arguments that it has not used. */
+    /* The rest of the string, and of the arguments. */
     const char *at;
-    const struct tep_print_arg *arguments;
+    ARRAY(const struct expression *) arguments;
+    size_t arguments_used;
     /* What will stand before the next conversion. */
     text_buffer literal;
 };
 
-static void add_step(struct compiling *self, struct step step)
+static bool add_step(struct compiling *self, struct step step)
 {
     step.literal_length = self->literal.count;
     text_repeat(&self->literal, '\0', SHORT_LITERAL);
     step.literal = arena_copy(&self->format->arena, self->literal.items, self->literal.count);
     self->literal.count = 0;
     *ARRAY_PUSH(&self->program->steps) = step;
+    return true;
 }
 
 /* NULL when none is left. */
 static const struct expression *next_argument(struct compiling *self)
 {
-    const struct tep_print_arg *parsed = self->arguments;
-    if (!parsed)
-        return NULL;
-    self->arguments = parsed->next;
-    return expression_compile(self->format, self->sanitized, parsed);
-}
-
-static void add_digit(struct padding *padding, char digit)
-{
-    int *number = padding->precision == NO_PRECISION ? &padding->width : &padding->precision;
-    padding->zeros |= number == &padding->width && *number == 0 && digit == '0';
-    *number = MIN(*number * 10 + (digit - '0'), MAX_PRINT_WIDTH);
-}
-
-/* Reads up to the conversion's letter. `*longs` counts 'l' up and 'h' down. False when a '*' has no argument. */
-static bool read_modifiers(struct compiling *self, struct step *step, int *longs)
-{
-    for (; *self->at && strchr("#-.*hlLzZ0123456789", *self->at); self->at++) {
-        const char modifier = *self->at;
-        step->padding.alternate |= modifier == '#';
-        step->padding.left_aligned |= modifier == '-';
-        *longs = modifier == 'L' ? 2 : *longs + (modifier == 'l') - (modifier == 'h');
-        if (modifier == '.') {
-            step->padding.precision = 0;
-        } else if (modifier >= '0' && modifier <= '9') {
-            add_digit(&step->padding, modifier);
-        } else if (modifier == '*') {
-            if (step->star || !(step->star = next_argument(self)))
-                return false;
-            step->star_is_precision = step->padding.precision != NO_PRECISION;
-        }
-    }
-    return true;
-}
-
-static bool add_number(struct compiling *self, struct step step, int longs)
-{
-    static const uint8_t sizes[] = {sizeof(char), sizeof(short), sizeof(int), sizeof(uint64_t), sizeof(uint64_t)};
-    if (longs < -2 || longs > 2)
-        return false;
-    step.kind = STEP_NUMBER;
-    step.letter = self->at[-1];
-    step.size = sizes[longs + 2];
-    /* perf hands printf only the low 32 bits of a %zd, so that is never negative. */
-    const bool is_size = longs == 0 && (self->at[-2] | 0x20) == 'z';
-    step.is_signed = (step.letter == 'd' || step.letter == 'i') && !is_size;
-    step.is_plain = !step.star && !step.padding.width && step.padding.precision == NO_PRECISION &&
-                    !step.padding.alternate && step.letter != 'o' && step.letter != 'X';
-    add_step(self, step);
-    return true;
+    return self->arguments_used < self->arguments.count ? self->arguments.items[self->arguments_used++] : NULL;
 }
 
 /* Consumes the next character if it is one of `letters`. */
@@ -87,109 +38,103 @@ static char take_among(struct compiling *self, const char *letters)
     return *self->at++;
 }
 
-/* Consumes the rest of an extension such as "ISpc". False for an IP address of no known kind, which prints nothing. */
-static bool take_address_options(struct compiling *self, char letter)
+static void add_digit(struct padding *padding, char digit)
 {
-    if (letter != 'I' && letter != 'i') {
-        take_among(self, letter == 'U' ? "LlBb" : "RF");
-        return true;
-    }
-    const char kind = take_among(self, "46S");
-    while (kind == 'S' && take_among(self, "pfs"))
-        continue;
-    if (kind == 'S' || kind == '4')
-        take_among(self, "hnlb");
-    if (kind == 'S' || kind == '6')
-        take_among(self, "c");
-    return kind != '\0';
+    int *number = padding->precision == NO_PRECISION ? &padding->width : &padding->precision;
+    padding->zeros |= number == &padding->width && *number == 0 && digit == '0';
+    *number = MIN(*number * 10 + (digit - '0'), MAX_PRINT_WIDTH);
 }
 
-/* perf's own words. */
-static void add_wrong_type(struct compiling *self, enum tep_print_arg_type type)
+/* Reads the flags, the width and the precision. False when a '*' has no number. */
+static bool read_padding(struct compiling *self, struct step *step)
 {
-    text_add(&self->literal, "ARG TYPE NOT FIELD BUT ");
-    text_decimal(&self->literal, type);
+    for (char modifier; (modifier = take_among(self, "#-+ .*0123456789"));) {
+        step->padding.alternate |= modifier == '#';
+        step->padding.left_aligned |= modifier == '-';
+        if (modifier == '+' || modifier == ' ') {
+            step->padding.positive_sign = modifier == '+' ? "+" : " ";
+        } else if (modifier == '.') {
+            step->padding.precision = 0;
+        } else if (modifier >= '0' && modifier <= '9') {
+            add_digit(&step->padding, modifier);
+        } else if (modifier == '*') {
+            if (step->star || !(step->star = next_argument(self)) || !step->star->is_number)
+                return false;
+            step->star_is_precision = step->padding.precision != NO_PRECISION;
+        }
+    }
+    return true;
 }
 
-static void add_address(struct compiling *self, struct step step, enum tep_print_arg_type type)
+static uint8_t read_size(struct compiling *self)
 {
-    const char *extension = self->at - 1;
-    if (!take_address_options(self, *extension))
-        return;
-    if (step.argument->kind != EXPRESSION_FIELD) {
-        add_wrong_type(self, type);
-        return;
-    }
+    if (take_among(self, "h"))
+        return take_among(self, "h") ? sizeof(uint8_t) : sizeof(uint16_t);
+    if (take_among(self, "lzZt"))
+        return take_among(self, "l") ? sizeof(uint64_t) : self->format->layout.long_size;
+    return take_among(self, "L") ? sizeof(uint64_t) : sizeof(uint32_t);
+}
+
+static bool add_number(struct compiling *self, struct step step)
+{
+    step.kind = step.letter == 'c' ? STEP_CHARACTER : STEP_NUMBER;
+    step.type.is_signed = step.letter == 'd' || step.letter == 'i';
+    step.is_plain = !step.star && !step.padding.width && step.padding.precision == NO_PRECISION &&
+                    !step.padding.alternate && !step.padding.positive_sign && step.letter != 'o' && step.letter != 'X';
+    return step.argument->is_number && add_step(self, step);
+}
+
+/* The extension, such as "ISpc", is the rest of a %p. */
+static bool add_address(struct compiling *self, struct step step, const char *extension)
+{
+    if (step.argument->kind != EXPRESSION_DATA)
+        return false;
     step.kind = STEP_ADDRESS;
-    step.address = address_printer_new(extension, (size_t)(self->at - extension), step.argument->field->size,
-                                       self->format->layout);
-    add_step(self, step);
+    step.address = address_printer_new(extension, (size_t)(self->at - extension), self->format->layout);
+    return step.address && add_step(self, step);
 }
 
-static void add_bytes(struct compiling *self, struct step step, enum tep_print_arg_type type)
+static bool add_bytes(struct compiling *self, struct step step, char option)
 {
-    const char option = take_among(self, "CDN");
     step.kind = STEP_BYTES;
     step.separator = option == 'C' ? ":" : option == 'D' ? "-" : option == 'N' ? "" : " ";
-    if (step.argument->kind == EXPRESSION_DYNAMIC_ARRAY)
-        add_step(self, step);
-    else
-        add_wrong_type(self, type);
+    return step.argument->kind == EXPRESSION_DATA && add_step(self, step);
 }
 
-/* The letters of an extension that perf does not know stay in the text. */
-static void add_pointer(struct compiling *self, struct step step, enum tep_print_arg_type type)
+static bool add_pointer(struct compiling *self, struct step step)
 {
-    if (take_among(self, "MmIiU")) {
-        add_address(self, step, type);
-    } else if (take_among(self, "h")) {
-        add_bytes(self, step, type);
-    } else {
-        step.kind = take_among(self, "SF")   ? STEP_FUNCTION_AND_OFFSET
-                    : take_among(self, "sf") ? STEP_FUNCTION
-                                             : STEP_POINTER;
-        add_step(self, step);
-    }
+    const char *extension = self->at;
+    while (take_among(self, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"))
+        continue;
+    const char kind = (char)(self->at > extension ? *extension : 'x');
+    if (strchr("MmIiU", kind))
+        return add_address(self, step, extension);
+    if (kind == 'h')
+        return add_bytes(self, step, extension[1]);
+    step.kind = strchr("SFB", kind) ? STEP_FUNCTION_AND_OFFSET : strchr("sf", kind) ? STEP_FUNCTION : STEP_POINTER;
+    return step.argument->is_number && add_step(self, step);
 }
 
 static bool add_conversion(struct compiling *self)
 {
     struct step step = {.kind = STEP_STRING, .padding.precision = NO_PRECISION};
-    int longs = 0;
-    if (!read_modifiers(self, &step, &longs))
+    if (!read_padding(self, &step))
         return false;
-    const char letter = take_among(self, "duixXosp");
-    if (!letter) {
-        /* perf marks any other letter, %c too, and does not use up its argument. */
-        if (*self->at)
-            text_write(&self->literal, (const char[]){'>', *self->at++, '<'}, 3);
-        return true;
-    }
-    if (!self->arguments)
-        return false;
-    const enum tep_print_arg_type type = self->arguments->type;
+    step.type.size = read_size(self);
+    step.letter = take_among(self, "duixXocsp");
     step.argument = next_argument(self);
-    if (letter == 's')
-        add_step(self, step);
-    else if (letter == 'p')
-        add_pointer(self, step, type);
-    else
-        return add_number(self, step, longs);
-    return true;
-}
-
-static const char *unescaped(const char *character)
-{
-    return *character == 'n' ? "\n" : *character == 't' ? "\t" : *character == 'r' ? "\r" : character;
+    if (!step.letter || !step.argument)
+        return false;
+    if (step.letter == 's')
+        return step.argument->is_text && add_step(self, step);
+    return step.letter == 'p' ? add_pointer(self, step) : add_number(self, step);
 }
 
 static bool add_steps(struct compiling *self)
 {
     while (*self->at) {
         const char *character = self->at++;
-        if (*character == '\\' && *self->at)
-            text_write(&self->literal, unescaped(self->at++), 1);
-        else if (*character != '%' || take_among(self, "%"))
+        if (*character != '%' || take_among(self, "%"))
             text_write(&self->literal, character, 1);
         else if (!add_conversion(self))
             return false;
@@ -199,23 +144,35 @@ static bool add_steps(struct compiling *self)
     return true;
 }
 
+static bool read_print_format(struct compiling *self, struct tokens tokens)
+{
+    if (!tokens_skip(&tokens, "print") || !tokens_skip(&tokens, "fmt") || !tokens_skip(&tokens, ":") ||
+        tokens.kind != TOKEN_QUOTED)
+        return false;
+    self->at = tokens_take_quoted(&tokens, &self->format->arena);
+    while (tokens_skip(&tokens, ",")) {
+        const struct expression *argument = argument_parse(&tokens, self->format);
+        if (!argument)
+            return false;
+        *ARRAY_PUSH(&self->arguments) = argument;
+    }
+    return tokens.kind == TOKEN_END;
+}
+
 static void drop_steps(struct program *program)
 {
     while (program->steps.count)
         address_printer_free(program->steps.items[--program->steps.count].address);
 }
 
-struct program *program_compile(struct format *format, const struct tep_event *event,
-                                const struct sanitized_format *sanitized)
+struct program *program_compile(struct format *format, struct bytes source)
 {
-    struct program *program = NEW(struct program);
-    if (!event || !sanitized->print_string || (unsigned)event->flags & TEP_EVENT_FL_FAILED)
-        return program;
-    struct compiling compiling = {format, sanitized, program, sanitized->print_string, event->print_fmt.args, {0}};
-    if (!add_steps(&compiling))
-        drop_steps(program);
-    free(compiling.literal.items);
-    return program;
+    struct compiling self = {.format = format, .program = NEW(struct program)};
+    if (!read_print_format(&self, tokens_over(source)) || !add_steps(&self))
+        drop_steps(self.program);
+    free(self.arguments.items);
+    free(self.literal.items);
+    return self.program;
 }
 
 void program_free(struct program *program)

@@ -11,6 +11,7 @@ enum step_kind {
     /* Only its literal. */
     STEP_LITERAL,
     STEP_NUMBER,
+    STEP_CHARACTER,
     STEP_STRING,
     /* %p */
     STEP_POINTER,
@@ -30,6 +31,8 @@ struct padding {
     bool left_aligned;
     bool zeros;
     bool alternate;
+    /* NULL for none. */
+    const char *positive_sign;
 };
 
 /* A literal, then a conversion. */
@@ -43,10 +46,9 @@ struct step {
     bool star_is_precision;
     struct padding padding;
 
-    /* For a number: its letter, how many of its bytes count, and whether it has no padding at all. */
+    /* For a number: its letter, the type that it is read as, and whether it has no padding at all. */
     char letter;
-    uint8_t size;
-    bool is_signed;
+    struct integer_type type;
     bool is_plain;
     /* For bytes: what stands between them. */
     const char *separator;
@@ -54,17 +56,12 @@ struct step {
 };
 
 struct program {
-    /* None when the print format could not be parsed; otherwise at least one. */
+    /* None when the print format cannot be computed; otherwise at least one. */
     ARRAY(struct step) steps;
-    /* Without steps: which fields have held something that is not text, and so are never printed as text again. */
-    bool held_binary[MAX_FORMAT_FIELDS];
 };
 
-struct tep_event;
-
-/* `event` is what libtraceevent made of `sanitized`, or NULL. */
-struct program *program_compile(struct format *format, const struct tep_event *event,
-                                const struct sanitized_format *sanitized);
+/* `source` starts with "print fmt:". */
+struct program *program_compile(struct format *format, struct bytes source);
 void program_free(struct program *program);
 
 #endif

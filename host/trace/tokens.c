@@ -18,11 +18,11 @@ static const char *skip_spaces(const char *at, const char *end)
     return at;
 }
 
-/* NULL when there is none. As in libtraceevent, no quote after a backslash closes, even after two. */
+/* NULL when there is none. */
 static const char *closing_quote(const char *opening, const char *end)
 {
-    for (const char *at = opening + 1; at < end && *at; at++)
-        if (*at == *opening && at[-1] != '\\')
+    for (const char *at = opening + 1; at < end && *at; at += *at == '\\' && at + 1 < end ? 2 : 1)
+        if (*at == *opening)
             return at;
     return NULL;
 }
@@ -118,12 +118,23 @@ bool tokens_take_number(struct tokens *tokens, const char *key, uint64_t *number
     return !*end;
 }
 
-void token_unquote(const struct tokens *tokens, text_buffer *text)
+static char unescaped(char letter)
 {
+    return (char)(letter == 'n' ? '\n' : letter == 't' ? '\t' : letter == 'r' ? '\r' : letter == '0' ? '\0' : letter);
+}
+
+const char *tokens_take_quoted(struct tokens *tokens, struct arena *arena)
+{
+    char *text = arena_allocate(arena, tokens->length);
+    char *to = text;
     const char *end = tokens->start + tokens->length;
     for (const char *opening = tokens->start; opening < end;) {
         const char *closing = closing_quote(opening, end);
-        text_write(text, opening + 1, (size_t)(closing - opening - 1));
+        for (const char *at = opening + 1; at < closing; at++)
+            *to++ = (char)(*at == '\\' ? unescaped(*++at) : *at);
         opening = skip_spaces(closing + 1, end);
     }
+    *to = '\0';
+    tokens_advance(tokens);
+    return text;
 }

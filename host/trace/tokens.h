@@ -1,8 +1,9 @@
-/* Splitting a format's text into the tokens that libtraceevent would see. */
+/* Splitting a format's text into the tokens of C. */
 #ifndef PERFHOST_TRACE_TOKENS_H
 #define PERFHOST_TRACE_TOKENS_H
 
 #include "trace/text.h"
+#include "util/arena.h"
 #include "util/cursor.h"
 
 enum { LONGEST_WORD = 255 };
@@ -43,7 +44,7 @@ bool tokens_skip(struct tokens *tokens, const char *spelling);
 bool token_word(const struct tokens *tokens, struct word *word);
 /* Advances past "KEY: NUMBER", and returns whether that is what came. */
 bool tokens_take_number(struct tokens *tokens, const char *key, uint64_t *number);
-/* Adds what stands between the quotes of the current token. Escapes stay as they are. */
-void token_unquote(const struct tokens *tokens, text_buffer *text);
+/* Consumes a quoted token, and returns the text that it stands for. */
+const char *tokens_take_quoted(struct tokens *tokens, struct arena *arena);
 
 #endif

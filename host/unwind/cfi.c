@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <gelf.h>
 
-#include "binary/dwarf/debug_data.h"
+#include "binary/binary_private.h"
 #include "unwind/cfi_check.h"
 
 struct tables {
@@ -11,7 +11,6 @@ struct tables {
     Dwarf_CFI *eh_frame;
     /* The debug file is sought only when .eh_frame lacks an address. */
     bool debug_was_sought;
-    struct debug_data *debug;
     Dwarf_CFI *debug_frame;
 };
 
@@ -128,22 +127,7 @@ static void release_tables(void *data)
     struct tables *tables = data;
     if (tables->eh_frame)
         dwarf_cfi_end(tables->eh_frame);
-    debug_data_close(tables->debug);
     free(tables);
-}
-
-static bool has_section(Elf *elf, const char *wanted)
-{
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && strcmp(name, wanted) == 0)
-            return true;
-    }
-    return false;
 }
 
 static struct tables *tables_of(struct binary *binary)
@@ -152,10 +136,10 @@ static struct tables *tables_of(struct binary *binary)
     if (!attachment->data) {
         struct tables *tables = NEW(struct tables);
         Elf *elf = binary_elf(binary);
-        GElf_Ehdr header;
-        if (gelf_getehdr(elf ? elf : binary_debug_elf(binary), &header))
-            tables->kind = (struct code_kind){header.e_machine,
-                                              has_section(elf, ".gopclntab") || has_section(elf, ".note.go.buildid")};
+        const struct elf_file *file = binary_layout(binary);
+        const bool is_go =
+            elf_file_section(file, ".gopclntab").index || elf_file_section(file, ".note.go.buildid").index;
+        tables->kind = (struct code_kind){binary_machine(binary), is_go};
         tables->eh_frame = elf && cfi_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) : NULL;
         *attachment = (struct attachment){tables, release_tables};
     }
@@ -180,8 +164,7 @@ bool cfi_rule_in_binary(struct binary *binary, const struct architecture *archit
         return true;
     if (!tables->debug_was_sought) {
         tables->debug_was_sought = true;
-        tables->debug = debug_data_open(binary, DEBUG_FRAMES);
-        Dwarf *dwarf = tables->debug ? debug_data_dwarf(tables->debug) : NULL;
+        Dwarf *dwarf = binary_debug_frames(binary);
         if (dwarf && cfi_within_limits(dwarf_getelf(dwarf), ".debug_frame"))
             tables->debug_frame = dwarf_getcfi(dwarf);
     }

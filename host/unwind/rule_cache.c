@@ -3,6 +3,7 @@
 #include "unwind/call_site.h"
 #include "unwind/cfi.h"
 #include "unwind/guess.h"
+#include "unwind/jit_cfi.h"
 
 struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer)
 {
@@ -47,6 +48,8 @@ static void make_rule(struct rule_cache *cache, const struct module *module, uin
     if (guess_signal_return(architecture, place.code, rule))
         return;
     /* A call that never returns may end its function, so the rule is that of the call itself. */
+    if (jit_cfi_rule(cache->symbolizer, module, address - !interrupted, architecture, &cache->arena, rule))
+        return;
     struct binary *binary = symbolizer_binary(cache->symbolizer, module);
     if (!binary || !binary_link_address(binary, address - !interrupted, &place.link_address)) {
         guess_rule(architecture, &place, rule);

@@ -1,11 +1,9 @@
 #include "util/unpack.h"
 
+#include <libdeflate.h>
 #include <lzma.h>
 #include <zstd.h>
 #include <zstd_errors.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum outcome { UNPACKED, NEEDS_ROOM, DAMAGED };
 
@@ -20,6 +18,8 @@ static enum outcome from_xz(struct bytes packed, uint8_t *to, size_t *size)
     *size = 0;
     const lzma_ret result =
         lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed.data, &taken, packed.size, to, size, room);
+    if (result == LZMA_MEM_ERROR)
+        out_of_memory();
     return result == LZMA_OK ? UNPACKED : result == LZMA_BUF_ERROR ? NEEDS_ROOM : DAMAGED;
 }
 
@@ -28,19 +28,34 @@ static enum outcome from_zstd(struct bytes packed, uint8_t *to, size_t *size)
     *size = ZSTD_decompress(to, *size, packed.data, packed.size);
     if (!ZSTD_isError(*size))
         return UNPACKED;
+    if (ZSTD_getErrorCode(*size) == ZSTD_error_memory_allocation)
+        out_of_memory();
     return ZSTD_getErrorCode(*size) == ZSTD_error_dstSize_tooSmall ? NEEDS_ROOM : DAMAGED;
+}
+
+static enum outcome inflate_with(__typeof__(libdeflate_zlib_decompress) *inflate, struct bytes packed, uint8_t *to,
+                                 size_t *size)
+{
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        out_of_memory();
+    const enum libdeflate_result result = inflate(inflater, packed.data, packed.size, to, *size, size);
+    libdeflate_free_decompressor(inflater);
+    return result == LIBDEFLATE_SUCCESS ? UNPACKED : result == LIBDEFLATE_INSUFFICIENT_SPACE ? NEEDS_ROOM : DAMAGED;
 }
 
 static enum outcome from_gzip(struct bytes packed, uint8_t *to, size_t *size)
 {
-    enum { EXPECT_GZIP = 16 };
-    z_stream stream = {.next_in = packed.data, .avail_in = (uInt)packed.size, .next_out = to, .avail_out = (uInt)*size};
-    if (inflateInit2(&stream, MAX_WBITS + EXPECT_GZIP) != Z_OK)
-        return DAMAGED;
-    const int result = inflate(&stream, Z_FINISH);
-    inflateEnd(&stream);
-    *size = stream.total_out;
-    return result == Z_STREAM_END ? UNPACKED : stream.avail_out == 0 ? NEEDS_ROOM : DAMAGED;
+    return inflate_with(libdeflate_gzip_decompress, packed, to, size);
+}
+
+bool unpack_exactly(enum packing packing, struct bytes packed, uint8_t *to, size_t size)
+{
+    size_t got = size;
+    const enum outcome outcome = packing == PACKED_WITH_ZSTD
+                                     ? from_zstd(packed, to, &got)
+                                     : inflate_with(libdeflate_zlib_decompress, packed, to, &got);
+    return outcome == UNPACKED && got == size;
 }
 
 static unpacker *unpacker_for(struct bytes packed)
@@ -63,9 +78,8 @@ void *unpack(struct bytes packed, size_t *size)
     unpacker *attempt = packed.size <= MAX_UNPACKED_SIZE ? unpacker_for(packed) : NULL;
     for (size_t room = packed.size * USUAL_RATIO; attempt; room *= 4) {
         *size = MIN(room, (size_t)MAX_UNPACKED_SIZE);
-        /* A lack of memory costs these names, not the run. */
-        uint8_t *to = malloc(*size);
-        const enum outcome outcome = to ? attempt(packed, to, size) : DAMAGED;
+        uint8_t *to = must_resize(NULL, *size, 1);
+        const enum outcome outcome = attempt(packed, to, size);
         if (outcome == UNPACKED)
             return must_resize(to, *size, 1);
         free(to);

@@ -1,4 +1,4 @@
-/* Unpacks compressed kernel modules and .gnu_debugdata: xz, zstd or gzip. */
+/* Unpacks compressed files and ELF sections. */
 #ifndef PERFHOST_UTIL_UNPACK_H
 #define PERFHOST_UTIL_UNPACK_H
 
@@ -6,7 +6,13 @@
 
 enum { MAX_UNPACKED_SIZE = 128 << 20 };
 
-/* NULL for data that is not compressed, is damaged or is too large. The caller frees the result. */
+/* For xz, zstd or gzip. NULL for data that is not compressed, is damaged or is too large. The caller frees the result.
+ */
 void *unpack(struct bytes packed, size_t *size);
+
+enum packing { PACKED_WITH_ZLIB, PACKED_WITH_ZSTD };
+
+/* False if the data is damaged, or does not give just `size` bytes. */
+bool unpack_exactly(enum packing packing, struct bytes packed, uint8_t *to, size_t size);
 
 #endif

@@ -25,7 +25,8 @@ def rustc(source, kind, name, *flags):
 
 @functools.cache
 def sdk():
-    return "--extern", f"perfhost={rustc(CRATE / 'src/lib.rs', 'rlib', 'libperfhost.rlib', '--crate-name', 'perfhost')}"
+    flags = ("--crate-name", "perfhost", "--cfg", 'feature="testing"')
+    return "--extern", f"perfhost={rustc(CRATE / 'src/lib.rs', 'rlib', 'libperfhost.rlib', *flags)}"
 
 
 @functools.cache

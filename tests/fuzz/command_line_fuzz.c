@@ -1,7 +1,7 @@
 /* perf's command lines, --record-args, and the rules that compilers write. */
 #include "fuzz.h"
 
-#include "live/record_options.h"
+#include "live/record_arguments.h"
 #include "load/build_cache.h"
 #include "stand_in/as_perf.h"
 
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     words_add(&words, "script");
     words_split(&words, text);
     translate_perf_command((const char *const *)words.items, false, &results);
-    error_free(add_record_options(&results, NULL, 0, text));
+    error_free(record_arguments_add_text(&results, text));
     read_prerequisites(text, &results);
     return 0;
 }

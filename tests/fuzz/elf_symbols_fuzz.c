@@ -9,9 +9,7 @@ static void look_around(struct binary *binary, size_t size)
     for (uint64_t offset = 0; offset < MIN(size, (size_t)STEP * MAX_LOOKUPS); offset += STEP) {
         struct symbol_match match;
         uint64_t address;
-        if (binary_find(binary, offset, LOOKUP_RIGHT, &match) && offset - match.start >= match.length)
-            abort();
-        if (binary_find(binary, offset, LOOKUP_AS_PERF, &match) && match.start > offset)
+        if (binary_find(binary, offset, &match) && offset - match.start >= match.length)
             abort();
         if (binary_link_address(binary, offset, &address) &&
             elf_file_bytes_at(binary_layout(binary), address).size > size)

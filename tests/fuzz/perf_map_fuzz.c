@@ -14,8 +14,8 @@ static void look_up(struct perf_map *map, uint64_t address)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct perf_map map = {0};
-    perf_map_read(&map, (struct bytes){data, size / 3});
-    perf_map_read(&map, (struct bytes){data, size});
+    perf_map_add(&map, (struct bytes){data, size / 3});
+    perf_map_add(&map, (struct bytes){data, size});
     for (struct cursor in = cursor_over(data, size, false); in.left > 0;) {
         struct cursor line = take_line(&in);
         uint64_t address;

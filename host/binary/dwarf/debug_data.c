@@ -1,251 +1,221 @@
-/* libdw would inflate every section at once, with zlib alone, and would open whatever path the data names. So it gets
- * an ELF handle of its own, in which the sections that it does not need are hidden and the rest are inflated. */
 #include "binary/dwarf/debug_data.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <gelf.h>
-#include <libdeflate.h>
 #include <unistd.h>
-#include <zstd.h>
 
+#include "binary/binary_parts.h"
+#include "binary/dwarf/shared_file.h"
 #include "util/os/files.h"
-
-/* ELFCOMPRESS_ZSTD, which older headers lack. */
-enum { COMPRESSED_WITH_ZSTD = 2 };
-/* The most that deflate can reach. Debug data shrinks about fourfold. */
-enum { MAX_COMPRESSION_RATIO = 1032 };
-
-#define DEBUG_FOLDER "/usr/lib/debug/"
-
-struct packed_section {
-    struct bytes packed;
-    uint32_t method;
-    void *room;
-    size_t size;
-};
+#include "util/os/mapping.h"
 
 struct debug_data {
-    /* The real folder of the file, from which libdw seeks .dwo files. */
-    char *folder;
-    /* -1 when the binary owns it. */
-    int own_descriptor;
-    Elf *elf;
-    Dwarf *dwarf;
-    ARRAY(void *) buffers;
-    struct packed_section lines;
-    /* The file into which dwz moved what several programs share, and the section that names it. */
-    struct debug_data *shared;
-    struct bytes shared_link;
+    const struct elf_file *file;
+    struct dwarf_file *sections;
+    /* The dwz file, or NULL. */
+    struct elf_file *shared_file;
+    struct dwarf_file *shared_sections;
+
+    pthread_mutex_t lock;
+    struct debug_reader *free_readers;
+    /* libdw maps .dwo files by itself. They are mapped here too, so that a change to one is noticed. */
+    struct strings split_paths;
+    ARRAY(struct bytes) split_files;
+
+    pthread_mutex_t lines_lock;
+    bool lines_were_read;
+    struct line_sections lines;
+    char *lines_failure;
 };
 
-static bool job_needs(enum debug_job job, const char *part)
+static void free_reader(struct debug_reader *reader)
 {
-    static const char *const source_parts[] = {"info",     "abbrev", "str",     "str_offsets", "addr",
-                                               "rnglists", "ranges", "aranges", "line",        "line_str"};
-    for (size_t at = 0; job == DEBUG_SOURCE && at < LENGTH_OF(source_parts); at++)
-        if (strcmp(part, source_parts[at]) == 0)
-            return true;
-    return job == DEBUG_FRAMES && strcmp(part, "frame") == 0;
+    dwarf_end(reader->on_disk);
+    dwarf_file_end(reader->dwarf);
+    dwarf_file_end(reader->shared);
+    free(reader);
 }
 
-static bool inflate_section(const struct packed_section *section)
+static struct debug_reader *new_reader(const struct debug_data *data, char **failure)
 {
-    if (section->method == COMPRESSED_WITH_ZSTD)
-        return ZSTD_decompress(section->room, section->size, section->packed.data, section->packed.size) ==
-               section->size;
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    const bool done = inflater && section->method == ELFCOMPRESS_ZLIB &&
-                      libdeflate_zlib_decompress(inflater, section->packed.data, section->packed.size, section->room,
-                                                 section->size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return done;
-}
-
-/* Puts the plain bytes in the place of a compressed section's. */
-static bool unpack(struct debug_data *data, Elf_Scn *section, bool is_lines)
-{
-    GElf_Chdr header;
-    Elf_Data *content = elf_getdata(section, NULL);
-    const size_t header_size = gelf_fsize(data->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (!content || content->d_size < header_size || !gelf_getchdr(section, &header) ||
-        header.ch_size / MAX_COMPRESSION_RATIO > content->d_size)
-        return false;
-    /* Too little memory costs this file its inlines, and does not end the run. */
-    const struct packed_section packed = {
-        {(const uint8_t *)content->d_buf + header_size, content->d_size - header_size},
-        header.ch_type,
-        calloc(header.ch_size + 1, 1),
-        header.ch_size};
-    if (!packed.room)
-        return false;
-    *ARRAY_PUSH(&data->buffers) = packed.room;
-    if (is_lines && !data->lines.room)
-        data->lines = packed;
-    else if (!inflate_section(&packed))
-        return false;
-    content->d_buf = packed.room;
-    content->d_size = packed.size;
-    content->d_type = ELF_T_BYTE;
-    return true;
-}
-
-/* Whether libdw may see the section. */
-static bool prepare_section(struct debug_data *data, enum debug_job job, Elf_Scn *section, const GElf_Shdr *header,
-                            const char *name)
-{
-    if (strcmp(name, ".gnu_debugaltlink") == 0) {
-        const Elf_Data *link = elf_getdata(section, NULL);
-        if (link && link->d_buf)
-            data->shared_link = (struct bytes){link->d_buf, link->d_size};
-        return false;
+    struct debug_reader *reader = NEW(struct debug_reader);
+    reader->dwarf = dwarf_file_begin(data->sections, failure);
+    if (reader->dwarf && data->shared_sections)
+        reader->shared = dwarf_file_begin(data->shared_sections, failure);
+    if (!reader->dwarf || (data->shared_sections && !reader->shared)) {
+        free_reader(reader);
+        return NULL;
     }
-    if (!starts_with(name, ".debug_") && !starts_with(name, ".zdebug_"))
-        return true;
-    const char *part = strchr(name, '_') + 1;
-    return job_needs(job, part) &&
-           (!(header->sh_flags & SHF_COMPRESSED) || unpack(data, section, strcmp(part, "line") == 0));
+    if (reader->shared)
+        dwarf_setalt(reader->dwarf, reader->shared);
+    return reader;
 }
 
-static bool prepare_sections(struct debug_data *data, enum debug_job job)
+static void open_shared(struct debug_data *data, struct binary *binary, char **failure)
 {
-    size_t names;
-    if (elf_getshdrstrndx(data->elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(data->elf, section));) {
-        GElf_Shdr header;
-        const char *name = gelf_getshdr(section, &header) ? elf_strptr(data->elf, names, header.sh_name) : NULL;
-        if (!name || header.sh_type == SHT_NOBITS || !strstr(name, "debug"))
-            continue;
-        if (!prepare_section(data, job, section, &header, name))
-            header.sh_type = SHT_NOBITS;
-        header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-        if (!gelf_update_shdr(section, &header))
-            return false;
-    }
-    return true;
+    struct binary_cache *binary_cache = binary->binary_cache;
+    data->shared_file = find_shared_file(data->file, binary_cache->symfs, &binary_cache->debuginfod, failure);
+    if (data->shared_file)
+        data->shared_sections = dwarf_file_open(binary, data->shared_file, DWARF_FOR_ENTRIES, failure);
 }
 
-static struct debug_data *open_descriptor(int descriptor, bool owned, const char *path, enum debug_job job)
+struct debug_data *debug_data_open(struct binary *binary, char **failure)
 {
+    const char *download_failure = NULL;
+    const struct elf_file *file = binary->files.debug ?: binary_download(binary, &download_failure);
+    *failure = download_failure ? must_copy(download_failure) : NULL;
+    /* A kernel module's debug data means nothing until it is relocated. */
+    if (!file || file->header.e_type == ET_REL || debug_section(file, "info").header.sh_size == 0)
+        return NULL;
     struct debug_data *data = NEW(struct debug_data);
-    AUTO_FREE char *real_path = realpath(path, NULL);
-    data->folder = folder_name(real_path ? real_path : path);
-    data->own_descriptor = owned ? descriptor : -1;
-    /* With this command libelf works on a copy of the section headers. */
-    data->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (data->elf && prepare_sections(data, job))
-        data->dwarf = dwarf_begin_elf(data->elf, DWARF_C_READ, NULL);
-    if (data->dwarf)
+    data->file = file;
+    pthread_mutex_init(&data->lock, NULL);
+    pthread_mutex_init(&data->lines_lock, NULL);
+    if (needs_shared_file(file))
+        open_shared(data, binary, failure);
+    char *own_failure = NULL;
+    data->sections = dwarf_file_open(
+        binary, file, data->shared_sections ? DWARF_FOR_ENTRIES_WITH_SHARED : DWARF_FOR_ENTRIES, &own_failure);
+    data->free_readers = data->sections ? new_reader(data, &own_failure) : NULL;
+    if (data->free_readers)
         return data;
+    free(*failure);
+    *failure = own_failure;
     debug_data_close(data);
     return NULL;
-}
-
-static struct debug_data *open_shared_at(const char *path, struct bytes build_id)
-{
-    const int descriptor = open_regular_file(path);
-    struct debug_data *shared = descriptor < 0 ? NULL : open_descriptor(descriptor, true, path, DEBUG_SOURCE);
-    const void *found;
-    if (shared && dwelf_elf_gnu_build_id(shared->elf, &found) == (ssize_t)build_id.size &&
-        memcmp(found, build_id.data, build_id.size) == 0)
-        return shared;
-    debug_data_close(shared);
-    return NULL;
-}
-
-static struct debug_data *open_shared(const struct debug_data *data)
-{
-    struct cursor in = cursor_over(data->shared_link.data, data->shared_link.size, false);
-    const char *name = cursor_string(&in);
-    const struct bytes build_id = {in.at, in.left};
-    if (build_id.size < 2 || build_id.size > BUILD_ID_CAPACITY)
-        return NULL;
-    /* A debug file under another root, as with --symfs, has its shared file under that root. */
-    const char *below_root = strstr(data->folder, DEBUG_FOLDER);
-    const int root_length = below_root ? (int)(below_root - data->folder) : 0;
-    char *by_id = must_format("%.*s" DEBUG_FOLDER ".build-id/%02x/", root_length, data->folder, build_id.data[0]);
-    for (size_t at = 1; at < build_id.size; at++)
-        append_format(&by_id, "%02x", build_id.data[at]);
-    append_format(&by_id, ".debug");
-    char *paths[] = {name[0] == '/' ? must_format("%.*s%s", root_length, data->folder, name)
-                                    : must_format("%s/%s", data->folder, name),
-                     by_id, must_format("%s/%s", data->folder, base_name(name))};
-    struct debug_data *shared = NULL;
-    for (size_t at = 0; at < LENGTH_OF(paths); at++) {
-        if (!shared)
-            shared = open_shared_at(paths[at], build_id);
-        free(paths[at]);
-    }
-    return shared;
-}
-
-struct debug_data *debug_data_open(struct binary *binary, enum debug_job job)
-{
-    /* A kernel module's debug data means nothing until it is relocated. */
-    GElf_Ehdr header;
-    if (!gelf_getehdr(binary_debug_elf(binary), &header) || header.e_type == ET_REL ||
-        binary_debug_descriptor(binary) < 0)
-        return NULL;
-    struct debug_data *data = open_descriptor(binary_debug_descriptor(binary), false, binary_debug_path(binary), job);
-    if (data && job == DEBUG_SOURCE && (data->shared = open_shared(data)))
-        dwarf_setalt(data->dwarf, data->shared->dwarf);
-    return data;
 }
 
 void debug_data_close(struct debug_data *data)
 {
     if (!data)
         return;
-    dwarf_end(data->dwarf);
-    elf_end(data->elf);
-    debug_data_close(data->shared);
-    if (data->own_descriptor >= 0)
-        close(data->own_descriptor);
-    for (size_t at = 0; at < data->buffers.count; at++)
-        free(data->buffers.items[at]);
-    free(data->buffers.items);
-    free(data->folder);
+    for (struct debug_reader *reader = data->free_readers, *next; reader; reader = next) {
+        next = reader->next_free;
+        free_reader(reader);
+    }
+    for (size_t at = 0; at < data->split_files.count; at++)
+        unmap_file(&data->split_files.items[at]);
+    free(data->split_files.items);
+    strings_free(&data->split_paths);
+    dwarf_file_close(data->sections);
+    dwarf_file_close(data->shared_sections);
+    elf_file_close(data->shared_file);
+    pthread_mutex_destroy(&data->lock);
+    pthread_mutex_destroy(&data->lines_lock);
+    free(data->lines_failure);
     free(data);
 }
 
-Dwarf *debug_data_dwarf(const struct debug_data *data)
+const struct elf_file *debug_data_file(const struct debug_data *data)
 {
-    return data->dwarf;
+    return data->file;
 }
 
-void debug_data_load_lines(struct debug_data *data)
+struct debug_reader *debug_data_borrow(struct debug_data *data)
 {
-    if (data->lines.room && !inflate_section(&data->lines))
-        memset(data->lines.room, 0, data->lines.size);
-    data->lines.room = NULL;
+    pthread_mutex_lock(&data->lock);
+    struct debug_reader *reader = data->free_readers;
+    if (reader)
+        data->free_readers = reader->next_free;
+    pthread_mutex_unlock(&data->lock);
+    AUTO_FREE char *failure = NULL;
+    /* The same bytes have been opened before. */
+    if (!reader && !(reader = new_reader(data, &failure)))
+        out_of_memory();
+    return reader;
 }
 
-/* Whether the path leads to a FIFO or a device, on which libdw would hang. */
-static bool is_special_file(const char *folder, const char *subfolder, const char *name)
+void debug_data_give_back(struct debug_data *data, struct debug_reader *reader)
 {
-    AUTO_FREE char *path = name[0] == '/'        ? must_copy(name)
-                           : subfolder[0] == '/' ? must_format("%s/%s", subfolder, name)
-                                                 : must_format("%s/%s/%s", folder, subfolder, name);
-    const int descriptor = open_regular_file(path);
-    if (descriptor >= 0)
-        close(descriptor);
-    return descriptor < 0 && errno == EINVAL;
+    pthread_mutex_lock(&data->lock);
+    reader->next_free = data->free_readers;
+    data->free_readers = reader;
+    pthread_mutex_unlock(&data->lock);
 }
 
-Dwarf_Die debug_data_full_unit(const struct debug_data *data, Dwarf_Die *unit)
+const struct line_sections *debug_data_lines(struct debug_data *data, const char **failure)
+{
+    pthread_mutex_lock(&data->lines_lock);
+    if (!data->lines_were_read)
+        dwarf_file_lines(data->sections, &data->lines, &data->lines_failure);
+    data->lines_were_read = true;
+    pthread_mutex_unlock(&data->lines_lock);
+    *failure = data->lines_failure;
+    return data->lines_failure ? NULL : &data->lines;
+}
+
+/* Looks at a path that libdw may open, and frees it. False if libdw must not: it would hang on a FIFO, and would take
+ * any other failure for a missing file. */
+static bool survey_split_file(struct debug_data *data, char *path, bool *exists, char **failure)
+{
+    pthread_mutex_lock(&data->lock);
+    bool is_mapped = strings_find(&data->split_paths, path) != NO_ID;
+    struct bytes image;
+    if (!is_mapped && map_regular_file(path, &image)) {
+        is_mapped = true;
+        strings_intern(&data->split_paths, path);
+        *ARRAY_PUSH(&data->split_files) = image;
+    }
+    if (!is_mapped && (errno == EINVAL || !means_no_file(errno)))
+        *failure = explain_unreadable(path, errno);
+    pthread_mutex_unlock(&data->lock);
+    free(path);
+    *exists |= is_mapped;
+    return !*failure;
+}
+
+static Dwarf *open_on_disk(const struct debug_data *data)
+{
+    const int descriptor = open_regular_file(data->file->path);
+    struct stat status;
+    if (descriptor < 0)
+        return NULL;
+    const bool is_same = fstat(descriptor, &status) == 0 && status.st_dev == data->file->status.st_dev &&
+                         status.st_ino == data->file->status.st_ino;
+    Dwarf *dwarf = is_same ? dwarf_begin(descriptor, DWARF_C_READ) : NULL;
+    if (dwarf)
+        elf_cntl(dwarf_getelf(dwarf), ELF_C_FDDONE);
+    close(descriptor);
+    return dwarf;
+}
+
+static bool find_split_unit(Dwarf_Die *skeleton, Dwarf_Die *split)
+{
+    return dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 && split->addr;
+}
+
+bool debug_data_full_unit(struct debug_data *data, struct debug_reader *reader, Dwarf_Die *unit, Dwarf_Die *full,
+                          char **failure)
 {
     Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr(unit, DW_AT_dwo_name, &attribute));
+    const char *name = dwarf_formstring(dwarf_attr(unit, DW_AT_dwo_name, &attribute))
+                           ?: dwarf_formstring(dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
+    *full = *unit;
     if (!name)
-        name = dwarf_formstring(dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
-    if (!name)
-        return *unit;
-    const char *built_in = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    Dwarf_Die split = {0};
-    if (is_special_file(data->folder, ".", name) || (built_in && is_special_file(data->folder, built_in, name)) ||
-        dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) != 0 || !split.addr)
-        return *unit;
-    return split;
+        return true;
+    const char *built_in = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) ?: ".";
+    AUTO_FREE char *real_path = realpath(data->file->path, NULL) ?: must_copy(data->file->path);
+    AUTO_FREE char *folder = folder_name(real_path);
+    AUTO_FREE char *as_built = name[0] == '/' ? must_copy(name) : must_format("%s/%s", built_in, name);
+    const bool is_absolute = as_built[0] == '/';
+    bool is_as_built = false;
+    bool is_beside = false;
+    if (!survey_split_file(data, is_absolute ? must_copy(as_built) : must_format("%s/%s", folder, as_built),
+                           is_absolute ? &is_as_built : &is_beside, failure) ||
+        !survey_split_file(data, must_format("%s/%s", folder, name), &is_beside, failure) ||
+        !survey_split_file(data, must_format("%s.dwp", real_path), &is_beside, failure))
+        return false;
+    if (is_as_built && find_split_unit(unit, full))
+        return true;
+    if (is_beside && !reader->on_disk)
+        reader->on_disk = open_on_disk(data);
+    Dwarf_Die skeleton;
+    if (is_beside && dwarf_offdie(reader->on_disk, dwarf_dieoffset(unit), &skeleton) &&
+        find_split_unit(&skeleton, full))
+        return true;
+    /* One line stands for all the units, which may be thousands. */
+    *failure = must_format("its .dwo files were not all found, or are of another build. Put them where they were "
+                           "built, or beside %s; a .dwp file needs elfutils 0.191.",
+                           data->file->path);
+    return false;
 }

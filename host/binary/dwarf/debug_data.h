@@ -1,28 +1,35 @@
-/* A binary's DWARF, opened for libdw with only the sections that a job needs. Hold the binary's lock throughout. */
+/* A binary's DWARF entries, with those in its dwz file and its .dwo files. Any thread may call these. */
 #ifndef PERFHOST_BINARY_DWARF_DEBUG_DATA_H
 #define PERFHOST_BINARY_DWARF_DEBUG_DATA_H
 
-#include <elfutils/libdw.h>
-
-#include "binary/binary.h"
-
-enum debug_job {
-    /* .debug_frame alone. */
-    DEBUG_FRAMES,
-    /* Functions, inlines and lines. */
-    DEBUG_SOURCE,
-};
+#include "binary/dwarf/dwarf_file.h"
 
 struct debug_data;
 
-/* NULL when the binary has nothing for the job. */
-struct debug_data *debug_data_open(struct binary *binary, enum debug_job job);
-void debug_data_close(struct debug_data *data);
+/* libdw is not thread-safe, so each thread borrows handles of its own. Strings from them last as long as the data. */
+struct debug_reader {
+    Dwarf *dwarf;
+    Dwarf *shared;
+    /* The file opened by its path, beside which libdw can then seek .dwo and .dwp files. */
+    Dwarf *on_disk;
+    struct debug_reader *next_free;
+};
 
-Dwarf *debug_data_dwarf(const struct debug_data *data);
-/* Call it before asking libdw for lines or files: compressed line tables are blank until then. */
-void debug_data_load_lines(struct debug_data *data);
-/* The entry that holds a unit's functions: for split data that of its .dwo file, if that is found; else its own. */
-Dwarf_Die debug_data_full_unit(const struct debug_data *data, Dwarf_Die *unit);
+/* A failure is its cause and its cure. `*failure` lasts as long as the data where it is const; else the caller frees
+ * it. */
+
+/* NULL when the binary has no debug data, or on failure. If only its dwz file is lost, there is a failure and data. */
+struct debug_data *debug_data_open(struct binary *binary, char **failure);
+void debug_data_close(struct debug_data *data);
+const struct elf_file *debug_data_file(const struct debug_data *data);
+
+struct debug_reader *debug_data_borrow(struct debug_data *data);
+void debug_data_give_back(struct debug_data *data, struct debug_reader *reader);
+
+/* The entry that holds a unit's functions: for split data that of its .dwo file, else its own. */
+bool debug_data_full_unit(struct debug_data *data, struct debug_reader *reader, Dwarf_Die *unit, Dwarf_Die *full,
+                          char **failure);
+/* NULL on failure. */
+const struct line_sections *debug_data_lines(struct debug_data *data, const char **failure);
 
 #endif

@@ -4,100 +4,212 @@
 
 /* It bounds the recursion. Real entries nest less than a hundred deep. */
 enum { MAX_NESTING = 1024 };
+/* DW_AT_GNU_discriminator, which older headers lack. */
+enum { CALL_DISCRIMINATOR = 0x2136 };
 
-#define EACH_CHILD(child, parent) \
-    for (int ended_ = dwarf_child(parent, &(child)); !ended_; ended_ = dwarf_siblingof(&(child), &(child)))
-
-bool add_code_ranges(struct range_table *table, Dwarf_Die *entry, uint64_t value)
+bool add_code_ranges(struct range_table *table, Dwarf_Die *entry, uint64_t code_start, uint64_t value)
 {
-    if (!dwarf_hasattr(entry, DW_AT_low_pc) && !dwarf_hasattr(entry, DW_AT_ranges))
-        return false;
-    const size_t before = table->ranges.count;
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-        if (!is_dropped_code(start))
+    ptrdiff_t at = 0;
+    while ((at = dwarf_ranges(entry, at, &base, &start, &end)) > 0) {
+        if (start >= code_start)
             range_table_add(table, start, end, value);
-    return table->ranges.count > before;
+    }
+    return at == 0;
 }
 
-static void read_functions(struct unit_scopes *unit, Dwarf_Die *parent, bool everywhere, unsigned nesting)
+/* A walk over the entries below one. */
+struct walk {
+    /* Called for each entry. It returns whether to go into it, and may change the holder that its children get. */
+    bool (*visit)(struct walk *walk, Dwarf_Die *entry, size_t *holder);
+    uint64_t code_start;
+    bool is_damaged;
+    struct function_list *list;
+    struct function_scopes *tree;
+};
+
+/* Returns where the entry that follows the parent's last descendant starts, or NULL if that is not known. Going on
+ * from there saves reading them all again, as dwarf_siblingof would for each level. */
+static void *walk_children(struct walk *walk, Dwarf_Die *parent, size_t holder, unsigned nesting)
 {
     Dwarf_Die child;
-    EACH_CHILD(child, parent)
-    {
-        const int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && add_code_ranges(&unit->ranges, &child, unit->functions.count))
-            *ARRAY_PUSH(&unit->functions) = (struct function_entry){child, NULL};
-        if (nesting < MAX_NESTING && (everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module))
-            read_functions(unit, &child, everywhere, nesting + 1);
+    Dwarf_Die next = {0};
+    int ended = nesting < MAX_NESTING ? dwarf_child(parent, &child) : -1;
+    while (!ended) {
+        size_t inner_holder = holder;
+        uint8_t *after =
+            walk->visit(walk, &child, &inner_holder) ? walk_children(walk, &child, inner_holder, nesting + 1) : NULL;
+        if (!after)
+            ended = dwarf_siblingof(&child, &next);
+        else if (!dwarf_die_addr_die(dwarf_cu_getdwarf(child.cu), after, &next) || next.cu != child.cu)
+            return NULL;
+        else
+            ended = *after == 0;
+        child = next;
     }
+    walk->is_damaged |= ended < 0;
+    /* `next` is the null entry that ends the children. */
+    return ended > 0 && next.addr ? (uint8_t *)next.addr + 1 : NULL;
+}
+
+static void note_function(struct walk *walk, Dwarf_Die *entry)
+{
+    struct function_list *list = walk->list;
+    const size_t before = list->ranges.ranges.count;
+    if (dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges))
+        walk->is_damaged |= !add_code_ranges(&list->ranges, entry, walk->code_start, list->functions.count);
+    if (list->ranges.ranges.count > before)
+        *ARRAY_PUSH(&list->functions) = (struct function_entry){dwarf_dieoffset(entry), NULL};
+}
+
+static bool visit_in_namespaces(struct walk *walk, Dwarf_Die *entry, size_t *holder)
+{
+    const int tag = dwarf_tag(entry);
+    if (tag == DW_TAG_subprogram)
+        note_function(walk, entry);
+    return tag == DW_TAG_namespace || tag == DW_TAG_module;
+}
+
+static bool visit_everywhere(struct walk *walk, Dwarf_Die *entry, size_t *holder)
+{
+    visit_in_namespaces(walk, entry, holder);
+    return true;
 }
 
 /* A scope follows those that hold it, so the highest index at an address is the innermost. */
-static void read_inlined_calls(struct function_scopes *tree, Dwarf_Die *parent, size_t holder, unsigned nesting)
+static bool visit_inlined_call(struct walk *walk, Dwarf_Die *entry, size_t *holder)
 {
-    Dwarf_Die child;
-    if (nesting == MAX_NESTING)
-        return;
-    EACH_CHILD(child, parent)
-    {
-        const int tag = dwarf_tag(&child);
-        const size_t index = tree->scopes.count;
-        if (tag == DW_TAG_inlined_subroutine) {
-            *ARRAY_PUSH(&tree->scopes) = (struct scope){.entry = child, .parent_distance = index - holder};
-            add_code_ranges(&tree->ranges, &child, index);
-            read_inlined_calls(tree, &child, index, nesting + 1);
-        } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block) {
-            read_inlined_calls(tree, &child, holder, nesting + 1);
-        }
-    }
+    const int tag = dwarf_tag(entry);
+    if (tag != DW_TAG_inlined_subroutine)
+        return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+    struct function_scopes *tree = walk->tree;
+    const size_t index = tree->scopes.count;
+    *ARRAY_PUSH(&tree->scopes) =
+        (struct scope){.offset = dwarf_dieoffset(entry), .parent_distance = (uint32_t)(index - *holder)};
+    walk->is_damaged |= !add_code_ranges(&tree->ranges, entry, walk->code_start, index);
+    *holder = index;
+    return true;
 }
 
-struct scope *scopes_find(struct unit_scopes *unit, uint64_t address)
+static bool entry_at(struct unit_access access, Dwarf_Off offset, Dwarf_Die *entry)
 {
-    /* Nearly every function stands in a namespace. Types and other functions are searched only for one that does not.
-     */
+    const Dwarf_Die *root = access.root(access.context);
+    return root && dwarf_offdie(dwarf_cu_getdwarf(root->cu), offset, entry);
+}
+
+static struct function_entry *function_in(struct unit_scopes *unit, struct function_list *list,
+                                          struct unit_access access, uint64_t address)
+{
+    if (!list->was_read) {
+        struct walk walk = {list == &unit->everywhere ? visit_everywhere : visit_in_namespaces, unit->code_start,
+                            .list = list};
+        Dwarf_Die *root = access.root(access.context);
+        if (root)
+            walk_children(&walk, root, 0, 0);
+        list->is_damaged = !root || walk.is_damaged;
+        list->was_read = true;
+    }
     uint64_t index;
-    while (!range_table_find(&unit->ranges, address, &index)) {
-        if (unit->progress == UNIT_ALL_READ)
-            return NULL;
-        unit->progress++;
-        read_functions(unit, &unit->root, unit->progress == UNIT_ALL_READ, 0);
-    }
-    struct function_entry *function = &unit->functions.items[index];
-    if (!function->tree) {
-        function->tree = NEW(struct function_scopes);
-        *ARRAY_PUSH(&function->tree->scopes) = (struct scope){.entry = function->entry};
-        read_inlined_calls(function->tree, &function->entry, 0, 0);
-    }
-    return &function->tree->scopes.items[range_table_find(&function->tree->ranges, address, &index) ? index : 0];
+    return range_table_find(&list->ranges, address, &index) ? &list->functions.items[index] : NULL;
 }
 
-void scopes_free(struct unit_scopes *unit)
+static struct function_scopes *read_tree(const struct unit_scopes *unit, struct unit_access access, Dwarf_Off offset)
 {
-    for (size_t at = 0; at < unit->functions.count; at++) {
-        struct function_scopes *tree = unit->functions.items[at].tree;
+    struct function_scopes *tree = NEW(struct function_scopes);
+    struct walk walk = {visit_inlined_call, unit->code_start, .tree = tree};
+    *ARRAY_PUSH(&tree->scopes) = (struct scope){.offset = offset, .name = ""};
+    Dwarf_Die entry;
+    const bool found = entry_at(access, offset, &entry);
+    if (found)
+        walk_children(&walk, &entry, 0, 0);
+    tree->is_damaged = !found || walk.is_damaged;
+    return tree;
+}
+
+static const char *name_of(Dwarf_Die *entry)
+{
+    static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    Dwarf_Attribute attribute;
+    for (size_t at = 0; at < LENGTH_OF(kinds); at++) {
+        if (dwarf_attr_integrate(entry, kinds[at], &attribute))
+            return dwarf_formstring(&attribute) ?: "";
+    }
+    return "";
+}
+
+static uint32_t number_of(Dwarf_Die *entry, unsigned kind, uint32_t otherwise)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr(entry, kind, &attribute), &number) == 0 ? (uint32_t)number : otherwise;
+}
+
+static const struct scope_place *place_of(struct unit_scopes *unit, Dwarf_Die *entry)
+{
+    struct scope_place *place = ARENA_NEW(&unit->arena, struct scope_place);
+    int line;
+    *place = (struct scope_place){.declaration_line = dwarf_decl_line(entry, &line) == 0 ? (uint32_t)line : 0,
+                                  .call_file = number_of(entry, DW_AT_call_file, UINT32_MAX),
+                                  .call_line = number_of(entry, DW_AT_call_line, 0),
+                                  .call_column = number_of(entry, DW_AT_call_column, 0),
+                                  .call_discriminator = number_of(entry, CALL_DISCRIMINATOR, 0)};
+    return place;
+}
+
+/* False if an inlined call has no name, which no compiler leaves out. */
+static bool describe(struct unit_scopes *unit, struct unit_access access, struct scope *scope, bool with_place)
+{
+    static const struct scope_place nowhere = {.call_file = UINT32_MAX};
+    if (!scope->name || (with_place && !scope->place)) {
+        Dwarf_Die entry;
+        const bool found = entry_at(access, scope->offset, &entry);
+        if (!scope->name)
+            scope->name = found ? name_of(&entry) : "";
+        if (with_place)
+            scope->place = found ? place_of(unit, &entry) : &nowhere;
+    }
+    return *scope->name || scope->parent_distance == 0;
+}
+
+const struct scope *scopes_find(struct unit_scopes *unit, struct unit_access access, uint64_t address, bool with_places,
+                                bool *is_damaged)
+{
+    struct function_entry *function = function_in(unit, &unit->in_namespaces, access, address)
+                                          ?: function_in(unit, &unit->everywhere, access, address);
+    if (!function) {
+        *is_damaged = unit->everywhere.is_damaged;
+        return NULL;
+    }
+    if (!function->tree)
+        function->tree = read_tree(unit, access, function->offset);
+    uint64_t index;
+    struct scope *innermost =
+        &function->tree->scopes.items[range_table_find(&function->tree->ranges, address, &index) ? index : 0];
+    *is_damaged = function->tree->is_damaged;
+    for (struct scope *scope = innermost; scope; scope = (struct scope *)scope_parent(scope))
+        *is_damaged |= !describe(unit, access, scope, with_places);
+    return innermost;
+}
+
+static void free_list(struct function_list *list)
+{
+    for (size_t at = 0; at < list->functions.count; at++) {
+        struct function_scopes *tree = list->functions.items[at].tree;
         if (tree) {
             free(tree->scopes.items);
             range_table_free(&tree->ranges);
             free(tree);
         }
     }
-    free(unit->functions.items);
-    range_table_free(&unit->ranges);
+    free(list->functions.items);
+    range_table_free(&list->ranges);
 }
 
-const char *scope_name(struct scope *scope)
+void scopes_free(struct unit_scopes *unit)
 {
-    static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    Dwarf_Attribute attribute;
-    for (size_t at = 0; !scope->name && at < LENGTH_OF(kinds); at++) {
-        scope->name = dwarf_formstring(dwarf_attr_integrate(&scope->entry, kinds[at], &attribute));
-        scope->has_linkage_name = kinds[at] != DW_AT_name;
-    }
-    if (!scope->name)
-        scope->name = "";
-    return scope->name;
+    free_list(&unit->in_namespaces);
+    free_list(&unit->everywhere);
+    arena_free(&unit->arena);
 }

@@ -1,15 +1,13 @@
 #include "symbols/jit/jit_records.h"
 
-#include <elf.h>
-
 #include "binary/demangle.h"
 #include "util/sort.h"
 
 #define JITDUMP_MAGIC 0x4a695444U
 
-enum { FILE_HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, FLAG_COUNTS_CYCLES = 1 };
+enum { FILE_HEADER_SIZE = 40, FLAG_COUNTS_CYCLES = 1 };
 enum { MAX_FUNCTIONS = 1 << 26 };
-enum { CODE_LOAD = 0, CODE_MOVE = 1, CODE_CLOSE = 3 };
+enum { CODE_LOAD = 0, CODE_MOVE = 1, CODE_DEBUG_INFO = 2, CODE_CLOSE = 3, CODE_UNWINDING_INFO = 4 };
 
 static void read_header(struct jit_records *records, struct bytes file)
 {
@@ -47,12 +45,16 @@ static bool read_load(struct jit_records *records, struct cursor in, uint64_t ti
     const char *name = cursor_string(&in);
     if (in.overran || size > in.left)
         return false;
+    const uint64_t lines = records->next_lines_address == address ? records->next_lines : 0;
+    const uint64_t unwinding = records->next_unwinding;
+    records->next_lines = records->next_unwinding = 0;
     if (size == 0 || records->functions.count == MAX_FUNCTIONS)
         return true;
     /* The code ends the record; a writer may pad the name. */
     const uint64_t offset = (uint64_t)(in.at - file) + in.left - size;
     const uint32_t function = (uint32_t)records->functions.count;
-    *ARRAY_PUSH(&records->functions) = (struct jit_function){offset, (uint32_t)size, name, NULL};
+    *ARRAY_PUSH(&records->functions) =
+        (struct jit_function){offset, (uint32_t)size, NO_ID, lines, unwinding, name, NULL};
     number_map_set(&records->function_by_index, index, function);
     place(records, time, address, function);
     return true;
@@ -70,22 +72,35 @@ static bool read_move(struct jit_records *records, struct cursor in, uint64_t ti
     return !in.overran;
 }
 
+static void note_lines(struct jit_records *records, struct cursor in)
+{
+    records->next_lines = records->read;
+    records->next_lines_address = cursor_u64(&in);
+    const uint64_t count = cursor_u64(&in);
+    const uint64_t first = cursor_u64(&in);
+    records->has_plain_line_addresses |= count && !in.overran && first - records->next_lines_address < JIT_LINE_SHIFT;
+}
+
 /* False when the file has no further whole record. */
 static bool read_record(struct jit_records *records, struct bytes file)
 {
-    struct cursor header = cursor_at(file, records->read, RECORD_HEADER_SIZE, records->swapped);
+    struct cursor header = cursor_at(file, records->read, JIT_RECORD_HEADER_SIZE, records->swapped);
     const uint32_t kind = cursor_u32(&header);
     const uint32_t size = cursor_u32(&header);
     const uint64_t time = cursor_u64(&header);
     struct cursor body = cursor_at(file, records->read, size, records->swapped);
     if (header.overran || body.overran)
         return false;
-    cursor_bytes(&body, RECORD_HEADER_SIZE);
+    cursor_bytes(&body, JIT_RECORD_HEADER_SIZE);
     if (body.overran || (kind == CODE_LOAD && !read_load(records, body, time, file.data)) ||
         (kind == CODE_MOVE && !read_move(records, body, time))) {
         records->state = JIT_DAMAGED;
         return false;
     }
+    if (kind == CODE_DEBUG_INFO)
+        note_lines(records, body);
+    if (kind == CODE_UNWINDING_INFO)
+        records->next_unwinding = records->read;
     records->read += size;
     records->state = kind == CODE_CLOSE ? JIT_CLOSED : JIT_OPEN;
     return true;
@@ -117,6 +132,8 @@ void jit_records_read(struct jit_records *records, struct bytes file)
     while (records->state == JIT_OPEN && read_record(records, file))
         continue;
     sort_placements(records, known);
+    for (size_t at = known; at < records->placements.count; at++)
+        records->functions.items[records->placements.items[at].function].placement = (uint32_t)at;
 }
 
 void jit_records_free(struct jit_records *records)
@@ -124,56 +141,22 @@ void jit_records_free(struct jit_records *records)
     free(records->functions.items);
     free(records->placements.items);
     number_map_free(&records->function_by_index);
-    range_log_free(&records->late);
     arena_free(&records->names);
 }
 
-bool jit_records_find(struct jit_records *records, uint64_t offset, bool demangled, struct symbol_match *match)
+struct jit_function *jit_records_function_at(const struct jit_records *records, uint64_t offset)
 {
     const size_t before =
         count_up_to(records->functions.items, records->functions.count, sizeof(struct jit_function), offset);
     struct jit_function *function = before ? &records->functions.items[before - 1] : NULL;
-    if (!function || offset - function->offset >= function->size)
-        return false;
+    return function && offset - function->offset < function->size ? function : NULL;
+}
+
+const char *jit_records_name_of(struct jit_records *records, struct jit_function *function)
+{
     if (!function->name) {
-        /* A copy outlasts a file that its runtime starts again. */
-        function->linkage_name = arena_string(&records->names, function->linkage_name);
-        AUTO_FREE char *plain = demangled ? demangle(function->linkage_name) : NULL;
+        AUTO_FREE char *plain = demangle(function->linkage_name);
         function->name = plain ? arena_string(&records->names, plain) : function->linkage_name;
     }
-    *match =
-        (struct symbol_match){function->name, function->linkage_name, function->offset, function->size, STB_GLOBAL};
-    return true;
-}
-
-bool jit_records_find_late(struct jit_records *records, uint64_t address, bool demangled, struct symbol_match *match)
-{
-    records->late.earliest_wins = true;
-    for (; records->next_late < records->placements.count; records->next_late++) {
-        const struct jit_placement *placement = &records->placements.items[records->next_late];
-        range_log_add(&records->late, placement->address, records->functions.items[placement->function].size,
-                      (uint32_t)records->next_late);
-    }
-    const uint32_t id = range_log_find(&records->late, address);
-    if (id == NO_ID)
-        return false;
-    const struct jit_placement *placement = &records->placements.items[id];
-    if (!jit_records_find(records, records->functions.items[placement->function].offset, demangled, match))
-        return false;
-    match->start = placement->address;
-    return true;
-}
-
-bool jit_records_overlap(const struct jit_records *records)
-{
-    const size_t count = records->placements.count;
-    AUTO_FREE struct keyed *order = must_resize(NULL, count, sizeof *order);
-    for (size_t at = 0; at < count; at++)
-        order[at] = (struct keyed){records->placements.items[at].address, records->placements.items[at].function};
-    sort_by_key(order, count);
-    for (size_t at = 1; at < count; at++) {
-        if (order[at].key - order[at - 1].key < records->functions.items[order[at - 1].id].size)
-            return true;
-    }
-    return false;
+    return function->name;
 }

@@ -2,13 +2,23 @@
 #ifndef PERFHOST_SYMBOLS_JIT_JIT_RECORDS_H
 #define PERFHOST_SYMBOLS_JIT_JIT_RECORDS_H
 
-#include "symbols/jit/range_log.h"
-#include "symbols/symbolizer.h"
+#include "util/arena.h"
+#include "util/cursor.h"
+#include "util/number_map.h"
+
+enum { JIT_RECORD_HEADER_SIZE = 16 };
+/* V8 and LLVM add the size of an ELF header to the address of each line, for the sake of `perf inject`. */
+enum { JIT_LINE_SHIFT = 0x40 };
 
 struct jit_function {
     /* Of its code in the file. */
     uint64_t offset;
     uint32_t size;
+    /* Its latest placement, or NO_ID. */
+    uint32_t placement;
+    /* The offsets of the records with its lines and its unwind data, or 0. */
+    uint64_t lines;
+    uint64_t unwinding;
     const char *linkage_name;
     /* NULL until it is needed. */
     const char *name;
@@ -30,14 +40,16 @@ struct jit_records {
     bool swapped;
     /* Whether times are processor cycles. */
     bool counts_cycles;
+    /* Whether a line's address has shown that the writer does not shift them. */
+    bool has_plain_line_addresses;
+    /* Lines and unwind data come before the function that they are for. */
+    uint64_t next_lines;
+    uint64_t next_lines_address;
+    uint64_t next_unwinding;
     ARRAY(struct jit_function) functions;
     struct number_map function_by_index;
     /* Those that one call added are in time order. */
     ARRAY(struct jit_placement) placements;
-    /* Where the late placements lie, as far as they have been needed. */
-    struct range_log late;
-    /* Placements before this one are not late, or are in that table. */
-    size_t next_late;
     struct arena names;
 };
 
@@ -45,10 +57,9 @@ struct jit_records {
 void jit_records_read(struct jit_records *records, struct bytes file);
 void jit_records_free(struct jit_records *records);
 
-bool jit_records_find(struct jit_records *records, uint64_t offset, bool demangled, struct symbol_match *match);
-/* The same by run-time address, among the placements from `next_late` on. The earliest wins. */
-bool jit_records_find_late(struct jit_records *records, uint64_t address, bool demangled, struct symbol_match *match);
-/* Whether any two placements share an address. */
-bool jit_records_overlap(const struct jit_records *records);
+/* The function whose code lies at an offset in the file, or NULL. */
+struct jit_function *jit_records_function_at(const struct jit_records *records, uint64_t offset);
+/* Demangled. */
+const char *jit_records_name_of(struct jit_records *records, struct jit_function *function);
 
 #endif

@@ -10,6 +10,8 @@ static void parse_line(struct perf_map *map, struct cursor line)
     uint64_t start;
     uint64_t size;
     skip_blanks(&line);
+    while (line.left > 0 && is_blank(line.at[line.left - 1]))
+        line.left--;
     if (!take_hex(&line, &start) || !take_hex(&line, &size) || size > UINT32_MAX || line.left == 0 || !line.at[0] ||
         map->lines.count == NO_ID)
         return;
@@ -17,16 +19,14 @@ static void parse_line(struct perf_map *map, struct cursor line)
     *ARRAY_PUSH(&map->lines) = (struct perf_map_line){start, size, arena_copy(&map->names, line.at, line.left)};
 }
 
-void perf_map_read(struct perf_map *map, struct bytes text)
+void perf_map_add(struct perf_map *map, struct bytes text)
 {
-    if (text.size <= map->read)
-        return;
-    for (struct cursor in = cursor_over(text.data + map->read, text.size - map->read, false); in.left > 0;) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    struct cursor in = cursor_over(text.data, text.size, false);
+    if (in.left >= strlen(byte_order_mark) && memcmp(in.at, byte_order_mark, strlen(byte_order_mark)) == 0)
+        cursor_bytes(&in, strlen(byte_order_mark));
+    while (in.left > 0)
         parse_line(map, take_line(&in));
-        /* A last line without its end counts, but is read again if the rest arrives. */
-        if (in.at[-1] == '\n')
-            map->read = text.size - in.left;
-    }
 }
 
 bool perf_map_find(const struct perf_map *map, uint64_t address, struct symbol_match *match)

@@ -16,13 +16,11 @@ struct perf_map_line {
 struct perf_map {
     ARRAY(struct perf_map_line) lines;
     struct range_log line_by_address;
-    /* The length of the whole lines that have been read. */
-    size_t read;
     struct arena names;
 };
 
-/* `text` is the whole file; what has been read before is passed over, as are lines that make no sense. */
-void perf_map_read(struct perf_map *map, struct bytes text);
+/* Lines that make no sense are passed over. */
+void perf_map_add(struct perf_map *map, struct bytes text);
 /* Of lines that overlap, the latest wins. */
 bool perf_map_find(const struct perf_map *map, uint64_t address, struct symbol_match *match);
 void perf_map_free(struct perf_map *map);

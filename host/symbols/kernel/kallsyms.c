@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 /* Change it with the layout of the block. */
-#define BLOCK_VERSION 0x70686b73796d7301ULL
+#define BLOCK_VERSION 0x70686b73796d7302ULL
 
 enum { PERF_PAGE_SIZE = 4096 };
 
@@ -20,6 +20,8 @@ struct entry {
 };
 
 struct kallsyms {
+    /* Of all that follows it. */
+    uint64_t checksum;
     uint64_t version;
     uint64_t stamp;
     uint64_t landmarks[LENGTH_OF(landmark_names)];
@@ -142,10 +144,17 @@ struct kallsyms *kallsyms_parse(struct bytes text)
     return symbols;
 }
 
+static uint64_t checksum_of(const struct kallsyms *symbols, size_t size)
+{
+    return hash_bytes((const char *)symbols + sizeof symbols->checksum, size - sizeof symbols->checksum, 0);
+}
+
 struct bytes kallsyms_to_block(struct kallsyms *symbols, uint64_t stamp)
 {
     symbols->stamp = stamp;
-    return (struct bytes){(const uint8_t *)symbols, block_size(symbols->count, symbols->text_size)};
+    const size_t size = block_size(symbols->count, symbols->text_size);
+    symbols->checksum = checksum_of(symbols, size);
+    return (struct bytes){(const uint8_t *)symbols, size};
 }
 
 const struct kallsyms *kallsyms_in_block(struct bytes block, uint64_t stamp)
@@ -154,7 +163,8 @@ const struct kallsyms *kallsyms_in_block(struct bytes block, uint64_t stamp)
     const bool is_whole = block.size >= sizeof *symbols && symbols->version == BLOCK_VERSION &&
                           symbols->text_size >= 3 && block.size == block_size(symbols->count, symbols->text_size) &&
                           memcmp(block.data + block.size - 3, "\0\0", 3) == 0;
-    return is_whole && symbols->stamp == stamp ? symbols : NULL;
+    return is_whole && symbols->stamp == stamp && symbols->checksum == checksum_of(symbols, block.size) ? symbols
+                                                                                                        : NULL;
 }
 
 bool kallsyms_is_empty(const struct kallsyms *symbols)

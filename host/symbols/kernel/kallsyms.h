@@ -12,7 +12,7 @@ struct kallsyms *kallsyms_parse(struct bytes text);
 
 /* `stamp` says which kernel they are from. */
 struct bytes kallsyms_to_block(struct kallsyms *symbols, uint64_t stamp);
-/* The symbols in an aligned block, in place; NULL if it is not whole, or has another stamp. */
+/* The symbols in an aligned block, in place; NULL if it is cut or damaged, or has another stamp. */
 const struct kallsyms *kallsyms_in_block(struct bytes block, uint64_t stamp);
 
 /* Whether it has no symbols. A kernel that hides addresses prints zeros, and those do not count. */

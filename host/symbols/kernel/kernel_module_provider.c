@@ -1,4 +1,5 @@
 /* Names for a kernel module, from a kallsyms list or from its .ko file; and for a function that the kernel made. */
+#include "symbols/file_check.h"
 #include "symbols/kernel/kernel_sources.h"
 
 struct module_names {
@@ -56,14 +57,12 @@ static char *try_file(struct module_names *names)
 {
     struct provider *provider = &names->provider;
     const struct module *module = provider->module;
-    struct search search = {
-        .binary_cache = provider->around->binary_cache, .build_id = module->build_id, .may_be_packed = true};
+    struct search search = provider_search(provider, module->build_id);
+    search.may_be_packed = true;
     if (module->file[0] == '/')
-        search_at(&search, search.binary_cache->symfs, module->file);
-    if (module->build_id.size == 0 && search.found.code)
-        provider_judge_file(provider, search.found.code);
+        search_recorded_file(provider, &search, search.binary_cache->symfs, module->file);
     search_elsewhere(&search, search.binary_cache->symfs, module->file);
-    search_servers(&search);
+    search_servers(&search, module->file);
     if (found_layout(&search.found))
         names->binary = binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL_MODULE);
     names->slide = -module->start;
@@ -74,7 +73,7 @@ static void choose_source(struct module_names *names)
 {
     struct provider *provider = &names->provider;
     const struct surroundings *around = provider->around;
-    const struct build_id kernel_id = recorded_kernel_id(around->recording);
+    const struct build_id kernel_id = recorded_kernel_id(around->recording, provider->module->table);
     names->name = kernel_name_of(provider->module);
     if (try_list(names, given_kallsyms(around), true))
         return;
@@ -87,8 +86,12 @@ static void choose_source(struct module_names *names)
     if (!has_symfs)
         failure = try_file(names);
     if (!names->binary)
-        provider_complain(provider, "no symbols: %s. Give its .ko file with --symfs, or its symbols with --kallsyms.",
-                          failure ? failure : "the running kernel does not have the recorded module");
+        provider_complain(provider, "no symbols: %s. %s",
+                          failure ? failure : "the running kernel does not have the recorded module",
+                          around->binary_cache->options.kallsyms
+                              ? "The file given with --kallsyms lacks it too: copy /proc/kallsyms and /proc/modules "
+                                "while it is loaded."
+                              : "Give a copy of the recorded machine's /proc/kallsyms with --kallsyms.");
 }
 
 static bool find_in_module(struct provider *provider, uint64_t address, struct symbol_match *match)
@@ -96,17 +99,25 @@ static bool find_in_module(struct provider *provider, uint64_t address, struct s
     struct module_names *names = (struct module_names *)provider;
     if (!names->name)
         choose_source(names);
-    const bool found = names->symbols
-                           ? kallsyms_find(names->symbols, names->name, address + names->slide, match)
-                           : names->binary && binary_find(names->binary, address + names->slide, LOOKUP_RIGHT, match);
+    const bool found = names->symbols ? kallsyms_find(names->symbols, names->name, address + names->slide, match)
+                                      : names->binary && binary_find(names->binary, address + names->slide, match);
     if (found)
         match->start -= names->slide;
     return found;
 }
 
+static void review(struct provider *provider)
+{
+    const struct module_names *names = (struct module_names *)provider;
+    if (names->binary)
+        binary_report_failures(names->binary, provider->around->recording->account);
+}
+
 static void release(struct provider *provider)
 {
-    free(((struct module_names *)provider)->name);
+    struct module_names *names = (struct module_names *)provider;
+    binary_release(names->binary);
+    free(names->name);
 }
 
 /* The code and the debug data of a .ko file are not relocated, so they are of no use. */
@@ -114,6 +125,7 @@ const struct provider_calls kernel_module_provider = {
     .size = sizeof(struct module_names),
     .find = find_in_module,
     .code = provider_kernel_memory,
+    .review = review,
     .release = release,
 };
 

@@ -1,9 +1,10 @@
 /* Names for the kernel itself, from a kallsyms list or from vmlinux. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "symbols/kernel/kernel_sources.h"
 
-#define CURE "Give its symbols with --kallsyms or --vmlinux, or unpack a `perf archive` in ~/.debug."
+#define CURE "Give a copy of its /proc/kallsyms with --kallsyms, or its vmlinux with --vmlinux."
 
 struct kernel_names {
     struct provider provider;
@@ -11,6 +12,7 @@ struct kernel_names {
     bool searched;
     struct binary *vmlinux;
     char *vmlinux_failure;
+    bool tried_to_place_vmlinux;
     bool placed_vmlinux;
     /* Added to a run-time address, a slide gives the address in the file. */
     uint64_t vmlinux_slide;
@@ -28,7 +30,7 @@ struct kernel_names {
 static struct build_id kernel_id(const struct provider *provider)
 {
     const struct build_id *id = &provider->module->build_id;
-    return id->size > 0 ? *id : recorded_kernel_id(provider->around->recording);
+    return id->size > 0 ? *id : recorded_kernel_id(provider->around->recording, provider->module->table);
 }
 
 static void search_usual_places(const struct provider *provider, struct search *search)
@@ -59,7 +61,7 @@ static struct binary *binary_of(struct provider *provider)
     if (names->searched)
         return names->vmlinux;
     names->searched = true;
-    struct search search = {.binary_cache = provider->around->binary_cache, .build_id = kernel_id(provider)};
+    struct search search = provider_search(provider, kernel_id(provider));
     const char *given = search.binary_cache->options.vmlinux;
     if (given)
         search_at(&search, "", given);
@@ -76,9 +78,8 @@ static struct binary *binary_of(struct provider *provider)
 /* The kernel's debug file is huge, so it is fetched only when nothing else has names. */
 static void download_vmlinux(struct kernel_names *names)
 {
-    struct search search = {.binary_cache = names->provider.around->binary_cache,
-                            .build_id = kernel_id(&names->provider)};
-    search_offer(&search, debuginfod_fetch(&search.binary_cache->debuginfod, &search.build_id, FETCH_DEBUG_FILE));
+    struct search search = provider_search(&names->provider, kernel_id(&names->provider));
+    search_servers_for_debug_file(&search, "the kernel");
     if (found_layout(&search.found))
         names->vmlinux = binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL);
 }
@@ -114,43 +115,72 @@ static void prefetch(struct provider *provider)
         binary_prefetch(names->vmlinux);
 }
 
-/* Each boot may put the kernel elsewhere. `anchor` is where a file has the recording's anchor symbol, or 0. */
-static uint64_t slide_to(struct provider *provider, uint64_t anchor, const char *path)
+/* The address of a symbol in a list or in vmlinux, or 0. */
+static uint64_t address_in(const struct kallsyms *symbols, struct binary *vmlinux, const char *name)
 {
+    uint64_t address = 0;
+    if (symbols)
+        return kallsyms_landmark(symbols, name);
+    return binary_address_of(vmlinux, name, &address) ? address : 0;
+}
+
+/* perf records the kernel from its anchor to the end of its code, or in newer versions of its data. */
+static bool has_recorded_length(const struct module *module, const struct kallsyms *symbols, struct binary *vmlinux,
+                                uint64_t anchor)
+{
+    const uint64_t end = anchor + module->end - module->start;
+    return anchor && (end == address_in(symbols, vmlinux, "_etext") || end == address_in(symbols, vmlinux, "_edata"));
+}
+
+/* Each boot may put the kernel elsewhere. The symbols are a list, or else vmlinux. False if they cannot be placed. */
+static bool find_slide(struct provider *provider, const struct kallsyms *symbols, struct binary *vmlinux,
+                       const char *path, uint64_t *slide)
+{
+    static const char *const usual_anchors[] = {"_text", "_stext"};
     const struct module *module = provider->module;
-    if (!module->anchor_name || module->anchor_address == 0)
-        provider_complain(provider, DOUBTFUL_NAMES ": the recording does not say where the kernel lay. Record as "
-                                                   "root, or with kernel.kptr_restrict=0.");
-    else if (anchor == 0)
-        provider_complain(provider, DOUBTFUL_NAMES ": %s lacks the symbol %s. Give a whole copy.", path,
-                          module->anchor_name);
-    else
-        return anchor - module->anchor_address;
-    return 0;
-}
-
-static uint64_t vmlinux_slide(struct kernel_names *names)
-{
-    const char *anchor_name = names->provider.module->anchor_name;
-    uint64_t anchor = 0;
-    if (!names->placed_vmlinux) {
-        if (anchor_name)
-            binary_address_of(names->vmlinux, anchor_name, &anchor);
-        names->vmlinux_slide = slide_to(&names->provider, anchor, binary_layout(names->vmlinux)->path);
+    if (module->anchor_name && module->anchor_address) {
+        const uint64_t anchor = address_in(symbols, vmlinux, module->anchor_name);
+        *slide = anchor - module->anchor_address;
+        if (!anchor)
+            provider_complain(provider,
+                              "no symbols: %s lacks the symbol %s, which places the kernel. Give a whole copy.", path,
+                              module->anchor_name);
+        return anchor;
     }
-    names->placed_vmlinux = true;
-    return names->vmlinux_slide;
+    /* `perf inject -B` drops the anchor's name, but the mapping still starts there. */
+    for (size_t at = 0; module->start && at < LENGTH_OF(usual_anchors); at++) {
+        const uint64_t anchor = address_in(symbols, vmlinux, usual_anchors[at]);
+        *slide = anchor - module->start;
+        if (has_recorded_length(module, symbols, vmlinux, anchor))
+            return true;
+    }
+    /* Who gives a list vouches that it is from the recorded boot. */
+    *slide = 0;
+    if (symbols && given_kallsyms(provider->around))
+        return true;
+    provider_complain(provider,
+                      "no symbols: the recording does not say where the kernel lay. Give root's copy of /proc/kallsyms "
+                      "from the same boot with --kallsyms, or record with kernel.kptr_restrict=0.");
+    return false;
 }
 
-/* perf records the kernel from its anchor to the end of its code, or in newer versions of its data. That length
- * differs from build to build. With an equal release it shows the same kernel, and else only with an equal place. */
+static bool place_vmlinux(struct kernel_names *names)
+{
+    if (!names->tried_to_place_vmlinux)
+        names->placed_vmlinux = find_slide(&names->provider, NULL, names->vmlinux, binary_layout(names->vmlinux)->path,
+                                           &names->vmlinux_slide);
+    names->tried_to_place_vmlinux = true;
+    return names->placed_vmlinux;
+}
+
+/* The kernel's length differs from build to build. With an equal release it shows the same kernel, and else only with
+ * an equal place. */
 static bool is_proven(const struct provider *provider, const struct kallsyms *symbols)
 {
     const struct module *module = provider->module;
     const struct origin *origin = &provider->around->origin;
     const uint64_t anchor = module->anchor_name ? kallsyms_landmark(symbols, module->anchor_name) : 0;
-    const uint64_t end = anchor + module->end - module->start;
-    const bool same_length = end == kallsyms_landmark(symbols, "_etext") || end == kallsyms_landmark(symbols, "_edata");
+    const bool same_length = has_recorded_length(module, symbols, NULL, anchor);
     const bool same_place = anchor == module->anchor_address;
     if (anchor == 0)
         return false;
@@ -165,18 +195,18 @@ static void open_list(struct kernel_names *names)
 {
     struct provider *provider = &names->provider;
     const char *path = kallsyms_file_path(names->list);
-    const char *anchor_name = provider->module->anchor_name;
     const struct kallsyms *symbols = kallsyms_file_symbols(names->list);
     if (!symbols) {
-        provider_complain(provider, "no symbols: %s cannot be read (%s). " CURE, path, strerror(errno));
+        provider_complain(provider, "no symbols: %s cannot be read (%s). Give a readable copy with --kallsyms.", path,
+                          strerror(errno));
     } else if (kallsyms_is_empty(symbols)) {
-        provider_complain(provider,
-                          "no symbols: %s shows no addresses. Run as root, or give a copy made by root with "
-                          "--kallsyms.",
-                          path);
+        provider_complain(provider, "no symbols: %s shows no addresses. %s", path,
+                          given_kallsyms(provider->around) ? "Copy /proc/kallsyms as root."
+                          : geteuid() == 0
+                              ? "Allow that with kernel.kptr_restrict=1; in a container, root also needs CAP_SYSLOG."
+                              : "Run as root, or give a copy made by root with --kallsyms.");
     } else if (!names->needs_proof || is_proven(provider, symbols)) {
-        names->symbols = symbols;
-        names->list_slide = slide_to(provider, anchor_name ? kallsyms_landmark(symbols, anchor_name) : 0, path);
+        names->symbols = find_slide(provider, symbols, NULL, path, &names->list_slide) ? symbols : NULL;
     } else {
         provider_complain(provider, "no symbols: the recording has no build id for its kernel, which does not seem to "
                                     "be the running one. " CURE);
@@ -196,7 +226,10 @@ static void open_source(struct kernel_names *names)
     if (!binary_of(provider) && !given)
         download_vmlinux(names);
     if (names->vmlinux && binary_is_stripped(names->vmlinux))
-        provider_complain(provider, "no symbols: %s is stripped. " CURE, binary_layout(names->vmlinux)->path);
+        provider_complain(provider,
+                          "no symbols: %s is stripped. Give the one from the kernel's debug package with --vmlinux, or "
+                          "a copy of /proc/kallsyms with --kallsyms.",
+                          binary_layout(names->vmlinux)->path);
     else if (!names->vmlinux && given)
         provider_complain(provider, "no symbols: %s. Give the recorded kernel's vmlinux, unpacked.",
                           names->vmlinux_failure ? names->vmlinux_failure : "--vmlinux has neither code nor symbols");
@@ -209,11 +242,11 @@ static bool find(struct provider *provider, uint64_t address, struct symbol_matc
     struct kernel_names *names = (struct kernel_names *)provider;
     if (!names->opened)
         open_source(names);
-    if (names->list ? !names->symbols : !names->vmlinux)
+    if (names->list ? !names->symbols : !names->vmlinux || !place_vmlinux(names))
         return false;
-    const uint64_t slide = names->list ? names->list_slide : vmlinux_slide(names);
+    const uint64_t slide = names->list ? names->list_slide : names->vmlinux_slide;
     if (!(names->list ? kallsyms_find(names->symbols, "", address + slide, match)
-                      : binary_find(names->vmlinux, address + slide, LOOKUP_RIGHT, match)))
+                      : binary_find(names->vmlinux, address + slide, match)))
         return false;
     match->start -= slide;
     return true;
@@ -222,9 +255,10 @@ static bool find(struct provider *provider, uint64_t address, struct symbol_matc
 static bool link_address(struct provider *provider, uint64_t address, uint64_t *linked)
 {
     uint64_t offset;
-    if (!binary_of(provider))
+    struct kernel_names *names = (struct kernel_names *)provider;
+    if (!binary_of(provider) || !place_vmlinux(names))
         return false;
-    *linked = address + vmlinux_slide((struct kernel_names *)provider);
+    *linked = address + names->vmlinux_slide;
     return elf_file_offset_of(binary_layout(binary_of(provider)), *linked, &offset);
 }
 
@@ -238,11 +272,20 @@ static struct bytes code(struct provider *provider, uint64_t address)
     return elf_file_bytes_at(binary_layout(binary_of(provider)), linked);
 }
 
+static void review(struct provider *provider)
+{
+    const struct kernel_names *names = (struct kernel_names *)provider;
+    if (names->vmlinux && !names->list)
+        binary_report_failures(names->vmlinux, provider->around->recording->account);
+}
+
 static void release(struct provider *provider)
 {
-    free(((struct kernel_names *)provider)->vmlinux_failure);
+    struct kernel_names *names = (struct kernel_names *)provider;
+    binary_release(names->vmlinux);
+    free(names->vmlinux_failure);
 }
 
 const struct provider_calls kernel_provider = {
-    sizeof(struct kernel_names), prefetch, find, binary_of, link_address, code, NULL, release,
+    sizeof(struct kernel_names), prefetch, find, binary_of, link_address, code, review, release,
 };

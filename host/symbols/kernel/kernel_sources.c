@@ -1,5 +1,6 @@
 #include "symbols/kernel/kernel_sources.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 struct kallsyms_file *given_kallsyms(const struct surroundings *around)
@@ -12,7 +13,9 @@ struct kallsyms_file *given_kallsyms(const struct surroundings *around)
 struct kallsyms_file *cached_kallsyms(const struct surroundings *around, const struct build_id *kernel_id)
 {
     AUTO_FREE char *path = build_id_cache_path(around->binary_cache, kernel_id, "kallsyms");
-    return path && access(path, R_OK) == 0 ? kallsyms_file_of(around->binary_cache, path) : NULL;
+    return path && (access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR && errno != EACCES))
+               ? kallsyms_file_of(around->binary_cache, path)
+               : NULL;
 }
 
 enum likeness likeness_to_running_kernel(const struct surroundings *around, const struct build_id *kernel_id)

@@ -1,32 +1,47 @@
 #include "util/os/background.h"
 
+#include <sys/queue.h>
+
 #include "util/memory.h"
 #include "util/os/thread.h"
-
-/* One may spend long on the kernel's symbols while the other does the files. */
-enum { MAX_THREADS = 2 };
 
 struct job {
     void (*run)(void *argument);
     void *argument;
 };
 
+/* A call of background_share. Somebody waits for it, so it goes before the jobs. */
+struct shared_work {
+    LIST_ENTRY(shared_work) link;
+    void (*run)(void *argument, size_t index);
+    void *argument;
+    size_t count;
+    size_t begun;
+    size_t finished;
+};
+
 struct background {
+    size_t max_threads;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t has_work;
+    pthread_cond_t part_finished;
     ARRAY(struct job) jobs;
     size_t taken;
+    /* The shared work that has parts which have not begun. */
+    LIST_HEAD(, shared_work) shared;
     size_t idle;
     bool stopping;
-    pthread_t threads[MAX_THREADS];
-    size_t thread_count;
+    ARRAY(pthread_t) threads;
 };
 
 struct background *background_new(void)
 {
     struct background *background = NEW(struct background);
+    const unsigned cpus = usable_cpu_count();
+    background->max_threads = cpus > 1 ? cpus : 0;
     pthread_mutex_init(&background->lock, NULL);
-    pthread_cond_init(&background->changed, NULL);
+    pthread_cond_init(&background->has_work, NULL);
+    pthread_cond_init(&background->part_finished, NULL);
     return background;
 }
 
@@ -34,14 +49,51 @@ void background_free(struct background *background)
 {
     pthread_mutex_lock(&background->lock);
     background->stopping = true;
-    pthread_cond_broadcast(&background->changed);
+    pthread_cond_broadcast(&background->has_work);
     pthread_mutex_unlock(&background->lock);
-    for (size_t at = 0; at < background->thread_count; at++)
-        pthread_join(background->threads[at], NULL);
-    pthread_cond_destroy(&background->changed);
+    for (size_t at = 0; at < background->threads.count; at++)
+        pthread_join(background->threads.items[at], NULL);
+    pthread_cond_destroy(&background->has_work);
+    pthread_cond_destroy(&background->part_finished);
     pthread_mutex_destroy(&background->lock);
+    free(background->threads.items);
     free(background->jobs.items);
     free(background);
+}
+
+bool background_has_cpus(const struct background *background)
+{
+    return background->max_threads > 0;
+}
+
+/* These two are called with the lock, and leave it while the work runs. */
+static void run_part(struct background *background, struct shared_work *work)
+{
+    const size_t index = work->begun++;
+    if (work->begun == work->count)
+        LIST_REMOVE(work, link);
+    pthread_mutex_unlock(&background->lock);
+    work->run(work->argument, index);
+    pthread_mutex_lock(&background->lock);
+    if (++work->finished == work->count)
+        pthread_cond_broadcast(&background->part_finished);
+}
+
+static bool run_next(struct background *background)
+{
+    if (!LIST_EMPTY(&background->shared)) {
+        run_part(background, LIST_FIRST(&background->shared));
+        return true;
+    }
+    if (background->taken == background->jobs.count) {
+        background->taken = background->jobs.count = 0;
+        return false;
+    }
+    const struct job job = background->jobs.items[background->taken++];
+    pthread_mutex_unlock(&background->lock);
+    job.run(job.argument);
+    pthread_mutex_lock(&background->lock);
+    return true;
 }
 
 static void *work(void *argument)
@@ -49,30 +101,58 @@ static void *work(void *argument)
     struct background *background = argument;
     pthread_mutex_lock(&background->lock);
     while (!background->stopping) {
-        if (background->taken == background->jobs.count) {
-            background->taken = background->jobs.count = 0;
-            background->idle++;
-            pthread_cond_wait(&background->changed, &background->lock);
-            background->idle--;
+        if (run_next(background))
             continue;
-        }
-        const struct job job = background->jobs.items[background->taken++];
-        pthread_mutex_unlock(&background->lock);
-        job.run(job.argument);
-        pthread_mutex_lock(&background->lock);
+        background->idle++;
+        pthread_cond_wait(&background->has_work, &background->lock);
+        background->idle--;
     }
     pthread_mutex_unlock(&background->lock);
     return NULL;
 }
 
-void background_add(struct background *background, void (*run)(void *argument), void *argument)
+/* Starts a thread if the idle ones are too few for the work that waits. */
+static void wake_one(struct background *background, size_t waiting)
+{
+    pthread_t thread;
+    if (background->idle < waiting && background->threads.count < background->max_threads && !background->stopping &&
+        thread_start(&thread, HELPER_STACK_SIZE, work, background))
+        *ARRAY_PUSH(&background->threads) = thread;
+    pthread_cond_signal(&background->has_work);
+}
+
+bool background_add(struct background *background, void (*run)(void *argument), void *argument)
 {
     pthread_mutex_lock(&background->lock);
-    *ARRAY_PUSH(&background->jobs) = (struct job){run, argument};
-    /* If no thread starts, the work is done on demand. */
-    if (background->idle == 0 && background->thread_count < MAX_THREADS &&
-        thread_start(&background->threads[background->thread_count], HELPER_STACK_SIZE, work, background))
-        background->thread_count++;
-    pthread_cond_signal(&background->changed);
+    wake_one(background, background->jobs.count - background->taken + 1);
+    const bool has_threads = background->threads.count > 0;
+    if (has_threads)
+        *ARRAY_PUSH(&background->jobs) = (struct job){run, argument};
+    pthread_mutex_unlock(&background->lock);
+    return has_threads;
+}
+
+bool background_help(struct background *background)
+{
+    pthread_mutex_lock(&background->lock);
+    const bool helped = run_next(background);
+    pthread_mutex_unlock(&background->lock);
+    return helped;
+}
+
+void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
+                      void *argument)
+{
+    struct shared_work shared = {.run = run, .argument = argument, .count = count};
+    if (count == 0)
+        return;
+    pthread_mutex_lock(&background->lock);
+    LIST_INSERT_HEAD(&background->shared, &shared, link);
+    for (size_t helpers = 1; helpers < count; helpers++)
+        wake_one(background, helpers);
+    while (shared.begun < count)
+        run_part(background, &shared);
+    while (shared.finished < count)
+        pthread_cond_wait(&background->part_finished, &background->lock);
     pthread_mutex_unlock(&background->lock);
 }

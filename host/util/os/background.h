@@ -2,12 +2,23 @@
 #ifndef PERFHOST_UTIL_OS_BACKGROUND_H
 #define PERFHOST_UTIL_OS_BACKGROUND_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 struct background;
 
-/* Threads start with the first jobs. */
+/* Threads start with the first jobs: at most one for each usable CPU, and none if there is only one CPU. */
 struct background *background_new(void);
 /* Drops the jobs that wait, and waits for those that run. */
 void background_free(struct background *background);
-void background_add(struct background *background, void (*run)(void *argument), void *argument);
+bool background_has_cpus(const struct background *background);
+
+/* False if no thread can take the job. */
+bool background_add(struct background *background, void (*run)(void *argument), void *argument);
+/* Runs one waiting job on this thread, which must hold no lock that a job takes. False if none waits. */
+bool background_help(struct background *background);
+/* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done. */
+void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
+                      void *argument);
 
 #endif

@@ -15,21 +15,9 @@ static bool map_with_room(struct growing_file *file, int descriptor, size_t size
     if (data == MAP_FAILED)
         return false;
     *ARRAY_PUSH(&file->mappings) = (struct bytes){data, room};
+    watch_mapping(descriptor, (struct bytes){data, room});
     file->contents = (struct bytes){data, size};
     return true;
-}
-
-bool growing_file_open(struct growing_file *file, const char *path)
-{
-    const int descriptor = open_regular_file(path);
-    if (descriptor < 0)
-        return false;
-    if (fstat(descriptor, &file->status) == 0 && map_with_room(file, descriptor, (size_t)file->status.st_size))
-        file->path = must_copy(path);
-    const int cause = errno;
-    close(descriptor);
-    errno = cause;
-    return file->path != NULL;
 }
 
 static bool has_grown(const struct growing_file *file, const struct stat *now)
@@ -38,22 +26,38 @@ static bool has_grown(const struct growing_file *file, const struct stat *now)
            (size_t)now->st_size > file->contents.size;
 }
 
-bool growing_file_refresh(struct growing_file *file)
+static bool map_anew(struct growing_file *file, int descriptor)
 {
     struct stat now;
-    if (!file->path || stat(file->path, &now) != 0 || !has_grown(file, &now))
+    if (fstat(descriptor, &now) != 0)
         return false;
-    if ((size_t)now.st_size <= file->mappings.items[file->mappings.count - 1].size) {
-        file->contents.size = (size_t)now.st_size;
+    if (file->mappings.count && !has_grown(file, &now))
         return true;
+    file->status = now;
+    return map_with_room(file, descriptor, (size_t)now.st_size);
+}
+
+bool growing_file_update(struct growing_file *file, const char *path)
+{
+    struct stat now;
+    if (file->mappings.count) {
+        if (stat(path, &now) != 0)
+            return errno == ENOENT || errno == ESRCH;
+        if (!has_grown(file, &now))
+            return true;
+        if ((size_t)now.st_size <= file->mappings.items[file->mappings.count - 1].size) {
+            file->contents.size = (size_t)now.st_size;
+            return true;
+        }
     }
-    const int descriptor = open_regular_file(file->path);
+    const int descriptor = open_regular_file(path);
     if (descriptor < 0)
         return false;
-    const bool grown =
-        fstat(descriptor, &now) == 0 && has_grown(file, &now) && map_with_room(file, descriptor, (size_t)now.st_size);
+    const bool done = map_anew(file, descriptor);
+    const int cause = errno;
     close(descriptor);
-    return grown;
+    errno = cause;
+    return done;
 }
 
 void growing_file_close(struct growing_file *file)
@@ -61,6 +65,5 @@ void growing_file_close(struct growing_file *file)
     for (size_t at = 0; at < file->mappings.count; at++)
         unmap_file(&file->mappings.items[at]);
     free(file->mappings.items);
-    free(file->path);
     *file = (struct growing_file){0};
 }

@@ -7,17 +7,15 @@
 #include "util/cursor.h"
 
 struct growing_file {
-    char *path;
     struct stat status;
     /* Pointers into it stay valid until the file is closed, even when it has grown. */
     struct bytes contents;
     ARRAY(struct bytes) mappings;
 };
 
-/* False with errno set on failure. */
-bool growing_file_open(struct growing_file *file, const char *path);
-/* Whether `contents` has become longer. */
-bool growing_file_refresh(struct growing_file *file);
+/* Opens the file, or else extends `contents` by what has been added to it. A file that has since been removed or
+ * replaced stays as it was. False with errno set on failure. */
+bool growing_file_update(struct growing_file *file, const char *path);
 void growing_file_close(struct growing_file *file);
 
 #endif

@@ -35,6 +35,7 @@
 //! | take options | [`Opt`], [`choices!`] |
 //! | handle tracepoints | [`handlers!`], [`Field`] |
 //! | combine many recordings | [`Merge`], [`Totals`] |
+//! | test a plugin | [`testing`] |
 //! | count events | [`Counters`], [`Run`] |
 //!
 //! Whatever has a lifetime is borrowed from the host until the callback returns. Ids have none: keep those.
@@ -64,6 +65,8 @@ mod sample;
 mod state;
 pub mod sys;
 mod tables;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod text;
 mod trace;
 

@@ -2,7 +2,9 @@
 //!
 //! As in the C SDK, a number is unsigned LEB128, and a string is its bytes with a NUL, after their count.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
+use std::hash::{BuildHasher, Hash};
+use std::time::Duration;
 use std::{fmt, io};
 
 use crate::{Error, Result, Text};
@@ -66,6 +68,28 @@ impl<'a> StateWriter<'a> {
         Ok(self.0.write_all(bytes)?)
     }
 
+    fn write_all<'v, T: State + 'v>(&mut self, mut values: impl ExactSizeIterator<Item = &'v T>) -> Result {
+        self.write(&values.len())?;
+        values.try_for_each(|value| self.write(value))
+    }
+
+    /// For items in no fixed order. They are sorted by their bytes, so that equal contents give equal states.
+    fn write_sorted<T>(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        write: impl Fn(T, &mut StateWriter<'_>) -> Result,
+    ) -> Result {
+        let mut written = Vec::new();
+        for item in items {
+            let mut bytes = Vec::new();
+            write(item, &mut StateWriter::new(&mut bytes))?;
+            written.push(bytes);
+        }
+        written.sort_unstable();
+        self.write(&written.len())?;
+        written.iter().try_for_each(|bytes| Ok(self.0.write_all(bytes)?))
+    }
+
     fn write_string(&mut self, bytes: &[u8]) -> Result {
         self.write(&(bytes.len() + 1))?;
         self.0.write_all(bytes)?;
@@ -117,6 +141,13 @@ impl<'a> StateReader<'a> {
     fn read_count(&mut self) -> Result<usize> {
         let count: usize = self.read()?;
         (count <= self.left.len()).then_some(count).ok_or_else(malformed)
+    }
+
+    /// Reads items into a collection, which must keep them all: no set or map was saved with a key twice.
+    fn read_all<T: State, C: FromIterator<T>>(&mut self, length: fn(&C) -> usize) -> Result<C> {
+        let count = self.read_count()?;
+        let all = (0..count).map(|_| self.read()).collect::<Result<_>>()?;
+        (length(&all) == count).then_some(all).ok_or_else(malformed)
     }
 
     fn read_string(&mut self) -> Result<&'a [u8]> {
@@ -198,6 +229,32 @@ impl State for f64 {
     }
 }
 
+/// Each is saved as another type. The way back gives `None` for a value that does not fit.
+macro_rules! converted {
+    ($($Type:ty as $Saved:ty: $there:expr, $back:expr;)*) => {$(
+        impl State for $Type {
+            fn write(&self, to: &mut StateWriter<'_>) -> Result {
+                let there: fn(Self) -> $Saved = $there;
+                to.write(&there(*self))
+            }
+
+            fn read(from: &mut StateReader<'_>) -> Result<Self> {
+                let back: fn($Saved) -> Option<Self> = $back;
+                back(from.read()?).ok_or_else(malformed)
+            }
+        }
+    )*};
+}
+
+converted! {
+    f32 as u32: f32::to_bits, |bits| Some(f32::from_bits(bits));
+    char as u32: u32::from, char::from_u32;
+    u128 as (u64, u64): |all| ((all >> 64) as u64, all as u64), |(high, low)| Some(u128::from(high) << 64 | u128::from(low));
+    i128 as (i64, u64): |all| ((all >> 64) as i64, all as u64), |(high, low)| Some(i128::from(high) << 64 | i128::from(low));
+    Duration as (u64, u32): |time| (time.as_secs(), time.subsec_nanos()),
+        |(seconds, nanoseconds)| (nanoseconds < 1_000_000_000).then(|| Duration::new(seconds, nanoseconds));
+}
+
 impl State for Box<Text> {
     fn write(&self, to: &mut StateWriter<'_>) -> Result {
         to.write_string(self.as_bytes())
@@ -229,14 +286,50 @@ impl<T: State> State for Option<T> {
     }
 }
 
-impl<T: State> State for Vec<T> {
+/// Each is saved as its length and its items.
+macro_rules! sequences {
+    ($($Sequence:ty $(where $Bound:ident)?,)*) => {$(
+        impl<T: State $(+ $Bound)?> State for $Sequence {
+            fn write(&self, to: &mut StateWriter<'_>) -> Result {
+                to.write_all(self.iter())
+            }
+
+            fn read(from: &mut StateReader<'_>) -> Result<Self> {
+                from.read_all::<T, Self>(|all| all.len())
+            }
+        }
+    )*};
+}
+
+sequences!(Vec<T>, VecDeque<T>, Box<[T]>, BTreeSet<T> where Ord,);
+
+impl<T: State, const COUNT: usize> State for [T; COUNT] {
     fn write(&self, to: &mut StateWriter<'_>) -> Result {
-        to.write(&self.len())?;
-        self.iter().try_for_each(|value| to.write(value))
+        to.write_all(self.iter())
     }
 
     fn read(from: &mut StateReader<'_>) -> Result<Self> {
-        (0..from.read_count()?).map(|_| from.read()).collect()
+        from.read::<Vec<T>>()?.try_into().map_err(|_| malformed())
+    }
+}
+
+impl<T: State + Ord> State for BinaryHeap<T> {
+    fn write(&self, to: &mut StateWriter<'_>) -> Result {
+        to.write_sorted(self.iter(), T::write)
+    }
+
+    fn read(from: &mut StateReader<'_>) -> Result<Self> {
+        from.read::<Vec<T>>().map(Self::from)
+    }
+}
+
+impl<T: State + Eq + Hash, S: BuildHasher + Default> State for HashSet<T, S> {
+    fn write(&self, to: &mut StateWriter<'_>) -> Result {
+        to.write_sorted(self.iter(), T::write)
+    }
+
+    fn read(from: &mut StateReader<'_>) -> Result<Self> {
+        from.read_all::<T, Self>(Self::len)
     }
 }
 
@@ -247,9 +340,17 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     }
 
     fn read(from: &mut StateReader<'_>) -> Result<Self> {
-        let count = from.read_count()?;
-        let map: Self = (0..count).map(|_| from.read::<(K, V)>()).collect::<Result<_>>()?;
-        (map.len() == count).then_some(map).ok_or_else(malformed)
+        from.read_all::<(K, V), Self>(Self::len)
+    }
+}
+
+impl<K: State + Eq + Hash, V: State, S: BuildHasher + Default> State for HashMap<K, V, S> {
+    fn write(&self, to: &mut StateWriter<'_>) -> Result {
+        to.write_sorted(self.iter(), |(key, value), to| to.write(key).and_then(|()| to.write(value)))
+    }
+
+    fn read(from: &mut StateReader<'_>) -> Result<Self> {
+        from.read_all::<(K, V), Self>(Self::len)
     }
 }
 
@@ -269,6 +370,7 @@ macro_rules! tuples {
 }
 
 tuples! {
+    (0: A)
     (0: A, 1: B)
     (0: A, 1: B, 2: C)
     (0: A, 1: B, 2: C, 3: D)

@@ -1,7 +1,8 @@
 //! The parts of the SDK that need no host.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
+use std::time::Duration;
 
 use perfhost::{Branch, Error, Fields, Id, IdMap, Result, State, StateReader, StateWriter, SymbolId, Text, Totals};
 
@@ -42,6 +43,31 @@ fn numbers_survive_at_every_width() {
 #[test]
 fn nested_values_survive() {
     survives(mixed());
+}
+
+#[test]
+fn the_usual_containers_survive() {
+    survives(([7_u64; 64], [0_u8; 0], VecDeque::from([1, -1]), Box::<[u8]>::from([1, 2]), (3,)));
+    survives((HashMap::from([(String::from("a"), [1, 2])]), HashSet::from([1, 300]), BTreeSet::from(['é', 'a'])));
+    survives((-0.5_f32, u128::MAX, i128::MIN, -1_i128, Duration::MAX));
+    assert_eq!(
+        restored::<BinaryHeap<u8>>(&saved(&BinaryHeap::from([1_u8, 9, 4]))).unwrap().into_sorted_vec(),
+        [1, 4, 9]
+    );
+}
+
+#[test]
+fn equal_hash_maps_give_equal_states() {
+    let map = || (0..100_u64).map(|key| (key, key)).collect::<HashMap<_, _>>();
+    assert_eq!(saved(&map()), saved(&map()));
+}
+
+#[test]
+fn another_length_or_a_repeated_key_is_refused() {
+    assert!(restored::<[u8; 3]>(&saved(&[1_u8, 2])).is_err());
+    assert!(restored::<HashSet<u8>>(&saved(&[1_u8, 1])).is_err());
+    assert!(restored::<HashMap<u8, u8>>(&saved(&[(1_u8, 2_u8), (1, 3)])).is_err());
+    assert!(restored::<Duration>(&saved(&(u64::MAX, u32::MAX))).is_err());
 }
 
 #[test]

@@ -47,6 +47,10 @@ def test_new_never_overwrites_and_leaves_nothing_when_it_fails():
     Path("mine/README.md").write_text("kept")
     assert "mine/README.md exists" in refusal("new", "mine", "--lang", "rust")
     assert files_in("mine") == {"README.md": b"kept"} and not Path("mine/src").exists()
+    Path("repository").mkdir()
+    Path("repository/.gitignore").write_text("kept")
+    perfhost("new", "repository")
+    assert Path("repository/.gitignore").read_text() == "kept"
     assert "absent.data" in refusal("new", "other", "--from", "absent.data")
     assert not Path("other").exists()
     assert "Not a directory" in refusal("new", "perf.data/x")
@@ -55,7 +59,7 @@ def test_new_never_overwrites_and_leaves_nothing_when_it_fails():
 def test_a_project_from_a_recording_builds_and_runs():
     need("make")
     perfhost("new", "traced", "--from=perf.data")
-    run("make", "-C", "traced")
+    run("make", "-C", "traced", "test", f"PERFHOST={PERFHOST}")
     assert "cpu-clock" in perfhost("--plugin", "traced/traced.so")
 
 
@@ -97,7 +101,7 @@ def test_list_shows_each_name_once_and_survives_a_stray_file(monkeypatch):
     Path("mine/broken.so").write_text("not a plugin")
     monkeypatch.setenv("PERFHOST_PLUGIN_PATH", f"{Path.cwd()}/mine:{Path.cwd()}/absent")
     done = run(PERFHOST, "list")
-    rows = [line.split(None, 1) for line in done.stdout.splitlines()]
+    rows = [line.split(None, 1) for line in done.stdout.split("\n\n")[0].splitlines()]
     bundled = sorted(path.stem for path in (PERFHOST.parents[1] / "lib/perfhost/plugins").glob("*.so"))
     assert [name for name, _ in rows] == bundled
     assert ["count", "My own count"] in rows and "broken.so" in done.stderr

@@ -10,7 +10,7 @@
 
 static struct table *table_of(const struct symbol *symbols, size_t count)
 {
-    struct table *table = table_new(TABLE_OF_FILE, true);
+    struct table *table = table_new(true);
     for (size_t at = 0; at < count; at++)
         table_add(table, symbols[at]);
     table_end_batch(table);
@@ -18,16 +18,15 @@ static struct table *table_of(const struct symbol *symbols, size_t count)
     return table;
 }
 
-static const char *name_at(struct table *table, uint64_t address, enum lookup lookup)
+static const char *name_at(struct table *table, uint64_t address)
 {
     struct symbol_match match;
-    return table_find(table, address, lookup, &match) ? match.name : "none";
+    return table_find(table, address, &match) ? match.name : "none";
 }
 
 static void assert_chooses(struct table *table, const char *name)
 {
-    assert_string_equal(name_at(table, 16, LOOKUP_RIGHT), name);
-    assert_string_equal(name_at(table, 16, LOOKUP_AS_PERF), name);
+    assert_string_equal(name_at(table, 16), name);
     table_free(table);
 }
 
@@ -51,51 +50,26 @@ TEST(compares_aliases_by_their_demangled_names)
 TEST(a_symbol_without_a_size_ends_at_the_next_or_with_its_section)
 {
     struct table *table = TABLE(SYMBOL(100, 0, "_init", .room = 20), SYMBOL(200, 0, "label"), SYMBOL(300, 10, "last"));
-    assert_string_equal(name_at(table, 119, LOOKUP_RIGHT), "_init");
-    assert_string_equal(name_at(table, 120, LOOKUP_RIGHT), "none");
-    assert_string_equal(name_at(table, 120, LOOKUP_AS_PERF), "_init");
-    assert_string_equal(name_at(table, 299, LOOKUP_RIGHT), "label");
-    assert_string_equal(name_at(table, 310, LOOKUP_AS_PERF), "none");
+    assert_string_equal(name_at(table, 119), "_init");
+    assert_string_equal(name_at(table, 120), "none");
+    assert_string_equal(name_at(table, 299), "label");
     table_free(table);
 }
 
 TEST(the_innermost_function_wins_but_not_a_label_inside_one)
 {
     struct table *table = TABLE(SYMBOL(120, 10, "inner"), SYMBOL(100, 100, "outer"), SYMBOL(150, 0, "label"));
-    assert_string_equal(name_at(table, 125, LOOKUP_RIGHT), "inner");
-    assert_string_equal(name_at(table, 135, LOOKUP_RIGHT), "outer");
-    assert_string_equal(name_at(table, 160, LOOKUP_RIGHT), "outer");
+    assert_string_equal(name_at(table, 125), "inner");
+    assert_string_equal(name_at(table, 135), "outer");
+    assert_string_equal(name_at(table, 160), "outer");
     table_free(table);
 }
 
 TEST(a_symbol_at_the_top_of_memory_does_not_wrap_round)
 {
     struct table *table = TABLE(SYMBOL(UINT64_MAX - 1, 100, "top"));
-    assert_string_equal(name_at(table, UINT64_MAX, LOOKUP_RIGHT), "top");
-    assert_string_equal(name_at(table, 5, LOOKUP_RIGHT), "none");
-    table_free(table);
-}
-
-TEST(in_a_log_the_latest_symbol_that_covers_an_address_wins)
-{
-    enum { COUNT = 200, SPACE = 3000 };
-    uint64_t seed = 3;
-    uint64_t starts[COUNT];
-    uint64_t expected[SPACE + 100] = {0};
-    struct table *table = table_new(TABLE_OF_LOG, false);
-    for (size_t at = 0; at < COUNT; at++) {
-        /* Starts differ, since a symbol at the same start replaces the older one whole. */
-        starts[at] = 1 + at * 1237 % SPACE;
-        const uint32_t length = 1 + (uint32_t)random_below(&seed, 90);
-        table_add(table, SYMBOL(starts[at], length, "f"));
-        for (uint32_t offset = 0; offset < length; offset++)
-            expected[starts[at] + offset] = starts[at];
-    }
-    table_finish(table);
-    for (uint64_t address = 0; address < LENGTH_OF(expected); address++) {
-        struct symbol_match match;
-        assert_int_equal(table_find(table, address, LOOKUP_RIGHT, &match) ? match.start : 0, expected[address]);
-    }
+    assert_string_equal(name_at(table, UINT64_MAX), "top");
+    assert_string_equal(name_at(table, 5), "none");
     table_free(table);
 }
 
@@ -103,5 +77,4 @@ RUN_TESTS(cmocka_unit_test(prefers_among_aliases_what_perf_prefers),
           cmocka_unit_test(compares_aliases_by_their_demangled_names),
           cmocka_unit_test(a_symbol_without_a_size_ends_at_the_next_or_with_its_section),
           cmocka_unit_test(the_innermost_function_wins_but_not_a_label_inside_one),
-          cmocka_unit_test(a_symbol_at_the_top_of_memory_does_not_wrap_round),
-          cmocka_unit_test(in_a_log_the_latest_symbol_that_covers_an_address_wins))
+          cmocka_unit_test(a_symbol_at_the_top_of_memory_does_not_wrap_round))

@@ -139,10 +139,37 @@ TEST(while_a_recording_goes_on_a_perf_map_may_appear_and_grow)
     assert_string_equal(name_at(scene, module, 0x2000), "second");
     put_file(scene, "/perf-77.map", "a", (struct bytes){(const uint8_t *)more + 20, strlen(more) - 20});
     assert_string_equal(name_at(scene, module, 0x3000), "third");
+    assert_complaint(scene, module, "had not yet written");
+}
+
+TEST(a_perf_map_that_is_written_anew_is_read_from_its_start)
+{
+    struct scene *scene = *state;
+    const struct module *module = mapped(scene, MODULE_PERF_MAP, scene->root, "/perf-77.map");
+    put_text(scene, "/perf-77.map", "1000 10 first\n");
+    assert_string_equal(name_at(scene, module, 0x1000), "first");
+    put_text(scene, "/perf-77.map", "2000 10 now at the start\n1000 10 first\n");
+    assert_string_equal(name_at(scene, module, 0x2000), "now at the start");
+    put_text(scene, "/perf-77.map", "3000 10 shorter\n");
+    assert_string_equal(name_at(scene, module, 0x3000), "shorter");
     assert_complaint(scene, module, NULL);
 }
 
-RUN_TESTS(SCENE_TEST(threads_share_the_symbols_of_copies_with_one_build_id),
+TEST(half_a_line_of_a_running_process_is_no_name)
+{
+    struct scene *scene = *state;
+    AUTO_FREE char *path = must_format("%s/perf.map", scene->root);
+    const struct module *module =
+        modules_intern(&scene->modules, &(struct module){.kind = MODULE_PERF_MAP, .file = path, .pid = getpid()});
+    put_text(scene, "/perf.map", "1000 10 ha");
+    assert_string_equal(name_at(scene, module, 0x1000), "none");
+    put_text(scene, "/perf.map", "1000 10 half\n");
+    assert_string_equal(name_at(scene, module, 0x1000), "half");
+}
+
+RUN_TESTS(SCENE_TEST(a_perf_map_that_is_written_anew_is_read_from_its_start),
+          SCENE_TEST(half_a_line_of_a_running_process_is_no_name),
+          SCENE_TEST(threads_share_the_symbols_of_copies_with_one_build_id),
           SCENE_TEST(what_one_recording_found_does_not_change_the_names_of_another),
           SCENE_TEST(a_running_container_gives_its_files_and_its_perf_map),
           SCENE_TEST(a_container_that_started_after_the_recording_is_another_process),

@@ -47,31 +47,42 @@ TEST(each_declaration_has_its_type)
     assert_field("struct timespec x", 16, 0, PH_TYPE_ARRAY, 1);
 }
 
-TEST(a_print_format_that_would_harm_the_parser_leaves_the_fields)
+TEST(a_print_format_that_cannot_be_computed_leaves_the_fields)
 {
     static const char *const hostile[] = {
         "\"never closed",
-        "\"%s\", \"ends with a backslash\\\\\"",
+        "\"%s\", \"ends with a backslash\\\"",
         "\"%d\", REC->words[1][2]",
-        "\"%d\", REC->tiny ? 1 : REC->words[1]",
-        "\"%d\", REC->words[-1]",
         "\"%d\", REC->tiny ? 1",
         "\"%d\", (1 + 2) REC->tiny",
         "\"%d\", ((((",
         "\"%d\", REC->",
-        "\"%d\", sizeof(int)",
-        "\"%s\", __print_flags(1, \"|\", { 1 / 0, \"A\" })",
-        "\"%s\", __print_symbolic(REC->tiny, { REC->tiny, \"A\" })",
-        "\"%s\", __print_symbolic(REC->tiny, { })",
+        "\"%d\", REC->absent",
+        "\"%d\", REC->comm",
+        "\"%d\", REC->tiny == UNRESOLVED",
+        "\"%d\", sizeof(struct page)",
+        "\"%u\", jiffies_to_msecs(REC->large)",
+        "\"%s\", REC->small",
+        "\"%s\", __print_symbolic(REC->tiny, { 1, ",
         "\"%s\", __get_dynamic_array(absent)",
         "\"%s\", LOCAL_PR_FMT",
         "\"%d %d\", 1",
         "\"%llld\", 1",
+        "\"%n\", 1",
     };
     for (size_t at = 0; at < LENGTH_OF(hostile); at++)
         if (is_printable(hostile[at]))
             fail_msg("%s passed", hostile[at]);
-    assert_true(is_printable("\"%s\", __print_flags(REC->absent, \"|\", { 1, \"A\" })"));
+}
+
+TEST(characters_that_are_shown_as_numbers_are_bytes)
+{
+    struct format *format = format_with("\"%s %s %d\", __print_dynamic_array(name, 1), __print_hex(REC->comm, 2), "
+                                        "__get_dynamic_array_len(note)");
+    assert_int_equal(format_find_field(format, "name")->type, PH_TYPE_ARRAY);
+    assert_int_equal(format_find_field(format, "comm")->type, PH_TYPE_ARRAY);
+    assert_int_equal(format_find_field(format, "note")->type, PH_TYPE_STRING);
+    format_free(format);
 }
 
 TEST(nesting_is_limited)
@@ -81,6 +92,12 @@ TEST(nesting_is_limited)
         AUTO_FREE char *closing = memset(must_allocate((size_t)depth + 1, 1), ')', (size_t)depth);
         AUTO_FREE char *print_format = must_format("\"%%d\", %sREC->tiny%s", opening, closing);
         assert_int_equal(is_printable(print_format), depth == 500);
+        AUTO_FREE char *sum = must_copy("\"%d\", 1");
+        AUTO_FREE char *terms = must_allocate((size_t)depth, sizeof "+REC->v4[0]");
+        for (char *to = terms; to < terms + MIN(depth, 5000) * strlen("+REC->v4[0]");)
+            to = stpcpy(to, "+REC->v4[0]");
+        append_format(&sum, "%s", terms);
+        assert_int_equal(is_printable(sum), depth == 500);
     }
 }
 
@@ -93,10 +110,10 @@ TEST(a_bad_field_costs_only_itself)
                                        "field:nameless; offset:0; size:4;\n"
                                        "field:int open[4; offset:0; size:4;\n"
                                        "field:short b; offset:4; size:2; signed:1;\n"
-                                       "\nprint fmt: \"%d\", REC->a\n",
+                                       "\nprint fmt: \"%d\", REC->far\n",
                                        false);
     AUTO_FREE char *text = printed(format, (const uint8_t[]){9, 0, 0, 0, 7, 0}, 6);
-    assert_string_equal(text, "[FAILED TO PARSE] a=9 b= 7");
+    assert_string_equal(text, "a=9 b=7");
     format_free(format);
 }
 
@@ -127,6 +144,6 @@ TEST(several_threads_can_parse_at_once)
 }
 
 RUN_TESTS(cmocka_unit_test(each_declaration_has_its_type),
-          cmocka_unit_test(a_print_format_that_would_harm_the_parser_leaves_the_fields),
-          cmocka_unit_test(nesting_is_limited), cmocka_unit_test(a_bad_field_costs_only_itself),
-          cmocka_unit_test(several_threads_can_parse_at_once))
+          cmocka_unit_test(a_print_format_that_cannot_be_computed_leaves_the_fields),
+          cmocka_unit_test(characters_that_are_shown_as_numbers_are_bytes), cmocka_unit_test(nesting_is_limited),
+          cmocka_unit_test(a_bad_field_costs_only_itself), cmocka_unit_test(several_threads_can_parse_at_once))

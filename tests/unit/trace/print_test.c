@@ -18,34 +18,19 @@ static void assert_prints(const char *print_format, const char *expected)
 #define ONE_OF(seed, ...) \
     (((const char *const[]){__VA_ARGS__})[random_below(seed, LENGTH_OF(((const char *const[]){__VA_ARGS__})))])
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static void add_number(char **text, uint64_t *seed, int depth)
+/* Without signs, which libtraceevent ignores. The end-to-end tests hold the arithmetic to a compiler's. */
+static void add_number(char **text, uint64_t *seed)
 {
-    const uint64_t shape = random_below(seed, depth ? 6 : 1);
-    if (shape == 0) {
-        append_format(text, "%s",
-                      ONE_OF(seed, "REC->small", "REC->medium", "REC->large", "REC->tiny", "(REC->words[2])", "0", "3",
-                             "0x80", "1UL", "__get_dynamic_array_len(blob)"));
-        return;
-    }
-    append_format(text, "%s(", shape == 1 ? ONE_OF(seed, "(u8)", "(u16)", "(int)", "(unsigned long)", "(void *)") : "");
-    append_format(text, "%s", shape == 2 ? ONE_OF(seed, "!", "~", "-") : "");
-    add_number(text, seed, depth - 1);
-    for (uint64_t more = shape == 3 ? 0 : random_below(seed, 3); more; more--) {
-        append_format(text, " %s ",
-                      ONE_OF(seed, "+", "-", "*", "&", "|", "&&", "||", "<", ">", "<=", ">=", "==", "!=", "<<", ">>"));
-        add_number(text, seed, depth - 1);
-    }
-    for (int branch = 0; shape == 3 && branch < 2; branch++) {
-        append_format(text, branch ? " : " : " ? ");
-        add_number(text, seed, depth - 1);
-    }
-    append_format(text, ")");
+    append_format(text, "(%s%s%s)", ONE_OF(seed, "", "", "(u8)", "(u16)", "(unsigned long)", "(void *)"),
+                  ONE_OF(seed, "REC->small", "REC->large", "(REC->words[2])", "0", "3", "0x80", "1UL",
+                         "__get_dynamic_array_len(blob)"),
+                  ONE_OF(seed, "", "", " & 0xf0", " >> 2", " == 0"));
 }
 
-static void add_string(char **text, uint64_t *seed)
+/* libtraceevent pads each flag by itself, so flags come only without padding. */
+static void add_string(char **text, uint64_t *seed, bool is_padded)
 {
-    const uint64_t shape = random_below(seed, 4);
+    const uint64_t shape = random_below(seed, is_padded ? 3 : 4);
     if (shape == 0) {
         append_format(text, "%s",
                       ONE_OF(seed, "REC->comm", "__get_str(name)", "__get_rel_str(note)", "\"fixed\"",
@@ -53,13 +38,13 @@ static void add_string(char **text, uint64_t *seed)
                              "__print_hex_str(__get_dynamic_array(blob), 4)"));
         return;
     }
-    append_format(text, shape == 1 ? "" : shape == 2 ? "__print_flags(" : "__print_symbolic(");
-    add_number(text, seed, 1);
+    append_format(text, shape == 1 ? "" : shape == 2 ? "__print_symbolic(" : "__print_flags(");
+    add_number(text, seed);
     if (shape == 1)
         append_format(text, " ? \"yes\" : REC->comm");
     else
         append_format(text, "%s, { 1, \"A\" }, { (1 << 1) | 4, \"BC\" }, { 0x80, \"H\" }, { 0, \"none\" })",
-                      shape == 2 ? ", \"|\"" : "");
+                      shape == 3 ? ", \"|\"" : "");
 }
 
 static void add_conversion(char **string, char **arguments, uint64_t *seed)
@@ -76,15 +61,15 @@ static void add_conversion(char **string, char **arguments, uint64_t *seed)
                                   : "p");
         append_format(arguments, "REC->%s", kind == 0 ? "v4" : kind == 1 ? "v6" : kind == 2 ? "mac" : "large");
     } else if (shape < 4) {
-        append_format(string, "%s%ss", ONE_OF(seed, "", "", "9", "-9"), ONE_OF(seed, "", "", ".3", ".0"));
-        add_string(arguments, seed);
+        append_format(string, "%ss", shape == 1 ? "" : ONE_OF(seed, "9", "-9", ".3", ".0", "9.3", "-9.3"));
+        add_string(arguments, seed, shape != 1);
     } else {
         append_format(string, "%s%s", ONE_OF(seed, "", "", "", "#", "0", "-", "#0", "-0"),
                       ONE_OF(seed, "", "", "1", "5", "24"));
         append_format(string, "%s%s", ONE_OF(seed, "", "", "", ".0", ".4"),
                       ONE_OF(seed, "", "hh", "h", "l", "ll", "L"));
         append_format(string, "%s", ONE_OF(seed, "d", "i", "u", "x", "X", "o"));
-        add_number(arguments, seed, 3);
+        add_number(arguments, seed);
     }
 }
 
@@ -140,27 +125,45 @@ TEST(arrays_and_stars_take_their_lengths_from_the_payload)
 {
     assert_prints("\"%s\", __print_array(REC->words, (REC->large - 2), 4)", "1 2 3");
     assert_prints("\"%*d|%.*s\", REC->large, 1, 2, REC->comm", "    1|ta");
-    assert_prints("\"%*phC %ph\", 3, __get_dynamic_array(blob), __get_dynamic_array(blob)", "6d:6f:72 6d");
+    assert_prints("\"%*phC %2ph\", 3, __get_dynamic_array(blob), __get_dynamic_array(blob)", "6d:6f:72 6d 6f");
+    assert_prints("\"%s\", __print_dynamic_array(name, 1)", "{0x64,0x79,0x6e,0x61,0x6d,0x69,0x63,0x0}");
+    assert_prints("\"%s\", __print_array(REC->words, sizeof(REC->words) / sizeof(u32), sizeof(u32))", "1 2 3 4");
 }
 
-TEST(the_quirks_of_perf_6_1_are_kept)
+TEST(what_libtraceevent_gets_wrong_is_printed_as_the_kernel_prints_it)
 {
-    assert_prints("\"%c %d\", REC->large, REC->small", ">c< 5");
-    assert_prints("\"%d %zd\", REC->tiny, REC->medium", "254 4294967293");
-    assert_prints("\"%d\", REC->small ^ 1", "0");
-    assert_prints("\"[%5s]\", (char *)REC->comm", "[]");
-    assert_prints("\"%pe\", REC->large", "0x5e");
-    assert_prints("\"%pI4\", __get_dynamic_array(blob)", "ARG TYPE NOT FIELD BUT 10");
-    assert_prints("\"%d[%s]\", REC->absent, __get_str(absent)", "0[]");
+    assert_prints("\"%c%3c %d\", REC->comm[0], REC->small ? 'y' : 'n', REC->small", "t  y 7");
+    assert_prints("\"%d %zd %+d\", REC->tiny, REC->medium, 1", "-2 -3 +1");
+    assert_prints("\"%d %d\", REC->small ^ 1, (bool)(REC->small << 8)", "6 1");
+    assert_prints("\"[%5s]\", (char *)REC->comm", "[ task]");
+    assert_prints("\"%pK\", REC->large", "0x5");
+    assert_prints("\"%pI4\", __get_dynamic_array(blob)", "109.111.114.101");
+    assert_prints("\"%u %u\", ((u32 *)REC->words)[REC->small - 6], *REC->words", "2 1");
+    assert_prints("\"[%5s]\", __print_flags(REC->small, \"|\", { 1, \"A\" }, { 6, \"B\" }, { -1, 0 })", "[  A|B]");
+    assert_prints("\"%s\", __print_symbolic(REC->medium, { UNRESOLVED, \"no\" }, { -3, \"ESRCH\" }, { })", "ESRCH");
+    assert_prints("\"[%s]\", __print_flags(0, \"|\", { UNRESOLVED, \"no\" })", "[]");
+    assert_prints("\"%d\", __builtin_constant_p(REC->small) ? REC->small : __fswab16(REC->small)", "7");
+}
+
+TEST(a_mask_of_cpus_is_a_list)
+{
+    struct format *format = format_with("\"%s\", __get_cpumask(blob)");
+    uint8_t payload[PAYLOAD_SIZE] = {0};
+    put(payload, 88, 4, 16 << 16 | DYNAMIC_START, false);
+    put(payload, DYNAMIC_START, 8, 1ULL << 63 | 0x10f, false);
+    put(payload, DYNAMIC_START + 8, 8, 1ULL << 63 | 1, false);
+    AUTO_FREE char *text = printed(format, payload, sizeof payload);
+    assert_string_equal(text, "0-3,8,63-64,127");
+    format_free(format);
 }
 
 TEST(hostile_numbers_stay_within_bounds)
 {
     assert_prints("\"%d %d\", REC->small / 0, REC->small % REC->v4[0]", "0 0");
     assert_prints("\"%d %d\", REC->words[1000000], REC->words[REC->medium]", "0 0");
-    assert_prints("\"%s\", __print_hex(__get_dynamic_array(blob), 0x7fffffff)",
-                  "6d 6f 72 65 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00");
-    assert_prints("\"[%*d]%n\", REC->medium, 1", "[1]>n<");
+    assert_prints("\"%s\", __print_hex(__get_dynamic_array(blob), 0x7fffffff)", "6d 6f 72 65");
+    assert_prints("\"%lld\", (1LL << 63) / (REC->medium + 2)", "-9223372036854775808");
+    assert_prints("\"[%*d]\", REC->medium, 1", "[1]");
 
     struct format *format = format_with("\"%2000000000d\", 1");
     AUTO_FREE char *text = printed(format, NULL, 0);
@@ -215,6 +218,7 @@ TEST(a_value_has_the_names_that_the_format_prints)
 RUN_TESTS(cmocka_unit_test(random_formats_print_as_libtraceevent_prints_them),
           cmocka_unit_test(kernel_addresses_get_their_names),
           cmocka_unit_test(arrays_and_stars_take_their_lengths_from_the_payload),
-          cmocka_unit_test(the_quirks_of_perf_6_1_are_kept), cmocka_unit_test(hostile_numbers_stay_within_bounds),
+          cmocka_unit_test(what_libtraceevent_gets_wrong_is_printed_as_the_kernel_prints_it),
+          cmocka_unit_test(a_mask_of_cpus_is_a_list), cmocka_unit_test(hostile_numbers_stay_within_bounds),
           cmocka_unit_test(a_short_payload_is_never_read_past),
           cmocka_unit_test(a_value_has_the_names_that_the_format_prints))

@@ -4,7 +4,7 @@
 
 static void read_map(struct perf_map *map, const char *text)
 {
-    perf_map_read(map, (struct bytes){(const uint8_t *)text, strlen(text)});
+    perf_map_add(map, (struct bytes){(const uint8_t *)text, strlen(text)});
 }
 
 static const char *name_at(struct perf_map *map, uint64_t address)
@@ -16,8 +16,9 @@ static const char *name_at(struct perf_map *map, uint64_t address)
 TEST(reads_lines_as_runtimes_write_them)
 {
     struct perf_map map = {0};
-    read_map(&map, "0x00000000000010A0 0x0000000000000010 int a.B.c(int, long)\r\n\nnonsense\n"
-                   "2000\t8  JS:*f /a b.js:1\n10000000000003000 8 too long\n4000 8\n5000 0 empty\n6000 8 f");
+    read_map(&map, "\xef\xbb\xbf"
+                   "0x00000000000010A0 0x0000000000000010 int a.B.c(int, long)\r\n\nnonsense\n"
+                   "2000\t8  JS:*f /a b.js:1  \n10000000000003000 8 too long\n4000 8\n5000 0 empty\n6000 8 f");
     assert_string_equal(name_at(&map, 0x10af), "int a.B.c(int, long)");
     assert_string_equal(name_at(&map, 0x10b0), "none");
     assert_string_equal(name_at(&map, 0x2000), "JS:*f /a b.js:1");
@@ -27,12 +28,12 @@ TEST(reads_lines_as_runtimes_write_them)
     perf_map_free(&map);
 }
 
-TEST(a_cut_line_is_read_again_when_its_rest_arrives)
+TEST(a_later_line_hides_an_earlier_one_whose_name_lasts)
 {
     struct perf_map map = {0};
     read_map(&map, "1000 8 old\n2000 8 kept\n3000 8 hal");
     const char *before = name_at(&map, 0x1000);
-    read_map(&map, "1000 8 old\n2000 8 kept\n3000 8 half\n1000 8 new\n");
+    read_map(&map, "3000 8 half\n1000 8 new\n");
     assert_string_equal(before, "old");
     assert_string_equal(name_at(&map, 0x1000), "new");
     assert_string_equal(name_at(&map, 0x2000), "kept");
@@ -41,4 +42,4 @@ TEST(a_cut_line_is_read_again_when_its_rest_arrives)
 }
 
 RUN_TESTS(cmocka_unit_test(reads_lines_as_runtimes_write_them),
-          cmocka_unit_test(a_cut_line_is_read_again_when_its_rest_arrives))
+          cmocka_unit_test(a_later_line_hides_an_earlier_one_whose_name_lasts))

@@ -130,12 +130,38 @@ TEST(hidden_addresses_are_explained_and_not_cached)
     assert_string_equal(name_at(scene, module, TEXT + 0x180), "schedule");
 }
 
-TEST(a_recording_that_does_not_place_the_kernel_gets_names_and_a_warning)
+TEST(a_recording_that_does_not_place_the_kernel_gets_names_only_from_a_given_list)
 {
     struct scene *scene = booted(state);
     const struct module *module = kernel(scene, RUNNING, 0, UINT64_MAX);
+    assert_string_equal(name_at(scene, module, TEXT + 0x180), "none");
+    assert_complaint(scene, module, "with --kallsyms");
+
+    AUTO_FREE char *given = must_format("%s/proc/kallsyms", scene->root);
+    scene->options.kallsyms = given;
+    new_run(scene);
     assert_string_equal(name_at(scene, module, TEXT + 0x180), "schedule");
-    assert_complaint(scene, module, "may be wrong");
+    assert_complaint(scene, module, NULL);
+}
+
+TEST(without_an_anchor_the_kernel_is_placed_by_its_start_if_its_length_fits)
+{
+    struct scene *scene = booted(state);
+    struct module *module = kernel(scene, RUNNING, MOVED, TEXT_SIZE);
+    module->anchor_name = NULL;
+    assert_string_equal(name_at(scene, module, MOVED + 0x180), "schedule");
+    module->end += 16;
+    new_run(scene);
+    assert_string_equal(name_at(scene, module, MOVED + 0x180), "none");
+}
+
+TEST(a_list_that_lacks_the_anchor_gives_no_names)
+{
+    struct scene *scene = booted(state);
+    const struct module *module = kernel(scene, RUNNING, TEXT, TEXT_SIZE);
+    put_text(scene, "/proc/kallsyms", "ffffffff81000100 T schedule\n");
+    assert_string_equal(name_at(scene, module, TEXT + 0x180), "none");
+    assert_complaint(scene, module, "lacks the symbol _text");
 }
 
 static const char *name_in_new_run(struct scene *scene, const char *running_name)
@@ -165,6 +191,10 @@ TEST(the_cache_is_private_and_lasts_until_a_reboot_or_a_change_of_modules)
     assert_string_equal(name_in_new_run(scene, "rebooted"), "rebooted");
     assert_int_equal(truncate(cache, status.st_size / 2), 0);
     assert_string_equal(name_in_new_run(scene, "cut"), "cut");
+    FILE *damaged = fopen(cache, "r+");
+    assert_non_null(damaged);
+    assert_true(fseek(damaged, -8, SEEK_END) == 0 && fputc('!', damaged) != EOF && fclose(damaged) == 0);
+    assert_string_equal(name_in_new_run(scene, "damaged"), "damaged");
     assert_int_equal(chmod(cache, 0666), 0);
     assert_string_equal(name_in_new_run(scene, "open to others"), "open to others");
 }
@@ -194,7 +224,9 @@ RUN_TESTS(SCENE_TEST(the_same_kernel_has_its_names_after_a_reboot_moved_it),
           SCENE_TEST(without_a_build_id_or_release_the_kernel_must_have_the_same_place_and_length),
           SCENE_TEST(without_a_build_id_an_equal_release_and_length_do_and_another_release_does_not),
           SCENE_TEST(hidden_addresses_are_explained_and_not_cached),
-          SCENE_TEST(a_recording_that_does_not_place_the_kernel_gets_names_and_a_warning),
+          SCENE_TEST(a_recording_that_does_not_place_the_kernel_gets_names_only_from_a_given_list),
+          SCENE_TEST(without_an_anchor_the_kernel_is_placed_by_its_start_if_its_length_fits),
+          SCENE_TEST(a_list_that_lacks_the_anchor_gives_no_names),
           SCENE_TEST(the_cache_is_private_and_lasts_until_a_reboot_or_a_change_of_modules),
           SCENE_TEST(a_module_is_followed_to_its_new_place_only_if_it_is_the_same_build),
           SCENE_TEST(a_function_that_the_kernel_made_is_named_after_its_module))

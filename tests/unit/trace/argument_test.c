@@ -47,30 +47,25 @@ static void add_shape(text_buffer *text, uint64_t *seed, int depth)
     }
 }
 
-/* The parser's faults are on its paths for errors, which therefore must never be taken. */
-TEST(whatever_passes_the_sanitizer_is_parsed_without_an_error)
+TEST(any_mix_of_operators_and_helpers_is_printed_or_gives_the_fields)
 {
-    enum { ROUNDS = 60000 };
+    enum { ROUNDS = 20000 };
     uint64_t seed = 1;
-    int passed = 0;
+    int computed = 0;
     for (int round = 0; round < ROUNDS; round++) {
         text_buffer text = {0};
-        text_add(&text, "\nfield:int a; offset:0; size:4;\nprint fmt: \"%s\", ");
+        text_add(&text, "\nfield:int a; offset:0; size:4;\nprint fmt: ");
+        text_add(&text, round % 2 ? "\"<%s\", " : "\"<%d\", ");
         add_shape(&text, &seed, 2 + round % 3);
-        struct sanitized_format sanitized = {0};
-        sanitize_format((struct bytes){(const uint8_t *)text.items, text.count}, &sanitized);
-        if (sanitized.print_string) {
-            struct format *format = parse_text(text_string(&text), false);
-            if (format->program->steps.count == 0)
-                fail_msg("libtraceevent refused: %s", text.items);
-            free(printed(format, (const uint8_t *)"data", 4));
-            format_free(format);
-            passed++;
-        }
-        sanitized_free(&sanitized);
+        struct format *format = parse_text(text_string(&text), false);
+        AUTO_FREE char *shown = printed(format, (const uint8_t[]){7, 0, 0, 0}, 4);
+        if (*shown != '<' && strcmp(shown, "a=7") != 0)
+            fail_msg("%s gave %s", text.items, shown);
+        computed += *shown == '<';
+        format_free(format);
         free(text.items);
     }
-    assert_in_range(passed, ROUNDS / 10, ROUNDS * 9 / 10);
+    assert_in_range(computed, ROUNDS / 20, ROUNDS * 9 / 10);
 }
 
-RUN_TESTS(cmocka_unit_test(whatever_passes_the_sanitizer_is_parsed_without_an_error))
+RUN_TESTS(cmocka_unit_test(any_mix_of_operators_and_helpers_is_printed_or_gives_the_fields))

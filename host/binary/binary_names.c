@@ -1,0 +1,148 @@
+/* A binary's symbols: which tables they come from, and looking them up. */
+#include "binary/binary_parts.h"
+#include "util/unpack.h"
+
+void binary_names_free(struct binary_names *names)
+{
+    table_free(names->plt);
+    table_free(names->symbols);
+    elf_file_close(names->embedded);
+    free(names->failure);
+    pthread_mutex_destroy(&names->lock);
+}
+
+static void fail(struct binary_names *names, char *failure)
+{
+    free(names->failure);
+    names->failure = failure;
+}
+
+static const struct elf_file *if_it_has_symbols(const struct elf_file *file)
+{
+    return file && elf_file_section_of_type(file, SHT_SYMTAB).index ? file : NULL;
+}
+
+/* .gnu_debugdata is a compressed ELF file that has the functions which .dynsym lacks. */
+static const struct elf_file *embedded_symbols(struct binary_names *names, const struct elf_file *code)
+{
+    const struct section section = elf_file_section(code, ".gnu_debugdata");
+    if (!section.index)
+        return NULL;
+    size_t size = 0;
+    void *memory = unpack(elf_file_contents(code, &section), &size);
+    names->embedded = elf_file_in_memory(code->path, memory, size);
+    if (!names->embedded)
+        fail(names, must_format(".gnu_debugdata is damaged, or unpacks to more than %d MB. Install the debug symbols.",
+                                MAX_UNPACKED_SIZE >> 20));
+    return if_it_has_symbols(names->embedded);
+}
+
+static void load_table(struct binary *binary, const struct elf_file *file, uint32_t type)
+{
+    const struct symbol_load load = {binary->names.symbols, binary->kind, binary_layout(binary),
+                                     &binary->binary_cache->abandoned};
+    if (file && !elf_symbols_load(&load, file, type))
+        fail(&binary->names, must_format("a symbol table of %s is damaged. " DAMAGE_CURE, file->path));
+}
+
+static void load_symbols(struct binary *binary)
+{
+    const struct binary_cache *binary_cache = binary->binary_cache;
+    struct binary_names *names = &binary->names;
+    const struct elf_file *code = binary->files.code;
+    const char *failure = NULL;
+    const struct elf_file *full = binary->files.symbols ?: if_it_has_symbols(binary_download(binary, &failure));
+    names->failure = failure ? must_copy(failure) : NULL;
+    /* A full table has the exports too. */
+    const struct elf_file *exports = full ? full : code;
+    if (!full && code)
+        full = embedded_symbols(names, code);
+
+    /* perf leaves the kernel's names as they are. */
+    names->symbols = table_new(binary_cache->options.demangle && binary->kind == BINARY_USER);
+    load_table(binary, full, SHT_SYMTAB);
+    if (binary->kind == BINARY_USER)
+        load_table(binary, exports, SHT_DYNSYM);
+    if (!atomic_load(&binary_cache->abandoned))
+        table_finish(names->symbols);
+    names->is_stripped = !full;
+    if (code && binary->kind == BINARY_USER)
+        names->plt_span = plt_span(code);
+}
+
+static struct binary_names *lock_names(struct binary *binary)
+{
+    pthread_mutex_lock(&binary->names.lock);
+    if (!binary->names.symbols)
+        load_symbols(binary);
+    return &binary->names;
+}
+
+static void unlock_names(struct binary_names *names)
+{
+    pthread_mutex_unlock(&names->lock);
+}
+
+static void load_early(void *argument)
+{
+    struct binary *binary = argument;
+    if (binary_is_wanted(binary))
+        unlock_names(lock_names(binary));
+    binary_end_job(binary);
+}
+
+void binary_prefetch(struct binary *binary)
+{
+    /* A download that nobody asked for would hold up the exit. */
+    const bool may_download = binary->binary_cache->debuginfod.enabled && !binary->files.symbols;
+    if (!may_download && !atomic_exchange(&binary->names.queued, true))
+        binary_start_job(binary, load_early, binary);
+}
+
+bool binary_find(struct binary *binary, uint64_t address, struct symbol_match *match)
+{
+    struct binary_names *names = lock_names(binary);
+    const bool may_be_in_plt = address >= names->plt_span.start && address < names->plt_span.end;
+    if (may_be_in_plt && !names->plt)
+        names->plt = plt_read(binary->files.code, names->symbols, binary->binary_cache->options.demangle);
+    const bool found =
+        (may_be_in_plt && table_find(names->plt, address, match)) || table_find(names->symbols, address, match);
+    unlock_names(names);
+    return found;
+}
+
+bool binary_address_of(struct binary *binary, const char *linkage_name, uint64_t *address)
+{
+    struct binary_names *names = lock_names(binary);
+    const bool found = table_address_of(names->symbols, linkage_name, address);
+    unlock_names(names);
+    return found;
+}
+
+bool binary_has_symbol_table(const struct binary *binary)
+{
+    return binary->files.symbols != NULL;
+}
+
+bool binary_is_stripped(struct binary *binary)
+{
+    struct binary_names *names = lock_names(binary);
+    const bool is_stripped = names->is_stripped;
+    unlock_names(names);
+    return is_stripped;
+}
+
+bool binary_report_failures(struct binary *binary, struct account *account)
+{
+    const char *path = binary_layout(binary)->path;
+    struct binary_names *names = lock_names(binary);
+    const char *failure = names->failure;
+    unlock_names(names);
+    if (failure)
+        account_add(account, "%s: names may be missing: %s", path, failure);
+    binary_lock(binary);
+    if (binary->unwinding.failure)
+        account_add(account, "%s: callers may be missing: %s", path, binary->unwinding.failure);
+    binary_unlock(binary);
+    return failure != NULL;
+}

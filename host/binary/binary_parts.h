@@ -1,0 +1,75 @@
+/* A binary, as the files of this folder share it. Each part has a lock of its own, so that none waits for another. */
+#ifndef PERFHOST_BINARY_BINARY_PARTS_H
+#define PERFHOST_BINARY_BINARY_PARTS_H
+
+#include <sys/queue.h>
+
+#include "binary/binary_private.h"
+#include "binary/plt.h"
+
+struct binary_names {
+    atomic_bool queued;
+    pthread_mutex_t lock;
+    struct table *symbols;
+    bool is_stripped;
+    /* From .gnu_debugdata. */
+    struct elf_file *embedded;
+    struct plt_span plt_span;
+    struct table *plt;
+    /* Why symbols could not be read, and the cure; or NULL. */
+    char *failure;
+};
+
+/* The debug file from debuginfod. */
+struct binary_download {
+    pthread_mutex_t lock;
+    bool tried;
+    struct elf_file *file;
+    char *failure;
+};
+
+/* What binary_lock guards. */
+struct binary_unwinding {
+    pthread_mutex_t lock;
+    Elf *elf;
+    bool frames_were_sought;
+    struct dwarf_file *frames_file;
+    struct Dwarf *frames;
+    char *failure;
+    struct attachment attachments[ATTACHMENT_KINDS];
+};
+
+struct binary {
+    struct binary_cache *binary_cache;
+    enum binary_kind kind;
+    struct found_files files;
+    struct binary_names names;
+    struct binary_download download;
+    struct binary_unwinding unwinding;
+    struct source_index *source;
+
+    /* The cache's lock guards the rest. A binary without users or jobs is idle. */
+    uint32_t key;
+    size_t users;
+    size_t jobs;
+    size_t weight;
+    TAILQ_ENTRY(binary) idle_link;
+};
+
+/* It takes the files, and leaves `files` empty. */
+struct binary *binary_new(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind);
+void binary_free(struct binary *binary);
+void binary_names_free(struct binary_names *names);
+
+/* The debug file that debuginfod has, or NULL. `*failure` is then why asking failed, or NULL. */
+const struct elf_file *binary_download(struct binary *binary, const char **failure);
+
+/* Counts memory that the binary holds until it is freed. */
+void binary_add_weight(struct binary *binary, size_t bytes);
+/* Runs a job on another thread, which keeps the binary until it calls binary_end_job. False if no thread takes it. */
+bool binary_start_job(struct binary *binary, void (*run)(void *argument), void *argument);
+/* Whether a recording may still ask for what a job works out. */
+bool binary_is_wanted(struct binary *binary);
+void binary_end_job(struct binary *binary);
+
+#endif

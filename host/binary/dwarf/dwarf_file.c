@@ -1,0 +1,263 @@
+#include "binary/dwarf/dwarf_file.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "binary/binary_parts.h"
+#include "binary/dwarf/elf_image.h"
+#include "binary/dwarf/shared_file.h"
+#include "util/unpack.h"
+
+/* ELFCOMPRESS_ZSTD, which older headers lack. */
+enum { COMPRESSED_WITH_ZSTD = 2 };
+/* The most that deflate and zstd can reach. Debug data shrinks about fourfold. */
+enum { MAX_ZLIB_RATIO = 1032, MAX_ZSTD_RATIO = 32768 };
+
+/* The largest come first, since they are unpacked side by side. */
+enum part { INFO, STR, RNGLISTS, RANGES, ABBREV, STR_OFFSETS, ADDR, ARANGES, LINE_STR, LINE, FRAME, PARTS };
+
+static const char *const part_names[PARTS] = {
+    ".debug_info", ".debug_str",     ".debug_rnglists", ".debug_ranges", ".debug_abbrev", ".debug_str_offsets",
+    ".debug_addr", ".debug_aranges", ".debug_line_str", ".debug_line",   ".debug_frame"};
+
+/* A section as the file has it. */
+struct stored_section {
+    struct bytes bytes;
+    bool is_packed;
+    enum packing packing;
+    uint64_t plain_size;
+};
+
+struct dwarf_file {
+    struct binary *binary;
+    const struct elf_file *file;
+    /* What libdw reads: the file itself, or `made`. */
+    struct bytes image;
+    struct bytes made;
+    /* Where in `made` the line tables go. They are unpacked only if they are needed. libdw reads none of them, but
+     * checks each unit's offset against their size. */
+    uint8_t *room_for_lines;
+    /* The plain bytes of each part that has been read. */
+    struct bytes parts[PARTS];
+};
+
+struct section debug_section(const struct elf_file *file, const char *part)
+{
+    AUTO_FREE char *name = must_format(".debug_%s", part);
+    AUTO_FREE char *packed_name = must_format(".zdebug_%s", part);
+    const struct section section = elf_file_section(file, name);
+    return section.index ? section : elf_file_section(file, packed_name);
+}
+
+static bool is_packed(const struct section *section)
+{
+    return section->header.sh_flags & SHF_COMPRESSED || starts_with(section->name, ".zdebug");
+}
+
+/* False if its headers are damaged. */
+static bool find_part(const struct elf_file *file, enum part part, struct stored_section *stored)
+{
+    const struct section section = debug_section(file, part_names[part] + strlen(".debug_"));
+    const struct bytes bytes = elf_file_contents(file, &section);
+    *stored = (struct stored_section){.bytes = bytes, .is_packed = is_packed(&section), .plain_size = bytes.size};
+    if (!stored->is_packed)
+        return bytes.size == section.header.sh_size;
+    struct cursor in = cursor_over(bytes.data, bytes.size, elf_file_is_swapped(file));
+    uint32_t method = ELFCOMPRESS_ZLIB;
+    if (!(section.header.sh_flags & SHF_COMPRESSED)) {
+        /* "ZLIB", and the size in big-endian order. */
+        in.swapped = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+        cursor_u32(&in);
+        stored->plain_size = cursor_u64(&in);
+    } else if (file->header.e_ident[EI_CLASS] == ELFCLASS64) {
+        method = cursor_u32(&in);
+        cursor_u32(&in);
+        stored->plain_size = cursor_u64(&in);
+        cursor_u64(&in);
+    } else {
+        method = cursor_u32(&in);
+        stored->plain_size = cursor_u32(&in);
+        cursor_u32(&in);
+    }
+    stored->bytes = (struct bytes){in.at, in.left};
+    stored->packing = method == COMPRESSED_WITH_ZSTD ? PACKED_WITH_ZSTD : PACKED_WITH_ZLIB;
+    const uint64_t max_ratio = method == COMPRESSED_WITH_ZSTD ? MAX_ZSTD_RATIO : MAX_ZLIB_RATIO;
+    return !in.overran && (method == ELFCOMPRESS_ZLIB || method == COMPRESSED_WITH_ZSTD) &&
+           stored->plain_size / max_ratio <= in.left;
+}
+
+static char *damaged(const struct dwarf_file *file, enum part part)
+{
+    return must_format("%s of %s is damaged. " DAMAGE_CURE, part_names[part], file->file->path);
+}
+
+/* Too little memory costs this file its debug data, and does not end the run. */
+static uint8_t *make_room(struct dwarf_file *file, size_t size, char **failure)
+{
+    uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+        *failure = must_format("there is no memory to unpack the %zu MB of debug data in %s. Raise the limit (ulimit "
+                               "-d, ulimit -v), or unpack the file with objcopy --decompress-debug-sections.",
+                               (size >> 20) + 1, file->file->path);
+        return NULL;
+    }
+    /* All of it is written at once, and page faults would take a third of that time. */
+    madvise(memory, size, MADV_HUGEPAGE);
+    binary_add_weight(file->binary, size);
+    file->made = (struct bytes){memory, size};
+    return memory;
+}
+
+struct unpacking {
+    enum part part;
+    struct stored_section stored;
+    uint8_t *to;
+    bool succeeded;
+};
+
+static void unpack_part(void *all, size_t index)
+{
+    struct unpacking *one = (struct unpacking *)all + index;
+    const struct stored_section *stored = &one->stored;
+    one->succeeded = true;
+    if (one->part != LINE && stored->is_packed)
+        one->succeeded = unpack_exactly(stored->packing, stored->bytes, one->to, stored->plain_size);
+    else if (one->part != LINE)
+        memcpy(one->to, stored->bytes.data, stored->plain_size);
+}
+
+static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t count, char **failure)
+{
+    /* Waking another thread takes as long as unpacking this much. */
+    enum { WORTH_SHARING = 256 << 10 };
+    struct image_section sections[PARTS];
+    for (size_t at = 0; at < count; at++)
+        sections[at] = (struct image_section){.name = part_names[parts[at].part], .size = parts[at].stored.plain_size};
+    const size_t size = elf_image_lay_out(sections, count);
+    if (file->file->header.e_ident[EI_CLASS] != ELFCLASS64 && size > UINT32_MAX) {
+        *failure = damaged(file, parts[0].part);
+        return false;
+    }
+    uint8_t *image = make_room(file, size, failure);
+    if (!image)
+        return false;
+    elf_image_write_headers(image, &file->file->header, sections, count);
+    for (size_t at = 0; at < count; at++)
+        parts[at].to = image + sections[at].offset;
+    if (size >= WORTH_SHARING)
+        background_share(file->binary->binary_cache->background, count, unpack_part, parts);
+    for (size_t at = 0; at < count; at++) {
+        if (size < WORTH_SHARING)
+            unpack_part(parts, at);
+        if (!parts[at].succeeded) {
+            *failure = damaged(file, parts[at].part);
+            return false;
+        }
+        file->parts[parts[at].part] = (struct bytes){parts[at].to, sections[at].size};
+        if (parts[at].part == LINE)
+            file->room_for_lines = parts[at].to;
+    }
+    file->image = file->made;
+    return true;
+}
+
+/* Whether libdw would only read the file's bytes: it would inflate no section, and seek no dwz file by itself. */
+static bool serves_as_it_is(const struct elf_file *file, enum dwarf_job job)
+{
+    for (size_t index = 0; index < file->sections.count; index++) {
+        if (is_packed(&file->sections.items[index]))
+            return false;
+    }
+    return job != DWARF_FOR_ENTRIES || (debug_section(file, "info").index && !needs_shared_file(file));
+}
+
+static bool read_parts(struct dwarf_file *file, enum dwarf_job job, char **failure)
+{
+    struct unpacking parts[PARTS];
+    size_t count = 0;
+    const enum part first = job == DWARF_FOR_FRAMES ? FRAME : INFO;
+    const enum part last = job == DWARF_FOR_FRAMES ? FRAME : LINE_STR;
+    for (enum part part = first; part <= last; part++) {
+        parts[count].part = part;
+        if (!find_part(file->file, part, &parts[count].stored)) {
+            *failure = damaged(file, part);
+            return false;
+        }
+        count += parts[count].stored.plain_size > 0;
+    }
+    if (job != DWARF_FOR_FRAMES) {
+        /* A dwz file may have nothing but strings, which libdw refuses unless there is a byte of lines. */
+        struct stored_section lines;
+        const uint64_t size = find_part(file->file, LINE, &lines) ? lines.plain_size : 0;
+        parts[count++] = (struct unpacking){.part = LINE, .stored.plain_size = MAX(size, 1)};
+    }
+    if (!serves_as_it_is(file->file, job))
+        return make_image(file, parts, count, failure);
+    for (size_t at = 0; at < count; at++)
+        file->parts[parts[at].part] = parts[at].stored.bytes;
+    file->image = file->file->image;
+    return true;
+}
+
+struct dwarf_file *dwarf_file_open(struct binary *binary, const struct elf_file *file, enum dwarf_job job,
+                                   char **failure)
+{
+    struct dwarf_file *opened = NEW(struct dwarf_file);
+    *opened = (struct dwarf_file){.binary = binary, .file = file};
+    if (read_parts(opened, job, failure))
+        return opened;
+    dwarf_file_close(opened);
+    return NULL;
+}
+
+void dwarf_file_close(struct dwarf_file *file)
+{
+    if (!file)
+        return;
+    if (file->made.data)
+        munmap((void *)file->made.data, file->made.size);
+    free(file);
+}
+
+__attribute__((noreturn)) static void libdw_lacks_memory(void)
+{
+    out_of_memory();
+}
+
+Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure)
+{
+    Elf *elf = elf_over(file->image);
+    errno = 0;
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (dwarf) {
+        dwarf_new_oom_handler(dwarf, libdw_lacks_memory);
+        return dwarf;
+    }
+    if (errno == ENOMEM)
+        out_of_memory();
+    *failure =
+        must_format("the debug data of %s cannot be read (%s). " DAMAGE_CURE, file->file->path, dwarf_errmsg(-1));
+    elf_end(elf);
+    return NULL;
+}
+
+void dwarf_file_end(Dwarf *dwarf)
+{
+    Elf *elf = dwarf ? dwarf_getelf(dwarf) : NULL;
+    dwarf_end(dwarf);
+    elf_end(elf);
+}
+
+bool dwarf_file_lines(struct dwarf_file *file, struct line_sections *sections, char **failure)
+{
+    struct stored_section stored;
+    if (!find_part(file->file, LINE, &stored) ||
+        (stored.is_packed && !unpack_exactly(stored.packing, stored.bytes, file->room_for_lines, stored.plain_size))) {
+        *failure = damaged(file, LINE);
+        return false;
+    }
+    *sections = (struct line_sections){stored.is_packed ? (struct bytes){file->room_for_lines, stored.plain_size}
+                                                        : stored.bytes,
+                                       file->parts[LINE_STR], file->parts[STR], elf_file_is_swapped(file->file)};
+    return true;
+}

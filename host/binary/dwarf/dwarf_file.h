@@ -1,0 +1,49 @@
+/* The DWARF sections of one ELF file, unpacked once and shared by any number of libdw handles.
+ *
+ * Given a compressed file, libdw would inflate every section for each handle, one after the other, with zlib alone.
+ * So it gets a plain ELF image, made here, of just the sections that a job needs. */
+#ifndef PERFHOST_BINARY_DWARF_DWARF_FILE_H
+#define PERFHOST_BINARY_DWARF_DWARF_FILE_H
+
+#include <elfutils/libdw.h>
+
+#include "binary/binary.h"
+#include "binary/elf_file.h"
+
+enum dwarf_job {
+    /* .debug_frame alone. */
+    DWARF_FOR_FRAMES,
+    /* Units, functions and inlined calls. */
+    DWARF_FOR_ENTRIES,
+    /* The same, for a caller that gives each handle its dwz file with dwarf_setalt. */
+    DWARF_FOR_ENTRIES_WITH_SHARED,
+};
+
+struct dwarf_file;
+
+/* ".debug_PART" or ".zdebug_PART". */
+struct section debug_section(const struct elf_file *file, const char *part);
+
+/* Those that can fail return NULL or false, and give the cause and the cure in `*failure`, which the caller frees. */
+
+/* The file must outlive the result. The memory counts as the binary's. */
+struct dwarf_file *dwarf_file_open(struct binary *binary, const struct elf_file *file, enum dwarf_job job,
+                                   char **failure);
+void dwarf_file_close(struct dwarf_file *file);
+
+/* A handle, for one thread at a time. */
+Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure);
+void dwarf_file_end(Dwarf *dwarf);
+
+/* What line tables are read from. A section that is absent is empty. */
+struct line_sections {
+    struct bytes lines;
+    struct bytes line_strings;
+    struct bytes strings;
+    bool swapped;
+};
+
+/* Unpacks the line tables. Call it once. */
+bool dwarf_file_lines(struct dwarf_file *file, struct line_sections *sections, char **failure);
+
+#endif

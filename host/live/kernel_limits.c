@@ -1,0 +1,65 @@
+#include "live/kernel_limits.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/memory.h"
+
+enum { MOST_LOCKED_BYTES = 256 << 20 };
+
+/* The errno of opening an event that does nothing, or 0. */
+static int try_event(struct perf_event_attr attr)
+{
+    attr.type = PERF_TYPE_SOFTWARE;
+    attr.size = sizeof attr;
+    attr.config = PERF_COUNT_SW_DUMMY;
+    attr.disabled = 1;
+    const long descriptor = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return descriptor < 0 ? errno : close((int)descriptor);
+}
+
+bool may_sample_kernel(void)
+{
+    return try_event((struct perf_event_attr){0}) != EACCES;
+}
+
+bool kernel_maps_build_ids(void)
+{
+    return try_event((struct perf_event_attr){.exclude_kernel = 1, .build_id = 1}) != EINVAL;
+}
+
+uint32_t highest_frequency(void)
+{
+    char text[16] = "";
+    FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "re");
+    const bool known = file && fgets(text, sizeof text, file);
+    if (file)
+        fclose(file);
+    return known ? (uint32_t)strtoul(text, NULL, 10) : UINT32_MAX;
+}
+
+/* The allowance of kernel.perf_event_mlock_kb is left out: every perf of this user shares it. */
+static uint64_t lockable_bytes(void)
+{
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {0};
+    struct rlimit limit = {0};
+    if (syscall(SYS_capget, &header, held) == 0 && held[0].effective & CAP_TO_MASK(CAP_IPC_LOCK))
+        return MOST_LOCKED_BYTES;
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    return MIN(limit.rlim_cur, MOST_LOCKED_BYTES);
+}
+
+uint64_t lockable_buffer_size(uint64_t wanted)
+{
+    const uint64_t share = lockable_bytes() / (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+    /* Each buffer has a page of header besides. */
+    while (wanted && wanted + (uint64_t)getpagesize() > share)
+        wanted /= 2;
+    return wanted;
+}

@@ -22,6 +22,7 @@
 #include "abi/recording.h"
 #include "abi/records.h"
 #include "abi/sample.h"
+#include "abi/toolkit.h"
 #include "abi/trace.h"
 
 #endif

@@ -135,7 +135,7 @@ static struct symbol *best_alias(struct table *table, const struct place *place,
     struct symbol *alias = &table->symbols.items[place->first_alias];
     for (unsigned steps = 0; alias && steps < MAX_ALIASES; alias = NEXT_ALIAS(alias), steps++) {
         const bool counts = only_indirect ? alias->type == STT_GNU_IFUNC : address - alias->start < alias->length;
-        if (counts && (!best || symbol_displaces(&table->namer, alias, best)))
+        if (counts && (!best || (alias->stretched != best->stretched ? best->stretched : symbol_displaces(&table->namer, alias, best))))
             best = alias;
     }
     return best;

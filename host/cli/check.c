@@ -64,7 +64,7 @@ static void describe(const struct loaded_plugin *plugin)
     print_callbacks(&plugin->script);
     print_fields("needs:", descriptor->needs);
     print_fields("wants:", descriptor->wants);
-    if (plugin->script.save && plugin->script.merge)
+    if (plugin_can_merge(plugin))
         printf("state:     version %u; it can combine many recordings\n", descriptor->state_version);
     else
         puts("state:     not saved; it takes one recording at a time");

@@ -82,7 +82,7 @@ static struct error *choose_mode(struct plan *plan)
 static struct error *check_choice(const struct plan *plan, const struct plugin_choice *choice)
 {
     const char *name = choice->plugin->descriptor.name;
-    if ((plan->mode == MODE_MERGE || choice->save_state) && !choice->plugin->script.merge)
+    if ((plan->mode == MODE_MERGE || choice->save_state) && !plugin_can_merge(choice->plugin))
         return error_usage("%s has no save and merge, so it takes one recording and no states.\n"
                            "Run it on each recording by itself.",
                            name);

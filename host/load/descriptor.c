@@ -6,7 +6,7 @@
 enum {
     MAX_OPTIONS = 256,
     MAX_STATE_SIZE = 1 << 30,
-    KNOWN_PLUGIN_FLAGS = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT,
+    KNOWN_PLUGIN_FLAGS = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT | TOOLKIT_FLAGS,
     KNOWN_OPTION_FLAGS = PH_OPTION_SHAPES_STATE | PH_OPTION_RELATIVE_TIME,
     LAST_OPTION_KIND = PH_OPTION_CHOICE,
 };
@@ -110,7 +110,7 @@ struct error *descriptor_copy(struct loaded_plugin *plugin, const ph_plugin *exp
     if (descriptor->state_size > MAX_STATE_SIZE)
         return error_failed("%s has a state past the limit of 1 GiB.\nAllocate its tables with `resize`.",
                             plugin->path);
-    if (!plugin->script.save != !plugin->script.merge)
+    if (plugin->script.save ? !plugin->script.merge : plugin->script.merge && !(descriptor->flags & TOOLKIT_FLAGS))
         return error_failed("%s has only one of save and merge.\nGive it both, or neither.", plugin->path);
     if (!descriptor->summary)
         descriptor->summary = "";

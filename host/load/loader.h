@@ -23,4 +23,13 @@ struct loaded_plugin {
 MUST_USE struct error *plugin_load(const char *wanted, bool force, struct loaded_plugin **plugin);
 void plugin_unload(struct loaded_plugin *plugin);
 
+/* The flags of the plugins whose results the toolkit keeps. */
+#define TOOLKIT_FLAGS (PH_PLUGIN_AGGREGATES | PH_PLUGIN_PROFILES)
+
+/* Whether it takes many recordings, and saved states. */
+static inline bool plugin_can_merge(const struct loaded_plugin *plugin)
+{
+    return plugin->script.merge || plugin->descriptor.flags & TOOLKIT_FLAGS;
+}
+
 #endif

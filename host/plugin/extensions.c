@@ -1,10 +1,16 @@
 /* The named tables of services that `extension` finds. */
 #include "plugin/services.h"
+#include "toolkit/aggregate/aggregates.h"
+#include "toolkit/span/pairing.h"
+#include "toolkit/system_names.h"
 
 static const struct extension {
     const char *name;
     const void *table;
 } extensions[] = {
+    {PH_EXTENSION_AGGREGATES, &aggregate_services},
+    {PH_EXTENSION_SPANS, &span_services},
+    {PH_EXTENSION_SYSTEM_NAMES, &system_name_services},
     {NULL, NULL},
 };
 

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "filter/filter.h"
 #include "load/guard.h"
+#include "toolkit/span/pairing.h"
 #include "plugin/traced.h"
 #include "trace/tracing.h"
 
@@ -134,12 +136,24 @@ static bool handles(struct instance *instance, const struct handler *handler, co
     return name && strcmp(name, handler->declared.event) == 0;
 }
 
+static struct error *check_event_is_kept(const struct instance *instance, const ph_event *event)
+{
+    if (filter_keeps_event(instance->session->filter, event->id))
+        return NULL;
+    return error_usage("%s needs the event %s, which --event leaves out.\nAdd it to --event, or run %s by itself.",
+                       instance->name, event->name, instance->name);
+}
+
 static struct error *bind_handler(struct instance *instance, struct handler *handler, const ph_event *event,
                                   struct bound_handler *bound)
 {
     if (handler->declared.parameter_count && !(event->fields & PH_FIELD_RAW))
         return error_failed("%s needs the fields of %s, which were not recorded.\nRecord with: perf record -R",
                             instance->name, handler->declared.event);
+    if (!(handler->declared.flags & PH_TRACE_OPTIONAL))
+        TRY(check_event_is_kept(instance, event));
+    if (instance->toolkit.pairs)
+        TRY(pairing_check_event(&instance->toolkit, event));
     bound->handler = handler;
     struct error *misfit = binding_make(&bound->binding, &handler->declared, traced_event(instance, event->id)->format,
                                         &instance->handlers->arena);

@@ -8,6 +8,7 @@
 #include "output/output.h"
 #include "plugin/handlers.h"
 #include "plugin/services.h"
+#include "plugin/toolkit_parts.h"
 
 enum { STATE_ALIGNMENT = 64 };
 
@@ -29,6 +30,7 @@ struct instance *instance_new(struct session *session, const struct plugin_choic
     offer_option_services(&instance->host);
     offer_lookup_services(&instance->host);
     offer_extensions(&instance->host);
+    instance->toolkit = (struct toolkit){.host = &instance->host, .session = session, .choice = choice, .output = &instance->output, .fault = &instance->fault};
     instance->session = session;
     instance->choice = choice;
     instance->name = descriptor->name;
@@ -49,6 +51,7 @@ void instance_free(struct instance *instance)
         guard_leave();
     }
     handlers_free(instance->handlers);
+    toolkit_free(&instance->toolkit);
     instance_free_allocations(instance);
     error_free(instance->fault);
     free(instance->message);
@@ -162,8 +165,7 @@ void instance_settle(struct instance *instance, ph_status status)
         instance_fail(instance, fault);
     } else if (status == PH_STOP) {
         instance->phase = INSTANCE_STOPPED;
-    } else if (status == PH_CHECK_FAILED &&
-               (instance->concluding || strcmp(guard.callback, "end") == 0 || strcmp(guard.callback, "run") == 0)) {
+    } else if (status == PH_CHECK_FAILED && instance->concluding) {
         output_flush(instance->output);
         if (instance->message)
             note("%s: %s", instance->name, instance->message);
@@ -171,26 +173,4 @@ void instance_settle(struct instance *instance, ph_status status)
     } else if (status != PH_CONTINUE && status != PH_UNSUBSCRIBE) {
         instance_fail(instance, error_of_answer(instance, status));
     }
-}
-
-void instance_call(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name)
-{
-    if (!slot || instance->phase == INSTANCE_FAILED)
-        return;
-    guard_enter(instance->name, slot_name);
-    const ph_status status = slot(instance->state, &instance->host);
-    guard_leave();
-    instance_settle(instance, status);
-}
-
-void instance_end(struct instance *instance)
-{
-    instance->concluding = true;
-    instance_call(instance, instance->script.end, "end");
-}
-
-void instance_run(struct instance *instance)
-{
-    instance->concluding = true;
-    instance_call(instance, instance->script.run, "run");
 }

@@ -2,7 +2,7 @@
 #ifndef PERFHOST_PLUGIN_INSTANCE_H
 #define PERFHOST_PLUGIN_INSTANCE_H
 
-#include "session/session.h"
+#include "toolkit/toolkit.h"
 
 enum instance_phase {
     INSTANCE_NEW,
@@ -27,6 +27,7 @@ struct requests {
 struct instance {
     /* First, so that a service can find its instance. */
     ph_host host;
+    struct toolkit toolkit;
     struct session *session;
     const struct plugin_choice *choice;
     const char *name;
@@ -50,6 +51,8 @@ struct instance {
     struct allocation *allocations;
     struct arena arena;
 };
+
+_Static_assert(offsetof(struct instance, toolkit) == sizeof(ph_host), "toolkit_of looks right behind the host");
 
 static inline struct instance *instance_of(ph_host *host)
 {
@@ -78,12 +81,16 @@ bool instance_check_flags(struct instance *instance, uint64_t flags, uint64_t kn
 /* Fails the plugin for a kind or type from a later ABI. The text follows its name: "gave add_handler the type 13". */
 PRINTF_LIKE(2, 3) void instance_refuse_unknown(struct instance *instance, const char *format, ...);
 
-/* Calls `configure`, `begin` or `save`, which may be NULL, unless the plugin has failed. */
-void instance_call(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name);
-/* The same for `end` and `run`, which may also answer PH_CHECK_FAILED. */
+/* The steps of its life, each with the toolkit's share. One that has failed takes no more steps. */
+void instance_configure(struct instance *instance);
+void instance_begin(struct instance *instance);
+void instance_finish(struct instance *instance);
+void instance_save(struct instance *instance);
+/* `path` names the state in messages. */
+void instance_merge(struct instance *instance, const char *path, struct bytes payload, uint32_t version);
+/* These may also answer PH_CHECK_FAILED. */
 void instance_end(struct instance *instance);
 void instance_run(struct instance *instance);
-
 /* Reports the error, and ends the plugin. */
 void instance_fail(struct instance *instance, struct error *error);
 /* Acts on a callback's answer, other than PH_UNSUBSCRIBE. */

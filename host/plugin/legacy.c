@@ -7,6 +7,7 @@
 #include "input/format.h"
 #include "load/inspect.h"
 #include "output/output.h"
+#include "plugin/toolkit_parts.h"
 #include "plugin/instance.h"
 
 struct legacy {
@@ -116,5 +117,6 @@ struct error *plugin_load_adapted(const char *wanted, bool force, struct loaded_
     TRY(plugin_load(wanted, force, plugin));
     if ((*plugin)->descriptor.abi_major == 0)
         adapt(*plugin);
+    toolkit_add_options(*plugin);
     return NULL;
 }

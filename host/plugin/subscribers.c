@@ -1,6 +1,8 @@
 #include "plugin/subscribers.h"
 
 #include "plugin/handlers.h"
+#include "plugin/toolkit_parts.h"
+#include "toolkit/span/pairing.h"
 
 static ph_status call_raw_data(void *state, const void *record, ph_host *host)
 {
@@ -13,9 +15,61 @@ static ph_status call_handlers(void *state, const void *sample, ph_host *host)
     return handlers_call(instance_of(host), sample);
 }
 
+/* For a plugin whose toolkit looks at the samples. One with spans also gets those that the filters drop. */
+static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
+{
+    struct toolkit *toolkit = &instance->toolkit;
+    toolkit_sample(toolkit, sample, kept);
+    if (!kept && !toolkit->pairs)
+        return PH_CONTINUE;
+    if (toolkit->pairs)
+        pairing_set_kept(toolkit->pairing, kept);
+    toolkit->in_sample = true;
+    ph_status status = instance->script.sample ? instance->script.sample(instance->state, sample, &instance->host) : PH_CONTINUE;
+    if (status == PH_UNSUBSCRIBE) {
+        instance->script.sample = NULL;
+        status = PH_CONTINUE;
+    }
+    if (status == PH_CONTINUE && instance->handlers)
+        status = handlers_call(instance, sample);
+    toolkit->in_sample = false;
+    if (toolkit->pairs)
+        pairing_set_kept(toolkit->pairing, true);
+    return status;
+}
+
+static ph_status call_kept(void *state, const void *sample, ph_host *host)
+{
+    return call_with_toolkit(instance_of(host), sample, true);
+}
+
+static ph_status call_dropped(void *state, const void *sample, ph_host *host)
+{
+    return call_with_toolkit(instance_of(host), sample, false);
+}
+
+static ph_status call_any_record(void *state, const void *record, ph_host *host)
+{
+    struct instance *instance = instance_of(host);
+    const struct any_record *any = record;
+    const bool kept = instance->session->record_is_kept;
+    toolkit_record(&instance->toolkit, any->type, any->typed, kept);
+    if (kept || !instance->toolkit.pairs || !instance->script.context_switch ||
+        (any->type != RECORD_SWITCH && any->type != RECORD_SWITCH_CPU_WIDE))
+        return PH_CONTINUE;
+    pairing_set_kept(instance->toolkit.pairing, false);
+    const ph_status status = instance->script.context_switch(state, any->typed, host);
+    pairing_set_kept(instance->toolkit.pairing, true);
+    if (status != PH_UNSUBSCRIBE)
+        return status;
+    instance->script.context_switch = NULL;
+    return PH_CONTINUE;
+}
+
 void subscribers_add(struct subscribers *subscribers, struct instance *instance, bool has_handlers)
 {
     const ph_script *script = &instance->script;
+    const struct toolkit *toolkit = &instance->toolkit;
 #define PLAIN(member)                             \
     {                                             \
         (record_callback) script->member, #member \
@@ -27,8 +81,10 @@ void subscribers_add(struct subscribers *subscribers, struct instance *instance,
         [SLOT_FILE_HEADER] = PLAIN(process_file_header),
         [SLOT_EVENT_HEADER] = PLAIN(process_event_header),
         [SLOT_RAW_DATA] = {script->process_event_raw_data ? call_raw_data : NULL, "process_event_raw_data"},
-        [SLOT_SAMPLE] = PLAIN(sample),
-        [SLOT_HANDLERS] = {has_handlers ? call_handlers : NULL, "for a tracepoint"},
+        [SLOT_SAMPLE] = {toolkit->observes_samples ? call_kept : (record_callback)script->sample, "sample"},
+[SLOT_DROPPED_SAMPLE] = {toolkit->observes_samples ? call_dropped : NULL, "sample"},
+[SLOT_ANY_RECORD] = {toolkit->observes_records ? call_any_record : NULL, "context_switch"},
+        [SLOT_HANDLERS] = {has_handlers && !toolkit->observes_samples ? call_handlers : NULL, "for a tracepoint"},
         [SLOT_COMM] = PLAIN(comm),
         [SLOT_FORK] = PLAIN(fork),
         [SLOT_EXIT] = PLAIN(exit),

@@ -36,8 +36,10 @@ static inline __attribute__((always_inline)) void deliver_sample(struct dispatch
         dispatcher->next_jit_time = jit_feed_advance(dispatcher->jit_feed, sample->time ? sample->time : UINT64_MAX);
     dispatcher->tally.samples++;
     make_current(dispatcher->session, sample);
-    if (UNLIKELY(dispatcher->filter) && !passes_filter(dispatcher, sample))
+    if (UNLIKELY(dispatcher->filter) && !passes_filter(dispatcher, sample)) {
+        subscribers_tell(&dispatcher->subscribers, SLOT_DROPPED_SAMPLE, sample);
         return;
+    }
     subscribers_tell(&dispatcher->subscribers, SLOT_SAMPLE, sample);
     subscribers_tell(&dispatcher->subscribers, SLOT_HANDLERS, sample);
 }

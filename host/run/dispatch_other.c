@@ -145,6 +145,8 @@ static void dispatch_kernel_record(struct dispatcher *dispatcher, const record_h
     session->origin = &origin;
     session->record_is_kept = !dispatcher->filter || filter_keeps_record(dispatcher->filter, record->type, &origin);
     dispatch_raw(dispatcher, record);
+    if (typed.slot != SLOT_COUNT)
+        subscribers_tell(&dispatcher->subscribers, SLOT_ANY_RECORD, &(struct any_record){record->type, &typed.comm});
     if (typed.slot != SLOT_COUNT && session->record_is_kept)
         subscribers_tell(&dispatcher->subscribers, typed.slot, &typed.comm);
     session->record_is_kept = true;

@@ -14,7 +14,7 @@ struct output *run_save(struct instance *instance)
     struct output *usual = instance->output;
     struct output *state = output_to_memory();
     instance_set_output(instance, state);
-    instance_call(instance, instance->script.save, "save");
+    instance_save(instance);
     instance_set_output(instance, usual);
     if (instance->phase != INSTANCE_FAILED)
         return state;

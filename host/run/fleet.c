@@ -78,19 +78,9 @@ static void *work(void *argument)
 
 static void merge_state(struct instance *instance, const char *path, const struct saved_state *state)
 {
-    if (instance->phase == INSTANCE_FAILED)
-        return;
-    guard.recording = path;
     instance->session->merging_options = state->options;
-    guard_enter(instance->name, "merge");
-    const ph_status status = instance->script.merge(instance->state, state->payload.data, state->payload.size,
-                                                    state->version, &instance->host);
-    guard_leave();
+    instance_merge(instance, path, state->payload, state->version);
     instance->session->merging_options = NULL;
-    guard.recording = NULL;
-    if (instance->message && status < 0)
-        append_format(&instance->message, "\nIt was merging %s.", path);
-    instance_settle(instance, status);
 }
 
 /* `used` counts the recordings that each plugin has merged. */

@@ -21,11 +21,11 @@ static void begin_plugin(struct run *run, struct instance *instance)
                               ?: handlers_bind(instance, &has_handlers);
     if (error)
         instance_fail(instance, error);
-    instance_call(instance, instance->script.begin, "begin");
+    instance_begin(instance);
     if (instance->phase != INSTANCE_RUNNING)
         return;
     subscribers_add(&run->dispatcher.subscribers, instance, has_handlers);
-    if (instance->choice->plugin->descriptor.flags & PH_PLUGIN_USES_SYMBOLS)
+    if (instance->choice->plugin->descriptor.flags & (PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_PROFILES))
         frames_enable_prefetch(run->session->frames);
 }
 
@@ -115,8 +115,8 @@ void run_read(struct run *run, struct read_options options)
         dispatch_rest(dispatcher);
         guard.offset = NULL;
         run->error = take_reading_error(run);
-        EACH_INSTANCE(instance, run)
-            instance_call(instance, run_has_results(run) ? instance->script.finish : NULL, "finish");
+        for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)
+            instance_finish(run->instances.items[at]);
     }
     if (run->reader)
         reader_stop(run->reader);

@@ -19,10 +19,7 @@ bool run_configure(struct run *run)
 {
     bool any_left = false;
     EACH_INSTANCE(instance, run) {
-        instance->phase = INSTANCE_CONFIGURING;
-        instance_call(instance, instance->script.configure, "configure");
-        if (instance->phase == INSTANCE_CONFIGURING)
-            instance->phase = INSTANCE_RUNNING;
+        instance_configure(instance);
         if (instance->outcome == EXIT_USAGE)
             return false;
         any_left |= instance->phase != INSTANCE_FAILED;

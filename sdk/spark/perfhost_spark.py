@@ -137,7 +137,9 @@ class Worker:
 
     def run(self, *words: str, seconds: float | None = None) -> subprocess.CompletedProcess[bytes]:
         host = [f"{self.bundle}/bin/ld.so", "--library-path", f"{self.bundle}/lib", f"{self.bundle}/bin/perfhost"]
-        command = [*host, "--plugin", f"{self.bundle}/plugin.so", *self.job.options, *words]
+        # A state carries what its recordings lack, so the driver's last merge is the one to be strict.
+        options = [word for word in self.job.options if word != "--strict"]
+        command = [*host, "--plugin", f"{self.bundle}/plugin.so", *options, *words]
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=False)
 
     def save(self, recording: str, state: Path) -> Problem | None:
@@ -161,7 +163,7 @@ class Worker:
         if len(states) == 1:
             return states[0]
         done = self.run(*merge_options(states), f"--save-state={merged}")
-        if done.returncode != DONE:
+        if done.returncode not in (DONE, DAMAGED):
             raise RuntimeError(f"states cannot be merged: {message_of(done)}")
         for state in states:
             state.unlink()
@@ -230,11 +232,20 @@ def write_result(job: Job, state: bytes, *destination: str) -> int:
         return subprocess.run(command, check=False).returncode
 
 
-def recordings_in(path: Path) -> list[str]:
+def files_in(path: Path) -> list[Path]:
     """A folder means the recordings in it, unless it is one recording, from `perf record --threads`."""
     if not path.is_dir() or (path / "data").is_file():
-        return [str(path.absolute())]
-    return [found for entry in sorted(path.iterdir()) if entry.name[0] != "." for found in recordings_in(entry)]
+        return [path.absolute()]
+    entries = [entry for entry in sorted(path.iterdir()) if entry.name[0] != "." and entry.suffix != ".old"]
+    return [found for entry in entries for found in files_in(entry)]
+
+
+def recordings_in(path: Path) -> list[str]:
+    """A link in a folder, such as "latest", does not count its recording again."""
+    distinct: dict[object, str] = {}
+    for found in files_in(path):
+        distinct.setdefault((found.stat().st_dev, found.stat().st_ino) if found.exists() else found, str(found))
+    return list(distinct.values())
 
 
 def parse_arguments(words: list[str]) -> tuple[argparse.Namespace, Job]:
@@ -288,9 +299,11 @@ def run_job(arguments: argparse.Namespace, job: Job) -> int:
         say(f"{problem.recording}: {problem.message}")
     say(f"{result.used} of {len(recordings)} recordings are in the result.")
     destination = [f"{'--save-state' if arguments.save_state else '--output'}={target}"] if target else []
-    if not result.state or write_result(job, result.state, *destination) != DONE or result.used < len(recordings):
+    if not result.state:
         return FAILED
-    return DAMAGED if result.problems else DONE
+    left_out = [f"--left-out={len(recordings) - result.used}"] * (result.used < len(recordings))
+    exit_code = write_result(job, result.state, *left_out, *destination)
+    return exit_code if exit_code in (DONE, DAMAGED) else FAILED
 
 
 def main(words: list[str]) -> int:

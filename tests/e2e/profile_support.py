@@ -1,6 +1,7 @@
 """What the tests of the profile plugins share: recordings whose stacks are written as names."""
 
 import random
+import platform
 from pathlib import Path
 
 from perfdata import CALLCHAIN, KERNEL, KERNEL_MODE, SAMPLE_ID_ALL, USER, USUAL, Event, Recording
@@ -43,7 +44,9 @@ def switches():
 
 def library(names, labels=False):
     """Builds app.so with functions or bare labels of any names, and gives the offset of each."""
-    definition = ".globl {0}\n{0}: .skip 16\n" + ("" if labels else ".type {0}, %function\n.size {0}, 16\n")
+    # Each ends with a call, so that the next one's start is a return address.
+    code = ".skip 11; call .+5" if platform.machine() == "x86_64" else ".skip 12; bl .+4"
+    definition = ".globl {0}\n{0}: " + code + "\n" + ("" if labels else ".type {0}, %function\n.size {0}, 16\n")
     body = "".join(definition.format(f"f{at}") for at in range(len(names)))
     Path("app.s").write_text(".text\n" + body)
     run("cc", "-c", "app.s", "-o", "app.o")

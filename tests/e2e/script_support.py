@@ -1,5 +1,6 @@
 """For the tests of `script` and the filters: comparing with perf, and a recording that has everything."""
 
+import platform
 import random
 from pathlib import Path
 
@@ -55,6 +56,7 @@ class Program:
         )
 
     def start(self, recording, pid, name):
+        recording.features[p.HOSTNAME] = recording.string(platform.node())
         recording.comm(pid, name, exec=True)
         recording.mmap(pid, self.base, 0x3000, str(self.path))
         recording.mmap(pid, 0x7F0000000000, 0x10000, "/no such/libgone.so", offset=0x2000)

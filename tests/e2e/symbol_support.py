@@ -16,7 +16,6 @@ UNKNOWN = "[unknown]"
 
 class Probed(NamedTuple):
     right: list[str]
-    as_perf: list[str]
     link_addresses: list[int]
     code: list[str]
     messages: str
@@ -33,7 +32,8 @@ def probe(tmp_path_factory):
     def probed(path, *options, **variables):
         done = run(PERFHOST, "-i", path, *options, "--plugin", plugin, env=environment(**variables))
         right, as_perf, link, code = zip(*(line.split("\t") for line in done.stdout.split("\n")[:-1]), strict=True)
-        return Probed(list(right), list(as_perf), [int(each, 16) for each in link], list(code), done.stderr)
+        assert right == as_perf
+        return Probed(list(right), [int(each, 16) for each in link], list(code), done.stderr)
 
     return probed
 

@@ -114,8 +114,7 @@ static bool is_in_doubt(const struct dump_names *names, const struct jit_functio
 static struct jit_function *function_at(struct provider *provider, uint64_t offset)
 {
     struct dump_names *names = (struct dump_names *)provider;
-    if (!names->file.searched)
-        jitdump_records(provider);
+    jitdump_records(provider);
     struct jit_function *function = jit_records_function_at(&names->records, offset);
     if (!function || function->placement == NO_ID || !is_in_doubt(names, function, offset - function->offset))
         return function;

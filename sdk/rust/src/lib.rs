@@ -31,6 +31,8 @@
 //! | To | See |
 //! | --- | --- |
 //! | read samples, and name what is in them | [`Sample`], [`Host`], [`Text`] |
+//! | group and measure, with printing and merging done for you | [`Aggregate`], [`Profile`] |
+//! | pair a beginning with its end | [`Spans`] |
 //! | sum by id | [`IdMap`] |
 //! | take options | [`Opt`], [`choices!`] |
 //! | handle tracepoints | [`handlers!`], [`Field`] |
@@ -68,6 +70,7 @@ mod tables;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod text;
+mod toolkit;
 mod trace;
 
 pub use counters::{Count, CountFlags, Counters, Reading};
@@ -88,6 +91,7 @@ pub use sample::{Branch, BranchFlags, Fields, Mode, ReadValue, Registers, Sample
 pub use state::{State, StateReader, StateWriter};
 pub use tables::{IdMap, Totals};
 pub use text::{Escaped, Text};
+pub use toolkit::*;
 pub use trace::{Array, Element, Field, FieldId, FieldKind, Value};
 
 /// What the macros expand to. It is no part of the API.

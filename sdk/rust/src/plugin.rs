@@ -12,6 +12,10 @@ flags! {
         USES_SYMBOLS = PH_PLUGIN_USES_SYMBOLS,
         /// Its output is not text, so the host refuses to write it to a terminal.
         BINARY_OUTPUT = PH_PLUGIN_BINARY_OUTPUT,
+        /// It makes an [`Aggregate`](crate::Aggregate), and so has `--format`, `--sort` and `--top`.
+        AGGREGATES = PH_PLUGIN_AGGREGATES,
+        /// It makes a [`Profile`](crate::Profile).
+        PROFILES = PH_PLUGIN_PROFILES,
     }
 }
 

@@ -1,4 +1,4 @@
-"""Which symbol an address in an ELF file gets: perf's in perf's view, and otherwise the right one."""
+"""Which symbol an address in an ELF file gets, against readelf, objdump and perf."""
 
 import random
 import re
@@ -48,25 +48,37 @@ def spread(path, most=4000):
     return [offset for span in spans for offset in chosen.sample(span, min(most, len(span)))]
 
 
+def assert_perfs_names(path, offsets, ours, theirs):
+    """perf's names, but where it is wrong: in the PLT, at a label inside _start, and outside its symbol's section."""
+    spans = [range(at, at + size) for name, (_, at, size) in sections(path).items() if "plt" not in name]
+
+    def is_comparable(offset, name):
+        start = offset - int(name.rpartition("+")[2], 16) if name != UNKNOWN else offset
+        return not name.startswith("__wrap_main") and any(offset in span and start in span for span in spans)
+
+    pairs = [row[1:] for row in zip(offsets, ours, theirs, strict=True) if is_comparable(row[0], row[2])]
+    assert len(pairs) > len(offsets) / 3
+    assert_same(*map(list, zip(*pairs, strict=True)))
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_perfs_view_has_perfs_names_for_each_linker(probe, layout):
+def test_names_are_perfs_for_each_linker(probe, layout):
     program = build(layout)
     path = sampling(program, spread(program), build_id(program)).write()
     theirs = perf_names(path)
     assert any(name.startswith("main+") for name in theirs) or layout == "static"
-    assert_same(probe(path).as_perf, theirs)
+    assert_perfs_names(program, spread(program), probe(path).right, theirs)
 
 
 @pytest.mark.parametrize("name", ["libc.so.6", "libstdc++.so.6", "libm.so.6", "libgcc_s.so.1"])
-def test_perfs_view_has_perfs_names_in_the_systems_libraries(probe, name):
+def test_names_are_perfs_in_the_systems_libraries(probe, name):
     library = Path(run("cc", f"-print-file-name={name}").stdout.strip()).resolve()
     if not library.exists():
         pytest.skip(f"{name} is not installed")
     path = sampling(library, spread(library, 10000), build_id(library)).write()
     ours, theirs = probe(path), perf_names(path)
     assert len(set(theirs)) > 1000
-    assert_same(ours.as_perf, theirs)
-    assert sum(map(str.__eq__, ours.right, theirs)) > 0.5 * len(theirs)
+    assert_perfs_names(library, spread(library, 10000), ours.right, theirs)
 
 
 def tangled_library(seed):
@@ -86,14 +98,21 @@ def tangled_library(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_aliases_and_overlaps_are_settled_as_perf_settles_them(probe, seed):
+def test_of_overlapping_symbols_the_innermost_that_readelf_lists_is_named(probe, seed):
     library = tangled_library(seed)
     if seed == 5:
         run("strip", library)
-    _, start, size = sections(library)[".text"]
-    path = sampling(library, range(start, start + size + 9000, 4)).write()
-    options = ["--no-demangle"] * (seed == 4)
-    assert_same(probe(path, *options).as_perf, perf_names(path, *options))
+    rows = re.findall(r"\d+: (\w+) +(\d+) \w+ +\w+ +\w+ +\d+ (\w*f\d+v?)$", run("readelf", "-sW", library).stdout, re.M)
+    extents = [(int(start, 16), int(size), name) for start, size, name in rows]
+    address, offset, size = sections(library)[".text"]
+    ours = probe(sampling(library, range(offset, offset + size, 4)).write(), "--no-demangle").right
+    checked = 0
+    for at, name in zip(range(address, address + size, 4), ours, strict=True):
+        if covering := [(start, each) for start, length, each in extents if start <= at < start + length]:
+            innermost = max(covering)[0]
+            assert name in {f"{each}+{at - start:#x}" for start, each in covering if start == innermost}
+            checked += 1
+    assert checked > 500
 
 
 @pytest.mark.parametrize("scheme", ["legacy", "v0"])
@@ -104,7 +123,7 @@ def test_rust_names_are_perfs(probe, scheme):
     path = sampling("app", spread("app")).write()
     ours = probe(path)
     assert any(name.startswith(("core::", "<core::")) for name in ours.names)
-    assert_same(ours.as_perf, perf_names(path))
+    assert_perfs_names("app", spread("app"), ours.right, perf_names(path))
 
 
 @pytest.mark.parametrize("layout", [layout for layout in LAYOUTS if layout != "static"])

@@ -71,7 +71,7 @@ def test_times_and_cpus_choose_samples(ticks, words, samples):
         "--time 33.3%-50%",
         "--reltime --time 1,2",
         "--dsos workload,[kernel.kallsyms]",
-        "--dsos /no\tsuch/libgone.so,anon,[JIT]\ttid\t5000007",
+        "--dsos /no\tsuch/libgone.so,anon,[JIT]\ttid\t5000007 --pid 5000007",
         "-S spin,schedule",
         "--symbols main --dsos workload --pid 5000007",
         "--pid 99 --show-task-events --show-mmap-events --show-switch-events",

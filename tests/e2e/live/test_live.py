@@ -2,13 +2,14 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from perfdata import Recording
+from perfdata import Event, Recording
 from support import PERFHOST, counts, folded, need_recording, perfhost, plugin_from, refusal, run
 
 SPIN = "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done"
@@ -19,8 +20,8 @@ ENDLESS = "echo $$ $PPID >tmp; mv tmp pids; while :; do :; done"
 POLITE = STUBBORN.partition("; ")[2]
 
 
-def stand_in(monkeypatch, script="cat stream"):
-    made = Recording()
+def stand_in(monkeypatch, script="cat stream", events=("cpu-clock",)):
+    made = Recording(*map(Event, events))
     made.sample(1)
     made.write("stream", pipe=True)
     Path("stand-in").write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >arguments\n{script}\n')
@@ -30,9 +31,10 @@ def stand_in(monkeypatch, script="cat stream"):
 
 def perf_options():
     words = Path("arguments").read_text().splitlines()
-    assert words[:4] == ["record", "-q", "-o", "-"]
-    # That one depends on who runs the tests. Without it, such a user's test_a_profile_needs_no_options fails.
-    return [word for word in words[4:] if word != "--user-callchains"]
+    assert words[:5] == ["record", "-q", "-o", "-", "--control"]
+    # These depend on who runs the tests, and on the kernel.
+    text = re.sub(r"(--user-callchains|--buildid-mmap|-m\n\d+K|-k\nmonotonic)\n", "", "\n".join(words[6:]))
+    return text.split("\n")
 
 
 def asking(name, event=None, wants="0"):
@@ -62,19 +64,25 @@ def started(script):
 
 
 def test_perf_is_asked_for_what_the_plugins_declared_then_for_the_users_arguments(monkeypatch):
-    stand_in(monkeypatch)
+    stand_in(monkeypatch, events=("page-faults", "cs"))
     plugins = (*asking("a", "page-faults", "PH_FIELD_CALLCHAIN"), *asking("b", "page-faults", "PH_FIELD_CALLCHAIN"))
     perfhost(*plugins, "--record-args", "-F 99 --filter 'a == $b'", "--", "echo", "-o", "two words")
-    assert perf_options() == ["-e", "page-faults", "-g", "-F", "99", "--filter", "a == $b", "--", "echo", "-o",
-                              "two words"]  # fmt: skip
-    perfhost(*plugins, "--record-args", "-e cs,page-faults", "--", "true")
+    assert perf_options() == ["--call-graph", "dwarf,32768", "-e", "page-faults", "-F", "99", "--filter", "a == $b",
+                              "--", "echo", "-o", "two words"]  # fmt: skip
+    perfhost(*plugins, "--record-args", "-g -e cs,page-faults", "--", "true")
     assert perf_options() == ["-g", "-e", "cs,page-faults", "--", "true"]
 
 
 def test_one_plugins_event_does_not_cost_a_profiler_the_default(monkeypatch):
+    stand_in(monkeypatch, events=("cpu-clock", "page-faults"))
+    plugins = (*asking("a", "page-faults"), *asking("b", wants="PH_FIELD_CALLCHAIN"))
+    perfhost(*plugins, "--call-graph", "fp", "--", "true")
+    assert perf_options() == ["--call-graph", "fp", "-e", "cycles", "-e", "page-faults", "--", "true"]
+
+
+def test_an_event_that_perf_left_out_is_an_error(monkeypatch):
     stand_in(monkeypatch)
-    perfhost(*asking("a", "page-faults"), *asking("b", wants="PH_FIELD_CALLCHAIN"), "--", "true")
-    assert perf_options() == ["-e", "cycles", "-e", "page-faults", "-g", "--", "true"]
+    assert "cannot record the event page-faults" in refusal(*asking("a", "page-faults"), *CPU_CLOCK, "--", "true")
 
 
 @pytest.mark.parametrize("text", ["-o file", "--output=file", "--threads", "-F '99", "-- ls"])

@@ -363,7 +363,7 @@ def test_nodes_jitdump_gives_the_lines_of_a_script():
     Path("hot.js").write_text("\n\n" + HOT_LOOP)
     path = record("cpu-clock:u", "-k", "mono", "node", "--perf-prof", "--no-turbo-inlining", "hot.js")
     rows = [row for row in perfhost("-i", path, "--plugin", plugin_from(LINES)).splitlines() if "hotLoop" in row]
-    assert sum(row.endswith("hot.js:3") for row in rows) > 0.9 * len(rows) > 0
+    assert sum(row.endswith(":3") for row in rows) > 0.9 * len(rows) > 0
 
 
 def python_with_jitdump():

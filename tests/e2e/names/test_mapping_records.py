@@ -128,6 +128,6 @@ def test_in_a_pid_namespace_a_thread_is_found_by_both_of_its_tids():
     need_recording("raw_syscalls:sys_enter")
     if run("unshare", "--pid", "--fork", "true", status=None).returncode:
         pytest.skip("no permission to make namespaces")
-    words = ("perf", "record", "-q", "-N", "-e", "raw_syscalls:sys_enter", "sh", "-c", "ls; ls")
+    words = ("perf", "record", "-q", "-N", "-o", "perf.data", "-e", "raw_syscalls:sys_enter", "sh", "-c", "ls; ls")
     run("unshare", "--pid", "--fork", "--mount-proc", *words)
     assert set(perfhost("--plugin", plugin_from(FINDER)).splitlines()) == {"1 1"}

@@ -50,7 +50,7 @@ def test_a_rebuilt_file_gives_no_names_and_is_reported(probe):
     assert probe(program.recording).messages == ""
     program.rebuild()
     ours = probe(program.recording)
-    assert ours.right == ours.as_perf == [UNKNOWN]
+    assert ours.right == [UNKNOWN]
     assert ours.code == [""]
     assert "another build" in ours.messages and program.id.hex() in ours.messages
 
@@ -66,12 +66,13 @@ def test_without_a_recorded_build_id_only_a_later_change_or_another_machine_rais
     path = sampling(program.path, [program.offset]).write()
     assert probe(path).messages == ""
     os.utime(path, (0, program.path.stat().st_mtime - 10))
-    assert "changed after the recording" in probe(path).messages
+    assert "has changed since it was mapped" in probe(path).messages
 
     path = sampling(program.path, [program.offset], recording=Recording()).write()
     ours = probe(path)
-    assert ours.names == [PRIVATE]
+    assert ours.names == [UNKNOWN]
     assert ours.messages.count("from the machine synthetic") == 1
+    assert probe(path, "--symfs", "/").names == [PRIVATE]
 
 
 def test_a_stripped_file_is_reported(probe):
@@ -100,7 +101,7 @@ def test_a_debug_file_is_found_under_symfs(probe, place):
     debug = program.split(place)
     program.path.rename(program.fill("root{path}"))
     ours = probe(program.recording, "--symfs", "root")
-    assert ours.right == ours.as_perf == [PRIVATE + "+0x0"]
+    assert ours.right == [PRIVATE + "+0x0"]
     program.rebuild()
     program.path.rename(debug)
     assert probe(program.recording, "--symfs", "root").names == [UNKNOWN]
@@ -111,6 +112,7 @@ def test_a_debug_file_is_found_under_symfs(probe, place):
 def test_a_debuglink_is_followed_only_to_its_own_file(probe, place, flags):
     program = Program(*flags)
     debug = program.split(place, link=True)
+    program.recording = sampling(program.path, [program.offset], program.id).write()
     assert probe(program.recording).names == [PRIVATE]
     compile_c("symbol_calls.c", debug, "-DPRIVATE_NAME=impostor", *flags)
     assert probe(program.recording).names == [UNKNOWN]
@@ -232,7 +234,7 @@ def test_a_debuginfod_server_that_is_down_is_reported_once(probe, server):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         variables = {**server.variables, "DEBUGINFOD_URLS": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
-        assert probe(recording.write(), **variables).messages.count("not asked again") == 1
+        assert probe(recording.write(), **variables).messages.count("asking debuginfod failed") == 1
 
 
 def running_vdso():
@@ -249,7 +251,6 @@ def test_the_running_vdso_is_used_only_for_its_own_build_id(probe):
     path = sampling("[vdso]", [offset], identity).write()
     ours = probe(path)
     assert ours.names[0].endswith("_clock_gettime")
-    assert ours.as_perf == perf_names(path)
     assert probe(sampling("[vdso]", [offset], bytes(range(20))).write()).names == [UNKNOWN]
 
 
@@ -259,7 +260,7 @@ def test_without_a_build_id_the_running_vdso_needs_the_same_release(probe):
     recording.features[OS_RELEASE] = recording.string(os.uname().release)
     path = sampling("[vdso]", [offset], recording=recording).write()
     ours = probe(path)
-    assert ours.right == ours.as_perf == perf_names(path) != [UNKNOWN]
+    assert ours.right == perf_names(path) != [UNKNOWN]
     recording.features[OS_RELEASE] = recording.string("2.6.32")
     assert probe(recording.write()).names == [UNKNOWN]
 

@@ -154,7 +154,7 @@ def test_jit_code_is_crossed_by_its_frame_pointer():
     taken = in_leaf(take_snapshots("-no-pie", "-fno-omit-frame-pointer"))[:1]
     start, size = functions("snapshots")["traced"]
     with open("maps", "a") as maps:
-        maps.write(f"{start:x}-{start + size:x} r-xp 0 0 0 //anon\n")
+        maps.write(f"{start:x}-{start + size:x} r-xp 0 0 0 /memfd:code\n")
     write_snapshots(taken)
     ((stack, end),) = stacks("--no-inline")
     assert stack.endswith("main;outer;[unknown];realigned;leaf") and end == "root"

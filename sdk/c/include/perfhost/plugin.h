@@ -18,6 +18,7 @@
 #include "sdk/state.h"
 #include "sdk/tables.h"
 #include "sdk/text.h"
+#include "sdk/toolkit.h"
 #include "sdk/trace.h"
 
 #endif

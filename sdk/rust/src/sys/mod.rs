@@ -3,6 +3,7 @@
 
 use std::os::raw::{c_char, c_void};
 
+mod aggregates;
 mod base;
 mod counters;
 mod host;
@@ -11,8 +12,12 @@ mod plugin;
 mod recording;
 mod records;
 mod sample;
+mod spans;
+mod system_names;
+mod toolkit;
 mod trace;
 
+pub use aggregates::*;
 pub use base::*;
 pub use counters::*;
 pub use host::*;
@@ -21,4 +26,7 @@ pub use plugin::*;
 pub use recording::*;
 pub use records::*;
 pub use sample::*;
+pub use spans::*;
+pub use system_names::*;
+pub use toolkit::*;
 pub use trace::*;

@@ -1,10 +1,9 @@
 /* The life of a plugin's toolkit: each step goes to the parts that the plugin has. */
-#ifndef PERFHOST_TOOLKIT_PARTS_H
-#define PERFHOST_TOOLKIT_PARTS_H
+#ifndef PERFHOST_PLUGIN_TOOLKIT_PARTS_H
+#define PERFHOST_PLUGIN_TOOLKIT_PARTS_H
 
 #include "toolkit/toolkit.h"
 
-bool toolkit_has_parts(const ph_plugin *descriptor);
 /* Adds the parts' options to those of a plugin that has just been loaded. */
 void toolkit_add_options(struct loaded_plugin *plugin);
 

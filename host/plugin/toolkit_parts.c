@@ -1,6 +1,6 @@
 /* A saved state is the magic, then each part as its name and its bytes, then an empty name, then what the plugin's own
  * `save` wrote. A part's length is a little-endian 64-bit number. */
-#include "toolkit/parts.h"
+#include "plugin/toolkit_parts.h"
 
 #include <endian.h>
 
@@ -20,15 +20,6 @@ static const char magic[8] = "\xffPHKIT\x00\x01";
 static uint32_t flags_of(const struct toolkit *toolkit)
 {
     return toolkit->choice->plugin->descriptor.flags;
-}
-
-bool toolkit_has_parts(const ph_plugin *descriptor)
-{
-    EACH_PART(part, descriptor->flags)
-    {
-        return true;
-    }
-    return false;
 }
 
 static void add_option(struct loaded_plugin *plugin, ph_option option)

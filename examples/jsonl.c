@@ -1,8 +1,6 @@
 /* One JSON object for each sample. Each name and each frame is formatted once, and copied from then on. */
 #include <perfhost/plugin.h>
 
-#include "common/values.h"
-
 /* A part of `pieces`. Its length is 0 until it is made. */
 struct piece {
     size_t offset;
@@ -16,6 +14,9 @@ struct jsonl {
     bool names_only;
     bool with_lines;
     ph_text pieces;
+    bool is_one_of_several;
+    bool has_printed;
+    struct piece recording;
     piece_table events;
     piece_table comms;
     piece_table frames;
@@ -104,7 +105,7 @@ static void print_stack(struct jsonl *self, const ph_sample *sample, ph_host *ho
     ph_print_char(host, ']');
     const uint32_t end = host->stack_end(host, stack);
     if (end != PH_END_AS_RECORDED)
-        print_word(host, ",\"stack_end\":", stack_end_word(end));
+        print_word(host, ",\"stack_end\":", ph_stack_end_name(end));
 }
 
 static void print_plain_fields(const ph_sample *sample, ph_host *host)
@@ -197,27 +198,58 @@ static void print_trace_field(struct jsonl *self, const ph_sample *sample, ph_ho
     if (field->type == PH_TYPE_STRING) {
         ph_print_escaped(host, PH_AS_JSON, host->trace->read_string(host, field, sample));
     } else if (field->type == PH_TYPE_ARRAY) {
-        add_json_array(host, &self->scratch, host->trace->read_array(host, field, sample));
+        ph_text_add_array(host, &self->scratch, host->trace->read_array(host, field, sample));
         print_scratch(self, host);
-    } else if (is_signed_type(field->type)) {
+    } else if (ph_type_is_signed(field->type)) {
         ph_print_signed(host, (int64_t)host->trace->read_integer(host, field, sample));
     } else {
         ph_print_unsigned(host, host->trace->read_integer(host, field, sample));
     }
 }
 
+/* DuckDB takes its columns from the first lines, and drops the keys that come later. So the first line
+ * has the fields of every event, as null where they are another's. */
+static void print_other_events_fields(const ph_sample *sample, ph_host *host, bool follows_one)
+{
+    ph_dictionary names = {0};
+    for (uint32_t turn = 0; turn <= host->event_count(host); turn++) {
+        const ph_event_id event = turn ? turn - 1 : sample->event;
+        for (uint32_t at = 0; at < host->trace->field_count(host, event); at++) {
+            const ph_trace_field *field = host->trace->field_at(host, event, at);
+            const uint32_t known = names.count;
+            if (field->is_common || ph_dictionary_name_id(host, &names, field->name) < known || !turn)
+                continue;
+            ph_print(host, follows_one ? "," : "");
+            ph_print_escaped(host, PH_AS_JSON, field->name);
+            ph_print(host, ":null");
+            follows_one = true;
+        }
+    }
+}
+
+static bool has_tracepoints(ph_host *host)
+{
+    for (ph_event_id event = 0; event < host->event_count(host); event++)
+        if (host->trace->field_count(host, event))
+            return true;
+    return false;
+}
+
 static void print_payload(struct jsonl *self, const ph_sample *sample, ph_host *host)
 {
     const uint32_t count = host->trace->field_count(host, sample->event);
-    if (count == 0) {
+    if (count == 0 && sample->fields & PH_FIELD_RAW) {
         ph_print(host, ",\"raw\":\"");
-        add_hex_bytes(host, &self->scratch, sample->raw, sample->raw_size);
+        ph_text_add_hex(host, &self->scratch, sample->raw, sample->raw_size);
         print_scratch(self, host);
         ph_print_char(host, '"');
-        return;
     }
+    const bool has_fields = count && sample->fields & PH_FIELD_RAW;
+    if (!has_fields && (self->has_printed || !has_tracepoints(host)))
+        return;
     ph_print(host, ",\"fields\":{");
-    for (uint32_t at = 0, printed = 0; at < count; at++) {
+    uint32_t printed = 0;
+    for (uint32_t at = 0; has_fields && at < count; at++) {
         const ph_trace_field *field = host->trace->field_at(host, sample->event, at);
         if (field->is_common)
             continue;
@@ -225,6 +257,8 @@ static void print_payload(struct jsonl *self, const ph_sample *sample, ph_host *
             ph_print_char(host, ',');
         print_trace_field(self, sample, host, field);
     }
+    if (!self->has_printed)
+        print_other_events_fields(sample, host, printed);
     ph_print_char(host, '}');
 }
 
@@ -245,7 +279,11 @@ static void print_origin(struct jsonl *self, const ph_sample *sample, ph_host *h
     print_number(host, ",\"period\":", sample->period);
     if (sample->cpu >= 0)
         print_number(host, ",\"cpu\":", (uint64_t)sample->cpu);
-    print_word(host, ",\"mode\":", mode_word(sample->mode));
+    print_word(host, ",\"mode\":", ph_mode_name(sample->mode));
+    if (self->is_one_of_several) {
+        ph_print(host, ",\"recording\":");
+        print_name(self, host, &self->recording, host->recording(host)->path);
+    }
 }
 
 static ph_status on_sample(struct jsonl *self, const ph_sample *sample, ph_host *host)
@@ -258,8 +296,9 @@ static ph_status on_sample(struct jsonl *self, const ph_sample *sample, ph_host 
         print_branches(sample, host);
     if (sample->fields & PH_FIELD_READ)
         print_reads(self, sample, host);
-    if (sample->fields & PH_FIELD_RAW)
+    if (sample->fields & PH_FIELD_RAW || !self->has_printed)
         print_payload(self, sample, host);
+    self->has_printed = true;
     if (self->with_stack)
         print_stack(self, sample, host);
     ph_print(host, "}\n");
@@ -276,9 +315,15 @@ static ph_status on_configure(struct jsonl *self, ph_host *host)
     return PH_CONTINUE;
 }
 
+static ph_status on_begin(struct jsonl *self, ph_host *host)
+{
+    self->is_one_of_several = host->recording(host)->flags & PH_RECORDING_ONE_OF_SEVERAL;
+    return PH_CONTINUE;
+}
+
 PH_PLUGIN(struct jsonl, .name = "jsonl", .summary = "One JSON object for each sample, for jq, DuckDB and pandas",
-          .flags = PH_PLUGIN_USES_SYMBOLS, .wants = PH_FIELD_CALLCHAIN,
+          .flags = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_APPENDS, .wants = PH_FIELD_CALLCHAIN,
           .options = PH_OPTIONS(PH_CHOICE("stack", "frames|names|none", "What `stack` holds",
                                           .default_value = "frames"),
                                 PH_FLAG("lines", "Give each frame its file and line")),
-          .configure = on_configure, .sample = on_sample);
+          .configure = on_configure, .begin = on_begin, .sample = on_sample);

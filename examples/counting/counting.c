@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include "child.h"
-#include "common/table.h"
 
 enum { EVERY_THREAD = -1 };
 
@@ -149,33 +148,26 @@ static ph_status read_event(struct counting *self, ph_host *host, uint32_t event
 
 static ph_status print_summary(struct counting *self, ph_host *host)
 {
-    static const struct table_column columns[] = {
-        {"event", TABLE_LEFT},       {"scaled", TABLE_RIGHT},     {"counted", TABLE_RIGHT},
-        {"enabled_ms", TABLE_RIGHT}, {"running_ms", TABLE_RIGHT},
-    };
-    struct table table;
-    table_begin(&table, host, columns, sizeof columns / sizeof *columns);
+    const ph_aggregate rows =
+        PH_AGGREGATE(host, "events", PH_BY_UNSIGNED("place", .flags = PH_COLUMN_HIDDEN), PH_BY_TEXT("event"),
+                     PH_SUM("scaled"), PH_SUM("counted"), PH_SUM("enabled_ms", .unit = PH_UNIT_MILLISECONDS),
+                     PH_SUM("running_ms", .unit = PH_UNIT_MILLISECONDS));
+    ph_aggregate_sort_by(host, rows, "place");
     for (uint32_t event = 0; event < self->api->event_count(self->counters); event++) {
         ph_counter_value sum = {0};
         PH_TRY(read_event(self, host, event, true, &sum));
-        table_text(&table, self->api->event_name(self->counters, event));
         /* An event that never got a counter has no estimate. */
-        if (sum.time_enabled && !sum.time_running)
-            table_blank(&table);
-        else
-            table_number(&table, sum.scaled);
-        table_number(&table, sum.value);
-        table_decimal(&table, sum.time_enabled / 1000, 3);
-        table_decimal(&table, sum.time_running / 1000, 3);
+        PH_ADD(host, rows, event, ph_text_key(host, self->api->event_name(self->counters, event)),
+               sum.time_enabled && !sum.time_running ? PH_NO_VALUE : sum.scaled, sum.value, sum.time_enabled,
+               sum.time_running);
     }
-    table_end(&table);
     return PH_CONTINUE;
 }
 
 static ph_status run(struct counting *self, ph_host *host)
 {
     PH_TRY(count_events(self, host));
-    if (ph_option_flag(host, "summary") || !ph_option_is(host, "format", "table"))
+    if (ph_option_flag(host, "summary") || ph_option_is(host, "format", "csv") || ph_option_is(host, "format", "json"))
         PH_TRY(print_summary(self, host));
     else
         for (uint32_t event = 0; event < self->api->event_count(self->counters); event++)
@@ -207,6 +199,5 @@ PH_PLUGIN(struct counting, .name = "counting",
                                 PH_FLAG("no-inherit", "Leave out the threads and processes that they start"),
                                 PH_FLAG("where", "End each line with its CPU and thread"),
                                 PH_FLAG("summary",
-                                        "One row for each event, scaled for multiplexing; csv and json imply it"),
-                                TABLE_FORMAT_OPTION),
-          .configure = configure, .run = run, .destroy = destroy);
+                                        "One row for each event, scaled for multiplexing; csv and json imply it")),
+          .flags = PH_PLUGIN_AGGREGATES, .configure = configure, .run = run, .destroy = destroy);

@@ -9,46 +9,134 @@ enum { NANOSECONDS_PER_SECOND = 1000000000, USUAL_INTERVAL = 1000000 };
 
 struct gecko {
     PH_TABLE(struct track) tracks;
-    struct pairs track_of_tid;
-    /* By thread: its track plus one, or 0. */
-    id_table track_of_thread;
+    /* By thread: its latest track plus one, or 0. */
+    PH_TABLE(uint32_t) track_of_thread;
+    /* By the id of a tid: how many tracks have it. */
+    ph_dictionary tids;
+    ph_counts lives;
+    /* From a switch out to the switch in. The payload tells whether the thread was preempted. */
+    ph_spans absences;
     ph_counts samples_by_event;
-    /* By event, at the end: whether the profile shows it. */
+    /* By event, at the end: whether its samples are those of the profile. */
     PH_TABLE(bool) shown;
     struct thread_writer writer;
 };
 
+/* NULL when the thread has had no sample since it began, or since its exec. */
+static struct track *open_track(struct gecko *self, ph_host *host, ph_thread_id thread)
+{
+    const uint32_t known = *PH_ROW(host, &self->track_of_thread, thread);
+    return known ? &self->tracks.rows[known - 1] : NULL;
+}
+
+static struct track *track_of(struct gecko *self, const ph_sample *sample, ph_host *host)
+{
+    struct track *track = open_track(self, host, sample->thread);
+    if (!track) {
+        uint64_t *lives =
+            PH_ROW(host, &self->lives, ph_dictionary_id(host, &self->tids, &sample->tid, sizeof sample->tid));
+        track = PH_APPEND(host, &self->tracks);
+        *track = (struct track){sample->pid, sample->tid, (uint32_t)(*lives)++};
+        self->track_of_thread.rows[sample->thread] = (uint32_t)self->tracks.count;
+    }
+    track->comm = sample->comm;
+    track->process_comm = host->thread(host, host->thread(host, sample->thread)->process)->comm;
+    return track;
+}
+
 static ph_status on_sample(struct gecko *self, const ph_sample *sample, ph_host *host)
 {
-    uint32_t *known = PH_ROW(host, &self->track_of_thread, sample->thread);
-    if (!*known) {
-        *known = pairs_id(host, &self->track_of_tid, (uint32_t)sample->tid, 0) + 1;
-        PH_ROW(host, &self->tracks, *known - 1)->thread = sample->thread;
+    if (!ph_is_reported(host, self->absences))
+        return PH_CONTINUE;
+    struct track *track = track_of(self, sample, host);
+    const ph_event *event = host->event(host, sample->event);
+    if (event->type == PH_EVENT_TYPE_TRACEPOINT) {
+        uint32_t length;
+        const size_t start = track->texts.length;
+        ph_text_add_escaped(host, &track->texts, PH_AS_JSON, host->trace->format(host, sample, &length));
+        *PH_APPEND(host, &track->markers) =
+            (struct marker){sample->time, sample->time, event->name, start, track->texts.length - start};
     }
-    struct track *track = &self->tracks.rows[*known - 1];
     *PH_APPEND(host, &track->moments) = (struct moment){sample->time, host->sample_stack(host, sample), sample->event};
     return ph_counts_add(host, &self->samples_by_event, sample->event, 1);
+}
+
+static void add_absence(struct gecko *self, ph_host *host, const ph_span *absence)
+{
+    struct track *track = absence && absence->duration != PH_NO_VALUE ? open_track(self, host, absence->thread) : NULL;
+    if (track)
+        *PH_APPEND(host, &track->markers) =
+            (struct marker){absence->begin, absence->end, *(const bool *)absence->payload ? "Preempted" : "Asleep"};
+}
+
+static ph_status on_switch(struct gecko *self, const ph_switch_record *record, ph_host *host)
+{
+    if (record->origin->tid > 0 && record->flags & PH_SWITCH_OUT)
+        *(bool *)ph_span_begin(host, self->absences, record->origin, 0) = record->flags & PH_SWITCH_PREEMPTED;
+    else if (record->origin->tid > 0)
+        add_absence(self, host, ph_span_end(host, self->absences, record->origin, 0));
+    return PH_CONTINUE;
+}
+
+/* A thread may still be sampled as it exits, so it keeps its track. */
+static ph_status on_exit_record(struct gecko *self, const ph_task_record *record, ph_host *host)
+{
+    struct track *track = open_track(self, host, record->thread);
+    if (track)
+        track->end = record->origin->time ? record->origin->time : record->time;
+    return PH_CONTINUE;
+}
+
+static ph_status on_comm(struct gecko *self, const ph_comm_record *record, ph_host *host)
+{
+    struct track *track = open_track(self, host, record->thread);
+    if (track && record->flags & PH_COMM_EXEC) {
+        track->end = record->origin->time;
+        self->track_of_thread.rows[record->thread] = 0;
+    }
+    return PH_CONTINUE;
+}
+
+static ph_status on_finish(struct gecko *self, ph_host *host)
+{
+    PH_EACH_UNFINISHED(host, absence, self->absences)
+        add_absence(self, host, absence->ending == PH_SPAN_STILL_OPEN ? absence : NULL);
+    return PH_CONTINUE;
+}
+
+/* The samples of each event, under its joined name. Tracepoints have their markers, so they count only if they are all.
+ */
+static ph_totals candidates(const struct gecko *self, ph_host *host, bool tracepoints)
+{
+    ph_totals totals = {0};
+    ph_text name = {0};
+    for (ph_event_id id = 0; id < self->samples_by_event.count; id++, name.length = 0) {
+        const ph_event *event = host->event(host, id);
+        ph_text_add_joined_event_name(host, &name, event);
+        if (self->samples_by_event.rows[id] && (event->type == PH_EVENT_TYPE_TRACEPOINT) == tracepoints &&
+            (tracepoints || !ph_event_is_for_another_plugin(host, event)))
+            ph_totals_add(host, &totals, ph_text_string(host, &name), self->samples_by_event.rows[id]);
+    }
+    return totals;
 }
 
 /* Fills in `shown`, and returns one of the events that are; NULL without samples. */
 static const ph_event *choose_event(struct gecko *self, ph_host *host)
 {
-    ph_dictionary names = {0};
-    event_list events = {0};
-    for (ph_event_id event = 0; event < self->samples_by_event.count; event++)
-        if (self->samples_by_event.rows[event])
-            PH_ROW(host, &events, event_name_id(host, &names, event))->samples += self->samples_by_event.rows[event];
-    if (events.count == 0)
-        return NULL;
-    for (uint32_t name = 0; name < events.count; name++) {
-        events.rows[name].name = name;
-        events.rows[name].text = ph_dictionary_name(&names, name);
-    }
-    sort_events(&events);
-    note_events_left_out(host, &events);
+    ph_totals totals = candidates(self, host, false);
+    const bool leaves_some_out = totals.names.count > 1;
+    totals = totals.names.count ? totals : candidates(self, host, true);
+    const ph_total *ranked = ph_totals_ranked(host, &totals);
+    if (leaves_some_out)
+        ph_note_as(host, PH_NOTE_INCOMPLETE,
+                   "unlike events are not added together, so this shows %s and leaves out %s%s.\n"
+                   "To choose another, read the recording with: --event %s",
+                   ranked[0].name, ranked[1].name, ranked[2].name ? " and more" : "", ranked[1].name);
     const ph_event *chosen = NULL;
-    for (ph_event_id event = 0; event < self->samples_by_event.count; event++) {
-        const bool shown = event_name_id(host, &names, event) == events.rows[0].name;
+    ph_text name = {0};
+    for (ph_event_id event = 0; ranked->name && event < self->samples_by_event.count; event++, name.length = 0) {
+        ph_text_add_joined_event_name(host, &name, host->event(host, event));
+        const bool shown = strcmp(ph_text_string(host, &name), ranked->name) == 0;
         *PH_ROW(host, &self->shown, event) = shown;
         chosen = shown ? host->event(host, event) : chosen;
     }
@@ -90,7 +178,7 @@ static uint64_t interval_of(ph_host *host, const ph_event *event, const struct t
 {
     if (event->flags & PH_EVENT_FREQUENCY)
         return event->period ? NANOSECONDS_PER_SECOND / event->period : 0;
-    if (event_is_clock(event) && event->period)
+    if (ph_event_is_clock(event) && event->period)
         return event->period;
     ph_counts gaps = {0};
     for (size_t at = 1; at < busiest->moments.count; at++)
@@ -131,10 +219,16 @@ static void write_meta(ph_host *host, const char *product, uint64_t start_time, 
     /* The profiler files whatever has no category under the first grey one. */
     ph_printf(host,
               ",\"shutdownTime\":null,\"version\":" GECKO_VERSION ",\"processType\":0,\"stackwalk\":1,\"debug\":0,"
-              "\"gcpoison\":0,\"asyncstack\":0,\"presymbolicated\":true,\"markerSchema\":[],\"categories\":["
+              "\"gcpoison\":0,\"asyncstack\":0,\"presymbolicated\":true,\"markerSchema\":["
+              "{\"name\":\"Tracepoint\",\"display\":[\"marker-chart\",\"marker-table\"],\"tableLabel\":\"{marker.data."
+              "text}\","
+              "\"data\":[{\"key\":\"text\",\"label\":\"Fields\",\"format\":\"string\",\"searchable\":true}]},"
+              "{\"name\":\"OffCPU\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],\"data\":[]}"
+              "],\"categories\":["
               "{\"name\":\"User\",\"color\":\"%s\",\"subcategories\":[\"Other\"]},"
               "{\"name\":\"Kernel\",\"color\":\"%s\",\"subcategories\":[\"Other\"]},"
-              "{\"name\":\"Other\",\"color\":\"grey\",\"subcategories\":[\"Other\"]}]},\n",
+              "{\"name\":\"Other\",\"color\":\"grey\",\"subcategories\":[\"Other\"]},"
+              "{\"name\":\"Idle\",\"color\":\"transparent\",\"subcategories\":[\"Other\"]}]},\n",
               ph_option_text(host, "user-color"), ph_option_text(host, "kernel-color"));
 }
 
@@ -142,45 +236,85 @@ static void write_header(struct gecko *self, ph_host *host)
 {
     const ph_event *event = choose_event(self, host);
     if (!event) {
-        host->note(host, 0, NO_SAMPLES_NOTE);
+        host->note(host, 0, "the result is empty: no sample was recorded, or none passed the filters.");
         write_meta(host, "perf", 0, 0);
         return;
     }
     const struct track *busiest = self->tracks.rows;
-    uint64_t start_time = UINT64_MAX;
+    struct thread_writer *writer = &self->writer;
+    writer->start_time = UINT64_MAX;
     for (struct track *track = self->tracks.rows; track < self->tracks.rows + self->tracks.count; track++) {
+        for (size_t at = 0; at < track->moments.count; at++) {
+            const struct moment *moment = &track->moments.rows[at];
+            if (!self->shown.rows[moment->event] && host->event(host, moment->event)->type != PH_EVENT_TYPE_TRACEPOINT)
+                continue;
+            writer->start_time = moment->time < writer->start_time ? moment->time : writer->start_time;
+            writer->end_time = moment->time > writer->end_time ? moment->time : writer->end_time;
+        }
         tidy_track(self, track);
-        if (track->moments.count && track->moments.rows[0].time < start_time)
-            start_time = track->moments.rows[0].time;
-        busiest = track->moments.count > busiest->moments.count ? track : busiest;
+        if (track->tid != 0 && (busiest->tid == 0 || track->moments.count > busiest->moments.count))
+            busiest = track;
     }
-    self->writer.start_time = start_time;
-    const ph_thread *process = host->thread(host, host->thread(host, busiest->thread)->process);
-    write_meta(host, host->comm_name(host, process->comm), start_time, interval_of(host, event, busiest));
+    write_meta(host, host->comm_name(host, busiest->process_comm), writer->start_time,
+               interval_of(host, event, busiest));
+}
+
+/* The frames have their names already, so each library gets a made-up range. */
+static void write_libraries(const struct gecko *self, ph_host *host)
+{
+    enum { RANGE_BITS = 32 };
+    ph_text id = {0};
+    ph_print(host, "\"libs\":[");
+    for (uint64_t at = 1, written = 0; at < self->writer.modules.count; at++, id.length = 0) {
+        const ph_module *module = host->module(host, (ph_module_id)at);
+        if (!self->writer.modules.rows[at] || module->flags & (PH_MODULE_ANONYMOUS | PH_MODULE_JIT))
+            continue;
+        ph_print(host, written++ ? ",\n{" : "{");
+        ph_text_add_hex(host, &id, module->build_id, module->build_id_size);
+        write_text(host, "name", module->name);
+        write_text(host, "debugName", module->name);
+        write_text(host, "path", module->path);
+        write_text(host, "debugPath", module->path);
+        write_text(host, "codeId", ph_text_string(host, &id));
+        ph_printf(host, "\"breakpadId\":\"\",\"arch\":\"\",\"offset\":0,\"start\":%" PRIu64 ",\"end\":%" PRIu64 "}",
+                  at << RANGE_BITS, (at + 1) << RANGE_BITS);
+    }
+    ph_print_char(host, ']');
 }
 
 static ph_status on_end(struct gecko *self, ph_host *host)
 {
-    self->writer.naming.mark_cut = ph_option_flag(host, "mark-truncated");
     ph_print_char(host, '{');
     write_header(self, host);
-    ph_print(host, "\"libs\":[],\"processes\":[],\"pausedRanges\":[],\"sources\":{\"schema\":{\"id\":0,\"filename\":1,"
+    ph_print(host, "\"processes\":[],\"pausedRanges\":[],\"sources\":{\"schema\":{\"id\":0,\"filename\":1,"
                    "\"startLine\":2,\"startColumn\":3,\"sourceMapURL\":4},\"data\":[]},\n\"threads\":[");
     for (size_t at = 0; at < self->tracks.count; at++) {
-        if (self->tracks.rows[at].moments.count == 0)
+        const struct track *track = &self->tracks.rows[at];
+        if (!self->shown.count || (!track->moments.count && !track->texts.length))
             continue;
         ph_print(host, self->writer.turn ? ",\n" : "\n");
-        write_thread(host, &self->writer, &self->tracks.rows[at]);
+        write_thread(host, &self->writer, track);
     }
-    ph_print(host, "]}\n");
+    ph_print(host, "],\n");
+    write_libraries(self, host);
+    ph_print(host, "}\n");
+    return PH_CONTINUE;
+}
+
+static ph_status on_configure(struct gecko *self, ph_host *host)
+{
+    self->writer.marks_truncated = !ph_option_flag(host, "no-mark-truncated");
+    self->absences = ph_spans_new(host, 0, sizeof(bool));
     return PH_CONTINUE;
 }
 
 PH_PLUGIN(struct gecko, .name = "gecko",
           .summary = "A profile for the Firefox Profiler, with a timeline for each thread",
-          .flags = PH_PLUGIN_USES_SYMBOLS, .needs = PH_FIELD_TIME, .wants = PH_FIELD_CALLCHAIN, .sample = on_sample,
-          .end = on_end,
-          .options = PH_OPTIONS(PH_CHOICE("user-color", COLORS, "The colour of user code", .default_value = "yellow"),
-                                PH_CHOICE("kernel-color", COLORS, "The colour of the kernel",
-                                          .default_value = "orange"),
-                                MARK_TRUNCATED_OPTION));
+          .flags = PH_PLUGIN_USES_SYMBOLS, .needs = PH_FIELD_TIME, .wants = PH_FIELD_CALLCHAIN,
+          .configure = on_configure, .sample = on_sample, .comm = on_comm, .exit = on_exit_record,
+          .context_switch = on_switch, .finish = on_finish, .end = on_end,
+          .options = PH_OPTIONS(
+              PH_CHOICE("user-color", COLORS, "The colour of user code", .default_value = "yellow"),
+              PH_CHOICE("kernel-color", COLORS, "The colour of the kernel", .default_value = "orange"),
+              PH_FLAG("mark-truncated", "Put [truncated] at the root of each stack that was cut short (the default)"),
+              PH_FLAG("no-mark-truncated", "Show a stack that was cut short as if it were whole")));

@@ -1,8 +1,7 @@
-/* One thread of a Gecko profile: its samples, and its own tables of stacks, frames and strings. */
+/* One thread of a Gecko profile: its samples and markers, and its own tables of stacks, frames and strings. */
 #include "timeline.h"
 
 #define NO_PREFIX UINT32_MAX
-
 enum { NANOSECONDS_PER_MILLISECOND = 1000000, FRACTION_DIGITS = 6, LONGEST_ROW = 4 * PH_NUMBER_SIZE };
 
 struct stack_row {
@@ -10,12 +9,18 @@ struct stack_row {
     uint32_t frame;
 };
 
+struct frame_row {
+    uint32_t string;
+    uint32_t line;
+    uint32_t category;
+};
+
+/* The keys are the rows. */
 struct tables {
-    struct pairs stack_index;
-    PH_TABLE(struct stack_row) stacks;
-    /* The keys are a function, and a module with a category. Frame n has string n. */
-    struct pairs frame_index;
-    id_table frame_places;
+    ph_dictionary stacks;
+    ph_dictionary frames;
+    ph_dictionary strings;
+    bool is_idle;
 };
 
 static char *format_milliseconds(char *to, uint64_t nanoseconds)
@@ -32,37 +37,58 @@ void print_milliseconds(ph_host *host, uint64_t nanoseconds)
     ph_commit(host, format_milliseconds(ph_room(host, LONGEST_ROW), nanoseconds));
 }
 
-static enum category category_of(const struct place *place)
+static uint32_t row_for(ph_host *host, struct tables *tables, const char *location, uint32_t line,
+                        enum category category)
 {
-    return place->flags & PLACE_KERNEL ? CATEGORY_KERNEL : CATEGORY_USER;
+    const struct frame_row row = {ph_dictionary_name_id(host, &tables->strings, location), line,
+                                  tables->is_idle ? CATEGORY_IDLE : category};
+    return ph_dictionary_id(host, &tables->frames, &row, sizeof row);
 }
 
-static uint32_t frame_row(ph_host *host, struct thread_writer *writer, struct tables *tables, uint32_t id)
+/* The profiler takes the library to end at the first ')'. */
+static void add_library(ph_host *host, ph_text *text, const char *path)
+{
+    ph_text_add(host, text, " (in ");
+    for (; *path; path++)
+        ph_text_add_char(host, text, (char)(*path == '(' ? '[' : *path == ')' ? ']' : *path));
+    ph_text_add_char(host, text, ')');
+}
+
+static uint32_t frame_row(ph_host *host, struct thread_writer *writer, struct tables *tables, ph_frame_id id)
 {
     struct row_in_thread *known = PH_ROW(host, &writer->frame_rows, id);
-    if (known->turn != writer->turn) {
-        const struct place *place = profile_place(&writer->profile, id);
-        const uint32_t row =
-            pairs_id(host, &tables->frame_index, place->function, place->module * 2 + category_of(place));
-        *known = (struct row_in_thread){writer->turn, row};
-        *PH_ROW(host, &tables->frame_places, row) = id;
-    }
+    if (known->turn == writer->turn)
+        return known->row;
+    const ph_frame *frame = host->frame(host, id);
+    writer->scratch.length = 0;
+    ph_text_add(host, &writer->scratch, ph_frame_name(host, id));
+    if (frame->module != PH_UNKNOWN)
+        add_library(host, &writer->scratch, host->module(host, frame->module)->path);
+    *PH_ROW(host, &writer->modules, frame->module) = true;
+    *known = (struct row_in_thread){
+        writer->turn, row_for(host, tables, ph_text_string(host, &writer->scratch), host->frame_source(host, id)->line,
+                              frame->flags & PH_FRAME_KERNEL ? CATEGORY_KERNEL : CATEGORY_USER)};
     return known->row;
+}
+
+static uint32_t extend(ph_host *host, struct tables *tables, uint32_t prefix, uint32_t frame)
+{
+    return ph_dictionary_id(host, &tables->stacks, &(struct stack_row){prefix, frame}, sizeof(struct stack_row));
 }
 
 static uint32_t stack_row(ph_host *host, struct thread_writer *writer, struct tables *tables, ph_stack_id stack)
 {
-    const uint32_t id = name_stack(host, &writer->naming, &writer->profile, stack);
-    struct row_in_thread *known = PH_ROW(host, &writer->stack_rows, id);
+    struct row_in_thread *known = PH_ROW(host, &writer->stack_rows, stack);
     if (known->turn == writer->turn)
         return known->row;
-    const struct ids places = ids_of(&writer->profile.stacks, id);
+    uint32_t count;
+    const ph_frame_id *frames = host->stack_frames(host, stack, 0, &count);
+    const uint32_t end = host->stack_end(host, stack);
     uint32_t row = NO_PREFIX;
-    for (size_t depth = 0; depth < places.count; depth++) {
-        const struct stack_row next = {row, frame_row(host, writer, tables, places.at[depth])};
-        row = pairs_id(host, &tables->stack_index, next.prefix, next.frame);
-        *PH_ROW(host, &tables->stacks, row) = next;
-    }
+    if (!count || (writer->marks_truncated && end != PH_END_AS_RECORDED && end != PH_END_ROOT))
+        row = extend(host, tables, row, row_for(host, tables, count ? "[truncated]" : "[unknown]", 0, CATEGORY_USER));
+    while (count--)
+        row = extend(host, tables, row, frame_row(host, writer, tables, frames[count]));
     *known = (struct row_in_thread){writer->turn, row};
     return row;
 }
@@ -85,87 +111,112 @@ static void write_samples(ph_host *host, struct thread_writer *writer, struct ta
     ph_print(host, "]},\n");
 }
 
-static void write_stacks(ph_host *host, const struct tables *tables)
+static uint64_t clipped(const struct thread_writer *writer, uint64_t time)
+{
+    return (time < writer->start_time ? writer->start_time
+            : time > writer->end_time ? writer->end_time
+                                      : time) -
+           writer->start_time;
+}
+
+static void write_markers(ph_host *host, const struct thread_writer *writer, struct tables *tables,
+                          const struct track *track)
+{
+    ph_print(host, "\"markers\":{\"schema\":{\"name\":0,\"startTime\":1,\"endTime\":2,\"phase\":3,\"category\":4,"
+                   "\"data\":5},\"data\":[");
+    for (size_t at = 0, written = 0; at < track->markers.count; at++) {
+        const struct marker *marker = &track->markers.rows[at];
+        if (marker->end < writer->start_time || marker->start > writer->end_time)
+            continue;
+        ph_print(host, written++ ? ",[" : "[");
+        ph_print_unsigned(host, ph_dictionary_name_id(host, &tables->strings, marker->name));
+        ph_print_char(host, ',');
+        print_milliseconds(host, clipped(writer, marker->start));
+        ph_print_char(host, ',');
+        print_milliseconds(host, clipped(writer, marker->end));
+        /* The phase is 0 for an instant, and 1 for an interval. */
+        ph_print(host, marker->text_length ? ",0,1,{\"type\":\"Tracepoint\",\"text\":" : ",1,2,{\"type\":\"OffCPU\"");
+        if (marker->text_length)
+            ph_write(host, track->texts.bytes + marker->text, marker->text_length);
+        ph_print(host, "}]");
+    }
+    ph_print(host, "]},\n");
+}
+
+static void print_unless(ph_host *host, uint32_t number, uint32_t none)
+{
+    if (number == none)
+        ph_print(host, "null");
+    else
+        ph_print_unsigned(host, number);
+}
+
+static void write_tables(ph_host *host, const struct tables *tables)
 {
     ph_print(host, "\"stackTable\":{\"schema\":{\"prefix\":0,\"frame\":1},\"data\":[");
-    for (size_t at = 0; at < tables->stacks.count; at++) {
-        const struct stack_row *row = &tables->stacks.rows[at];
+    for (uint32_t at = 0; at < tables->stacks.count; at++) {
+        const struct stack_row *row = ph_dictionary_key(&tables->stacks, at);
         ph_print(host, at ? ",[" : "[");
-        if (row->prefix == NO_PREFIX)
-            ph_print(host, "null");
-        else
-            ph_print_unsigned(host, row->prefix);
+        print_unless(host, row->prefix, NO_PREFIX);
         ph_print_char(host, ',');
         ph_print_unsigned(host, row->frame);
         ph_print_char(host, ']');
     }
-    ph_print(host, "]},\n");
-}
-
-static void write_frames(ph_host *host, const struct profile *profile, const struct tables *tables)
-{
-    ph_print(host, "\"frameTable\":{\"schema\":{\"location\":0,\"relevantForJS\":1,\"innerWindowID\":2,"
+    ph_print(host, "]},\n\"frameTable\":{\"schema\":{\"location\":0,\"relevantForJS\":1,\"innerWindowID\":2,"
                    "\"implementation\":3,\"line\":4,\"column\":5,\"category\":6,\"subcategory\":7},\"data\":[");
-    for (size_t at = 0; at < tables->frame_places.count; at++) {
+    for (uint32_t at = 0; at < tables->frames.count; at++) {
+        const struct frame_row *row = ph_dictionary_key(&tables->frames, at);
         ph_print(host, at ? ",[" : "[");
-        ph_print_unsigned(host, at);
-        ph_print(host, ",false,0,null,null,null,");
-        ph_print_unsigned(host, category_of(profile_place(profile, tables->frame_places.rows[at])));
+        ph_print_unsigned(host, row->string);
+        ph_print(host, ",false,0,null,");
+        print_unless(host, row->line, 0);
+        ph_print(host, ",null,");
+        ph_print_unsigned(host, row->category);
         ph_print(host, ",0]");
     }
-    ph_print(host, "]},\n");
-}
-
-/* A place's name in JSON, made once however many threads have it. */
-static const ph_text *label_of(ph_host *host, struct thread_writer *writer, uint32_t id)
-{
-    ph_text *label = PH_ROW(host, &writer->labels, id);
-    if (label->length)
-        return label;
-    const struct place *place = profile_place(&writer->profile, id);
-    const char *module = profile_string(&writer->profile, place->module);
-    writer->scratch.length = 0;
-    ph_text_add(host, &writer->scratch, profile_string(&writer->profile, place->function));
-    if (*module)
-        ph_text_printf(host, &writer->scratch, " (in %s)", module);
-    ph_text_add_escaped(host, label, PH_AS_JSON, ph_text_string(host, &writer->scratch));
-    return label;
-}
-
-static void write_strings(ph_host *host, struct thread_writer *writer, const struct tables *tables)
-{
-    ph_print(host, "\"stringTable\":[");
-    for (size_t at = 0; at < tables->frame_places.count; at++) {
-        const ph_text *label = label_of(host, writer, tables->frame_places.rows[at]);
+    ph_print(host, "]},\n\"stringTable\":[");
+    for (uint32_t at = 0; at < tables->strings.count; at++) {
         ph_print(host, at ? "," : "");
-        ph_write(host, label->bytes, label->length);
+        ph_print_escaped(host, PH_AS_JSON, ph_dictionary_name(&tables->strings, at));
     }
     ph_print_char(host, ']');
 }
 
+static void write_identity(ph_host *host, const struct thread_writer *writer, const struct track *track)
+{
+    ph_print(host, "\"name\":");
+    ph_print_escaped(host, PH_AS_JSON, host->comm_name(host, track->comm));
+    ph_print(host, ",\"processName\":");
+    ph_print_escaped(host, PH_AS_JSON, host->comm_name(host, track->process_comm));
+    ph_printf(host, ",\"processType\":\"default\",\"pid\":%" PRId32 ",\"tid\":", track->pid);
+    /* The profiler needs each tid once. */
+    if (track->life)
+        ph_printf(host, "\"%" PRId32 ".%" PRIu32 "\"", track->tid, track->life);
+    else
+        ph_print_signed(host, track->tid);
+    uint64_t start = track->moments.count ? track->moments.rows[0].time : UINT64_MAX;
+    start = track->markers.count && track->markers.rows[0].start < start ? track->markers.rows[0].start : start;
+    ph_print(host, ",\"registerTime\":");
+    print_milliseconds(host, clipped(writer, start));
+    ph_print(host, ",\"unregisterTime\":");
+    if (track->end)
+        print_milliseconds(host, track->end > writer->start_time ? track->end - writer->start_time : 0);
+    else
+        ph_print(host, "null");
+    ph_print(host, ",\n");
+}
+
 void write_thread(ph_host *host, struct thread_writer *writer, const struct track *track)
 {
-    const ph_thread *thread = host->thread(host, track->thread);
-    ph_print(host, "{\"name\":");
-    ph_print_escaped(host, PH_AS_JSON, host->comm_name(host, thread->comm));
-    ph_print(host, ",\"processName\":");
-    ph_print_escaped(host, PH_AS_JSON, host->comm_name(host, host->thread(host, thread->process)->comm));
-    ph_printf(host,
-              ",\"processType\":\"default\",\"pid\":%" PRId32 ",\"tid\":%" PRId32 ",\"registerTime\":", thread->pid,
-              thread->tid);
-    print_milliseconds(host, track->moments.rows[0].time - writer->start_time);
-    ph_print(host, ",\"unregisterTime\":null,\n\"markers\":{\"schema\":{\"name\":0,\"startTime\":1,\"endTime\":2,"
-                   "\"phase\":3,\"category\":4,\"data\":5},\"data\":[]},\n");
-
-    struct tables tables = {0};
+    struct tables tables = {.is_idle = track->tid == 0};
     writer->turn++;
+    ph_print_char(host, '{');
+    write_identity(host, writer, track);
     write_samples(host, writer, &tables, track);
-    write_stacks(host, &tables);
-    write_frames(host, &writer->profile, &tables);
-    write_strings(host, writer, &tables);
+    write_markers(host, writer, &tables, track);
+    write_tables(host, &tables);
     ph_print_char(host, '}');
-    pairs_clear(host, &tables.stack_index);
-    pairs_clear(host, &tables.frame_index);
-    host->resize(host, tables.stacks.rows, 0);
-    host->resize(host, tables.frame_places.rows, 0);
+    ph_dictionary_free(host, &tables.stacks);
+    ph_dictionary_free(host, &tables.frames);
+    ph_dictionary_free(host, &tables.strings);
 }

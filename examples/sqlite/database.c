@@ -44,6 +44,22 @@ void database_run(struct database *database, const char *statements)
         check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));
 }
 
+int64_t database_ask(struct database *database, const char *query, const char *text)
+{
+    sqlite3_stmt *statement = NULL;
+    if (database->status == PH_CONTINUE)
+        check(database, sqlite3_prepare_v2(database->connection, query, -1, &statement, NULL));
+    if (!statement)
+        return 0;
+    if (text)
+        check(database, sqlite3_bind_text(statement, 1, text, -1, SQLITE_STATIC));
+    const int result = sqlite3_step(statement);
+    const int64_t value = result == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
+    check(database, result == SQLITE_ROW ? SQLITE_OK : result);
+    sqlite3_finalize(statement);
+    return value;
+}
+
 void database_close(struct database *database)
 {
     for (sqlite3_stmt *statement; database->connection && (statement = sqlite3_next_stmt(database->connection, NULL));)

@@ -45,4 +45,7 @@ void row_number_if(struct database *database, bool known, int64_t value);
 /* NULL gives NULL. Bytes that are not UTF-8 become U+FFFD. */
 void row_text(struct database *database, const char *text);
 
+/* The first value that a query gives, or 0. `text`, which may be NULL, is its parameter. */
+int64_t database_ask(struct database *database, const char *query, const char *text);
+
 #endif

@@ -1,7 +1,5 @@
 #include "field_tables.h"
 
-#include "common/values.h"
-
 /* SQLite allows 2000 columns. The kernel's widest tracepoints have about 50 fields. */
 enum { MAX_FIELDS = 1000 };
 
@@ -22,22 +20,38 @@ static uint32_t new_identifier(ph_host *host, ph_dictionary *taken, const char *
     return id;
 }
 
+/* An earlier recording's table serves if it has the same columns. Returns the table's name. */
+static const char *find_or_create(struct field_tables *tables, struct database *database, struct field_table *table,
+                                  const char *event, const char *columns)
+{
+    ph_host *host = database->host;
+    for (ph_text sql = {0};; sql.length = 0) {
+        table->name = new_identifier(host, &tables->names, "trace_", event);
+        const char *name = ph_dictionary_name(&tables->names, table->name);
+        ph_text_printf(host, &sql, "CREATE TABLE %s %s", name, columns);
+        if (!database_ask(database, "SELECT 1 FROM sqlite_master WHERE name = ?", name))
+            database_run(database, ph_text_string(host, &sql));
+        else if (!database_ask(database, "SELECT 1 FROM sqlite_master WHERE sql = ?", ph_text_string(host, &sql)))
+            continue;
+        return name;
+    }
+}
+
 static void make_table(struct field_tables *tables, struct database *database, ph_event_id event,
                        struct field_table *table)
 {
     ph_host *host = database->host;
-    table->name = new_identifier(host, &tables->names, "trace_", ph_event_name(host, event));
-    const char *name = ph_dictionary_name(&tables->names, table->name);
     ph_dictionary columns = {0};
     ph_dictionary_name_id(host, &columns, "sample_id");
     ph_text sql = {0};
-    ph_text_printf(host, &sql, "CREATE TABLE %s (sample_id INTEGER PRIMARY KEY REFERENCES sample_rows", name);
+    ph_text_printf(host, &sql, "(sample_id INTEGER PRIMARY KEY REFERENCES sample_rows");
     for (uint32_t at = 0; at < host->trace->field_count(host, event); at++) {
         const ph_trace_field *field = host->trace->field_at(host, event, at);
         if (field->is_common)
             continue;
         if (table->fields.count == MAX_FIELDS) {
-            ph_note_as(host, PH_NOTE_INCOMPLETE, "%s has only its first %d fields.", name, MAX_FIELDS);
+            ph_note_as(host, PH_NOTE_INCOMPLETE, "%s has only its first %d fields.", ph_event_name(host, event),
+                       MAX_FIELDS);
             break;
         }
         *PH_APPEND(host, &table->fields) = field;
@@ -46,7 +60,7 @@ static void make_table(struct field_tables *tables, struct database *database, p
                        field->type == PH_TYPE_STRING || field->type == PH_TYPE_ARRAY ? "TEXT" : "INTEGER");
     }
     ph_text_add_char(host, &sql, ')');
-    database_run(database, ph_text_string(host, &sql));
+    const char *name = find_or_create(tables, database, table, ph_event_name(host, event), ph_text_string(host, &sql));
     ph_text_free(host, &sql);
     table->inserter = database_inserter(database, name, (unsigned)table->fields.count + 1);
 }
@@ -75,7 +89,7 @@ void field_tables_add(struct field_tables *tables, struct database *database, in
             row_text(database, host->trace->read_string(host, field, sample));
         } else if (field->type == PH_TYPE_ARRAY) {
             tables->array.length = 0;
-            add_json_array(host, &tables->array, host->trace->read_array(host, field, sample));
+            ph_text_add_array(host, &tables->array, host->trace->read_array(host, field, sample));
             row_text(database, ph_text_string(host, &tables->array));
         } else {
             row_number(database, (int64_t)host->trace->read_integer(host, field, sample));

@@ -1,5 +1,4 @@
 /* A SQLite database of the samples. They are written as they come, and what they refer to is written at the end. */
-#include "common/values.h"
 #include "field_tables.h"
 #include "schema.h"
 
@@ -8,7 +7,11 @@
     (PH_FIELD_ADDR | PH_FIELD_PHYS_ADDR | WEIGHT_FIELDS | PH_FIELD_DATA_SRC | PH_FIELD_DATA_PAGE_SIZE | \
      PH_FIELD_CODE_PAGE_SIZE)
 
-typedef PH_TABLE(bool) id_set;
+/* The host's ids that some row refers to. In the database they follow those of earlier recordings. */
+typedef struct {
+    PH_TABLE(bool) used;
+    int64_t first;
+} id_set;
 
 struct exporter {
     struct database database;
@@ -18,15 +21,32 @@ struct exporter {
     struct inserter *stack_frames;
     int64_t sample_count;
     bool with_lines;
-    /* The ids that some row refers to. */
+    int64_t recording;
+    int64_t first_event;
     id_set comms, threads, stacks, frames, symbols, modules;
     ph_text scratch;
 };
 
-static uint32_t refer(ph_host *host, id_set *used, uint32_t id)
+static int64_t refer(ph_host *host, id_set *ids, uint32_t id)
 {
-    *PH_ROW(host, used, id) = true;
-    return id;
+    *PH_ROW(host, &ids->used, id) = true;
+    return ids->first + id;
+}
+
+static void continue_ids(struct exporter *self)
+{
+    struct database *database = &self->database;
+#define NEXT_ID(table) database_ask(database, "SELECT max(id) + 1 FROM " table, NULL)
+    self->recording = database_ask(database, "SELECT count(*) + 1 FROM recordings", NULL);
+    self->sample_count = database_ask(database, "SELECT max(id) FROM sample_rows", NULL);
+    self->first_event = NEXT_ID("events");
+    self->comms.first = NEXT_ID("comms");
+    self->threads.first = NEXT_ID("threads");
+    self->stacks.first = NEXT_ID("stacks");
+    self->frames.first = NEXT_ID("frames");
+    self->symbols.first = NEXT_ID("symbols");
+    self->modules.first = NEXT_ID("modules");
+#undef NEXT_ID
 }
 
 static ph_status on_begin(struct exporter *self, ph_host *host)
@@ -34,8 +54,10 @@ static ph_status on_begin(struct exporter *self, ph_host *host)
     struct database *database = &self->database;
     self->with_lines = !ph_option_flag(host, "no-lines");
     database_open(database, host);
-    database_run(database, SCHEMA);
-    self->samples = database_inserter(database, "sample_rows", 9);
+    if (!database_ask(database, "PRAGMA user_version", NULL))
+        database_run(database, SCHEMA);
+    continue_ids(self);
+    self->samples = database_inserter(database, "sample_rows", 10);
     self->memory = database_inserter(database, "sample_memory", 7);
     self->stack_frames = database_inserter(database, "stack_frames", 3);
     return database->status;
@@ -63,13 +85,14 @@ static ph_status on_sample(struct exporter *self, const ph_sample *sample, ph_ho
     self->sample_count++;
     row_text(database, NULL);
     row_number_if(database, sample->fields & PH_FIELD_TIME, (int64_t)sample->time);
-    row_number(database, sample->event);
+    row_number(database, self->first_event + sample->event);
     row_number(database, refer(host, &self->threads, sample->thread));
     row_number(database, refer(host, &self->comms, sample->comm));
     row_number_if(database, sample->cpu >= 0, sample->cpu);
     row_number(database, (int64_t)sample->period);
     row_number(database, refer(host, &self->stacks, host->sample_stack(host, sample)));
     row_number_if(database, sample->fields & PH_FIELD_IP, (int64_t)sample->ip);
+    row_number(database, self->recording);
     row_end(database);
     if (sample->fields & MEMORY_FIELDS)
         add_memory(self, sample);
@@ -95,9 +118,9 @@ static void fill_stack(struct exporter *self, ph_host *host, uint32_t id)
 {
     uint32_t depth;
     const ph_frame_id *frames = host->stack_frames(host, id, 0, &depth);
-    row_number_if(&self->database, depth, depth ? frames[0] : 0);
+    row_number_if(&self->database, depth, depth ? self->frames.first + frames[0] : 0);
     row_number(&self->database, depth);
-    row_text(&self->database, stack_end_word(host->stack_end(host, id)));
+    row_text(&self->database, ph_stack_end_name(host->stack_end(host, id)));
 }
 
 static void fill_frame(struct exporter *self, ph_host *host, uint32_t id)
@@ -128,7 +151,7 @@ static void fill_module(struct exporter *self, ph_host *host, uint32_t id)
 {
     const ph_module *module = host->module(host, id);
     self->scratch.length = 0;
-    add_hex_bytes(host, &self->scratch, module->build_id, module->build_id_size);
+    ph_text_add_hex(host, &self->scratch, module->build_id, module->build_id_size);
     row_text(&self->database, module->name);
     row_text(&self->database, module->path);
     row_text(&self->database, module->build_id_size ? ph_text_string(host, &self->scratch) : NULL);
@@ -137,14 +160,14 @@ static void fill_module(struct exporter *self, ph_host *host, uint32_t id)
 
 /* `fill` gives the columns after the id. */
 static void write_table(struct exporter *self, ph_host *host, const char *table, unsigned column_count,
-                        const id_set *used, void (*fill)(struct exporter *, ph_host *, uint32_t))
+                        const id_set *ids, void (*fill)(struct exporter *, ph_host *, uint32_t))
 {
     struct inserter *inserter = database_inserter(&self->database, table, column_count);
-    for (uint32_t id = 0; id < used->count && self->database.status == PH_CONTINUE; id++) {
-        if (!used->rows[id])
+    for (uint32_t id = 0; id < ids->used.count && self->database.status == PH_CONTINUE; id++) {
+        if (!ids->used.rows[id])
             continue;
         row_begin(&self->database, inserter);
-        row_number(&self->database, id);
+        row_number(&self->database, ids->first + id);
         fill(self, host, id);
         row_end(&self->database);
     }
@@ -152,12 +175,12 @@ static void write_table(struct exporter *self, ph_host *host, const char *table,
 
 static void write_stack_frames(struct exporter *self, ph_host *host)
 {
-    for (ph_stack_id stack = 0; stack < self->stacks.count; stack++) {
+    for (ph_stack_id stack = 0; stack < self->stacks.used.count; stack++) {
         uint32_t count = 0;
-        const ph_frame_id *frames = self->stacks.rows[stack] ? host->stack_frames(host, stack, 0, &count) : NULL;
+        const ph_frame_id *frames = self->stacks.used.rows[stack] ? host->stack_frames(host, stack, 0, &count) : NULL;
         for (uint32_t depth = 0; depth < count; depth++) {
             row_begin(&self->database, self->stack_frames);
-            row_number(&self->database, stack);
+            row_number(&self->database, self->stacks.first + stack);
             row_number(&self->database, depth);
             row_number(&self->database, refer(host, &self->frames, frames[depth]));
             row_end(&self->database);
@@ -172,7 +195,7 @@ static void write_events(struct exporter *self, ph_host *host)
     for (ph_event_id event = 0; event < host->event_count(host); event++) {
         const char *field_table = field_tables_name(&self->field_tables, database, event);
         row_begin(database, inserter);
-        row_number(database, event);
+        row_number(database, self->first_event + event);
         row_text(database, ph_event_name(host, event));
         row_text(database, field_table);
         row_end(database);
@@ -202,8 +225,15 @@ static void write_recording(struct exporter *self, ph_host *host)
         {"lost_records", NULL, recording->lost_records},
         {"lost_samples", NULL, recording->lost_samples},
     };
+    row_begin(&self->database, database_inserter(&self->database, "recordings", 4));
+    row_number(&self->database, self->recording);
+    row_text(&self->database, recording->path);
+    row_text(&self->database, recording->hostname);
+    row_text(&self->database, ph_text_string(host, &self->scratch));
+    row_end(&self->database);
+
     struct inserter *inserter = database_inserter(&self->database, "recording", 2);
-    for (size_t at = 0; at < sizeof facts / sizeof *facts; at++) {
+    for (size_t at = 0; self->recording == 1 && at < sizeof facts / sizeof *facts; at++) {
         row_begin(&self->database, inserter);
         row_text(&self->database, facts[at].key);
         if (facts[at].text)
@@ -237,6 +267,6 @@ static void on_destroy(struct exporter *self, ph_host *host)
 }
 
 PH_PLUGIN(struct exporter, .name = "sqlite", .summary = "A SQLite database of samples, stacks and tracepoint fields",
-          .flags = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT, .wants = PH_FIELD_CALLCHAIN,
+          .flags = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT | PH_PLUGIN_APPENDS, .wants = PH_FIELD_CALLCHAIN,
           .options = PH_OPTIONS(PH_FLAG("no-lines", "Leave out each frame's file and line")), .begin = on_begin,
           .sample = on_sample, .end = on_end, .destroy = on_destroy);

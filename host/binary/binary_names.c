@@ -119,6 +119,14 @@ bool binary_address_of(struct binary *binary, const char *linkage_name, uint64_t
     return found;
 }
 
+void binary_each_function(struct binary *binary, void (*visit)(void *context, const struct symbol_match *match),
+                          void *context)
+{
+    struct binary_names *names = lock_names(binary);
+    table_each_function(names->symbols, visit, context);
+    unlock_names(names);
+}
+
 bool binary_has_symbol_table(const struct binary *binary)
 {
     return binary->files.symbols != NULL;

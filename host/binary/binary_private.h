@@ -11,6 +11,9 @@ void binary_release(struct binary *binary);
 void binary_prefetch(struct binary *binary);
 bool binary_find(struct binary *binary, uint64_t address, struct symbol_match *match);
 bool binary_address_of(struct binary *binary, const char *linkage_name, uint64_t *address);
+/* As table_each_function. */
+void binary_each_function(struct binary *binary, void (*visit)(void *context, const struct symbol_match *match),
+                          void *context);
 /* Whether a file with .symtab was found. It loads nothing. */
 bool binary_has_symbol_table(const struct binary *binary);
 /* Whether it has no more symbols than those that it exports. */

@@ -64,6 +64,11 @@ static inline bool elf_file_is_swapped(const struct elf_file *file)
     return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
 
+static inline bool elf_file_is_go(const struct elf_file *file)
+{
+    return elf_file_section(file, ".gopclntab").index || elf_file_section(file, ".note.go.buildid").index;
+}
+
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
 bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset);
 /* From a link address to the end of its segment. */

@@ -135,7 +135,8 @@ static struct symbol *best_alias(struct table *table, const struct place *place,
     struct symbol *alias = &table->symbols.items[place->first_alias];
     for (unsigned steps = 0; alias && steps < MAX_ALIASES; alias = NEXT_ALIAS(alias), steps++) {
         const bool counts = only_indirect ? alias->type == STT_GNU_IFUNC : address - alias->start < alias->length;
-        if (counts && (!best || (alias->stretched != best->stretched ? best->stretched : symbol_displaces(&table->namer, alias, best))))
+        if (counts && (!best || (alias->stretched != best->stretched ? best->stretched
+                                                                     : symbol_displaces(&table->namer, alias, best))))
             best = alias;
     }
     return best;
@@ -182,6 +183,19 @@ const char *table_indirect_function(struct table *table, uint64_t address)
         return NULL;
     const struct symbol *best = best_alias(table, place, address, true) ?: best_alias(table, place, address, false);
     return best ? best->linkage_name : NULL;
+}
+
+void table_each_function(struct table *table, void (*visit)(void *context, const struct symbol_match *match),
+                         void *context)
+{
+    for (const struct place *place = table->places; place && place < table->places + table->place_count; place++) {
+        struct symbol *symbol = best_alias(table, place, place->start, false);
+        if (!symbol || symbol->type != STT_FUNC || strstr(symbol->linkage_name, ".cold") ||
+            strstr(symbol->linkage_name, ".part."))
+            continue;
+        const struct symbol_match match = describe(table, place, symbol);
+        visit(context, &match);
+    }
 }
 
 bool table_address_of(const struct table *table, const char *linkage_name, uint64_t *address)

@@ -61,6 +61,8 @@ static struct error *take_host_option(struct parser *parser, const char *name, c
         return set_once(&choice->save_state, name, value);
     if (strcmp(name, "merge-state") == 0)
         *ARRAY_PUSH(&choice->merge_states) = value;
+    else if (strcmp(name, "base") == 0)
+        *ARRAY_PUSH(&choice->bases) = value;
     else if (strcmp(name, "help") == 0)
         parser->wish = WISH_HELP;
     else if (strcmp(name, "version") == 0)
@@ -119,6 +121,7 @@ struct error *parse_arguments(const char *const *words, struct settings *setting
     struct parser parser = {.reader = {.next = words, .second = host_options}, .settings = settings};
     struct error *error = take_words(&parser);
     free(parser.early.merge_states.items);
+    free(parser.early.bases.items);
     *wish = parser.wish;
     if (!error && parser.wish == WISH_RUN && !settings->plugins.count)
         return error_usage("no plugin is named.\nTry `perfhost count`; `perfhost list` shows the others, and "
@@ -133,6 +136,7 @@ void settings_free(struct settings *settings)
         plugin_unload(choice->plugin);
         free(choice->uses.items);
         free(choice->merge_states.items);
+        free(choice->bases.items);
     }
     free(settings->plugins.items);
     free(settings->inputs.items);

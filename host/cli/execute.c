@@ -8,6 +8,7 @@
 #include "live/live.h"
 #include "output/output.h"
 #include "run/fleet.h"
+#include "run/sequence.h"
 #include "util/os/mapping.h"
 
 enum mode {
@@ -16,12 +17,18 @@ enum mode {
     MODE_LIVE,
     MODE_ONE_RECORDING,
     MODE_MERGE,
+    /* The plugins have PH_PLUGIN_APPENDS. */
+    MODE_SEQUENCE,
 };
 
 struct plan {
     const struct settings *settings;
     enum mode mode;
     string_list recordings;
+    /* One for each plugin: the files of its --base. */
+    string_list *bases;
+    /* All of those, and the saved states. */
+    string_list inputs;
     struct arena arena;
     struct output *standard_output;
     /* One for each plugin; in `state_files`, NULL without --save-state. */
@@ -44,9 +51,11 @@ static struct error *choose_mode(struct plan *plan)
 {
     const struct settings *settings = plan->settings;
     bool merges = false;
+    bool all_append = true;
     for (size_t at = 0; at < settings->plugins.count; at++) {
         const struct plugin_choice *choice = &settings->plugins.items[at];
         merges |= choice->merge_states.count > 0;
+        all_append &= (choice->plugin->descriptor.flags & PH_PLUGIN_APPENDS) != 0;
         if (!choice->plugin->script.run)
             continue;
         plan->mode = MODE_NO_RECORDING;
@@ -68,20 +77,33 @@ static struct error *choose_mode(struct plan *plan)
     if (live_option)
         return error_usage("%s is for a live run.\nName the command to record after --, or how long: -- sleep 10",
                            live_option);
-    TRY(list_recordings(settings, &plan->arena, &plan->recordings));
+    TRY(list_recordings(&settings->inputs, &plan->arena, &plan->recordings));
     if (!plan->recordings.count && !merges)
         *ARRAY_PUSH(&plan->recordings) = "perf.data";
     if (!plan->recordings.count &&
         (settings->dlfilter || memcmp(&settings->filters, &(struct filter_options){0}, sizeof settings->filters) != 0))
         return error_usage("filters choose among the samples of a recording, and a saved state has none left.\n"
                            "Give the filter to the runs that save the states.");
-    plan->mode = merges || plan->recordings.count > 1 ? MODE_MERGE : MODE_ONE_RECORDING;
+    plan->mode = merges                        ? MODE_MERGE
+                 : plan->recordings.count == 1 ? MODE_ONE_RECORDING
+                 : all_append                  ? MODE_SEQUENCE
+                                               : MODE_MERGE;
     return NULL;
 }
 
 static struct error *check_choice(const struct plan *plan, const struct plugin_choice *choice)
 {
     const char *name = choice->plugin->descriptor.name;
+    const uint32_t flags = choice->plugin->descriptor.flags;
+    if (choice->bases.count && !(flags & PH_PLUGIN_BASE_PROFILE))
+        return error_usage("%s takes no --base.\nCompare recordings with diff or flamegraph.", name);
+    if (choice->bases.count && choice->save_state)
+        return error_usage(
+            "a state holds one side of a comparison.\nLeave out --base, and give it when the states are merged.");
+    if (plan->mode == MODE_MERGE && flags & PH_PLUGIN_APPENDS && !plugin_can_merge(choice->plugin) &&
+        !choice->merge_states.count)
+        return error_usage(
+            "%s reads recordings one after another, and the other plugins merge them.\nRun it by itself.", name);
     if ((plan->mode == MODE_MERGE || choice->save_state) && !plugin_can_merge(choice->plugin))
         return error_usage("%s has no save and merge, so it takes one recording and no states.\n"
                            "Run it on each recording by itself.",
@@ -116,10 +138,11 @@ static struct error *open_output(struct plan *plan, size_t at)
     const struct plugin_choice *choice = &plan->settings->plugins.items[at];
     struct output **output = &plan->outputs[at];
     const ph_plugin *descriptor = &choice->plugin->descriptor;
+    const string_list *inputs = plan->mode == MODE_LIVE ? NULL : &plan->inputs;
     if (choice->save_state)
-        TRY(output_to_path(choice->save_state, &plan->state_files[at]));
+        TRY(output_to_path(choice->save_state, inputs, &plan->state_files[at]));
     if (choice->output && strcmp(choice->output, "-") != 0)
-        TRY(output_to_path(choice->output, output));
+        TRY(output_to_path(choice->output, inputs, output));
     else
         *output = plan->standard_output;
     if ((*output)->is_terminal && descriptor->flags & PH_PLUGIN_BINARY_OUTPUT && !choice->save_state)
@@ -146,6 +169,24 @@ static struct error *check_standard_output(const struct plan *plan)
     return NULL;
 }
 
+static void add_inputs(struct plan *plan, const string_list *files)
+{
+    for (size_t at = 0; at < files->count; at++)
+        *ARRAY_PUSH(&plan->inputs) = files->items[at];
+}
+
+static struct error *list_inputs(struct plan *plan)
+{
+    add_inputs(plan, &plan->recordings);
+    for (size_t at = 0; at < plan->settings->plugins.count; at++) {
+        const struct plugin_choice *choice = &plan->settings->plugins.items[at];
+        TRY(list_recordings(&choice->bases, &plan->arena, &plan->bases[at]));
+        add_inputs(plan, &plan->bases[at]);
+        add_inputs(plan, &choice->merge_states);
+    }
+    return NULL;
+}
+
 static struct error *prepare(struct plan *plan)
 {
     const struct settings *settings = plan->settings;
@@ -153,68 +194,82 @@ static struct error *prepare(struct plan *plan)
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(check_choice(plan, &settings->plugins.items[at]));
     TRY(check_symbol_paths(&settings->symbols));
-    TRY(check_outputs(settings, &plan->recordings));
+    TRY(list_inputs(plan));
+    TRY(check_outputs(settings, &plan->inputs));
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(open_output(plan, at));
     return check_standard_output(plan);
 }
 
-static enum exit_code carry_out(const struct plan *plan, struct run *run, struct binary_cache *binary_cache)
+static enum exit_code drive(const struct plan *plan, struct run *run, struct binary_cache *binary_cache)
 {
     enum exit_code outcome = EXIT_DONE;
-
-    if (!run_configure(run))
-        return outcome;
-    switch (plan->mode) {
-    case MODE_NO_RECORDING:
-        instance_run(run->instances.items[0]);
-        break;
-    case MODE_LIVE:
-        live_read(run);
-        break;
-    case MODE_ONE_RECORDING:
-        run_read(run, (struct read_options){.descriptor = -1, .alone = true});
-        break;
-    case MODE_MERGE:
-        outcome = fleet_merge(run, binary_cache, &plan->recordings);
-        break;
+    bool any_running = false;
+    for (size_t at = 0; at < run->instances.count; at++) {
+        if (plan->bases[at].count)
+            outcome = worse_exit_code(outcome, fleet_merge_base(run, at, binary_cache, &plan->bases[at]));
+        any_running |= run->instances.items[at]->phase != INSTANCE_FAILED;
     }
+    if (!any_running)
+        return outcome;
+    if (plan->mode == MODE_NO_RECORDING)
+        instance_run(run->instances.items[0]);
+    else if (plan->mode == MODE_LIVE)
+        live_read(run, binary_cache);
+    else if (plan->mode == MODE_ONE_RECORDING)
+        run_read(run, (struct read_options){.descriptor = -1, .alone = true});
+    else
+        outcome = worse_exit_code(outcome, fleet_merge(run, binary_cache, &plan->recordings));
     if (plan->mode == MODE_MERGE || run->read_to_end)
         filter_account(run->session, run->filter);
     run_end(run);
     return outcome;
 }
 
+static enum exit_code carry_out(const struct plan *plan, struct binary_cache *binary_cache)
+{
+    if (plan->mode == MODE_SEQUENCE)
+        return run_in_sequence(plan->settings, binary_cache, &plan->recordings, plan->outputs);
+    const char *path = plan->mode == MODE_ONE_RECORDING ? plan->recordings.items[0]
+                       : plan->mode == MODE_LIVE        ? "-"
+                                                        : "";
+    struct run *run = run_new(plan->settings, binary_cache, path, plan->outputs);
+    for (size_t at = 0; at < plan->settings->plugins.count; at++)
+        run->results[at].state_file = plan->state_files[at];
+    const enum exit_code outcome = run_configure(run) ? drive(plan, run, binary_cache) : EXIT_DONE;
+    return worse_exit_code(outcome, run_close(run));
+}
+
 enum exit_code execute(const struct settings *settings)
 {
     AUTO_FREE struct output **outputs = must_allocate(settings->plugins.count, sizeof(struct output *));
     AUTO_FREE struct output **state_files = must_allocate(settings->plugins.count, sizeof(struct output *));
-    struct plan plan = {
-        .settings = settings, .standard_output = output_to_stdout(), .outputs = outputs, .state_files = state_files};
+    AUTO_FREE string_list *bases = must_allocate(settings->plugins.count, sizeof *bases);
+    struct plan plan = {.settings = settings,
+                        .bases = bases,
+                        .standard_output = output_to_stdout(),
+                        .outputs = outputs,
+                        .state_files = state_files};
     enum exit_code outcome = error_report(prepare(&plan));
     if (outcome == EXIT_DONE) {
         if (plan.mode != MODE_NO_RECORDING)
             check_mappings_regularly();
         struct binary_cache *binary_cache = binary_cache_new(&settings->symbols);
-        const char *path = plan.mode == MODE_ONE_RECORDING ? plan.recordings.items[0]
-                           : plan.mode == MODE_LIVE        ? "-"
-                                                           : "";
-        struct run *run = run_new(settings, binary_cache, path, outputs);
-        for (size_t at = 0; at < settings->plugins.count; at++)
-            run->results[at].state_file = state_files[at];
-        outcome = carry_out(&plan, run, binary_cache);
-        outcome = worse_exit_code(outcome, run_close(run));
+        outcome = carry_out(&plan, binary_cache);
         binary_cache_free(binary_cache);
     }
+
     output_finish(plan.standard_output);
     outcome = worse_exit_code(outcome, error_report(output_take_error(plan.standard_output)));
     for (size_t at = 0; at < settings->plugins.count; at++) {
         if (outputs[at] != plan.standard_output)
             output_free(outputs[at]);
         output_free(state_files[at]);
+        free(bases[at].items);
     }
     output_free(plan.standard_output);
     free(plan.recordings.items);
+    free(plan.inputs.items);
     arena_free(&plan.arena);
     return outcome;
 }

@@ -8,7 +8,7 @@
 #include "session/option_reader.h"
 
 const ph_option host_options[] = {
-    PH_TEXT("plugin", "NAME|PATH", "Run a plugin: its name, or a .so, .c or .rs file. It may repeat"),
+    PH_TEXT("plugin", "NAME|PATH", "Run a plugin: its name, or a .so, .c, .cc or .rs file. It may repeat"),
     PH_TEXT("new_script", "PATH", "The same as --plugin"),
     PH_TEXT("input", "FILE", "The recording, a folder of them, or - for a pipe (default: perf.data). It may repeat",
             .letter = 'i'),
@@ -47,6 +47,7 @@ const ph_option host_options[] = {
     PH_INTEGER("jobs", "N", "Read N recordings at once (default: one for each CPU)", .letter = 'j'),
     PH_TEXT("save-state", "FILE", "Write the last named plugin's partial result in place of its output"),
     PH_TEXT("merge-state", "FILE", "Add a saved state to the last named plugin. It may repeat"),
+    PH_TEXT("base", "FILE", "For diff and flamegraph: a recording, a folder or a state to compare with. It may repeat"),
     PH_INTEGER("left-out", "N", "With --merge-state, count N more recordings as missing from the result"),
     PH_FLAG("strict", "Fail when symbols, stacks or samples are missing from the result"),
     PH_FLAG("force", "As root, run code that another user can change", .letter = 'f'),

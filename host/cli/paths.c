@@ -58,10 +58,10 @@ static void drop_repeats(string_list *recordings, size_t first)
     number_map_free(&seen);
 }
 
-struct error *list_recordings(const struct settings *settings, struct arena *arena, string_list *recordings)
+struct error *list_recordings(const string_list *inputs, struct arena *arena, string_list *recordings)
 {
-    for (size_t at = 0; at < settings->inputs.count; at++) {
-        const char *path = settings->inputs.items[at];
+    for (size_t at = 0; at < inputs->count; at++) {
+        const char *path = inputs->items[at];
         const size_t before = recordings->count;
         if (is_folder(path) && !source_is_recording(path))
             add_folder(path, 0, arena, recordings);
@@ -108,8 +108,6 @@ static bool is_input(const struct settings *settings, const string_list *recordi
     for (size_t at = 0; at < settings->plugins.count; at++) {
         const struct plugin_choice *choice = &settings->plugins.items[at];
         found |= is_same_file(choice->plugin->path, &file) || is_same_file(choice->wanted, &file);
-        for (size_t state = 0; state < choice->merge_states.count; state++)
-            found |= is_same_file(choice->merge_states.items[state], &file);
     }
     return found;
 }

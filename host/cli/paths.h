@@ -6,7 +6,7 @@
 #include "util/arena.h"
 
 /* The inputs, with each folder of recordings replaced by those in it. New paths live in `arena`. */
-MUST_USE struct error *list_recordings(const struct settings *settings, struct arena *arena, string_list *recordings);
+MUST_USE struct error *list_recordings(const string_list *inputs, struct arena *arena, string_list *recordings);
 
 /* Refuses an output that is also an input, or another output. */
 MUST_USE struct error *check_outputs(const struct settings *settings, const string_list *recordings);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "live/failure.h"
+#include "live/probes.h"
 #include "live/real_perf.h"
 #include "live/recorded_events.h"
 #include "live/relay.h"
@@ -22,6 +23,7 @@ struct live {
     const char *const *command;
     struct supervisor supervisor;
     struct relay relay;
+    struct probes probes;
 };
 
 /* Process-wide, because the signal handler has to reach it. */
@@ -89,7 +91,7 @@ static struct error *prepare(struct live *live, const struct run *run)
                             strchr(live->command[0], '/') ? "it is not an executable file" : "it is not on PATH");
     if (settings->keep && strcmp(settings->keep, "-") == 0)
         return error_usage("--keep takes the name of a file, such as perf.data.");
-    return settings->keep ? output_to_path(settings->keep, &live->relay.copy) : NULL;
+    return settings->keep ? output_to_path(settings->keep, NULL, &live->relay.copy) : NULL;
 }
 
 /* Starts perf with a socket for its --control, unless the user has a use for that. */
@@ -195,11 +197,13 @@ static enum exit_code finish_copy(struct output *copy, const struct run *run)
     return error_report(output_take_error(copy));
 }
 
-void live_read(struct run *run)
+void live_read(struct run *run, struct binary_cache *binary_cache)
 {
     struct live live = {.command = run->session->settings->command, .relay.control = -1};
     /* Why perf failed is worth more than what the reader made of its output. */
-    struct error *error = record(&live, run);
+    struct error *error =
+        probes_place(&live.probes, binary_cache, run->instances.items, run->instances.count) ?: record(&live, run);
+    probes_remove(&live.probes);
     if (error) {
         error_free(run->error);
         run->error = error;

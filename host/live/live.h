@@ -6,6 +6,6 @@
 
 /* Records the settings' command with what the configured plugins asked for, and reads the recording as run_read does.
  * Meanwhile an interrupt ends the recording and not this process. */
-void live_read(struct run *run);
+void live_read(struct run *run, struct binary_cache *binary_cache);
 
 #endif

@@ -6,7 +6,7 @@
 enum {
     MAX_OPTIONS = 256,
     MAX_STATE_SIZE = 1 << 30,
-    KNOWN_PLUGIN_FLAGS = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT | TOOLKIT_FLAGS,
+    KNOWN_PLUGIN_FLAGS = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT | PH_PLUGIN_APPENDS | TOOLKIT_FLAGS,
     KNOWN_OPTION_FLAGS = PH_OPTION_SHAPES_STATE | PH_OPTION_RELATIVE_TIME,
     LAST_OPTION_KIND = PH_OPTION_CHOICE,
 };
@@ -92,6 +92,10 @@ static struct error *check_flags(const char *path, const ph_plugin *descriptor)
     if (descriptor->flags & ~KNOWN_PLUGIN_FLAGS)
         return error_unknown_to_host("%s has the plugin flag 0x%" PRIx32, path,
                                      descriptor->flags & ~KNOWN_PLUGIN_FLAGS);
+    if (descriptor->flags & PH_PLUGIN_AGGREGATES && descriptor->flags & PH_PLUGIN_PROFILES)
+        return error_failed("%s would write both aggregates and a profile to its one output.\nMake it two plugins, "
+                            "which can share a run.",
+                            path);
     return unknown_fields ? error_unknown_to_host("%s asks for the sample field 0x%" PRIx64, path, unknown_fields)
                           : NULL;
 }

@@ -24,12 +24,13 @@ MUST_USE struct error *plugin_load(const char *wanted, bool force, struct loaded
 void plugin_unload(struct loaded_plugin *plugin);
 
 /* The flags of the plugins whose results the toolkit keeps. */
-#define TOOLKIT_FLAGS (PH_PLUGIN_AGGREGATES | PH_PLUGIN_PROFILES)
+#define PROFILE_FLAGS (PH_PLUGIN_PROFILES | PH_PLUGIN_SAMPLE_PROFILE | PH_PLUGIN_BASE_PROFILE)
+#define TOOLKIT_FLAGS (PH_PLUGIN_AGGREGATES | PROFILE_FLAGS)
 
 /* Whether it takes many recordings, and saved states. */
 static inline bool plugin_can_merge(const struct loaded_plugin *plugin)
 {
-    return plugin->script.merge || plugin->descriptor.flags & TOOLKIT_FLAGS;
+    return plugin->script.merge || (plugin->descriptor.flags & TOOLKIT_FLAGS && !plugin->script.run);
 }
 
 #endif

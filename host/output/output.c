@@ -10,6 +10,8 @@
 #include "util/temporary.h"
 
 enum { BUFFER_SIZE = 4 * PH_OUTPUT_ROOM, BUFFERS_IN_LONG_OUTPUT = 4 };
+/* SQLite takes paths of up to 512 bytes. */
+enum { LONGEST_PATH_FOR_LIBRARIES = 400 };
 
 static struct output *output_new(const char *label, FILE *stream)
 {
@@ -41,32 +43,24 @@ static struct error *cannot_write(const char *label, int cause)
     return error_failed("cannot write %s: %s.\n%s", label, strerror(cause), cure);
 }
 
-static struct error *open_replacement(const char *path, const struct stat *existing, struct output **output)
+static struct error *open_replacement(const char *path, const struct stat *existing, const string_list *inputs,
+                                      struct output **output)
 {
     if (existing && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return cannot_write(path, errno);
-    AUTO_FREE char *target = follow_links(path);
-    AUTO_FREE char *folder = folder_name(target);
-    char *temporary;
-    const int descriptor = temporary_create(folder, &temporary);
+    struct replacement replacement = {0};
+    const int descriptor = replacement_open(&replacement, path, existing, inputs);
     if (descriptor < 0)
         return cannot_write(path, errno);
-    const mode_t mask = umask(0);
-    umask(mask);
-    /* Only root can give a file away, and the result is as good without. */
-    if (existing && fchown(descriptor, existing->st_uid, existing->st_gid) != 0)
-        errno = 0;
-    fchmod(descriptor, existing ? existing->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
     FILE *stream = fdopen(descriptor, "w");
     if (!stream)
         out_of_memory();
     *output = output_new(path, stream);
-    (*output)->temporary = temporary;
-    (*output)->target = must_copy(target);
+    (*output)->replacement = replacement;
     return NULL;
 }
 
-struct error *output_to_path(const char *path, struct output **output)
+struct error *output_to_path(const char *path, const string_list *inputs, struct output **output)
 {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
@@ -75,7 +69,7 @@ struct error *output_to_path(const char *path, struct output **output)
     const bool is_open_file =
         starts_with(path, "/dev/fd/") || starts_with(path, "/dev/std") || starts_with(path, "/proc/");
     if (!exists || (S_ISREG(status.st_mode) && !is_open_file))
-        return open_replacement(path, exists ? &status : NULL, output);
+        return open_replacement(path, exists ? &status : NULL, inputs, output);
     FILE *stream = fopen(path, "ae");
     if (!stream)
         return cannot_write(path, errno);
@@ -90,9 +84,9 @@ void output_free(struct output *output)
     write_behind_stop(output->behind);
     if (output->stream && output->stream != stdout)
         fclose(output->stream);
-    temporary_remove(output->temporary);
+    replacement_free(&output->replacement);
     temporary_remove(output->side_file);
-    free(output->target);
+    janitor_finish(&output->janitor);
     free(output->buffer);
     free(output);
 }
@@ -172,13 +166,25 @@ void output_write(struct output *output, const void *bytes, size_t size)
         output->room.cursor = mempcpy(output->room.cursor, bytes, size);
 }
 
+static void remove_file(const void *path)
+{
+    unlink(path);
+}
+
 const char *output_file_name(struct output *output)
 {
-    if (output->temporary || output->side_file)
-        return output->temporary ? output->temporary : output->side_file;
-    const int descriptor = temporary_create(temporary_folder(), &output->side_file);
-    note_failure(output, descriptor < 0 || close(descriptor) != 0);
-    return output->side_file;
+    struct replacement *replacement = &output->replacement;
+    const bool is_in_place = replacement->target && strlen(replacement->target) < LONGEST_PATH_FOR_LIBRARIES;
+    if (is_in_place) {
+        note_failure(output, !replacement_give_name(replacement, fileno(output->stream)));
+    } else if (!output->side_file) {
+        const int descriptor = temporary_create(temporary_folder(), &output->side_file);
+        note_failure(output, descriptor < 0 || close(descriptor) != 0);
+    }
+    const char *path = is_in_place ? replacement->temporary : output->side_file;
+    if (path && !output->janitor.pid)
+        janitor_start(&output->janitor, remove_file, path);
+    return path;
 }
 
 void output_before_stdio(struct output *output)
@@ -214,14 +220,11 @@ void output_finish(struct output *output)
     output_flush(output);
     if (!output->stream || output->stream == stdout)
         return;
+    note_failure(output, fflush(output->stream) != 0);
+    if (!output->failure && output->replacement.target)
+        note_failure(output, !replacement_commit(&output->replacement, fileno(output->stream)));
     note_failure(output, fclose(output->stream) != 0);
     output->stream = NULL;
-    if (output->failure || !output->temporary)
-        return;
-    if (temporary_keep(output->temporary, output->target))
-        output->temporary = NULL;
-    else
-        note_failure(output, true);
 }
 
 struct error *output_take_error(struct output *output)

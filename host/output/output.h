@@ -6,8 +6,10 @@
 
 #include <perfhost/abi.h>
 
+#include "output/replacement.h"
 #include "util/cursor.h"
 #include "util/error.h"
+#include "util/os/janitor.h"
 
 struct output {
     ph_output room;
@@ -25,16 +27,18 @@ struct output {
     int failure;
     bool failure_reported;
 
-    /* The file being written and the one that it replaces, or NULL when the stream is written directly. */
-    char *temporary;
-    char *target;
+    /* Its target is NULL when the stream is written directly. */
+    struct replacement replacement;
     /* For a plugin that writes by name to such a stream: a file that is copied there at the end. */
     char *side_file;
+    /* It removes the file that a plugin writes by name, should the run be killed. */
+    struct janitor janitor;
 };
 
 struct output *output_to_stdout(void);
 struct output *output_to_memory(void);
-MUST_USE struct error *output_to_path(const char *path, struct output **output);
+/* A new file is no more open to others than `inputs`; with NULL, it is private. */
+MUST_USE struct error *output_to_path(const char *path, const string_list *inputs, struct output **output);
 /* A file that was not finished is removed, and its target stays as it was. */
 void output_free(struct output *output);
 

@@ -1,6 +1,7 @@
 /* The named tables of services that `extension` finds. */
 #include "plugin/services.h"
 #include "toolkit/aggregate/aggregates.h"
+#include "toolkit/profile_output/profile_output.h"
 #include "toolkit/span/pairing.h"
 #include "toolkit/system_names.h"
 
@@ -9,6 +10,7 @@ static const struct extension {
     const void *table;
 } extensions[] = {
     {PH_EXTENSION_AGGREGATES, &aggregate_services},
+    {PH_EXTENSION_PROFILES, &profile_services},
     {PH_EXTENSION_SPANS, &span_services},
     {PH_EXTENSION_SYSTEM_NAMES, &system_name_services},
     {NULL, NULL},

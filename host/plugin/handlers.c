@@ -6,8 +6,8 @@
 
 #include "filter/filter.h"
 #include "load/guard.h"
-#include "toolkit/span/pairing.h"
 #include "plugin/traced.h"
+#include "toolkit/span/pairing.h"
 #include "trace/tracing.h"
 
 enum { MOST_EVENTS_LISTED = 8 };

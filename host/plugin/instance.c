@@ -30,7 +30,11 @@ struct instance *instance_new(struct session *session, const struct plugin_choic
     offer_option_services(&instance->host);
     offer_lookup_services(&instance->host);
     offer_extensions(&instance->host);
-    instance->toolkit = (struct toolkit){.host = &instance->host, .session = session, .choice = choice, .output = &instance->output, .fault = &instance->fault};
+    instance->toolkit = (struct toolkit){.host = &instance->host,
+                                         .session = session,
+                                         .choice = choice,
+                                         .output = &instance->output,
+                                         .fault = &instance->fault};
     instance->session = session;
     instance->choice = choice;
     instance->name = descriptor->name;
@@ -56,6 +60,7 @@ void instance_free(struct instance *instance)
     error_free(instance->fault);
     free(instance->message);
     free(instance->requests.events.items);
+    free(instance->requests.probes.items);
     free(instance->requests.record_arguments.items);
     arena_free(&instance->arena);
     free(instance);
@@ -165,7 +170,7 @@ void instance_settle(struct instance *instance, ph_status status)
         instance_fail(instance, fault);
     } else if (status == PH_STOP) {
         instance->phase = INSTANCE_STOPPED;
-    } else if (status == PH_CHECK_FAILED && instance->concluding) {
+    } else if (status == PH_CHECK_FAILED && instance->toolkit.concluding) {
         output_flush(instance->output);
         if (instance->message)
             note("%s: %s", instance->name, instance->message);

@@ -20,6 +20,8 @@ struct requests {
     /* Each as `perf record -e` spells it. Typed handlers add theirs. */
     string_list events;
     string_list record_arguments;
+    /* Each as "FILE:FUNCTION". */
+    string_list probes;
     const char *itrace;
     bool file_order;
 };
@@ -45,8 +47,6 @@ struct instance {
     struct error *fault;
     /* Its reader went away, as `head` does. */
     bool output_closed;
-    /* It has reached `end` or `run`. */
-    bool concluding;
     enum exit_code outcome;
     struct allocation *allocations;
     struct arena arena;

@@ -7,8 +7,8 @@
 #include "input/format.h"
 #include "load/inspect.h"
 #include "output/output.h"
-#include "plugin/toolkit_parts.h"
 #include "plugin/instance.h"
+#include "plugin/toolkit_parts.h"
 
 struct legacy {
     struct new_script script;

@@ -2,6 +2,7 @@
 #include "load/guard.h"
 #include "plugin/instance.h"
 #include "plugin/toolkit_parts.h"
+#include "toolkit/profile/profiles.h"
 
 static void call(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name)
 {
@@ -53,13 +54,19 @@ void instance_save(struct instance *instance)
 static ph_status merge_payload(struct instance *instance, struct bytes payload, uint32_t version)
 {
     ph_reader own = ph_reader_of(payload.data, payload.size);
-    const bool is_toolkits = instance->choice->plugin->descriptor.flags & TOOLKIT_FLAGS && toolkit_merge(&instance->toolkit, &own);
+    const uint32_t flags = instance->choice->plugin->descriptor.flags;
+    const bool has_parts = flags & TOOLKIT_FLAGS && toolkit_merge(&instance->toolkit, &own);
+    const bool takes_rest = has_parts ? instance->script.save != NULL : instance->script.merge != NULL;
+    if (!has_parts && !takes_rest && flags & PH_PLUGIN_SAMPLE_PROFILE)
+        profiles_merge_first_version(&instance->toolkit, &own);
+    else if (!has_parts && !takes_rest)
+        own.failed = true;
     if (own.failed && instance->message)
         return PH_ERROR;
-    if (own.failed || (is_toolkits ? !instance->script.save : !instance->script.merge)) {
-        own.failed |= !is_toolkits;
+    if (!own.failed && has_parts && instance->session->is_merging_base)
+        return PH_CONTINUE;
+    if (own.failed || !takes_rest)
         return ph_reader_finish(&instance->host, &own);
-    }
     guard_enter(instance->name, "merge");
     const ph_status status = instance->script.merge(instance->state, own.at, own.left, version, &instance->host);
     guard_leave();
@@ -80,14 +87,14 @@ void instance_merge(struct instance *instance, const char *path, struct bytes pa
 
 void instance_end(struct instance *instance)
 {
-    instance->concluding = true;
+    instance->toolkit.concluding = true;
     call(instance, instance->script.end, "end");
     call_toolkit(instance, toolkit_print);
 }
 
 void instance_run(struct instance *instance)
 {
-    instance->concluding = true;
+    instance->toolkit.concluding = true;
     call(instance, instance->script.run, "run");
     call_toolkit(instance, toolkit_print);
 }

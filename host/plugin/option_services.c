@@ -40,6 +40,9 @@ static uint32_t request(ph_host *host, uint32_t kind, const char *text)
     case PH_REQUEST_EVENT:
         *ARRAY_PUSH(&requests->events) = text;
         return true;
+    case PH_REQUEST_PROBE:
+        *ARRAY_PUSH(&requests->probes) = text;
+        return true;
     case PH_REQUEST_RECORD_ARGUMENT:
         *ARRAY_PUSH(&requests->record_arguments) = text;
         return true;

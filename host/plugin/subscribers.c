@@ -25,7 +25,8 @@ static inline ph_status call_with_toolkit(struct instance *instance, const ph_sa
     if (toolkit->pairs)
         pairing_set_kept(toolkit->pairing, kept);
     toolkit->in_sample = true;
-    ph_status status = instance->script.sample ? instance->script.sample(instance->state, sample, &instance->host) : PH_CONTINUE;
+    ph_status status =
+        instance->script.sample ? instance->script.sample(instance->state, sample, &instance->host) : PH_CONTINUE;
     if (status == PH_UNSUBSCRIBE) {
         instance->script.sample = NULL;
         status = PH_CONTINUE;
@@ -53,7 +54,7 @@ static ph_status call_any_record(void *state, const void *record, ph_host *host)
     struct instance *instance = instance_of(host);
     const struct any_record *any = record;
     const bool kept = instance->session->record_is_kept;
-    toolkit_record(&instance->toolkit, any->type, any->typed, kept);
+    toolkit_record(&instance->toolkit, any->type, any->typed);
     if (kept || !instance->toolkit.pairs || !instance->script.context_switch ||
         (any->type != RECORD_SWITCH && any->type != RECORD_SWITCH_CPU_WIDE))
         return PH_CONTINUE;
@@ -82,8 +83,8 @@ void subscribers_add(struct subscribers *subscribers, struct instance *instance,
         [SLOT_EVENT_HEADER] = PLAIN(process_event_header),
         [SLOT_RAW_DATA] = {script->process_event_raw_data ? call_raw_data : NULL, "process_event_raw_data"},
         [SLOT_SAMPLE] = {toolkit->observes_samples ? call_kept : (record_callback)script->sample, "sample"},
-[SLOT_DROPPED_SAMPLE] = {toolkit->observes_samples ? call_dropped : NULL, "sample"},
-[SLOT_ANY_RECORD] = {toolkit->observes_records ? call_any_record : NULL, "context_switch"},
+        [SLOT_DROPPED_SAMPLE] = {toolkit->observes_samples ? call_dropped : NULL, "sample"},
+        [SLOT_ANY_RECORD] = {toolkit->observes_records ? call_any_record : NULL, "context_switch"},
         [SLOT_HANDLERS] = {has_handlers && !toolkit->observes_samples ? call_handlers : NULL, "for a tracepoint"},
         [SLOT_COMM] = PLAIN(comm),
         [SLOT_FORK] = PLAIN(fork),

@@ -5,10 +5,13 @@
 #include <endian.h>
 
 #include "toolkit/aggregate/aggregates.h"
+#include "toolkit/profile/profiles.h"
+#include "toolkit/profile_output/profile_output.h"
 #include "toolkit/span/pairing.h"
 #include "toolkit/system_names.h"
 
-static const struct toolkit_part *const parts[] = {&aggregate_part};
+static const struct toolkit_part *const parts[] = {&aggregate_part, &sample_profile_part, &profile_output_part,
+                                                   &profile_part};
 
 static const char magic[8] = "\xffPHKIT\x00\x01";
 
@@ -36,8 +39,7 @@ static void add_option(struct loaded_plugin *plugin, ph_option option)
 
 void toolkit_add_options(struct loaded_plugin *plugin)
 {
-    EACH_PART(part, plugin->descriptor.flags)
-    {
+    EACH_PART(part, plugin->descriptor.flags) {
         for (const ph_option *option = part->options; option && option->name; option++)
             add_option(plugin, *option);
     }
@@ -45,8 +47,7 @@ void toolkit_add_options(struct loaded_plugin *plugin)
 
 void toolkit_configure(struct toolkit *toolkit)
 {
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (part->configure)
             toolkit_fail(toolkit, part->configure(toolkit));
     }
@@ -55,8 +56,7 @@ void toolkit_configure(struct toolkit *toolkit)
 
 void toolkit_begin(struct toolkit *toolkit)
 {
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (part->begin)
             toolkit_fail(toolkit, part->begin(toolkit));
     }
@@ -66,30 +66,23 @@ void toolkit_sample(struct toolkit *toolkit, const ph_sample *sample, bool kept)
 {
     if (toolkit->pairing)
         pairing_see_time(toolkit->pairing, sample->time);
-    EACH_PART(part, flags_of(toolkit))
-    {
-        if (part->sample)
-            part->sample(toolkit, sample, kept);
-    }
+    if (toolkit->profiles)
+        profiles_see_sample(toolkit, sample, kept);
 }
 
-void toolkit_record(struct toolkit *toolkit, uint32_t type, const void *record, bool kept)
+void toolkit_record(struct toolkit *toolkit, uint32_t type, const void *record)
 {
     if (toolkit->pairing)
         pairing_see_record(toolkit->pairing, type, record);
-    EACH_PART(part, flags_of(toolkit))
-    {
-        if (part->record)
-            part->record(toolkit, type, record, kept);
-    }
+    if (toolkit->profiles)
+        profiles_see_record(toolkit, type, record);
 }
 
 void toolkit_finish(struct toolkit *toolkit)
 {
     if (toolkit->pairing)
         pairing_close_all(toolkit->pairing);
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (part->finish)
             part->finish(toolkit);
     }
@@ -103,8 +96,7 @@ void toolkit_finished(struct toolkit *toolkit)
 
 void toolkit_print(struct toolkit *toolkit)
 {
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (part->print)
             part->print(toolkit);
     }
@@ -112,8 +104,7 @@ void toolkit_print(struct toolkit *toolkit)
 
 void toolkit_free(struct toolkit *toolkit)
 {
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (part->free)
             part->free(toolkit);
     }
@@ -138,8 +129,7 @@ static void save_part(struct toolkit *toolkit, const struct toolkit_part *part)
 void toolkit_save(struct toolkit *toolkit)
 {
     ph_write(toolkit->host, magic, sizeof magic);
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (part->save)
             save_part(toolkit, part);
     }
@@ -152,10 +142,12 @@ static void merge_part(struct toolkit *toolkit, const char *name, ph_reader *sta
     const struct cursor bytes = cursor_part(&in, cursor_u64(&in));
     ph_reader own = ph_reader_of(bytes.at, bytes.left);
     bool merged = false;
-    EACH_PART(part, flags_of(toolkit))
-    {
+    EACH_PART(part, flags_of(toolkit)) {
         if (!in.overran && part->merge && strcmp(part->name, name) == 0) {
-            part->merge(toolkit, &own);
+            if (toolkit->session->is_merging_base && !part->is_compared_with_base)
+                own.left = 0;
+            else
+                part->merge(toolkit, &own);
             merged = !own.failed && !own.left;
         }
     }

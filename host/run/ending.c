@@ -24,7 +24,7 @@ struct output *run_save(struct instance *instance)
 
 static void finish_output(struct instance *instance)
 {
-    if (instance->phase == INSTANCE_FAILED)
+    if (instance->phase == INSTANCE_FAILED || instance->session->recording->view.flags & PH_RECORDING_ONE_OF_SEVERAL)
         return;
     output_finish(instance->output);
     instance->output_closed = instance->output->failure == EPIPE;

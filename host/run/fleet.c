@@ -160,11 +160,11 @@ static void merge_saved_state(struct instance *instance, const char *path, struc
     unmap_file(&file);
 }
 
-static void report_left_out(struct instance *instance, size_t used, size_t recordings)
+static void report_left_out(struct instance *instance, size_t used, size_t recordings, size_t states)
 {
     if (used == recordings || instance->phase == INSTANCE_FAILED)
         return;
-    if (used || instance->choice->merge_states.count)
+    if (used || states)
         note("%s: %zu of %zu recordings could not be used; the result has the rest.", instance->name, recordings - used,
              recordings);
     else
@@ -172,16 +172,17 @@ static void report_left_out(struct instance *instance, size_t used, size_t recor
                       error_failed("%s: none of the recordings could be used, so there is no result.", instance->name));
 }
 
-enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache, const string_list *recordings)
+static enum exit_code merge_all(struct run *total, const struct settings *settings, struct binary_cache *binary_cache,
+                                const string_list *recordings)
 {
-    const struct settings *settings = total->session->settings;
     bool any_running = false;
 
     for (size_t at = 0; at < total->instances.count; at++) {
         struct instance *instance = total->instances.items[at];
         struct gaps *gaps = &total->results[at].from_states;
-        for (size_t state = 0; state < instance->choice->merge_states.count; state++)
-            merge_saved_state(instance, instance->choice->merge_states.items[state], gaps);
+        const string_list *states = &settings->plugins.items[at].merge_states;
+        for (size_t state = 0; state < states->count; state++)
+            merge_saved_state(instance, states->items[state], gaps);
         if (settings->left_out)
             gaps_add_left_out(gaps, "", settings->left_out);
         any_running |= instance->phase != INSTANCE_FAILED;
@@ -202,6 +203,43 @@ enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache,
     AUTO_FREE size_t *used = must_allocate(total->instances.count, sizeof *used);
     const enum exit_code outcome = merge_recordings(&fleet, total, used);
     for (size_t at = 0; at < total->instances.count; at++)
-        report_left_out(total->instances.items[at], used[at], recordings->count);
+        report_left_out(total->instances.items[at], used[at], recordings->count,
+                        settings->plugins.items[at].merge_states.count);
+    return outcome;
+}
+
+enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache, const string_list *recordings)
+{
+    return merge_all(total, total->session->settings, binary_cache, recordings);
+}
+
+enum exit_code fleet_merge_base(struct run *total, size_t plugin, struct binary_cache *binary_cache,
+                                const string_list *files)
+{
+    static const char *const no_command[] = {NULL};
+    struct settings settings = *total->session->settings;
+    struct plugin_choice choice = settings.plugins.items[plugin];
+    string_list recordings = {0};
+    choice.merge_states = (string_list){0};
+    for (size_t at = 0; at < files->count; at++) {
+        string_list *list = is_state_file(files->items[at]) ? &choice.merge_states : &recordings;
+        *ARRAY_PUSH(list) = files->items[at];
+    }
+    settings.plugins.items = &choice;
+    settings.plugins.count = 1;
+    settings.left_out = 0;
+    /* In a live run they name what to record, which the base has not seen. */
+    if (*settings.command)
+        settings.filters.pids = settings.filters.tids = NULL;
+    settings.command = no_command;
+
+    struct run alone = {.session = total->session,
+                        .instances = {total->instances.items + plugin, 1},
+                        .results = total->results + plugin};
+    total->session->is_merging_base = true;
+    const enum exit_code outcome = merge_all(&alone, &settings, binary_cache, &recordings);
+    total->session->is_merging_base = false;
+    free(choice.merge_states.items);
+    free(recordings.items);
     return outcome;
 }

@@ -10,4 +10,8 @@ enum { MAX_JOBS = 1024 };
  * A recording that fails is reported and left out. A plugin that is left with nothing fails. */
 enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache, const string_list *recordings);
 
+/* The same for the recordings and states of one plugin's --base. */
+enum exit_code fleet_merge_base(struct run *total, size_t plugin, struct binary_cache *binary_cache,
+                                const string_list *files);
+
 #endif

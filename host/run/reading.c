@@ -25,7 +25,7 @@ static void begin_plugin(struct run *run, struct instance *instance)
     if (instance->phase != INSTANCE_RUNNING)
         return;
     subscribers_add(&run->dispatcher.subscribers, instance, has_handlers);
-    if (instance->choice->plugin->descriptor.flags & (PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_PROFILES))
+    if (instance->choice->plugin->descriptor.flags & (PH_PLUGIN_USES_SYMBOLS | PROFILE_FLAGS))
         frames_enable_prefetch(run->session->frames);
 }
 

@@ -30,7 +30,7 @@ bool run_configure(struct run *run)
 void run_flush_outputs(struct run *run)
 {
     EACH_INSTANCE(instance, run) {
-        if (!instance->output->temporary)
+        if (!instance->output->replacement.target)
             output_flush(instance->output);
     }
 }

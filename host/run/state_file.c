@@ -4,6 +4,7 @@
 
 #include "output/output.h"
 #include "util/hash.h"
+#include "util/os/files.h"
 
 enum { FORMAT_VERSION = 2, FIRST_FORMAT_WITH_GAPS = 2 };
 
@@ -117,4 +118,13 @@ struct error *state_file_parse(const struct plugin_choice *choice, const char *p
             "%s was saved with %s, and this run has %s.\nMerge it with the options that it was saved with.", path,
             *options ? options : "the default options", *wanted ? wanted : "the default options");
     return NULL;
+}
+
+bool is_state_file(const char *path)
+{
+    struct bytes file;
+    const bool is_state =
+        map_regular_file(path, &file) && file.size >= sizeof magic && memcmp(file.data, magic, sizeof magic) == 0;
+    unmap_file(&file);
+    return is_state;
 }

@@ -23,4 +23,7 @@ MUST_USE struct error *state_file_write(struct output *file, const struct plugin
 MUST_USE struct error *state_file_parse(const struct plugin_choice *choice, const char *path, struct bytes file,
                                         struct saved_state *state);
 
+/* Whether it is a regular file that starts as a state does. */
+bool is_state_file(const char *path);
+
 #endif

@@ -32,6 +32,8 @@ struct session {
     uint64_t offset;
     /* While a saved state is merged, the options in its header, as "--name=value" with spaces between; else NULL. */
     const char *merging_options;
+    /* What is being merged was named with --base. */
+    bool is_merging_base;
     /* Whether something was reported missing from the result, which --strict makes a failure. */
     bool incomplete;
 };

@@ -34,6 +34,8 @@ struct plugin_choice {
     const char *output;
     const char *save_state;
     string_list merge_states;
+    /* Recordings, folders of them, and saved states. */
+    string_list bases;
 };
 
 struct settings {

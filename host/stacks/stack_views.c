@@ -6,12 +6,11 @@ static const char *name_of(struct stacks *stacks, ph_frame_id frame)
     return frames_get_symbol(stacks->frames, frames_symbol_of(stacks->frames, frame))->name;
 }
 
-/* A chain does not say which of its addresses were interrupted rather than called from. The names do: in the kernel it
- * is the one after an entry stub. */
-static ph_frame_id corrected(struct stacks *stacks, const ph_frame *frame, ph_frame_id callee)
+ph_frame_id stacks_corrected_frame(struct stacks *stacks, ph_frame_id id, ph_frame_id callee)
 {
-    if ((frame->flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) != (PH_FRAME_RETURN | PH_FRAME_KERNEL))
-        return frame->id;
+    const ph_frame *frame = frames_get(stacks->frames, id);
+    if (!frame_may_be_interrupted(frame))
+        return id;
     const char *name = name_of(stacks, callee);
     const bool interrupted =
         starts_with(name, "asm_") || (starts_with(name, "el1h_64_") && !ends_with(name, "_handler"));
@@ -29,7 +28,7 @@ static void find_view(struct stacks *stacks, const struct frame_list *plain, uin
 {
     for (uint32_t at = 0; at < plain->count; at++) {
         const ph_frame *frame = frames_get(stacks->frames, plain->ids[at]);
-        ph_frame_id shown = at ? corrected(stacks, frame, plain->ids[at - 1]) : frame->id;
+        ph_frame_id shown = at ? stacks_corrected_frame(stacks, frame->id, plain->ids[at - 1]) : frame->id;
         bool with_inlines = !(view & PH_VIEW_NO_INLINES);
         if (view & PH_VIEW_PERF && frame->flags & PH_FRAME_UNWOUND)
             shown = frames_inside_call(stacks->frames, shown);

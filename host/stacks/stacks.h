@@ -31,6 +31,14 @@ size_t stacks_count(const struct stacks *stacks);
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
 /* The same frames, which are not kept: they last until the table is next used. */
 const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
+/* A chain does not say which of its addresses were interrupted rather than called from. The names do: in the kernel it
+ * is the one after an entry stub. This gives the frame to show for a plain one. */
+ph_frame_id stacks_corrected_frame(struct stacks *stacks, ph_frame_id id, ph_frame_id callee);
+static inline bool frame_may_be_interrupted(const ph_frame *frame)
+{
+    return (frame->flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == (PH_FRAME_RETURN | PH_FRAME_KERNEL);
+}
+
 uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack);
 uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack);
 /* The frames as they were found, which takes no symbols. */

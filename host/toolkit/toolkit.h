@@ -16,12 +16,14 @@ struct toolkit {
     bool muted;
     /* The plugin has spans, so it also gets what the filters drop. */
     bool pairs;
-    /* Set in `configure`, for a part's `sample` and `record`. */
+    /* Set in `configure`, when the toolkit needs all samples or records, whatever the filters say. */
     bool observes_samples;
     bool observes_records;
     /* Whether `configure` has returned, and whether a plugin with spans is handling a sample. */
     bool configured;
     bool in_sample;
+    /* The plugin has reached `end` or `run`. */
+    bool concluding;
 
     ph_host *host;
     struct session *session;
@@ -46,15 +48,15 @@ struct toolkit_part {
     uint32_t flag;
     /* What saved states call it. */
     const char *name;
+    /* Of a state that --base names, only such parts are merged. */
+    bool is_compared_with_base;
     /* They end with one whose name is NULL. */
     const ph_option *options;
 
     /* Each comes after the plugin's callback of the same name. */
     struct error *(*configure)(struct toolkit *toolkit);
     struct error *(*begin)(struct toolkit *toolkit);
-    /* These come before the plugin's, whatever the filters say. `record` is the ph_..._record of that RECORD_ type. */
-    void (*sample)(struct toolkit *toolkit, const ph_sample *sample, bool kept);
-    void (*record)(struct toolkit *toolkit, uint32_t type, const void *record, bool kept);
+    /* Before the plugin's. */
     void (*finish)(struct toolkit *toolkit);
 
     void (*save)(struct toolkit *toolkit);

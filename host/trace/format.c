@@ -76,7 +76,9 @@ static void choose_type(struct field *field, const struct format *format, const 
     field->element_size = declared_type(field->declaration, format->layout).size;
     if (!field->element_size)
         field->element_size = has_brackets && is_integer_size(parsed->elementsize) ? parsed->elementsize : 1;
-    field->type = holds_characters(field->declaration) ? PH_TYPE_STRING : PH_TYPE_ARRAY;
+    /* What the kernel copied from the buffer of a system call such as write is declared as text, and is any bytes. */
+    const bool is_buffer = starts_with(format->name, "syscalls:") && strcmp(field->name, "__buf_val") == 0;
+    field->type = holds_characters(field->declaration) && !is_buffer ? PH_TYPE_STRING : PH_TYPE_ARRAY;
 }
 
 /* It frees the list. */

@@ -136,10 +136,7 @@ static struct tables *tables_of(struct binary *binary)
     if (!attachment->data) {
         struct tables *tables = NEW(struct tables);
         Elf *elf = binary_elf(binary);
-        const struct elf_file *file = binary_layout(binary);
-        const bool is_go =
-            elf_file_section(file, ".gopclntab").index || elf_file_section(file, ".note.go.buildid").index;
-        tables->kind = (struct code_kind){binary_machine(binary), is_go};
+        tables->kind = (struct code_kind){binary_machine(binary), elf_file_is_go(binary_layout(binary))};
         tables->eh_frame = elf && cfi_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) : NULL;
         *attachment = (struct attachment){tables, release_tables};
     }

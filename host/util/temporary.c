@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/memory.h"
@@ -37,23 +38,43 @@ const char *temporary_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
+/* It takes over `name`, which is that of a new file if `exists`. */
+static bool remember(char *name, bool exists, char **path)
+{
+    if (exists && exchange_registered(NULL, name)) {
+        owner = getpid();
+        *path = name;
+        return true;
+    }
+    const int cause = exists ? EMFILE : errno;
+    if (exists)
+        unlink(name);
+    free(name);
+    errno = cause;
+    return false;
+}
+
 int temporary_create(const char *folder, char **path)
 {
     char *name = must_format("%s/.perfhost-XXXXXX", folder);
     const int descriptor = mkostemp(name, O_CLOEXEC);
-    if (descriptor >= 0 && exchange_registered(NULL, name)) {
-        owner = getpid();
-        *path = name;
+    if (remember(name, descriptor >= 0, path))
         return descriptor;
-    }
-    const int cause = descriptor < 0 ? errno : EMFILE;
-    if (descriptor >= 0) {
+    if (descriptor >= 0)
         close(descriptor);
-        unlink(name);
-    }
-    free(name);
-    errno = cause;
     return -1;
+}
+
+int temporary_create_linkable(const char *folder)
+{
+    return access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR) : -1;
+}
+
+bool temporary_link(int descriptor, const char *folder, char **path)
+{
+    AUTO_FREE char *file = must_format("/proc/self/fd/%d", descriptor);
+    char *name = must_format("%s/.perfhost-%08x%08x", folder, arc4random(), arc4random());
+    return remember(name, linkat(AT_FDCWD, file, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0, path);
 }
 
 int temporary_create_nameless(void)

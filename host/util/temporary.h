@@ -11,6 +11,10 @@ const char *temporary_folder(void);
 int temporary_create(const char *folder, char **path);
 /* The same in the temporary folder, for a file that is gone once it is closed. */
 int temporary_create_nameless(void);
+/* Makes a private file without a name, which temporary_link can give it. -1 where the system cannot. */
+int temporary_create_linkable(const char *folder);
+/* Gives such a file a temporary name, and sets `*path`; or sets errno. */
+bool temporary_link(int descriptor, const char *folder, char **path);
 /* Renames the file to `target`. On success it frees `path`; otherwise it sets errno. */
 bool temporary_keep(char *path, const char *target);
 /* Removes the file and frees `path`, which may be NULL. */

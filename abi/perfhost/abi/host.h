@@ -24,6 +24,10 @@ typedef struct ph_output {
 #define PH_REQUEST_ITRACE 3
 /* Records in the order of the file, as with `--order file`. The text is "". */
 #define PH_REQUEST_FILE_ORDER 4
+/* For a live run, probes on each function of a name, as "FILE:FUNCTION". Each gives a tracepoint for the entry, and one
+ * whose name adds "__return". Both have the stack pointer in a field. The host removes them. [since 1.1] */
+#define PH_REQUEST_PROBE 5
+#define PH_PROBE_STACK_FIELD "perfhost_stack"
 
 /* A note that names something missing from the result. With --strict it fails the run. */
 #define PH_NOTE_INCOMPLETE 0x1U

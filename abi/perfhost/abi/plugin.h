@@ -96,6 +96,8 @@ typedef struct ph_option {
 #define PH_PLUGIN_USES_SYMBOLS 0x1U
 /* The output is not text, so the host refuses to write it to a terminal. */
 #define PH_PLUGIN_BINARY_OUTPUT 0x2U
+/* It takes several recordings by being run on each in turn, with one output and one `output_path`. [since 1.1] */
+#define PH_PLUGIN_APPENDS 0x4U
 
 #define PH_NAME_SIZE 48
 

@@ -11,6 +11,8 @@
 #define PH_RECORDING_SWAPPED 0x8U
 /* perf is recording it during this run. */
 #define PH_RECORDING_LIVE 0x10U
+/* A plugin with PH_PLUGIN_APPENDS reads others before it or after it. [since 1.1] */
+#define PH_RECORDING_ONE_OF_SEVERAL 0x20U
 
 /* It and its strings are [run]. What the recording does not say is "" or 0. */
 typedef struct ph_recording {

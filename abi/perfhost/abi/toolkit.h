@@ -10,11 +10,17 @@
 #define PERFHOST_ABI_TOOLKIT_H
 
 #include "aggregates.h"
+#include "profiles.h"
 #include "spans.h"
 #include "system_names.h"
 
 /* It has --format, --sort and --top. */
 #define PH_PLUGIN_AGGREGATES 0x100U
+/* Its profile is written after `end`. It has --format, --title, --inverted and --width. */
 #define PH_PLUGIN_PROFILES 0x200U
+/* The host adds the recording's samples to its profile. It has --weight. */
+#define PH_PLUGIN_SAMPLE_PROFILE 0x400U
+/* It takes --base, whose recordings and states go into its profile beside the others. */
+#define PH_PLUGIN_BASE_PROFILE 0x800U
 
 #endif

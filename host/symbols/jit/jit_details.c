@@ -1,5 +1,7 @@
 #include "symbols/jit/jit_details.h"
 
+#include <perfhost/plugin.h>
+
 /* The record was whole when it was first read. */
 static struct cursor body_at(const struct jit_records *records, struct bytes file, uint64_t offset)
 {
@@ -8,6 +10,15 @@ static struct cursor body_at(const struct jit_records *records, struct bytes fil
     struct cursor body = cursor_at(file, offset, cursor_u32(&header), records->swapped);
     cursor_bytes(&body, JIT_RECORD_HEADER_SIZE);
     return body;
+}
+
+/* V8 often writes the bytes of a pointer in place of a script's name. */
+static bool is_text(const char *name)
+{
+    for (size_t length; *name; name += length)
+        if (!(length = ph_utf8_length(name)) || (unsigned char)*name < ' ')
+            return false;
+    return true;
 }
 
 bool jit_line_at(const struct jit_records *records, struct bytes file, const struct jit_function *function,
@@ -31,7 +42,7 @@ bool jit_line_at(const struct jit_records *records, struct bytes file, const str
         source = strcmp(name, "\xff") == 0 ? source : name;
         if (into <= offset - function->offset && into >= nearest) {
             nearest = into;
-            *line = (struct jit_line){source, number};
+            *line = (struct jit_line){is_text(source) ? source : "", number};
         }
     }
     return line->line != 0;

@@ -259,6 +259,12 @@ impl Setup<'_> {
         self.request(sys::PH_REQUEST_FILE_ORDER, "")
     }
 
+    /// Has a live run probe each function of a name, given as `FILE:FUNCTION`. Each gives a tracepoint for its entry, and
+    /// one whose name adds `__return`. Since ABI 1.1.
+    pub fn request_probe(&self, probe: &str) -> Result {
+        self.request(sys::PH_REQUEST_PROBE, probe)
+    }
+
     fn request(&self, kind: u32, text: &str) -> Result {
         let string = c_string(text);
         let known: bool = service!(self, request(kind, string.as_ptr()));

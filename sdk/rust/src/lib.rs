@@ -31,7 +31,7 @@
 //! | To | See |
 //! | --- | --- |
 //! | read samples, and name what is in them | [`Sample`], [`Host`], [`Text`] |
-//! | group and measure, with printing and merging done for you | [`Aggregate`], [`Profile`] |
+//! | group and measure, with printing and merging done for you | [`Aggregate`], [`Measure`] |
 //! | pair a beginning with its end | [`Spans`] |
 //! | sum by id | [`IdMap`] |
 //! | take options | [`Opt`], [`choices!`] |

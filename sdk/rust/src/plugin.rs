@@ -14,8 +14,14 @@ flags! {
         BINARY_OUTPUT = PH_PLUGIN_BINARY_OUTPUT,
         /// It makes an [`Aggregate`](crate::Aggregate), and so has `--format`, `--sort` and `--top`.
         AGGREGATES = PH_PLUGIN_AGGREGATES,
-        /// It makes a [`Profile`](crate::Profile).
+        /// Its [`Profile`](crate::Profile) is written after `end`. It has `--format`, `--title`, `--inverted` and `--width`.
         PROFILES = PH_PLUGIN_PROFILES,
+        /// The host adds the recording's samples to its profile. It has `--weight`.
+        SAMPLE_PROFILE = PH_PLUGIN_SAMPLE_PROFILE,
+        /// It takes `--base`, whose recordings and states go into its profile beside the others.
+        BASE_PROFILE = PH_PLUGIN_BASE_PROFILE,
+        /// It takes several recordings by being run on each in turn, with one output.
+        APPENDS = PH_PLUGIN_APPENDS,
     }
 }
 

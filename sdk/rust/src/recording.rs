@@ -18,6 +18,8 @@ flags! {
         SWAPPED = PH_RECORDING_SWAPPED,
         /// perf is recording it during this run.
         LIVE = PH_RECORDING_LIVE,
+        /// A plugin with [`PluginFlags::APPENDS`](crate::PluginFlags::APPENDS) reads others before it or after it.
+        ONE_OF_SEVERAL = PH_RECORDING_ONE_OF_SEVERAL,
     }
 }
 

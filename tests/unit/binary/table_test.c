@@ -49,7 +49,8 @@ TEST(compares_aliases_by_their_demangled_names)
 
 TEST(a_symbol_without_a_size_ends_at_the_next_or_with_its_section)
 {
-    struct table *table = TABLE(SYMBOL(100, 0, "_init", .room = 20), SYMBOL(200, 0, "label", .room = 900), SYMBOL(300, 10, "last"));
+    struct table *table =
+        TABLE(SYMBOL(100, 0, "_init", .room = 20), SYMBOL(200, 0, "label", .room = 900), SYMBOL(300, 10, "last"));
     assert_string_equal(name_at(table, 119), "_init");
     assert_string_equal(name_at(table, 120), "none");
     assert_string_equal(name_at(table, 299), "label");
@@ -58,7 +59,8 @@ TEST(a_symbol_without_a_size_ends_at_the_next_or_with_its_section)
 
 TEST(the_innermost_function_wins_but_not_a_label_inside_one)
 {
-    struct table *table = TABLE(SYMBOL(120, 10, "inner"), SYMBOL(100, 100, "outer"), SYMBOL(150, 0, "label", .room = 900));
+    struct table *table =
+        TABLE(SYMBOL(120, 10, "inner"), SYMBOL(100, 100, "outer"), SYMBOL(150, 0, "label", .room = 900));
     assert_string_equal(name_at(table, 125), "inner");
     assert_string_equal(name_at(table, 135), "outer");
     assert_string_equal(name_at(table, 160), "outer");

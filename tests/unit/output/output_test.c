@@ -23,7 +23,7 @@ static struct output *output_to_new_file(char **path)
 {
     struct output *output = NULL;
     close(temporary_create(temporary_folder(), path));
-    assert_no_error(output_to_path(*path, &output));
+    assert_no_error(output_to_path(*path, NULL, &output));
     return output;
 }
 

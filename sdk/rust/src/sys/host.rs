@@ -14,6 +14,8 @@ pub const PH_REQUEST_EVENT: u32 = 1;
 pub const PH_REQUEST_RECORD_ARGUMENT: u32 = 2;
 pub const PH_REQUEST_ITRACE: u32 = 3;
 pub const PH_REQUEST_FILE_ORDER: u32 = 4;
+pub const PH_REQUEST_PROBE: u32 = 5;
+pub const PH_PROBE_STACK_FIELD: &str = "perfhost_stack";
 pub const PH_NOTE_INCOMPLETE: u32 = 0x1;
 
 #[repr(C)]

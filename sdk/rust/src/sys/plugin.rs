@@ -91,6 +91,7 @@ pub struct ph_option {
 
 pub const PH_PLUGIN_USES_SYMBOLS: u32 = 0x1;
 pub const PH_PLUGIN_BINARY_OUTPUT: u32 = 0x2;
+pub const PH_PLUGIN_APPENDS: u32 = 0x4;
 pub const PH_NAME_SIZE: usize = 48;
 
 #[repr(C)]

@@ -13,12 +13,14 @@ macro_rules! toolkit_service {
 mod aggregate;
 mod column;
 mod inputs;
+mod profile;
 mod spans;
 mod system_names;
 
 pub use aggregate::{Aggregate, Cell, Row};
 pub use column::{Column, Unit};
 pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
+pub use profile::{Details, FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileStack, Weight};
 pub use spans::{Ending, Span, SpanFlags, Spans, Task};
 
 use crate::{Extension, Host};

@@ -101,6 +101,12 @@ static inline uint64_t ph_text_key(ph_host *host, const char *text)
     return ph_aggregates_api_(host, NULL)->text_key(host, text);
 }
 
+/* For a number from a recording that could be anything: the one that reads as PH_NO_VALUE becomes the next. */
+static inline uint64_t ph_amount(uint64_t value)
+{
+    return value + (value == PH_NO_VALUE);
+}
+
 /* Always PH_CONTINUE, so that a callback can end with it. */
 static inline ph_status ph_aggregate_add(ph_host *host, ph_aggregate aggregate, const uint64_t *inputs, uint32_t count,
                                          uint64_t times)

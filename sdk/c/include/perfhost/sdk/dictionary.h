@@ -94,6 +94,15 @@ static inline void ph_dictionary_clear(ph_dictionary *dictionary)
     dictionary->entries.count = dictionary->keys.length = 0;
 }
 
+/* Gives its memory back early, and leaves it empty. */
+static inline void ph_dictionary_free(ph_host *host, ph_dictionary *dictionary)
+{
+    host->resize(host, dictionary->slots, 0);
+    host->resize(host, dictionary->entries.rows, 0);
+    ph_text_free(host, &dictionary->keys);
+    memset(dictionary, 0, sizeof *dictionary);
+}
+
 static inline uint32_t ph_dictionary_name_id(ph_host *host, ph_dictionary *dictionary, const char *name)
 {
     return ph_dictionary_id(host, dictionary, name, strlen(name));

@@ -2,7 +2,7 @@
 #ifndef PERFHOST_SDK_NAMES_H
 #define PERFHOST_SDK_NAMES_H
 
-#include <perfhost/abi.h>
+#include "text.h"
 
 /* The function in which the sample was taken. */
 static inline ph_symbol_id ph_sample_symbol(ph_host *host, const ph_sample *sample)
@@ -20,6 +20,43 @@ static inline const char *ph_event_name(ph_host *host, ph_event_id event)
     return host->event(host, event)->name;
 }
 
+/* cpu-clock or task-clock, whose periods are nanoseconds. */
+static inline bool ph_event_is_clock(const ph_event *event)
+{
+    const uint64_t task_clock = 1;
+    return event->type == PH_EVENT_TYPE_SOFTWARE && event->config <= task_clock;
+}
+
+/* For a plugin that requests no event: whether a live run records this one for another, beside one for this plugin. */
+static inline bool ph_event_is_for_another_plugin(ph_host *host, const ph_event *event)
+{
+    const uint64_t dummy = 9;
+    for (ph_event_id id = 0; event->flags & PH_EVENT_REQUESTED && id < host->event_count(host); id++) {
+        const ph_event *other = host->event(host, id);
+        if (!(other->flags & PH_EVENT_REQUESTED) && (other->type != PH_EVENT_TYPE_SOFTWARE || other->config != dummy))
+            return true;
+    }
+    return false;
+}
+
+/* Adds the name of an event without the kind of core that it counts on, so that the halves of an event on a hybrid CPU
+ * have one name: "cpu_core/cycles/P" and "cpu_atom/cycles/P" are both "cycles:P". */
+static inline void ph_text_add_joined_event_name(ph_host *host, ph_text *text, const ph_event *event)
+{
+    const bool is_of_core =
+        event->flags & PH_EVENT_HYBRID || event->type == PH_EVENT_TYPE_HARDWARE || event->type == PH_EVENT_TYPE_CACHE;
+    const char *terms = is_of_core ? strchr(event->name, '/') : NULL;
+    const char *end = terms ? strchr(++terms, '/') : NULL;
+    /* In "cycles/period=9/", what comes first is the event itself. */
+    if (!end || (!(event->flags & PH_EVENT_HYBRID) && terms[strcspn(terms, "=,/")] == '=')) {
+        ph_text_add(host, text, event->name);
+        return;
+    }
+    ph_text_write(host, text, terms, (size_t)(end - terms));
+    if (end[1])
+        ph_text_printf(host, text, ":%s", end + 1 + (end[1] == ':'));
+}
+
 static inline const char *ph_module_name(ph_host *host, ph_module_id module)
 {
     return host->module(host, module)->name;
@@ -33,6 +70,20 @@ static inline const char *ph_symbol_name(ph_host *host, ph_symbol_id symbol)
 static inline const char *ph_frame_name(ph_host *host, ph_frame_id frame)
 {
     return ph_symbol_name(host, host->frame_symbol(host, frame));
+}
+
+/* A word for a PH_END_ value, such as "end-of-copy". */
+static inline const char *ph_stack_end_name(uint32_t end)
+{
+    static const char *const names[] = {"as-recorded", "root", "end-of-copy", "no-unwind-data", "max-stack"};
+    return end < sizeof names / sizeof *names ? names[end] : "unknown";
+}
+
+/* A word for a PH_MODE_ value, such as "kernel". */
+static inline const char *ph_mode_name(uint32_t mode)
+{
+    static const char *const names[] = {"unknown", "kernel", "user", "hypervisor", "guest-kernel", "guest-user"};
+    return names[mode < sizeof names / sizeof *names ? mode : PH_MODE_UNKNOWN];
 }
 
 #endif

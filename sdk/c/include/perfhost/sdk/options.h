@@ -3,6 +3,7 @@
 #define PERFHOST_SDK_OPTIONS_H
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,6 +53,28 @@ static inline bool ph_option_is(ph_host *host, const char *name, const char *cho
 {
     const char *value = ph_option_text(host, name);
     return value && strcmp(value, choice) == 0;
+}
+
+/* Reads a time such as "250us" or "1.5 s" as nanoseconds. False unless the text is a number and ns, us, ms, s or m. */
+static inline bool ph_parse_duration(const char *text, uint64_t *nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s", "m"};
+    static const double sizes[] = {1, 1e3, 1e6, 1e9, 60e9};
+    char *rest;
+    const double number = strtod(text, &rest);
+    char unit[4];
+    char more;
+    if (rest == text || sscanf(rest, " %3s %c", unit, &more) != 1)
+        return false;
+    for (char *letter = unit; *letter; letter++)
+        *letter |= ' ';
+    for (size_t at = 0; at < sizeof units / sizeof *units; at++) {
+        if (strcmp(unit, units[at]) == 0 && number >= 0 && number * sizes[at] < 1e18) {
+            *nanoseconds = (uint64_t)(2 * number * sizes[at] + 1) / 2;
+            return true;
+        }
+    }
+    return false;
 }
 
 #endif

@@ -42,13 +42,20 @@ static inline void *ph_table_reach_(ph_host *host, void *rows, size_t *count, si
 /* A pointer to a new row at the end. */
 #define PH_APPEND(host, table) PH_ROW(host, table, (table)->count)
 
+/* Unlike a sum that wraps, a hostile period leaves this one large. */
+static inline uint64_t ph_saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
 /* A sum for each id. */
 typedef PH_TABLE(uint64_t) ph_counts;
 
 /* Always PH_CONTINUE, so that a callback can end with it. */
 static inline ph_status ph_counts_add(ph_host *host, ph_counts *counts, uint32_t id, uint64_t amount)
 {
-    *PH_ROW(host, counts, id) += amount;
+    uint64_t *sum = PH_ROW(host, counts, id);
+    *sum = ph_saturating_add(*sum, amount);
     return PH_CONTINUE;
 }
 

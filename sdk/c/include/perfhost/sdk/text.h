@@ -69,6 +69,17 @@ PH_PRINTF_LIKE(3, 4) static inline void ph_text_printf(ph_host *host, ph_text *t
     va_end(arguments);
 }
 
+/* Two hexadecimal digits for each byte. */
+static inline void ph_text_add_hex(ph_host *host, ph_text *text, const uint8_t *bytes, size_t count)
+{
+    char *to = ph_text_room(host, text, 2 * count);
+    for (size_t at = 0; at < count; at++) {
+        *to++ = "0123456789abcdef"[bytes[at] >> 4];
+        *to++ = "0123456789abcdef"[bytes[at] & 15];
+    }
+    text->length += 2 * count;
+}
+
 /* The text with a NUL at its end, valid until it next changes. */
 static inline const char *ph_text_string(ph_host *host, ph_text *text)
 {

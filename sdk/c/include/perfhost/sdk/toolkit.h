@@ -3,6 +3,7 @@
 #define PERFHOST_SDK_TOOLKIT_H
 
 #include "aggregates.h"
+#include "profiles.h"
 #include "spans.h"
 #include "system_names.h"
 

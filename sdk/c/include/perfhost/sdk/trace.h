@@ -78,6 +78,27 @@ static inline uint64_t ph_array_at(const ph_trace_array *array, uint32_t index)
     return (value ^ sign) - sign;
 }
 
+/* Adds it as JSON. Elements of 64 bits are signed, since readers of JSON round what is larger. */
+static inline void ph_text_add_array(ph_host *host, ph_text *text, const ph_trace_array *array)
+{
+    char *start = ph_text_room(host, text, (size_t)array->count * (PH_NUMBER_SIZE + 1) + 2);
+    char *to = start;
+    *to++ = '[';
+    for (uint32_t index = 0; index < array->count; index++) {
+        if (index)
+            *to++ = ',';
+        to = ph_format_signed(to, (int64_t)ph_array_at(array, index));
+    }
+    *to++ = ']';
+    text->length += (size_t)(to - start);
+}
+
+/* Whether a field's PH_TYPE_ is a signed integer. */
+static inline bool ph_type_is_signed(uint32_t type)
+{
+    return type == PH_TYPE_INT8 || type == PH_TYPE_INT16 || type == PH_TYPE_INT32 || type == PH_TYPE_INT64;
+}
+
 /* Prints it like "[1, 2, 3]". */
 static inline void ph_print_array(ph_host *host, const ph_trace_array *array)
 {

@@ -1,0 +1,133 @@
+/* Profiles: weights by stack, written as folded text, a flame graph or pprof, or read back. [since 1.1]
+ *
+ * A plugin has one profile. It holds the weights that the plugin adds, and with PH_PLUGIN_SAMPLE_PROFILE the samples
+ * of the recording. Unlike events and measures are never added together: an output with room for one shows the main
+ * one, and names the others in a note. */
+#ifndef PERFHOST_ABI_PROFILES_H
+#define PERFHOST_ABI_PROFILES_H
+
+#include "base.h"
+
+#define PH_EXTENSION_PROFILES "profiles/1"
+
+/* What a profile tells apart, besides the names of threads and the functions in stacks. */
+#define PH_PROFILE_THREADS 0x1U
+/* Addresses, with their files and lines. */
+#define PH_PROFILE_LINES 0x2U
+#define PH_PROFILE_CPUS 0x4U
+
+#define PH_PROFILE_FOLDED 1
+#define PH_PROFILE_HTML 2
+#define PH_PROFILE_SVG 3
+#define PH_PROFILE_PPROF 4
+
+/* Styles of folded text. The first two need PH_PROFILE_THREADS. */
+#define PH_FOLDED_PID 0x1U
+#define PH_FOLDED_TID 0x2U
+#define PH_FOLDED_NO_COMM 0x4U
+/* The kernel's functions end in "_[k]". */
+#define PH_FOLDED_MARK_KERNEL 0x8U
+#define PH_FOLDED_TIDY_JAVA 0x10U
+/* Code without a name is called after its module, such as "[libc.so.6]". */
+#define PH_FOLDED_MODULES 0x20U
+
+/* The most steps that `set_step` may divide a recording into. */
+#define PH_MAX_PROFILE_STEPS 0x1000000
+
+/* What the weights are. */
+#define PH_WEIGHT_SAMPLES 0
+#define PH_WEIGHT_EVENTS 1
+#define PH_WEIGHT_NANOSECONDS 2
+#define PH_WEIGHT_BYTES 3
+
+/* The main event of a profile. */
+typedef struct ph_profile_summary {
+    uint32_t size;
+    /* A PH_WEIGHT_ value. */
+    uint32_t weight_kind;
+    /* "" when the profile is empty. */
+    const char *event;
+    /* How many there are for `stack` and for `frame`. */
+    uint64_t stack_count;
+    uint64_t frame_count;
+    /* These two leave out --base. */
+    uint64_t weight;
+    uint64_t recordings;
+    uint64_t base_weight;
+    uint64_t base_recordings;
+    /* With `set_step`: the steps that --time and the recordings cover, from the first to before the end. */
+    uint32_t first_step;
+    uint32_t end_step;
+} ph_profile_summary;
+
+/* It comes from --base. */
+#define PH_STACK_IN_BASE 0x1U
+/* The thread was asleep, or waiting for a CPU. */
+#define PH_STACK_OFF_CPU 0x2U
+
+/* A weight at a stack. Several may have the same frames and thread. */
+typedef struct ph_profile_stack {
+    uint32_t size;
+    uint32_t flags;
+    const char *comm;
+    /* Indexes for `frame`, root first. There is at least one. */
+    const uint32_t *frames;
+    uint32_t frame_count;
+    /* Each is -1 when it is unknown, or not told apart. */
+    int32_t pid;
+    int32_t tid;
+    int32_t cpu;
+    int32_t step;
+    uint32_t reserved;
+    /* Time off the CPU has a weight and no samples. */
+    uint64_t samples;
+    uint64_t weight;
+} ph_profile_stack;
+
+/* What is unknown, or not told apart, is "" or 0. */
+typedef struct ph_profile_frame {
+    uint32_t size;
+    /* PH_FRAME_KERNEL and PH_FRAME_INLINED. */
+    uint32_t flags;
+    /* "[unknown]" for code without a name. */
+    const char *function;
+    /* The same, but code without a name is called after its module. */
+    const char *label;
+    /* Without the folder. */
+    const char *module;
+    const char *file;
+    uint32_t line;
+    uint32_t function_line;
+} ph_profile_frame;
+
+typedef uint32_t ph_measure_id;
+
+/* The plugin must have one of the PH_PLUGIN_ flags for profiles. */
+typedef struct ph_profiles_api {
+    uint32_t size;
+    uint32_t reserved;
+
+    /* Something to weigh stacks by, such as "futex wait". `weight_kind` is not PH_WEIGHT_SAMPLES. Ids count from 1.
+     * [configure] */
+    ph_measure_id (*create_measure)(ph_host *host, const char *name, uint32_t weight_kind);
+    void (*add)(ph_host *host, ph_measure_id measure, ph_thread_id thread, ph_comm_id comm, ph_stack_id stack,
+                uint64_t weight);
+
+    /* Adds PH_PROFILE_ bits. An option that changes them should have PH_OPTION_SHAPES_STATE. [configure] */
+    void (*tell_apart)(ph_host *host, uint32_t details);
+    /* Tells times apart, in steps of so many nanoseconds from a recording's first sample. [configure] */
+    void (*set_step)(ph_host *host, uint64_t nanoseconds);
+    /* For PH_PLUGIN_PROFILES: the format when neither --format nor the name of the output chooses. [configure] */
+    void (*set_default_format)(ph_host *host, uint32_t format);
+
+    /* The rest are for `end`. */
+    /* Writes the profile now, and not after `end`. `style` has PH_FOLDED_ bits. */
+    void (*write)(ph_host *host, uint32_t format, uint32_t style);
+    /* What these three point to is [call], but lasts only until the profile is written. */
+    const ph_profile_summary *(*summary)(ph_host *host);
+    /* Each of these structs is valid until the next call of the same service. */
+    const ph_profile_stack *(*stack)(ph_host *host, uint64_t index);
+    const ph_profile_frame *(*frame)(ph_host *host, uint64_t index);
+} ph_profiles_api;
+
+#endif

@@ -1,0 +1,174 @@
+/* How long calls take: from each function's entry to its return, or from one event to another. */
+#include <perfhost/plugin.h>
+
+#define RETURN_SUFFIX "__return"
+
+/* What an event does. */
+struct role {
+    bool begins;
+    bool ends;
+    /* The event that begins its spans. */
+    ph_event_id beginning;
+    /* The field that tells spans apart, or NULL; and what is added to it. */
+    const ph_trace_field *key;
+    uint64_t key_offset;
+};
+
+struct latency {
+    const char *first;
+    const char *last;
+    ph_spans spans;
+    ph_aggregate durations;
+    PH_TABLE(struct role) roles;
+};
+
+static ph_status configure(struct latency *self, ph_host *host)
+{
+    self->first = ph_option_text(host, "begin");
+    self->last = ph_option_text(host, "end");
+    if (!self->first != !self->last || (self->first && ph_option_text(host, "probe")) ||
+        (!self->first && ph_option_text(host, "key")))
+        return ph_fail_as(
+            host, PH_USAGE_ERROR,
+            "give --probe FILE:FUNCTION, or else both --begin EVENT and --end EVENT, which --key goes with.");
+    if (!*host->command(host) && ph_option_text(host, "probe"))
+        return ph_fail_as(
+            host, PH_USAGE_ERROR,
+            "--probe is for a live run.\nName the command after --. A recording that has probes needs no option.");
+    if (*host->command(host) && !self->first && !ph_option_text(host, "probe"))
+        return ph_fail_as(host, PH_USAGE_ERROR,
+                          "there is nothing to measure.\nName a function with --probe FILE:FUNCTION.");
+    const char *probe;
+    for (uint32_t use = 0; (probe = host->option(host, "probe", use)); use++)
+        host->request(host, PH_REQUEST_PROBE, probe);
+    if (self->first) {
+        host->request(host, PH_REQUEST_EVENT, self->first);
+        host->request(host, PH_REQUEST_EVENT, self->last);
+    }
+    self->spans = ph_spans_new(host,
+                               !self->first                  ? PH_SPANS_NESTED
+                               : ph_option_text(host, "key") ? PH_SPANS_ANY_THREAD
+                                                             : 0,
+                               sizeof(uint64_t));
+    self->durations = PH_AGGREGATE(host, "durations", PH_BY_SYMBOL("name"), PH_DURATIONS, PH_SUM("unpaired"));
+    return PH_CONTINUE;
+}
+
+/* An event's name may go on with terms or modifiers. */
+static bool find_event(ph_host *host, const char *name, const char *suffix, ph_event_id *event)
+{
+    for (*event = 0; *event < host->event_count(host); ++*event) {
+        const char *own = ph_event_name(host, *event);
+        if (strncmp(own, name, strlen(name)) == 0 && strncmp(own += strlen(name), suffix, strlen(suffix)) == 0 &&
+            strchr("/:", own[strlen(suffix)]))
+            return true;
+    }
+    return false;
+}
+
+static struct role *give_role(struct latency *self, ph_host *host, ph_event_id event, ph_event_id beginning,
+                              const char *key)
+{
+    struct role *role = PH_ROW(host, &self->roles, event);
+    role->beginning = beginning;
+    role->key = key ? host->trace->find_field(host, event, key) : NULL;
+    return role;
+}
+
+static ph_status pair_events(struct latency *self, ph_host *host)
+{
+    const char *key = ph_option_text(host, "key");
+    ph_event_id events[2];
+    for (size_t at = 0; at < 2; at++) {
+        const char *name = at ? self->last : self->first;
+        if (!find_event(host, name, "", &events[at]))
+            return ph_fail(host, "%s has no event %s.\nRecord with: perf record -e %s,%s", host->recording(host)->path,
+                           name, self->first, self->last);
+        struct role *role = give_role(self, host, events[at], events[0], key);
+        if (key && (!role->key || role->key->type > PH_TYPE_UINT64))
+            return ph_fail(host, "%s has no integer field called %s.\nSee its fields with: perfhost jsonl", name, key);
+        *(at ? &role->ends : &role->begins) = true;
+    }
+    return PH_CONTINUE;
+}
+
+/* The stack pointer tells the calls apart where returns are missing, as after a longjmp or in deep recursion. */
+static ph_status pair_probes(struct latency *self, ph_host *host)
+{
+    const uint64_t size_of_return_address = strcmp(host->recording(host)->arch, "x86_64") == 0 ? 8 : 0;
+    for (ph_event_id entry = 0, leave; entry < host->event_count(host); entry++) {
+        if (!find_event(host, ph_event_name(host, entry), RETURN_SUFFIX, &leave))
+            continue;
+        const char *key = host->trace->find_field(host, leave, PH_PROBE_STACK_FIELD) ? PH_PROBE_STACK_FIELD : NULL;
+        give_role(self, host, leave, entry, key)->ends = true;
+        struct role *role = give_role(self, host, entry, entry, key);
+        role->begins = true;
+        role->key_offset = size_of_return_address;
+    }
+    return self->roles.count ? PH_CONTINUE
+                             : ph_fail(host,
+                                       "%s has no probe with its return.\nPair two of its events with --begin and "
+                                       "--end, or record with --probe.",
+                                       host->recording(host)->path);
+}
+
+static ph_status begin(struct latency *self, ph_host *host)
+{
+    return self->first ? pair_events(self, host) : pair_probes(self, host);
+}
+
+static void add(const struct latency *self, ph_host *host, uint64_t name, const ph_span *span)
+{
+    const bool is_paired = span->ending == PH_SPAN_PAIRED;
+    PH_ADD(host, self->durations, name, is_paired ? span->duration : PH_NO_VALUE, !is_paired);
+}
+
+/* A probe is called after the function that it is in. */
+static uint64_t name_of(const struct latency *self, ph_host *host, const ph_sample *sample, const struct role *role)
+{
+    const ph_symbol_id symbol = !self->first && role->begins ? ph_sample_symbol(host, sample) : PH_UNKNOWN;
+    return symbol != PH_UNKNOWN ? symbol : ph_text_key(host, ph_event_name(host, role->beginning));
+}
+
+static ph_status on_sample(struct latency *self, const ph_sample *sample, ph_host *host)
+{
+    const struct role *role = PH_ROW(host, &self->roles, sample->event);
+    const uint64_t field = role->key ? host->trace->read_integer(host, role->key, sample) + role->key_offset : 0;
+    const uint64_t key = field ^ (uint64_t)role->beginning << 52;
+    const ph_span *span = role->ends ? ph_span_end(host, self->spans, sample, key) : NULL;
+    if (span)
+        add(self, host,
+            span->ending == PH_SPAN_NO_BEGINNING ? name_of(self, host, sample, role) : *(uint64_t *)span->payload,
+            span);
+    if (role->begins) {
+        const uint64_t name = name_of(self, host, sample, role);
+        *(uint64_t *)ph_span_begin(host, self->spans, sample, key) = name;
+    }
+    return PH_CONTINUE;
+}
+
+static ph_status finish(struct latency *self, ph_host *host)
+{
+    PH_EACH_UNFINISHED(host, span, self->spans)
+        add(self, host, *(uint64_t *)span->payload, span);
+    return PH_CONTINUE;
+}
+
+static ph_status end(struct latency *self, ph_host *host)
+{
+    if (!ph_row_count(host, self->durations))
+        ph_note(host, "no call was seen. A function that the compiler inlined has no calls; build it with noinline.");
+    return PH_CONTINUE;
+}
+
+PH_PLUGIN(struct latency, .name = "latency", .summary = "How long calls take: their count, percentiles and histogram",
+          .description = "Example, as root: perfhost latency --probe ./app:parse -- ./app",
+          .flags = PH_PLUGIN_AGGREGATES, .needs = PH_FIELD_TIME, .state_version = 1, .configure = configure,
+          .begin = begin, .sample = on_sample, .finish = finish, .end = end,
+          .options = PH_OPTIONS(
+              PH_TEXT("probe", "FILE:FUNCTION", "Measure the calls of a function in a live run. It may repeat"),
+              PH_TEXT("begin", "EVENT", "Measure from each sample of this event", .flags = PH_OPTION_SHAPES_STATE),
+              PH_TEXT("end", "EVENT", "Measure until the thread's next sample of this event",
+                      .flags = PH_OPTION_SHAPES_STATE),
+              PH_TEXT("key", "FIELD", "Pair the two by a field that both have, and not by thread",
+                      .flags = PH_OPTION_SHAPES_STATE)));

@@ -1,0 +1,27 @@
+/* What is hot: what the views of `report` share. */
+#ifndef PERFHOST_REPORT_REPORT_H
+#define PERFHOST_REPORT_REPORT_H
+
+#include <perfhost/plugin.h>
+
+/* Whether a frame is of the function that the user named. */
+static inline bool is_called(const ph_profile_frame *frame, const char *name)
+{
+    return strcmp(frame->function, name) == 0 || strcmp(frame->label, name) == 0;
+}
+
+/* Fills a computed column with the percentage that another has of the whole profile. */
+static inline void set_shares(ph_host *host, ph_aggregate rows, ph_profile profile, const char *share,
+                              const char *weight)
+{
+    for (uint64_t row = 0; row < ph_row_count(host, rows); row++) {
+        const ph_cell part = ph_cell_at(host, rows, row, weight);
+        if (part.type != PH_CELL_BLANK)
+            ph_set_cell(host, rows, row, share, 100 * part.real / (double)profile.summary->weight);
+    }
+}
+
+/* Makes the rows of --source. */
+ph_status report_source(ph_host *host, ph_profile profile, const char *function);
+
+#endif

@@ -1,0 +1,153 @@
+#include "toolkit/profile/naming.h"
+
+#include "binary/elf_file.h"
+
+static uint32_t string_id(const struct naming *naming, const char *string)
+{
+    return strings_intern(&naming->profile->strings, string);
+}
+
+static struct place bare_place(const struct naming *naming, const char *function)
+{
+    const uint32_t none = string_id(naming, "");
+    return (struct place){string_id(naming, function), none, none, none, none, .flags = 0};
+}
+
+static uint32_t place_id(const struct naming *naming, struct place place)
+{
+    return tuples_intern(&naming->profile->places, &place, sizeof place);
+}
+
+static void add_line(const struct naming *naming, const ph_frame *frame, const struct module *module,
+                     struct place *place)
+{
+    struct frames *frames = naming->session->frames;
+    const ph_source *source = frames_source_of(frames, frame->id);
+    struct build_id id = {.size = (uint8_t)MIN(module->view.build_id_size, BUILD_ID_CAPACITY)};
+    if (id.size)
+        memcpy(id.bytes, module->view.build_id, id.size);
+    /* A caller's address should lie in its call, and not in the instruction that follows. */
+    const uint64_t address = frame->address - (frame->flags & PH_FRAME_RETURN && frame->address);
+    place->build_id = string_id(naming, build_id_text(&id).digits);
+    place->linkage_name =
+        string_id(naming, frames_get_symbol(frames, frames_symbol_of(frames, frame->id))->linkage_name);
+    place->file = string_id(naming, source->file);
+    place->function_line = source->function_line;
+    place->line = source->line;
+    place->address_high = (uint32_t)(address >> 32);
+    place->address_low = (uint32_t)address;
+    if (frame->module == PH_UNKNOWN || module->view.flags & (PH_MODULE_KERNEL | PH_MODULE_ANONYMOUS))
+        return;
+    place->flags |= PLACE_IN_FILE;
+    place->code_offset = module->code_offset <= UINT32_MAX ? (uint32_t)module->code_offset : 0;
+}
+
+static uint32_t look_up_place(const struct naming *naming, const ph_frame *frame, ph_symbol_id symbol)
+{
+    const struct module *module = naming->session->machine->modules.by_id.items[frame->module];
+    struct place place = bare_place(naming, frames_get_symbol(naming->session->frames, symbol)->name);
+    if (frame->module != PH_UNKNOWN)
+        place.module = string_id(naming, module->view.path);
+    place.flags =
+        (frame->flags & PH_FRAME_KERNEL ? PLACE_KERNEL : 0) | (frame->flags & PH_FRAME_INLINED ? PLACE_INLINED : 0);
+    if (naming->lines)
+        add_line(naming, frame, module, &place);
+    return place_id(naming, place);
+}
+
+static uint32_t place_of(struct naming *naming, ph_frame_id id)
+{
+    const ph_frame *frame = frames_get(naming->session->frames, id);
+    const ph_symbol_id symbol = frames_symbol_of(naming->session->frames, id);
+    if (naming->lines || symbol == PH_UNKNOWN)
+        return look_up_place(naming, frame, symbol);
+    uint32_t *known = ARRAY_REACH(&naming->place_of_symbol, symbol);
+    if (!*known)
+        *known = look_up_place(naming, frame, symbol) + 1;
+    return *known - 1;
+}
+
+static __attribute__((noinline)) struct expansion expand(struct naming *naming, ph_frame_id frame)
+{
+    struct frames *frames = naming->session->frames;
+    uint32_t count = 1;
+    const ph_frame_id *levels = naming->session->settings->inlines ? frames_inlines_of(frames, frame, &count) : &frame;
+    struct expansion expansion = {(uint32_t)naming->inlined_places.count, (uint16_t)count,
+                                  frame_may_be_interrupted(frames_get(frames, frame))};
+    if (count == 1)
+        expansion.first = place_of(naming, levels[0]);
+    for (uint32_t level = count; count > 1 && level--;) {
+        const uint32_t place = place_of(naming, levels[level]);
+        *ARRAY_PUSH(&naming->inlined_places) = place;
+    }
+    return *ARRAY_REACH(&naming->of_frame, frame) = expansion;
+}
+
+static inline struct expansion expansion_of(struct naming *naming, ph_frame_id frame)
+{
+    return LIKELY(frame < naming->of_frame.count && naming->of_frame.items[frame].count) ? naming->of_frame.items[frame]
+                                                                                         : expand(naming, frame);
+}
+
+static void add_mark(struct naming *naming, const char *name)
+{
+    const uint32_t place = place_id(naming, bare_place(naming, name));
+    *ARRAY_PUSH(&naming->scratch) = place;
+}
+
+static void gather_places(struct naming *naming, ph_stack_id stack)
+{
+    struct stacks *stacks = naming->session->stacks;
+    id_array *places = &naming->scratch;
+    uint32_t count;
+    const ph_frame_id *frames = stacks_plain_frames(stacks, stack, &count);
+    const uint32_t end = stacks_end(stacks, stack);
+    places->count = 0;
+    if (count && end != PH_END_AS_RECORDED && end != PH_END_ROOT)
+        add_mark(naming, TRUNCATED_NAME);
+    while (count--) {
+        struct expansion expansion = expansion_of(naming, frames[count]);
+        if (expansion.may_be_interrupted && count)
+            expansion = expansion_of(naming, stacks_corrected_frame(stacks, frames[count], frames[count - 1]));
+        ARRAY_RESERVE(places, places->count + expansion.count);
+        if (expansion.count == 1)
+            places->items[places->count] = expansion.first;
+        else
+            memcpy(places->items + places->count, naming->inlined_places.items + expansion.first,
+                   expansion.count * sizeof(uint32_t));
+        places->count += expansion.count;
+    }
+}
+
+static uint32_t intern_places(struct naming *naming)
+{
+    return tuples_intern(&naming->profile->stacks, naming->scratch.items, naming->scratch.count * sizeof(uint32_t));
+}
+
+uint32_t name_stack(struct naming *naming, ph_stack_id stack)
+{
+    uint32_t *known = ARRAY_REACH(&naming->stack_of_stack, stack);
+    if (*known)
+        return *known - 1;
+    gather_places(naming, stack);
+    if (!naming->scratch.count)
+        add_mark(naming, UNKNOWN_NAME);
+    *known = intern_places(naming) + 1;
+    return *known - 1;
+}
+
+uint32_t name_preempted_stack(struct naming *naming, ph_stack_id stack)
+{
+    gather_places(naming, stack);
+    add_mark(naming, "[waiting for a CPU]");
+    return intern_places(naming);
+}
+
+void naming_free(struct naming *naming)
+{
+    free(naming->of_frame.items);
+    free(naming->place_of_symbol.items);
+    free(naming->stack_of_stack.items);
+    free(naming->inlined_places.items);
+    free(naming->scratch.items);
+}

@@ -1,0 +1,38 @@
+/* From the host's stacks to a profile's: each distinct frame is looked up once. */
+#ifndef PERFHOST_TOOLKIT_PROFILE_NAMING_H
+#define PERFHOST_TOOLKIT_PROFILE_NAMING_H
+
+#include "session/session.h"
+#include "toolkit/profile/profile.h"
+
+/* The places of a frame and of the functions inlined there. */
+struct expansion {
+    /* The only place, or else where they start in `inlined_places`. */
+    uint32_t first;
+    /* 0 until it is looked up. */
+    uint16_t count;
+    /* Which frame it stands for depends on its callee. */
+    bool may_be_interrupted;
+};
+
+/* Set the first three, and leave the rest zero. */
+struct naming {
+    struct session *session;
+    struct profile *profile;
+    /* Tell addresses apart, with their files and lines. Otherwise a place is a function. */
+    bool lines;
+    /* By the host's id. Those that are ids are the profile's plus one, or 0. */
+    ARRAY(struct expansion) of_frame;
+    id_array place_of_symbol;
+    id_array stack_of_stack;
+    id_array inlined_places;
+    id_array scratch;
+};
+
+/* The profile's id for one of the host's stacks. One that was cut short has "[truncated]" at its root. */
+uint32_t name_stack(struct naming *naming, ph_stack_id stack);
+/* The same, with a leaf that tells of a wait for a CPU. */
+uint32_t name_preempted_stack(struct naming *naming, ph_stack_id stack);
+void naming_free(struct naming *naming);
+
+#endif

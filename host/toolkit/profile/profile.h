@@ -1,0 +1,149 @@
+/* A profile by name: which thread spent how much at which stack. It holds none of the host's ids, so the profiles of
+ * many recordings can be added up. Zero is the empty profile. */
+#ifndef PERFHOST_TOOLKIT_PROFILE_PROFILE_H
+#define PERFHOST_TOOLKIT_PROFILE_PROFILE_H
+
+#include <perfhost/plugin.h>
+
+#include "util/strings.h"
+#include "util/tuples.h"
+
+#define UNKNOWN_NAME "[unknown]"
+#define TRUNCATED_NAME "[truncated]"
+
+enum place_flag {
+    PLACE_KERNEL = 0x1,
+    /* The function was inlined into the one before it in the stack. */
+    PLACE_INLINED = 0x2,
+    /* The address is an offset in the module's file, and not a run-time address. */
+    PLACE_IN_FILE = 0x4,
+};
+
+/* A frame. The first PLACE_STRINGS members are ids of strings. What is unknown or was not asked for is "" or 0. */
+struct place {
+    uint32_t function;
+    uint32_t module;
+    /* In hex. */
+    uint32_t build_id;
+    uint32_t linkage_name;
+    uint32_t file;
+    uint32_t flags;
+    uint32_t function_line;
+    uint32_t line;
+    uint32_t address_high;
+    uint32_t address_low;
+    /* Where the mapping of the module's code starts in its file. */
+    uint32_t code_offset;
+};
+
+enum label_flag {
+    /* The event's periods are nanoseconds, or bytes. */
+    LABEL_TIMED = 0x1,
+    LABEL_BYTES = 0x8,
+    LABEL_ASLEEP = 0x2,
+    LABEL_PREEMPTED = 0x4,
+    LABEL_OFF_CPU = LABEL_ASLEEP | LABEL_PREEMPTED,
+    LABEL_BASE = 0x10,
+    /* The event's samples did not all have one period, or are additions of the plugin's. */
+    LABEL_UNEVEN = 0x20,
+    /* Its recording has another event that measures the same, so the two must not be joined. */
+    LABEL_SECOND_OF_KIND = 0x40,
+    /* The plugin added it, so its name is not that of an event. */
+    LABEL_MEASURE = 0x80,
+};
+
+/* What is known of a sample besides its stack. The first LABEL_STRINGS members are ids of strings. */
+struct labels {
+    uint32_t event;
+    uint32_t comm;
+    /* Each of these, and of the last three, is -1 when unknown or not asked for. */
+    int32_t pid;
+    int32_t tid;
+    uint32_t flags;
+    int32_t cpu;
+    /* It counts steps of the profile's `step`, doubled `doublings` times. */
+    int32_t step;
+    int32_t doublings;
+};
+
+enum { PLACE_STRINGS = 5, LABEL_STRINGS = 2, MOST_DOUBLINGS = 63 };
+
+/* Time off the CPU has a period and no samples. */
+struct cost {
+    uint32_t labels;
+    uint32_t stack;
+    uint64_t samples;
+    uint64_t period;
+};
+
+struct costs {
+    ARRAY(struct cost) list;
+    struct hash_index index;
+};
+
+enum weight { WEIGHT_AUTO, WEIGHT_SAMPLES, WEIGHT_PERIOD, WEIGHT_WALL };
+
+struct profile {
+    struct strings strings;
+    /* Each is a struct place, a struct labels, and an array of at least one place, root first. */
+    struct tuples places;
+    struct tuples labels;
+    struct tuples stacks;
+    struct costs costs;
+
+    uint64_t recordings;
+    uint64_t base_recordings;
+    /* Nanoseconds from the first sample to the last, summed over the recordings. */
+    uint64_t duration;
+    /* In nanoseconds from a first sample: a step, or 0 for none, and the range that --time and the samples cover. */
+    uint64_t step;
+    uint64_t start;
+    uint64_t end;
+    /* A bit for each enum weight that a part was saved with. */
+    uint32_t saved_weights;
+};
+
+void costs_add(struct costs *costs, struct cost more);
+void costs_free(struct costs *costs);
+void profile_free(struct profile *profile);
+
+static inline const char *profile_string(const struct profile *profile, uint32_t string)
+{
+    return profile->strings.by_id.items[string];
+}
+
+static inline const struct place *profile_place(const struct profile *profile, uint32_t place)
+{
+    return (const struct place *)profile->places.words.items + place;
+}
+
+static inline const struct labels *profile_labels(const struct profile *profile, uint32_t labels)
+{
+    return (const struct labels *)profile->labels.words.items + labels;
+}
+
+/* For changes in place, which profile_sort must follow before anything is added. */
+#define EACH_LABELS(each, profile)                                                                             \
+    for (struct labels * (each) = (struct labels *)(profile)->labels.words.items;                              \
+         (each) && (each) < (struct labels *)(profile)->labels.words.items + tuples_count(&(profile)->labels); \
+         (each)++)
+
+#define EACH_COST(cost, profile)                                  \
+    for (const struct cost *(cost) = (profile)->costs.list.items; \
+         (cost) && (cost) < (profile)->costs.list.items + (profile)->costs.list.count; (cost)++)
+
+/* The function; for code without a name, its module in brackets. The caller frees it. */
+char *place_label(const struct profile *profile, const struct place *place);
+/* Widens the range of time that the profile covers. */
+void profile_cover(struct profile *profile, uint64_t start, uint64_t end);
+/* Gives all labels steps of one length, doubled at least `doublings` times, and returns how often it was. */
+int32_t profile_even_steps(struct profile *profile, int32_t doublings);
+/* Takes "[truncated]" off the root of each stack. */
+void profile_unmark_stacks(struct profile *profile);
+/* Renumbers everything by its content and joins what is equal, so that equal profiles give equal bytes however they
+ * were put together. Stacks are then in alphabetical order, and costs in the order of their stacks. */
+void profile_sort(struct profile *profile);
+/* The part of that which follows a change of labels. */
+void profile_sort_labels(struct profile *profile);
+
+#endif

@@ -1,0 +1,15 @@
+#include "toolkit/profile/sampling.h"
+
+uint32_t sampling_find_source(struct sampling *sampling, ph_event_id id)
+{
+    ph_host *host = sampling->toolkit->host;
+    const ph_event *event = host->event(host, id);
+    if (!sampling->toolkit->session->settings->filters.events && ph_event_is_for_another_plugin(host, event))
+        return NO_ID;
+    ph_text name = {0};
+    ph_text_add_joined_event_name(host, &name, event);
+    const bool is_timed = ph_event_is_clock(event) || event->flags & PH_EVENT_OFF_CPU;
+    const uint32_t source = tally_add_source(sampling->tally, ph_text_string(host, &name), is_timed ? LABEL_TIMED : 0);
+    ph_text_free(host, &name);
+    return source + 1;
+}

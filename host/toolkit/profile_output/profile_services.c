@@ -1,0 +1,215 @@
+/* The table "profiles/1". */
+#include "toolkit/profile/profiles_private.h"
+#include "toolkit/profile_output/profile_output.h"
+#include "util/os/files.h"
+
+enum {
+    KNOWN_DETAILS = PH_PROFILE_THREADS | PH_PROFILE_LINES | PH_PROFILE_CPUS,
+    KNOWN_STYLES = PH_FOLDED_PID | PH_FOLDED_TID | PH_FOLDED_NO_COMM | PH_FOLDED_MARK_KERNEL | PH_FOLDED_TIDY_JAVA |
+                   PH_FOLDED_MODULES,
+};
+
+/* NULL, with the misuse reported, unless this is the time for the service and its arguments are valid. */
+static struct profiles *checked(ph_host *host, const char *service, bool for_configure, bool is_valid)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    if (!(toolkit->choice->plugin->descriptor.flags & PROFILE_FLAGS))
+        toolkit_misuse(toolkit,
+                       "used a profile, but its flags lack PH_PLUGIN_PROFILES (in Rust, PluginFlags::PROFILES)");
+    else if (for_configure ? toolkit->configured : !toolkit->concluding)
+        toolkit_misuse(toolkit, "called the profile's %s, which only %s may", service,
+                       for_configure ? "configure" : "end");
+    else if (!is_valid)
+        toolkit_misuse(toolkit, "gave the profile's %s a value that this perfhost does not know", service);
+    else
+        return profiles_of(toolkit);
+    return NULL;
+}
+
+static ph_measure_id create_measure(ph_host *host, const char *name, uint32_t weight_kind)
+{
+    struct profiles *profiles = checked(host, "create_measure", true,
+                                        name && weight_kind >= PH_WEIGHT_EVENTS && weight_kind <= PH_WEIGHT_BYTES);
+    if (!profiles)
+        return 0;
+    const uint32_t unit = weight_kind == PH_WEIGHT_NANOSECONDS ? LABEL_TIMED
+                          : weight_kind == PH_WEIGHT_BYTES     ? LABEL_BYTES
+                                                               : 0;
+    *ARRAY_PUSH(&profiles->measures) = tally_add_source(&profiles->tally, name, unit | LABEL_MEASURE | LABEL_UNEVEN);
+    return (ph_measure_id)profiles->measures.count;
+}
+
+static void add(ph_host *host, ph_measure_id measure, ph_thread_id thread, ph_comm_id comm, ph_stack_id stack,
+                uint64_t weight)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct profiles *profiles = toolkit->profiles;
+    const struct session *session = toolkit->session;
+    if (UNLIKELY(!profiles || measure - 1 >= profiles->measures.count))
+        toolkit_misuse(toolkit, "used a measure that its callback configure did not make");
+    else if (UNLIKELY(!profiles->is_reading))
+        toolkit_misuse(toolkit, "added to its profile while no recording was being read");
+    else if (UNLIKELY(thread >= session->machine->threads.count || comm >= session->machine->comms.by_id.count ||
+                      stack >= stacks_count(session->stacks)))
+        toolkit_misuse(toolkit, "added an unknown id to its profile");
+    else if (!toolkit->muted)
+        tally_sample(&profiles->tally,
+                     (struct owner){profiles->measures.items[measure - 1], thread, comm,
+                                    session->current ? session->current->cpu : -1, 0},
+                     session->current ? session->current->time : profiles->tally.last_time, stack, weight);
+}
+
+static void tell_apart(ph_host *host, uint32_t details)
+{
+    struct profiles *profiles = checked(host, "tell_apart", true, !(details & ~KNOWN_DETAILS));
+    if (profiles)
+        profiles->tally.details |= details;
+}
+
+static void set_step(ph_host *host, uint64_t nanoseconds)
+{
+    struct profiles *profiles = checked(host, "set_step", true, nanoseconds);
+    if (!profiles)
+        return;
+    profiles->tally.step = nanoseconds;
+    host->declare_fields(host, PH_FIELD_TIME, 0);
+}
+
+static bool is_format(uint32_t format)
+{
+    return format >= PH_PROFILE_FOLDED && format <= PH_PROFILE_PPROF;
+}
+
+static void set_default_format(ph_host *host, uint32_t format)
+{
+    struct profiles *profiles = checked(host, "set_default_format", true, is_format(format));
+    if (profiles)
+        profiles->format = format;
+}
+
+static void write_profile(ph_host *host, uint32_t format, uint32_t style)
+{
+    if (checked(host, "write", false, is_format(format) && !(style & ~KNOWN_STYLES)))
+        profile_write(toolkit_of(host), format, style);
+}
+
+static void summarize(struct toolkit *toolkit, struct profiles *profiles)
+{
+    const struct profile_view *view = profiles_complete(toolkit, true);
+    const struct profile *profile = view->profile;
+    ph_profile_summary *summary = &profiles->summary;
+    note_events_left_out(toolkit->host, &view->events);
+    *summary = (ph_profile_summary){
+        .size = sizeof *summary,
+        .weight_kind = view->events.count ? view_weight_kind(view, view->events.items) : PH_WEIGHT_SAMPLES,
+        .event = view->events.count ? view->events.items->text : "",
+        .frame_count = tuples_count(&profile->places),
+        .recordings = profile->recordings,
+        .base_recordings = profile->base_recordings,
+    };
+    if (profile->step) {
+        const int32_t doublings = profile_even_steps(view->profile, 0);
+        summary->first_step = (uint32_t)MIN(profile->start / profile->step >> doublings, PH_MAX_PROFILE_STEPS);
+        summary->end_step = (uint32_t)MIN(profile->end / profile->step >> doublings, PH_MAX_PROFILE_STEPS);
+    }
+    EACH_COST(cost, profile) {
+        if (!is_of_main_event(view, cost))
+            continue;
+        *ARRAY_PUSH(&profiles->costs_of_main_event) = (uint32_t)(cost - profile->costs.list.items);
+        uint64_t *sum =
+            profile_labels(profile, cost->labels)->flags & LABEL_BASE ? &summary->base_weight : &summary->weight;
+        *sum = saturating_add(*sum, view_weight(view, cost));
+    }
+    summary->stack_count = profiles->costs_of_main_event.count;
+}
+
+/* Writing a profile renumbers it. */
+static struct profiles *readable(ph_host *host, const char *service)
+{
+    struct profiles *profiles = checked(host, service, false, true);
+    if (profiles && profiles->is_written) {
+        toolkit_misuse(toolkit_of(host), "read its profile after writing it");
+        return NULL;
+    }
+    if (profiles && !profiles->summary.size)
+        summarize(toolkit_of(host), profiles);
+    return profiles;
+}
+
+static const ph_profile_summary *summary(ph_host *host)
+{
+    static const ph_profile_summary empty = {sizeof empty, .event = ""};
+    const struct profiles *profiles = readable(host, "summary");
+    return profiles && !*toolkit_of(host)->fault ? &profiles->summary : &empty;
+}
+
+static bool has_index(ph_host *host, uint64_t index, uint64_t count, const char *thing)
+{
+    if (index >= count)
+        toolkit_misuse(toolkit_of(host), "asked for %s %" PRIu64 " of a profile that has %" PRIu64, thing, index,
+                       count);
+    return index < count;
+}
+
+static const ph_profile_stack *stack(ph_host *host, uint64_t index)
+{
+    static const uint32_t first_frame = 0;
+    static const ph_profile_stack empty = {sizeof empty, .comm = "", .frames = &first_frame, .frame_count = 1};
+    struct profiles *profiles = readable(host, "stack");
+    if (!profiles || !has_index(host, index, profiles->summary.stack_count, "stack"))
+        return &empty;
+    const struct profile *profile = &profiles->profile;
+    const struct cost *cost = &profile->costs.list.items[profiles->costs_of_main_event.items[index]];
+    const struct labels *labels = profile_labels(profile, cost->labels);
+    const struct ids places = tuples_get(&profile->stacks, cost->stack);
+    profiles->stack = (ph_profile_stack){sizeof empty,
+                                         (labels->flags & LABEL_BASE ? PH_STACK_IN_BASE : 0) |
+                                             (labels->flags & LABEL_OFF_CPU ? PH_STACK_OFF_CPU : 0),
+                                         profile_string(profile, labels->comm),
+                                         places.at,
+                                         (uint32_t)places.count,
+                                         labels->pid,
+                                         labels->tid,
+                                         labels->cpu,
+                                         labels->step,
+                                         0,
+                                         cost->samples,
+                                         view_weight(&profiles->view, cost)};
+    return &profiles->stack;
+}
+
+static const ph_profile_frame *frame(ph_host *host, uint64_t index)
+{
+    static const ph_profile_frame empty = {sizeof empty, 0, UNKNOWN_NAME, UNKNOWN_NAME, "", ""};
+    struct profiles *profiles = readable(host, "frame");
+    if (!profiles || !has_index(host, index, profiles->summary.frame_count, "frame"))
+        return &empty;
+    struct profile *profile = &profiles->profile;
+    const struct place *place = profile_place(profile, (uint32_t)index);
+    const char *module = profile_string(profile, place->module);
+    AUTO_FREE char *label = place_label(profile, place);
+    const uint32_t label_id = strings_intern(&profile->strings, label);
+    profiles->frame = (ph_profile_frame){sizeof empty,
+                                         (place->flags & PLACE_KERNEL ? PH_FRAME_KERNEL : 0) |
+                                             (place->flags & PLACE_INLINED ? PH_FRAME_INLINED : 0),
+                                         profile_string(profile, place->function),
+                                         profile_string(profile, label_id),
+                                         module[0] == '[' ? module : base_name(module),
+                                         profile_string(profile, place->file),
+                                         place->line,
+                                         place->function_line};
+    return &profiles->frame;
+}
+
+const ph_profiles_api profile_services = {
+    .size = sizeof profile_services,
+    .create_measure = create_measure,
+    .add = add,
+    .tell_apart = tell_apart,
+    .set_step = set_step,
+    .set_default_format = set_default_format,
+    .write = write_profile,
+    .summary = summary,
+    .stack = stack,
+    .frame = frame,
+};

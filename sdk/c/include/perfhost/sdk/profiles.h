@@ -1,0 +1,105 @@
+/* Profiles, for a plugin with `.flags = PH_PLUGIN_PROFILES`. The host names, saves, merges and writes them.
+ *
+ *   self->waits = ph_measure_new(host, "futex wait", PH_WEIGHT_NANOSECONDS);
+ *   ph_profile_add_span(host, self->waits, ph_span_end(host, self->calls, sample, 0));
+ *
+ * <perfhost/abi/profiles.h> has the constants, and what each function promises. */
+#ifndef PERFHOST_SDK_PROFILES_H
+#define PERFHOST_SDK_PROFILES_H
+
+#include "extension.h"
+
+/* A handle, to be copied freely. */
+typedef struct ph_measure {
+    const ph_profiles_api *api;
+    ph_measure_id id;
+} ph_measure;
+
+/* For a handle that is still zero, the host gets to say what is wrong. */
+static inline const ph_profiles_api *ph_profiles_api_(ph_host *host, const ph_profiles_api *known)
+{
+    return known ? known : (const ph_profiles_api *)ph_extension(host, PH_EXTENSION_PROFILES);
+}
+
+/* For `configure`. `weight_kind` is a PH_WEIGHT_ value. */
+static inline ph_measure ph_measure_new(ph_host *host, const char *name, uint32_t weight_kind)
+{
+    const ph_profiles_api *api = ph_profiles_api_(host, NULL);
+    const ph_measure measure = {api, api->create_measure(host, name, weight_kind)};
+    return measure;
+}
+
+/* Adds a weight to the sample's stack. Always PH_CONTINUE, so that a callback can end with it. */
+static inline ph_status ph_profile_add(ph_host *host, ph_measure measure, const ph_sample *sample, uint64_t weight)
+{
+    const ph_stack_id stack = host->sample_stack(host, sample);
+    ph_profiles_api_(host, measure.api)->add(host, measure.id, sample->thread, sample->comm, stack, weight);
+    return PH_CONTINUE;
+}
+
+/* Adds the duration of a span with PH_SPANS_STACK to its stack. NULL, or a span without a duration, adds nothing. */
+static inline ph_status ph_profile_add_span(ph_host *host, ph_measure measure, const ph_span *span)
+{
+    if (span && span->duration != PH_NO_VALUE)
+        ph_profiles_api_(host, measure.api)
+            ->add(host, measure.id, span->thread, span->comm, span->stack, span->duration);
+    return PH_CONTINUE;
+}
+
+/* For `configure`. `details` are PH_PROFILE_ bits. */
+static inline void ph_profile_tell_apart(ph_host *host, uint32_t details)
+{
+    ph_profiles_api_(host, NULL)->tell_apart(host, details);
+}
+
+/* For `configure`. */
+static inline void ph_profile_set_step(ph_host *host, uint64_t nanoseconds)
+{
+    ph_profiles_api_(host, NULL)->set_step(host, nanoseconds);
+}
+
+/* For `configure`. Without it, the default is PH_PROFILE_FOLDED. */
+static inline void ph_profile_default_format(ph_host *host, uint32_t format)
+{
+    ph_profiles_api_(host, NULL)->set_default_format(host, format);
+}
+
+/* The rest are for `end`. This one is always PH_CONTINUE. */
+static inline ph_status ph_profile_write(ph_host *host, uint32_t format, uint32_t style)
+{
+    ph_profiles_api_(host, NULL)->write(host, format, style);
+    return PH_CONTINUE;
+}
+
+/* A profile to read. */
+typedef struct ph_profile {
+    const ph_profiles_api *api;
+    const ph_profile_summary *summary;
+} ph_profile;
+
+static inline ph_profile ph_profile_read(ph_host *host)
+{
+    const ph_profiles_api *api = ph_profiles_api_(host, NULL);
+    const ph_profile profile = {api, api->summary(host)};
+    return profile;
+}
+
+static inline ph_profile_stack ph_profile_stack_at(ph_host *host, ph_profile profile, uint64_t index)
+{
+    return *profile.api->stack(host, index);
+}
+
+static inline ph_profile_frame ph_profile_frame_at(ph_host *host, ph_profile profile, uint64_t index)
+{
+    return *profile.api->frame(host, index);
+}
+
+/* The PH_UNIT_ for a column of the profile's weights. */
+static inline uint32_t ph_profile_unit(ph_profile profile)
+{
+    return profile.summary->weight_kind == PH_WEIGHT_NANOSECONDS ? PH_UNIT_NANOSECONDS
+           : profile.summary->weight_kind == PH_WEIGHT_BYTES     ? PH_UNIT_BYTES
+                                                                 : PH_UNIT_NONE;
+}
+
+#endif

@@ -1,0 +1,97 @@
+//! Mirrors `<perfhost/abi/profiles.h>`.
+
+use super::*;
+
+pub const PH_EXTENSION_PROFILES: &str = "profiles/1";
+pub const PH_PROFILE_THREADS: u32 = 0x1;
+pub const PH_PROFILE_LINES: u32 = 0x2;
+pub const PH_PROFILE_CPUS: u32 = 0x4;
+pub const PH_PROFILE_FOLDED: u32 = 1;
+pub const PH_PROFILE_HTML: u32 = 2;
+pub const PH_PROFILE_SVG: u32 = 3;
+pub const PH_PROFILE_PPROF: u32 = 4;
+pub const PH_FOLDED_PID: u32 = 0x1;
+pub const PH_FOLDED_TID: u32 = 0x2;
+pub const PH_FOLDED_NO_COMM: u32 = 0x4;
+pub const PH_FOLDED_MARK_KERNEL: u32 = 0x8;
+pub const PH_FOLDED_TIDY_JAVA: u32 = 0x10;
+pub const PH_FOLDED_MODULES: u32 = 0x20;
+pub const PH_MAX_PROFILE_STEPS: u32 = 0x1000000;
+pub const PH_WEIGHT_SAMPLES: u32 = 0;
+pub const PH_WEIGHT_EVENTS: u32 = 1;
+pub const PH_WEIGHT_NANOSECONDS: u32 = 2;
+pub const PH_WEIGHT_BYTES: u32 = 3;
+pub const PH_STACK_IN_BASE: u32 = 0x1;
+pub const PH_STACK_OFF_CPU: u32 = 0x2;
+
+pub type ph_measure_id = u32;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ph_profile_summary {
+    pub size: u32,
+    pub weight_kind: u32,
+    pub event: *const c_char,
+    pub stack_count: u64,
+    pub frame_count: u64,
+    pub weight: u64,
+    pub recordings: u64,
+    pub base_weight: u64,
+    pub base_recordings: u64,
+    pub first_step: u32,
+    pub end_step: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ph_profile_stack {
+    pub size: u32,
+    pub flags: u32,
+    pub comm: *const c_char,
+    pub frames: *const u32,
+    pub frame_count: u32,
+    pub pid: i32,
+    pub tid: i32,
+    pub cpu: i32,
+    pub step: i32,
+    pub reserved: u32,
+    pub samples: u64,
+    pub weight: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ph_profile_frame {
+    pub size: u32,
+    pub flags: u32,
+    pub function: *const c_char,
+    pub label: *const c_char,
+    pub module: *const c_char,
+    pub file: *const c_char,
+    pub line: u32,
+    pub function_line: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ph_profiles_api {
+    pub size: u32,
+    pub reserved: u32,
+    pub create_measure:
+        unsafe extern "C" fn(host: *mut ph_host, name: *const c_char, weight_kind: u32) -> ph_measure_id,
+    pub add: unsafe extern "C" fn(
+        host: *mut ph_host,
+        measure: ph_measure_id,
+        thread: ph_thread_id,
+        comm: ph_comm_id,
+        stack: ph_stack_id,
+        weight: u64,
+    ),
+    pub tell_apart: unsafe extern "C" fn(host: *mut ph_host, details: u32),
+    pub set_step: unsafe extern "C" fn(host: *mut ph_host, nanoseconds: u64),
+    pub set_default_format: unsafe extern "C" fn(host: *mut ph_host, format: u32),
+    pub write: unsafe extern "C" fn(host: *mut ph_host, format: u32, style: u32),
+    pub summary: unsafe extern "C" fn(host: *mut ph_host) -> *const ph_profile_summary,
+    pub stack: unsafe extern "C" fn(host: *mut ph_host, index: u64) -> *const ph_profile_stack,
+    pub frame: unsafe extern "C" fn(host: *mut ph_host, index: u64) -> *const ph_profile_frame,
+}

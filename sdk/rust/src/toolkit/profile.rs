@@ -1,0 +1,264 @@
+//! Profiles: weights by stack, written as folded text, a flame graph or pprof, or read back.
+
+use std::fmt;
+
+use super::table;
+use crate::sys::{self, ph_profiles_api};
+use crate::text::c_string;
+use crate::view::FromAbi;
+use crate::{Error, Extension, FrameFlags, Host, Result, Sample, Setup, Span, Text, Unit};
+
+// SAFETY: it is the mirror of that table.
+unsafe impl Extension for ph_profiles_api {
+    const NAME: &'static str = sys::PH_EXTENSION_PROFILES;
+}
+
+flags! {
+    /// What a profile tells apart, besides the names of threads and the functions in stacks.
+    Details(u32) {
+        /// Pids and tids.
+        THREADS = PH_PROFILE_THREADS,
+        /// Addresses, with their files and lines.
+        LINES = PH_PROFILE_LINES,
+        /// CPUs.
+        CPUS = PH_PROFILE_CPUS,
+    }
+}
+
+flags! {
+    /// How folded text is spelled.
+    FoldedStyle(u32) {
+        /// The comm has the pid. It needs [`Details::THREADS`].
+        PID = PH_FOLDED_PID,
+        /// The comm has the tid. It needs [`Details::THREADS`].
+        TID = PH_FOLDED_TID,
+        /// A line does not start with the comm.
+        NO_COMM = PH_FOLDED_NO_COMM,
+        /// The kernel's functions end in `_[k]`.
+        MARK_KERNEL = PH_FOLDED_MARK_KERNEL,
+        /// Java signatures are cut to the class and the method.
+        TIDY_JAVA = PH_FOLDED_TIDY_JAVA,
+        /// Code without a name is called after its module.
+        MODULES = PH_FOLDED_MODULES,
+    }
+}
+
+/// How a profile is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum ProfileFormat {
+    /// A line for each stack.
+    Folded = sys::PH_PROFILE_FOLDED,
+    /// The flame graph page.
+    Html = sys::PH_PROFILE_HTML,
+    /// A flame graph as a picture.
+    Svg = sys::PH_PROFILE_SVG,
+    /// A gzipped profile.proto.
+    Pprof = sys::PH_PROFILE_PPROF,
+}
+
+/// What the weights of a profile are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum Weight {
+    /// Counts of samples. A [`Measure`] cannot have it.
+    Samples = sys::PH_WEIGHT_SAMPLES,
+    /// Counts of anything else.
+    Events = sys::PH_WEIGHT_EVENTS,
+    /// Time.
+    Nanoseconds = sys::PH_WEIGHT_NANOSECONDS,
+    /// Sizes.
+    Bytes = sys::PH_WEIGHT_BYTES,
+}
+
+/// Something to weigh stacks by, in a plugin with [`PluginFlags::PROFILES`](crate::PluginFlags::PROFILES). The host
+/// names, saves, merges and writes the profile. The default is a place for the one that `configure` makes.
+#[derive(Clone, Copy, Default)]
+pub struct Measure {
+    api: Option<&'static ph_profiles_api>,
+    id: sys::ph_measure_id,
+}
+
+impl fmt::Debug for Measure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Measure").field(&self.id).finish()
+    }
+}
+
+impl Measure {
+    /// `name` is what outputs call it, such as `futex wait`.
+    pub fn new(host: &Setup<'_>, name: &str, weight: Weight) -> Result<Self> {
+        let (api, name): (&ph_profiles_api, _) = (host.require_extension()?, c_string(name));
+        match toolkit_service!(api, host, create_measure(name.as_ptr(), weight as u32)) {
+            0 => Err(Error::reported(sys::PH_ERROR)),
+            id => Ok(Self { api: Some(api), id }),
+        }
+    }
+
+    /// Adds a weight to the sample's stack.
+    #[inline]
+    pub fn add(&self, host: &Host, sample: &Sample<'_>, weight: u64) {
+        let (thread, comm, stack) = (sample.thread(), sample.comm(), sample.stack(host));
+        toolkit_service!(table(self.api, host), host, add(self.id, thread.0, comm.0, stack.0, weight));
+    }
+
+    /// Adds the duration of a span with [`SpanFlags::STACK`](crate::SpanFlags::STACK), if it has one, to its stack.
+    #[inline]
+    pub fn add_span<T>(&self, host: &Host, span: &Span<T>) {
+        if let Some(weight) = span.duration {
+            toolkit_service!(
+                table(self.api, host),
+                host,
+                add(self.id, span.thread.0, span.comm.0, span.stack.0, weight)
+            );
+        }
+    }
+}
+
+impl Setup<'_> {
+    /// An option that changes them should shape the state.
+    pub fn tell_apart(&self, details: Details) {
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, tell_apart(details.0));
+    }
+
+    /// Has the profile tell times apart, in steps from a recording's first sample.
+    pub fn set_profile_step(&self, nanoseconds: u64) {
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, set_step(nanoseconds));
+    }
+
+    /// The format when neither `--format` nor the name of the output chooses. Without it, folded text.
+    pub fn default_profile_format(&self, format: ProfileFormat) {
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, set_default_format(format as u32));
+    }
+}
+
+/// The main event of the plugin's profile, for `end` to read or to write.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Empty when the profile is.
+    pub event: Vec<u8>,
+    /// The unit for a column of its weights.
+    pub unit: Unit,
+    /// The sum of its weights, without `--base`.
+    pub weight: u64,
+    /// How many recordings that has.
+    pub recordings: u64,
+    /// The sum of the weights of `--base`.
+    pub base_weight: u64,
+    /// How many recordings that has.
+    pub base_recordings: u64,
+    /// With [`Setup::set_profile_step`], the steps that `--time` and the recordings cover.
+    pub steps: std::ops::Range<u32>,
+    /// What the stacks are made of.
+    pub frames: Vec<ProfileFrame>,
+    /// Several may have the same frames and thread.
+    pub stacks: Vec<ProfileStack>,
+}
+
+/// A function, or with [`Details::LINES`] a place in one. What is unknown is empty or 0.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProfileFrame {
+    /// Whether it is the kernel's, and whether it is inlined.
+    pub flags: FrameFlags,
+    /// `[unknown]` for code without a name.
+    pub function: Vec<u8>,
+    /// The same, but code without a name is called after its module.
+    pub label: Vec<u8>,
+    /// Without the folder.
+    pub module: Vec<u8>,
+    /// The source file.
+    pub file: Vec<u8>,
+    /// The line in it.
+    pub line: u32,
+    /// The line at which the function is declared.
+    pub function_line: u32,
+}
+
+/// A weight at a stack. What is unknown, or not told apart, is `None`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProfileStack {
+    /// It comes from `--base`.
+    pub in_base: bool,
+    /// The thread was asleep, or waiting for a CPU.
+    pub off_cpu: bool,
+    /// The thread's name.
+    pub comm: Vec<u8>,
+    /// Indexes into the profile's frames, root first. There is at least one.
+    pub frames: Vec<u32>,
+    /// The process.
+    pub pid: Option<u32>,
+    /// The thread.
+    pub tid: Option<u32>,
+    /// The CPU.
+    pub cpu: Option<u32>,
+    /// The step of time.
+    pub step: Option<u32>,
+    /// Time off the CPU has a weight and no samples.
+    pub samples: u64,
+    /// In the profile's unit.
+    pub weight: u64,
+}
+
+/// # Safety
+/// `text` is one of the host's strings.
+unsafe fn owned(text: *const std::os::raw::c_char) -> Vec<u8> {
+    unsafe { <&Text>::from_abi(text) }.as_bytes().to_vec()
+}
+
+impl Host {
+    /// In `end`: writes the profile now, and not afterwards.
+    pub fn write_profile(&self, format: ProfileFormat, style: FoldedStyle) {
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, write(format as u32, style.0));
+    }
+
+    /// In `end`, before it is written: a copy of the profile.
+    pub fn profile(&self) -> Profile {
+        let api: &ph_profiles_api = table(None, self);
+        let (host, known) = (self.raw(), |number: i32| u32::try_from(number).ok());
+        // SAFETY: each service gives a whole struct, which is copied with all that it points to before the next call.
+        unsafe {
+            let summary = *(api.summary)(host);
+            let frames = (0..summary.frame_count).map(|index| *(api.frame)(host, index)).map(|raw| ProfileFrame {
+                flags: FromAbi::from_abi(raw.flags),
+                function: owned(raw.function),
+                label: owned(raw.label),
+                module: owned(raw.module),
+                file: owned(raw.file),
+                line: raw.line,
+                function_line: raw.function_line,
+            });
+            let stacks = (0..summary.stack_count).map(|index| *(api.stack)(host, index)).map(|raw| ProfileStack {
+                in_base: raw.flags & sys::PH_STACK_IN_BASE != 0,
+                off_cpu: raw.flags & sys::PH_STACK_OFF_CPU != 0,
+                comm: owned(raw.comm),
+                frames: std::slice::from_raw_parts(raw.frames, raw.frame_count as usize).to_vec(),
+                pid: known(raw.pid),
+                tid: known(raw.tid),
+                cpu: known(raw.cpu),
+                step: known(raw.step),
+                samples: raw.samples,
+                weight: raw.weight,
+            });
+            Profile {
+                event: owned(summary.event),
+                unit: match summary.weight_kind {
+                    sys::PH_WEIGHT_NANOSECONDS => Unit::Nanoseconds,
+                    sys::PH_WEIGHT_BYTES => Unit::Bytes,
+                    _ => Unit::None,
+                },
+                weight: summary.weight,
+                recordings: summary.recordings,
+                base_weight: summary.base_weight,
+                base_recordings: summary.base_recordings,
+                steps: summary.first_step..summary.end_step,
+                frames: frames.collect(),
+                stacks: stacks.collect(),
+            }
+        }
+    }
+}

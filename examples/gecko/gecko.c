@@ -11,9 +11,6 @@ struct gecko {
     PH_TABLE(struct track) tracks;
     /* By thread: its latest track plus one, or 0. */
     PH_TABLE(uint32_t) track_of_thread;
-    /* By the id of a tid: how many tracks have it. */
-    ph_dictionary tids;
-    ph_counts lives;
     /* From a switch out to the switch in. The payload tells whether the thread was preempted. */
     ph_spans absences;
     ph_counts samples_by_event;
@@ -33,10 +30,8 @@ static struct track *track_of(struct gecko *self, const ph_sample *sample, ph_ho
 {
     struct track *track = open_track(self, host, sample->thread);
     if (!track) {
-        uint64_t *lives =
-            PH_ROW(host, &self->lives, ph_dictionary_id(host, &self->tids, &sample->tid, sizeof sample->tid));
         track = PH_APPEND(host, &self->tracks);
-        *track = (struct track){sample->pid, sample->tid, (uint32_t)(*lives)++};
+        *track = (struct track){sample->pid, sample->tid};
         self->track_of_thread.rows[sample->thread] = (uint32_t)self->tracks.count;
     }
     track->comm = sample->comm;
@@ -93,6 +88,8 @@ static ph_status on_comm(struct gecko *self, const ph_comm_record *record, ph_ho
     if (track && record->flags & PH_COMM_EXEC) {
         track->end = record->origin->time;
         self->track_of_thread.rows[record->thread] = 0;
+    } else if (track) {
+        track->comm = record->comm;
     }
     return PH_CONTINUE;
 }

@@ -189,11 +189,7 @@ static void write_identity(ph_host *host, const struct thread_writer *writer, co
     ph_print(host, ",\"processName\":");
     ph_print_escaped(host, PH_AS_JSON, host->comm_name(host, track->process_comm));
     ph_printf(host, ",\"processType\":\"default\",\"pid\":%" PRId32 ",\"tid\":", track->pid);
-    /* The profiler needs each tid once. */
-    if (track->life)
-        ph_printf(host, "\"%" PRId32 ".%" PRIu32 "\"", track->tid, track->life);
-    else
-        ph_print_signed(host, track->tid);
+    ph_print_signed(host, track->tid);
     uint64_t start = track->moments.count ? track->moments.rows[0].time : UINT64_MAX;
     start = track->markers.count && track->markers.rows[0].start < start ? track->markers.rows[0].start : start;
     ph_print(host, ",\"registerTime\":");

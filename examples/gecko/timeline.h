@@ -26,8 +26,6 @@ struct marker {
 struct track {
     int32_t pid;
     int32_t tid;
-    /* How many earlier tracks have its tid. */
-    uint32_t life;
     ph_comm_id comm;
     ph_comm_id process_comm;
     /* 0 while it lasts. */

@@ -1,8 +1,6 @@
 #include <elfutils/libdw.h>
 
 #include "binary/binary_parts.h"
-#include "binary/dwarf/dwarf_file.h"
-#include "binary/dwarf/source_index.h"
 
 struct binary *binary_new(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind)
 {
@@ -11,7 +9,7 @@ struct binary *binary_new(struct binary_cache *binary_cache, struct found_files 
     binary->kind = kind;
     binary->files = *files;
     *files = (struct found_files){0};
-    binary->source = source_index_new(binary);
+    pthread_mutex_init(&binary->source_lock, NULL);
     pthread_mutex_init(&binary->names.lock, NULL);
     pthread_mutex_init(&binary->download.lock, NULL);
     pthread_mutex_init(&binary->unwinding.lock, NULL);
@@ -24,8 +22,6 @@ static void free_unwinding(struct binary_unwinding *unwinding)
         if (unwinding->attachments[kind].release)
             unwinding->attachments[kind].release(unwinding->attachments[kind].data);
     }
-    dwarf_file_end(unwinding->frames);
-    dwarf_file_close(unwinding->frames_file);
     elf_end(unwinding->elf);
     free(unwinding->failure);
     pthread_mutex_destroy(&unwinding->lock);
@@ -33,7 +29,9 @@ static void free_unwinding(struct binary_unwinding *unwinding)
 
 void binary_free(struct binary *binary)
 {
-    source_index_free(binary->source);
+    if (binary->source.release)
+        binary->source.release(binary->source.data);
+    pthread_mutex_destroy(&binary->source_lock);
     free_unwinding(&binary->unwinding);
     binary_names_free(&binary->names);
     elf_file_close(binary->download.file);
@@ -94,31 +92,6 @@ Elf *binary_elf(struct binary *binary)
     if (!binary->unwinding.elf && binary->files.code)
         binary->unwinding.elf = elf_over(binary->files.code->image);
     return binary->unwinding.elf;
-}
-
-static const struct elf_file *if_it_has_frames(const struct elf_file *file)
-{
-    return file && debug_section(file, "frame").index ? file : NULL;
-}
-
-Dwarf *binary_debug_frames(struct binary *binary)
-{
-    struct binary_unwinding *unwinding = &binary->unwinding;
-    const struct found_files *files = &binary->files;
-    if (unwinding->frames_were_sought)
-        return unwinding->frames;
-    unwinding->frames_were_sought = true;
-    const char *failure = NULL;
-    const struct elf_file *file =
-        if_it_has_frames(files->debug) ?: if_it_has_frames(files->symbols) ?: if_it_has_frames(files->code);
-    if (!file && !files->debug)
-        file = if_it_has_frames(binary_download(binary, &failure));
-    unwinding->failure = failure ? must_copy(failure) : NULL;
-    if (file && file->header.e_type != ET_REL)
-        unwinding->frames_file = dwarf_file_open(binary, file, DWARF_FOR_FRAMES, &unwinding->failure);
-    if (unwinding->frames_file)
-        unwinding->frames = dwarf_file_begin(unwinding->frames_file, &unwinding->failure);
-    return unwinding->frames;
 }
 
 struct attachment *binary_attachment(struct binary *binary, enum attachment_kind kind)

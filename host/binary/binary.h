@@ -21,8 +21,6 @@ void binary_unlock(struct binary *binary);
 
 /* The file that was mapped, or NULL when only its debug file was found. */
 Elf *binary_elf(struct binary *binary);
-/* The file's .debug_frame or its debug file's, or NULL. The first call may download it. */
-struct Dwarf *binary_debug_frames(struct binary *binary);
 
 /* What other parts work out from a binary, kept with it and released just before it. */
 struct attachment {
@@ -30,7 +28,7 @@ struct attachment {
     void (*release)(void *data);
 };
 
-enum attachment_kind { ATTACHMENT_UNWIND, ATTACHMENT_KINDS };
+enum attachment_kind { ATTACHMENT_DEBUG_FRAMES, ATTACHMENT_UNWIND, ATTACHMENT_KINDS };
 
 struct attachment *binary_attachment(struct binary *binary, enum attachment_kind kind);
 

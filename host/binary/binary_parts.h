@@ -32,9 +32,6 @@ struct binary_download {
 struct binary_unwinding {
     pthread_mutex_t lock;
     Elf *elf;
-    bool frames_were_sought;
-    struct dwarf_file *frames_file;
-    struct Dwarf *frames;
     char *failure;
     struct attachment attachments[ATTACHMENT_KINDS];
 };
@@ -46,7 +43,9 @@ struct binary {
     struct binary_names names;
     struct binary_download download;
     struct binary_unwinding unwinding;
-    struct source_index *source;
+    /* The index of its debug data, and what guards the making of that. */
+    struct attachment source;
+    pthread_mutex_t source_lock;
 
     /* The cache's lock guards the rest. A binary without users or jobs is idle. */
     uint32_t key;

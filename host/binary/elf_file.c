@@ -317,3 +317,11 @@ struct bytes elf_file_bytes_at(const struct elf_file *file, uint64_t address)
     cursor_bytes(&in, address - segment->address);
     return (struct bytes){in.left ? in.at : NULL, in.left};
 }
+
+struct section debug_section(const struct elf_file *file, const char *part)
+{
+    AUTO_FREE char *name = must_format(".debug_%s", part);
+    AUTO_FREE char *packed_name = must_format(".zdebug_%s", part);
+    const struct section section = elf_file_section(file, name);
+    return section.index ? section : elf_file_section(file, packed_name);
+}

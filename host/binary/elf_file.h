@@ -53,6 +53,8 @@ size_t elf_file_section_count(const struct elf_file *file);
 struct section elf_file_section_at(const struct elf_file *file, size_t index);
 /* The first of that name that has contents. */
 struct section elf_file_section(const struct elf_file *file, const char *name);
+/* ".debug_PART" or ".zdebug_PART". */
+struct section debug_section(const struct elf_file *file, const char *part);
 struct section elf_file_section_of_type(const struct elf_file *file, uint32_t type);
 /* Empty if they are not all in the file. */
 struct bytes elf_file_contents(const struct elf_file *file, const struct section *section);

@@ -4,7 +4,6 @@
 #include <libdeflate.h>
 #include <unistd.h>
 
-#include "binary/dwarf/dwarf_file.h"
 #include "util/error.h"
 #include "util/os/files.h"
 

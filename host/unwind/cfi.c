@@ -4,6 +4,7 @@
 #include <gelf.h>
 
 #include "binary/binary_private.h"
+#include "binary/dwarf/debug_frames.h"
 #include "unwind/cfi_check.h"
 
 struct tables {

@@ -69,9 +69,15 @@ class Browser:
         self.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def open(self, path):
+        self.load("Page.navigate", url=Path(path).resolve().as_uri())
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def load(self, method, **parameters):
         self.evaluate("0")
         self.events.clear()
-        self.call("Page.navigate", url=Path(path).resolve().as_uri())
+        self.call(method, **parameters)
         while not self.seen("Page.loadEventFired"):
             self.events.append(self.receive())
         self.settle()
@@ -92,6 +98,10 @@ class Browser:
         self.move(x, y)
         for kind in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def drag(self, start, end, y):
+        for kind, x in (("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)):
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", buttons=1, clickCount=1)
 
     def bounds(self, selector):
         return self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")

@@ -41,14 +41,6 @@ struct dwarf_file {
     struct bytes parts[PARTS];
 };
 
-struct section debug_section(const struct elf_file *file, const char *part)
-{
-    AUTO_FREE char *name = must_format(".debug_%s", part);
-    AUTO_FREE char *packed_name = must_format(".zdebug_%s", part);
-    const struct section section = elf_file_section(file, name);
-    return section.index ? section : elf_file_section(file, packed_name);
-}
-
 static bool is_packed(const struct section *section)
 {
     return section->header.sh_flags & SHF_COMPRESSED || starts_with(section->name, ".zdebug");

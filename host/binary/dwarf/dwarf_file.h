@@ -21,9 +21,6 @@ enum dwarf_job {
 
 struct dwarf_file;
 
-/* ".debug_PART" or ".zdebug_PART". */
-struct section debug_section(const struct elf_file *file, const char *part);
-
 /* Those that can fail return NULL or false, and give the cause and the cure in `*failure`, which the caller frees. */
 
 /* The file must outlive the result. The memory counts as the binary's. */

@@ -109,7 +109,8 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
                      struct source_level levels[static MAX_INLINE_DEPTH])
 {
     const char *failure;
-    struct turn turn = {.index = binary->source, .unit = source_index_find(binary->source, link_address, &failure)};
+    struct source_index *index = source_index_of(binary);
+    struct turn turn = {.index = index, .unit = source_index_find(index, link_address, &failure)};
     size_t count = 0;
     if (turn.unit) {
         pthread_mutex_lock(&turn.unit->lock);

@@ -4,16 +4,9 @@
 
 #include "binary/binary_parts.h"
 
-struct source_index *source_index_new(struct binary *binary)
+static void release(void *data)
 {
-    struct source_index *index = NEW(struct source_index);
-    index->binary = binary;
-    pthread_mutex_init(&index->lock, NULL);
-    return index;
-}
-
-void source_index_free(struct source_index *index)
-{
+    struct source_index *index = data;
     for (size_t at = 0; at < index->units.count; at++) {
         struct unit *unit = index->units.items[at];
         scopes_free(&unit->scopes);
@@ -31,6 +24,20 @@ void source_index_free(struct source_index *index)
     free(index->damage);
     pthread_mutex_destroy(&index->lock);
     free(index);
+}
+
+struct source_index *source_index_of(struct binary *binary)
+{
+    pthread_mutex_lock(&binary->source_lock);
+    struct source_index *index = binary->source.data;
+    if (!index) {
+        index = NEW(struct source_index);
+        index->binary = binary;
+        pthread_mutex_init(&index->lock, NULL);
+        binary->source = (struct attachment){index, release};
+    }
+    pthread_mutex_unlock(&binary->source_lock);
+    return index;
 }
 
 /* Linkers give code that they removed the address 0 or 1, or its offset in its section. */

@@ -45,9 +45,7 @@ struct source_index {
 };
 
 /* It reads nothing until asked. */
-struct source_index *source_index_new(struct binary *binary);
-void source_index_free(struct source_index *index);
-
+struct source_index *source_index_of(struct binary *binary);
 /* NULL when no unit holds the address. `*failure` is why an answer may be missing or partial, or NULL. */
 struct unit *source_index_find(struct source_index *index, uint64_t address, const char **failure);
 

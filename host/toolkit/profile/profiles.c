@@ -103,6 +103,11 @@ static void take_tally(struct toolkit *toolkit)
 static void save(struct toolkit *toolkit)
 {
     take_tally(toolkit);
+    /* A state that is kept has the same bytes in whatever order its parts came. */
+    if (toolkit->choice->save_state) {
+        profile_even_steps(&toolkit->profiles->profile, 0);
+        profile_sort(&toolkit->profiles->profile);
+    }
     profile_save(toolkit->host, &toolkit->profiles->profile);
 }
 
@@ -137,8 +142,8 @@ void profiles_merge_first_version(struct toolkit *toolkit, ph_reader *state)
     merge_as(toolkit, state, (struct merge_options){.is_first_version = true, .first_version_weight = weight});
     if (!state->failed && weight == WEIGHT_WALL && !strstr(header, "--include-preempted") &&
         !toolkit->profiles->without_preempted)
-        account_add(toolkit->session->recording->account,
-                    "a state from perfhost 1.0 has no waits for a CPU. Save it again, or pass --no-include-preempted.");
+        ph_note(toolkit->host,
+                "a state from perfhost 1.0 has no waits for a CPU. Save it again, or pass --no-include-preempted.");
 }
 
 static void drop_preempted(struct profile *profile)

@@ -61,7 +61,7 @@ def test_no_wait_spans_a_loss():
     switch(recording, 900 * MS, 0, 6)
     recording.write()
     assert [(row["switches"], row["max_ms"]) for row in rows() if row["tid"] == 6] == [(2, 0.005)]
-    assert "9 events were lost" in run(PERFHOST, "sched-latency").stderr
+    assert "9 records" in run(PERFHOST, "sched-latency").stderr
 
 
 @pytest.mark.parametrize(("wakes", "words"), [(False, "no wake-ups"), (True, "switches onto a CPU are missing")])
@@ -108,6 +108,10 @@ def test_a_random_schedule_agrees_with_perf_sched_latency():
             switch(recording, now, running, waiting[0], state)
             waiting += [running] * (state == RUNNABLE)
             running = waiting.pop(0)
+    # perf leaves out a wait that has not ended.
+    for at, tid in enumerate(waiting, 1):
+        switch(recording, now + at, running, tid)
+        running = tid
     recording.write()
     assert_agrees_with_perf()
 

@@ -128,9 +128,9 @@ def test_a_loss_is_reported_and_no_time_spans_it():
     recording.trace(SYS_EXIT, time=2 * 10**9, id=READ)
     recording.write()
     done = run(PERFHOST, "syscalls", "--format", "csv")
-    assert done.stdout.splitlines()[1] == "read,2,0,0.001,1.000,1.000" and "40 events were lost" in done.stderr
+    assert done.stdout.splitlines()[1] == "read,2,0,0.001,1.000,1.000" and "40 records" in done.stderr
     perfhost("syscalls", "--save-state", "state")
-    assert "80 events were lost" in run(PERFHOST, "syscalls", "--merge-state", "state", "--merge-state", "state").stderr
+    assert "80 records" in run(PERFHOST, "syscalls", "--merge-state", "state", "--merge-state", "state").stderr
 
 
 def test_merging_in_any_order_equals_one_recording():

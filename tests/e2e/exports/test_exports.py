@@ -86,7 +86,7 @@ def test_the_schema_keeps_all_that_version_1_had():
     with closing(sqlite3.connect("released.db")) as released:
         released.executescript((FIXTURES / "sqlite-version-1.sql").read_text())
     export("-i", chains())
-    assert query("PRAGMA user_version") == [(1,)] and query("PRAGMA application_id") == [(0x70657266,)]
+    assert query("PRAGMA user_version") == [(2,)] and query("PRAGMA application_id") == [(0x70657266,)]
     names = query("SELECT name FROM sqlite_schema", "released.db")
     assert len(names) == 16
     for (name,) in names:

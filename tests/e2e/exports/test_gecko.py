@@ -19,7 +19,7 @@ from profile_support import (
     random_story,
     record_phases,
 )
-from support import PERFHOST, folded, perfhost, refusal, run
+from support import compile_c, record, PERFHOST, folded, perfhost, refusal, run
 
 NUMBER, NULL = (int, float), type(None)
 # The members that are not optional, and the columns of each table in their order.
@@ -27,7 +27,7 @@ META = {"version": int, "startTime": NUMBER, "shutdownTime": NULL, "categories":
         "interval": NUMBER, "stackwalk": int, "debug": int, "gcpoison": int, "asyncstack": int,
         "processType": int}  # fmt: skip
 PROFILE = {"meta": dict, "libs": list, "sources": dict, "threads": list, "pausedRanges": list, "processes": list}
-THREAD = {"name": str, "registerTime": NUMBER, "unregisterTime": NULL, "processType": str, "tid": int, "pid": int,
+THREAD = {"name": str, "registerTime": NUMBER, "unregisterTime": (NUMBER, NULL), "processType": str, "tid": int, "pid": int,
           "stringTable": list}  # fmt: skip
 TABLES = {
     "markers": dict.fromkeys(["name", "startTime", "endTime", "phase", "category", "data"], object),
@@ -87,16 +87,54 @@ def test_a_sample_without_a_call_chain_is_its_own_symbol():
     assert stacks(gecko(*story.input())["threads"][0]) == [[(f"lex (in {story.module})", 0)], [("[unknown]", 0)]]
 
 
-def test_each_tid_is_one_thread_under_its_last_name():
+def test_a_threads_life_ends_at_its_exit_and_at_an_exec():
     story = Story().at("main")
     story.thread(11, "first")
     story.at("lex", tid=11).exit(10, 11)
     story.thread(11, "second")
     story.at("lex", tid=11).comm(10, "last", 11)
-    threads = gecko(*story.input())["threads"]
-    assert [(t["name"], t["processName"], t["pid"], t["tid"], len(stacks(t))) for t in threads] == [
-        ("app", "app", 10, 10, 1), ("last", "app", 10, 11, 2)
+    story.process(10, "tool")
+    threads = gecko(*story.at("main", 2).input())["threads"]
+    assert [(t["name"], t["processName"], t["tid"], len(stacks(t)), t["unregisterTime"] is None) for t in threads] == [
+        ("app", "app", 10, 1, False), ("first", "app", 11, 1, False), ("last", "app", 11, 1, True), ("tool", "tool", 10, 2, True)
     ]  # fmt: skip
+
+
+def test_the_idle_task_is_idle_and_a_library_keeps_its_brackets_to_itself():
+    story = Story().at("k:schedule", 5, pid=0)
+    story.mmap(10, 0x1000, 0x1000, "/opt/a (old)/lib.so")
+    profile = gecko(*story.at([0x1010]).input())
+    idle, app = profile["threads"]
+    categories = [category["name"] for category in profile["meta"]["categories"]]
+    assert {categories[frame[6]] for frame in idle["frameTable"]["data"]} == {"Idle"} and profile["meta"][
+        "product"
+    ] == "app"
+    assert app["stringTable"] == ["[unknown] (in /opt/a [old]/lib.so)"]
+    assert "/opt/a (old)/lib.so" in [library["path"] for library in profile["libs"]]
+
+
+def test_tracepoints_and_sleeps_are_markers_and_frames_have_lines():
+    program = compile_c("phases.c", "phases")
+    (*_, thread) = gecko(
+        "-i",
+        record(
+            "cpu-clock,syscalls:sys_enter_clock_nanosleep",
+            "--switch-events",
+            "-g",
+            "sh",
+            "-c",
+            f"{program} & sleep 0.05; wait",
+        ),
+        "--comms",
+        "sleep",
+    )["threads"]
+    markers = {
+        thread["stringTable"][name]: (end - start, data) for name, start, end, _, _, data in thread["markers"]["data"]
+    }
+    assert "which_clock" in markers["syscalls:sys_enter_clock_nanosleep"][1]["text"]
+    assert "Asleep" in markers
+    (thread, *_) = gecko("--comms", "phases")["threads"]
+    assert any(frame[4] for frame in thread["frameTable"]["data"])
 
 
 def test_the_tables_hold_each_thing_once_and_give_the_stacks_of_collapse():
@@ -106,7 +144,7 @@ def test_the_tables_hold_each_thing_once_and_give_the_stacks_of_collapse():
         for table in (thread["stringTable"], thread["stackTable"]["data"], thread["frameTable"]["data"]):
             assert len({str(row) for row in table}) == len(table)
         seen.update(";".join([thread["name"], *(name.split()[0] for name, _ in stack)]) for stack in stacks(thread))
-    assert seen == folded(perfhost("collapse", *words))
+    assert seen == folded(perfhost("collapse", *words, "--weight", "samples"))
 
 
 @pytest.mark.parametrize("order", ["time", "file"])

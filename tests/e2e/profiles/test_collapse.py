@@ -83,10 +83,34 @@ def test_no_name_can_break_a_line_or_add_a_frame():
     assert collapse(story.at(HOSTILE)) == f"a:b?c_d;{frames} 1\n"
 
 
-def test_the_weight_is_samples_unless_periods_are_asked_for():
+def test_the_weight_is_the_period_where_periods_differ():
     story = Story().at("lex", 9, period=1).at("emit", period=1_000_000)
+    assert collapse(story) == "app;emit 1000000\napp;lex 9\n"
+    assert collapse(story, "--weight", "samples") == "app;emit 1\napp;lex 9\n"
+    assert collapse(Story().at("lex", period=1).at("lex", period=3)) == "app;lex 4\n"
+    story = Story().at("lex", 9, period=250).at("emit", period=250)
     assert collapse(story) == "app;emit 1\napp;lex 9\n"
-    assert collapse(story, "--weight", "period") == "app;emit 1000000\napp;lex 9\n"
+    assert collapse(story, "--weight", "period") == "app;emit 250\napp;lex 2250\n"
+    assert collapse(story, "-i", Story().at("lex", period=1000).write("other.data")) == "app;emit 250\napp;lex 3250\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total"),
+    [(clock("cpu-clock"), clock("cpu-clock:ppp"), 3), (clock("cpu-clock:u"), clock("task-clock:uppp"), 3),
+     (cycles("cycles:P"), cycles("cpu/cycles/P"), 3), (clock("cpu-clock"), clock("cpu-clock:u"), 2)],
+)  # fmt: skip
+def test_events_that_measure_the_same_add_up_across_recordings(first, second, total):
+    other = Story(second).at("lex").write("other.data")
+    assert collapse(Story(first).at("lex", 2), "-i", other) == f"app;lex {total}\n"
+
+
+def test_two_clocks_of_one_recording_are_not_added():
+    assert collapse(Story(clock("cpu-clock"), clock("task-clock")).at("lex", 3).at("lex", 2, event=1)) == "app;lex 3\n"
+
+
+def test_code_without_a_name_can_be_called_after_its_module():
+    story = Story().at(["main", BASE + SIZE - 1])
+    assert collapse(story, "--name-by-module") == "app;main;[app.so] 1\n"
 
 
 def test_a_sum_of_periods_does_not_wrap():

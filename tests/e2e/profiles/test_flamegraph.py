@@ -1,6 +1,8 @@
 """flamegraph: the page in headless Chromium, and the SVG in an XML parser."""
 
 import itertools
+import json
+import random
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,7 +11,7 @@ import pytest
 from browser import Browser
 from perfdata import USUAL
 from profile_support import HOSTILE, MS, Story, clock, faults, wall_story
-from support import PERFHOST, need, perfhost, refusal, run
+from support import PERFHOST, folded, need, perfhost, refusal, run
 
 ROW, MARGIN = 19, 10
 SVG = "{http://www.w3.org/2000/svg}"
@@ -58,7 +60,8 @@ class Page:
     def search(self, query):
         self.key("/")
         self.type(query)
-        matches = self.text("#matches")
+        while (matches := self.text("#matches")) == "Searching…":
+            self.settle()
         self.press("#title")
         return matches
 
@@ -76,7 +79,8 @@ def page(browser):
     yield Page(browser)
     assert browser.seen("Runtime.exceptionThrown") == []
     assert [note for note in browser.seen("Log.entryAdded") if note["entry"]["level"] == "error"] == []
-    assert [request["type"] for request in browser.seen("Network.requestWillBeSent")] == ["Document"]
+    addresses = {sent["request"]["url"].partition(":")[0] for sent in browser.seen("Network.requestWillBeSent")}
+    assert addresses - {"blob"} == {"file"}
 
 
 def test_boxes_are_as_wide_as_their_weight_and_tell_it(page):
@@ -106,9 +110,11 @@ def test_a_click_zooms_in_and_an_ancestor_the_button_or_escape_zooms_out(page):
 def test_search_marks_boxes_and_counts_each_stack_once(page):
     page.show(sample_story())
     plain = page.color(4, 0.5)
+    assert page.search("^(lex|parse)$") == "No match"
+    page.press("#regex")
     assert page.search("^(lex|parse)$") == "60.0% matched"
     assert page.color(4, 0.5) == page.color(3, 0.5) != plain
-    assert page.search("LEX") == page.search("lex(") == "No match"
+    assert page.search("LEX") == "No match" and page.search("lex(") == "Broken expression"
     page.key("/")
     page.key("Escape")
     assert (page.text("#matches"), page.color(4, 0.5)) == ("", plain)
@@ -128,7 +134,7 @@ def test_threads_can_be_chosen_or_merged(page):
     story.thread(12, "io")
     page.show(story.at("emit", 10, tid=12, period=MS))
     assert [text.strip() for text in page.options("#thread")] == [
-        "All threads", "io × 2 (60.0%)", "io 12 (50.0%)", "io 11 (10.0%)", "app 10 (40.0%)"
+        "All threads", "io × 2 (60.0%)", "process 10, app (100.0%)", "io 12 (50.0%)", "app 10 (40.0%)", "io 11 (10.0%)"
     ]  # fmt: skip
     page.choose("#thread", "io 11")
     assert page.row(2, 2) == ["nap", "nap"]
@@ -184,13 +190,193 @@ def test_100000_distinct_stacks_cost_only_the_boxes_that_show(page):
         story.at(stack)
     page.show(story, "--weight", "samples")
     assert page.text("#summary").startswith("cpu-clock · 100,000 samples")
-    assert page.evaluate("view.rows.flat().length") < 2000
+    assert page.evaluate("graph.rows.flat().length") < 2000
     assert page.search("level4_3") == "10.0% matched"
     for depth in range(2, 6):
         page.click(*page.position(depth, 0.75))
     assert page.row(6) == names[40:]
+    page.key("Escape")
     page.press("#inverted")
     assert page.row(1) == names[40:]
+
+
+SPECIAL = ["f::operator()", "operator+", "a.plt", "aplt", "v<alloc>::push_back", "alloc", "x[0]", "a|b", "w" * 60]
+
+
+def special_story(seed=1):
+    chance, story = random.Random(seed), Story(clock(), names=SPECIAL)
+    for at in range(300):
+        stack = chance.choices([*SPECIAL, 0x1234], k=chance.randint(1, 4))
+        story.at(stack, period=MS, time=2 * 10**9 + at * MS)
+    return story
+
+
+def shown(part, whole):
+    return pytest.approx(100 * part / whole, abs=0.051)
+
+
+def percentages(text):
+    return [float(number) for number in re.findall(r"([\d.]+)%", text)]
+
+
+def test_text_is_searched_as_text_and_gives_the_shares_of_collapse(page):
+    story = special_story()
+    stacks = folded(perfhost("collapse", *story.input()))
+    page.show(story)
+    for query in ("operator()", "operator+", ".plt", "[unknown]", "x[0]", "a|b", "app", "v<alloc>"):
+        having = sum(weight for stack, weight in stacks.items() if query in stack)
+        assert percentages(page.search(query)) == [shown(having, 300)], query
+    having = sum(weight for stack, weight in stacks.items() if "alloc" in stack.split(";"))
+    assert percentages(page.search("alloc")) == [shown(having, 300)]
+    assert page.search("v<…>::push") == page.search("push_back")
+
+
+def test_a_search_in_a_zoomed_part_gives_both_shares(page):
+    page.show(sample_story())
+    page.click(*page.position(3, 0.5))
+    assert page.search("lex") == "50.0% matched, 80.0% of the zoomed part"
+
+
+def test_an_expression_that_takes_for_ever_is_given_up(page):
+    page.show(special_story())
+    page.press("#regex")
+    assert page.search(r"(\w+:*)+push_back") == "This expression is too slow"
+    assert page.search("^alloc$").endswith("matched")
+
+
+def test_the_table_has_the_weights_of_report_also_for_merged_recordings(page):
+    special_story(2).write("other.data")
+    story = special_story()
+    words = (*story.input(), "-i", "other.data", "--weight", "samples")
+    page.show(story, *words[-4:])
+    page.key("f")
+
+    def rows(body):
+        cells = (
+            "[row.querySelector('button').title, ...[...row.cells].slice(1).map((cell) => parseInt(cell.innerText))]"
+        )
+        return page.evaluate(f"[...document.getElementById('{body}').rows].map((row) => {cells})")
+
+    def report(*more):
+        return json.loads(perfhost("report", *words, "--format", "json", *more))
+
+    assert sorted(rows("functions")) == sorted([row["function"], row["self"], row["total"]] for row in report())
+    page.press("#sort-total")
+    assert [row[2] for row in rows("functions")] == sorted((row["total"] for row in report()), reverse=True)
+    name = rows("functions")[0][0]
+    page.press("#functions button")
+    for side in ("callers", "callees"):
+        assert sorted(rows(side)) == sorted([row["function"], row["total"]] for row in report(f"--{side}", name))
+
+
+def test_a_dragged_range_has_the_samples_of_that_time(page):
+    story = special_story()
+    page.show(story, "--weight", "samples")
+    strip = page.bounds("#strip")
+    page.drag(strip["left"] + 0.25 * strip["width"], strip["left"] + 0.5 * strip["width"], strip["top"] + 5)
+    start, end = re.match(r"(\d+) ms to (\d+) ms, in steps of 4 ms", page.text("#range")).groups()
+    inside = folded(perfhost("collapse", *story.input(), "--time", f"+{start}ms,+{int(end) - 0.5}ms")).total()
+    assert 70 < inside < 90 and page.text("#summary").startswith(f"cpu-clock · {inside} samples")
+
+
+def test_the_address_restores_the_view_and_its_controls(page):
+    def view():
+        controls = page.evaluate("[thread.value, inverted.checked, document.getElementById('search').value]")
+        return controls, page.row(2), page.text("#matches"), page.text("#status")
+
+    def go(steps):
+        page.evaluate(
+            f"new Promise((done) => {{ addEventListener('popstate', done); history.go({steps}); }}).then(() => 0)"
+        )
+
+    page.show(sample_story())
+    first = view()
+    page.choose("#thread", "app 10")
+    page.click(*page.position(3, 0.7))
+    page.press("#inverted")
+    assert page.text("#status").endswith("in parse")
+    page.search("lex")
+    last = view()
+    go(-4)
+    assert view() == first != last
+    go(4)
+    assert view() == last
+    page.reload()
+    assert view() == last
+
+
+def test_the_keyboard_moves_zooms_and_goes_back(page):
+    page.show(sample_story())
+    page.evaluate("document.getElementById('scroller').focus()")
+    for key in ("ArrowUp", "ArrowUp", "ArrowUp", "ArrowLeft", "Enter"):
+        page.key(key)
+    assert page.text("#status") == "30.0% in emit" and page.row(3, 2) == ["emit", "emit"]
+    assert page.evaluate("document.getElementById('whole-name').value") == "emit"
+    page.key("Backspace")
+    assert page.text("#status") == "80.0% in main"
+    page.evaluate("thread.focus()")
+    page.key("i")
+    assert page.evaluate("inverted.checked")
+
+
+def test_a_function_that_is_inlined_and_called_is_one_box(page):
+    page.show(sample_story())
+    places = "[0, 1, 0, 0, 1, 2]"
+    assert (
+        page.evaluate(f"new Profile({{...data, labels: [], stacks: [], costs: [], places: {places}}}).functionCount")
+        == 1
+    )
+
+
+def test_with_a_base_colour_shows_the_change_and_vanished_code_can_be_seen(page):
+    Story(clock()).at("main;parse", 2, period=MS).at("main;emit", 6, period=MS).at("nap", 2, period=MS).write(
+        "base.data"
+    )
+    page.show(Story(clock()).at("main;parse", 8, period=MS).at("main;emit", 2, period=MS), "--base", "base.data")
+    assert re.search(r"Total\s+8 ms.*Base\s+2 ms\s+20.0%\s+Change\s+\+6 ms", page.tooltip(3, 0.5), re.S)
+    (shrunk_red, _, shrunk_blue, _), (grown_red, _, grown_blue, _) = page.color(3, 0.1), page.color(3, 0.5)
+    assert grown_red > grown_blue and shrunk_blue > shrunk_red
+    assert "nap" not in page.row(2)
+    page.press("#baseWidths")
+    assert page.row(2) == ["main"] * 8 + ["nap"] * 2
+
+
+def test_labels_have_enough_contrast_and_nothing_overflows(page):
+    def luminance(colour):
+        parts = [part / 255 / 12.92 if part < 11 else ((part / 255 + 0.055) / 1.055) ** 2.4 for part in colour]
+        return 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2]
+
+    page.show(sample_story(), "--title", "long" * 200)
+    styles = (
+        "Object.keys(PALETTE).flatMap((kind) => [0, 1].flatMap((at) => [0, 0.35, 1].map((by) => colour(kind, at, by))))"
+    )
+    ink, *fills = page.evaluate(
+        f"[LABEL_INK, ...{styles}].map((style) => (graph.pen.fillStyle = style, graph.pen.fillStyle))"
+    )
+    assert min(luminance(bytes.fromhex(fill[1:])) + 0.05 for fill in fills) > 4.5 * (
+        luminance(bytes.fromhex(ink[1:])) + 0.05
+    )
+    page.key("f")
+    page.resize(360, 600)
+    widest = page.evaluate(
+        "Math.max(...[...document.querySelectorAll('header *, footer *, aside')].map((each) => each.getBoundingClientRect().right))"
+    )
+    page.resize(1000, 600)
+    assert widest <= 360
+
+
+def test_a_browser_shows_the_svg_with_the_shares_of_collapse(page):
+    story = special_story()
+    stacks = folded(perfhost("collapse", *story.input()))
+    perfhost("flamegraph", *story.input(), "--inverted", "-o", "picture.svg")
+    page.open("picture.svg")
+    titles = page.evaluate(
+        "[...document.querySelectorAll('rect[y=\"69\"]')].map((box) => box.previousSibling.textContent)"
+    )
+    assert len(titles) == len(SPECIAL) + 1
+    for name, _, figures in (title.rpartition(" (") for title in titles):
+        own = sum(weight for stack, weight in stacks.items() if stack.split(";")[-1] == name)
+        assert percentages(figures) == [shown(own, 300)]
 
 
 def test_a_page_without_samples_says_so(page):

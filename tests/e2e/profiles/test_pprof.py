@@ -34,7 +34,7 @@ def flat(*options):
 
 def test_there_is_a_count_of_samples_and_a_value_for_each_event():
     export(Story(faults(), clock()).at("main;emit", 2, period=7).at("main;lex", 3, event=1, period=MS))
-    assert "\nsamples/count cpu-clock/nanoseconds[dflt] page-faults/count\n" in pprof("-raw")
+    assert "\nsamples/count cpu/nanoseconds[dflt] page-faults/count\n" in pprof("-raw")
     assert flat() == {"lex": "3ms"}
     assert flat("-sample_index=samples") == {"lex": "3"}
     assert flat("-sample_index=page-faults") == {"emit": "14"}
@@ -81,8 +81,8 @@ def test_wall_time_tells_the_states_apart():
     story.sleep("nap", 2000, 2100)
     story.sleep("lex", 2200, 2207, preempted=True)
     export(story, "--weight", "wall", "--include-preempted")
-    assert flat() == {"nap": "100ms", "lex": "10ms"}
-    assert flat("-tagfocus=state=preempted") == {"lex": "7ms"}
+    assert flat() == {"nap": "100ms", "lex": "3ms", "[waiting for a CPU]": "7ms"}
+    assert flat("-tagfocus=state=preempted") == {"[waiting for a CPU]": "7ms"}
     assert flat("-sample_index=samples") == {"lex": "3"}
 
 

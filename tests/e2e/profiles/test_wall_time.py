@@ -34,12 +34,11 @@ def test_a_sleep_goes_to_the_stack_that_was_switched_out_beside_the_time_on_the_
     assert wall(story) == ({"app;main;lex": 3, "app;main;nap;schedule": 120}, "")
 
 
-def test_a_wait_for_a_cpu_is_named_and_counts_only_when_asked():
+def test_a_wait_for_a_cpu_counts_under_a_frame_of_its_own():
     story = wall_story().at("lex", 3, period=MS)
     story.sleep("lex", 2200, 2207, preempted=True)
-    times, messages = wall(story)
-    assert times == {"app;lex": 3} and "0.007 s" in messages and "--include-preempted" in messages
-    assert wall(story, "--include-preempted") == ({"app;lex": 10}, "")
+    assert wall(story) == wall(story, "--include-preempted") == ({"app;lex": 3, "app;lex;[waiting for a CPU]": 7}, "")
+    assert wall(story, "--no-include-preempted") == ({"app;lex": 3}, "")
     assert "--weight wall" in refusal("collapse", *story.input(), "--include-preempted", status=2)
 
 
@@ -50,8 +49,11 @@ def test_threads_sleep_at_the_same_time():
     story.sleep("nap", 2010, 2030, tid=11)
     story.switch(10, False, time=2050 * MS)
     assert wall(story)[0] == {"app;main": 50, "io;nap": 20}
-    for narrowing in (["--tid", 11], ["--comms", "io"], ["--time", "2.005,"]):
+    for narrowing in (["--tid", 11], ["--comms", "io"]):
         assert wall(story, *narrowing) == ({"io;nap": 20}, "")
+    assert wall(story, "--time", "2.005,")[0] == {"app;main": 45, "io;nap": 20}
+    assert wall(story, "--time", "2.015,2.018")[0] == pytest.approx({"app;main": 3, "io;nap": 3}, abs=1e-5)
+    assert "--event" in refusal("collapse", *story.input(), "--weight", "wall", "--event", "cpu-clock", status=2)
 
 
 def test_a_thread_that_never_wakes_sleeps_until_the_recording_ends():
@@ -87,14 +89,14 @@ def test_a_switch_without_a_sample_does_not_borrow_an_earlier_stack():
     story = wall_story()
     story.sleep("nap", 2000, 2010)
     story.sleep(None, 2020, 2050)
-    assert wall(story)[0] == {"app;nap": 10}
+    assert wall(story)[0] == {"app;nap": 10, "app;[unknown]": 30}
 
 
 def test_a_recording_without_samples_of_switches_says_what_they_need():
     story = wall_story().at("lex", period=MS)
     story.sleep(None, 2000, 2010)
     times, messages = wall(story)
-    assert times == {"app;lex": 1} and "perf_event_paranoid" in messages
+    assert times == {"app;lex": 1, "app;[unknown]": 10} and "perf_event_paranoid" in messages
 
 
 def test_switches_that_were_sampled_at_a_frequency_get_a_note():

@@ -145,13 +145,22 @@ def test_a_closed_pipe_ends_quietly_and_costs_no_other_plugin_its_result(taken):
     assert Path("kept").read_text() == f"{SAMPLES} cpu-clock\n"
 
 
-def test_an_interrupted_run_leaves_nothing_behind():
-    with subprocess.Popen([PERFHOST, "count", "-i", "-", "-o", "kept"], stdin=subprocess.PIPE) as process:
-        while not list(Path().glob(".*")) and process.poll() is None:
-            time.sleep(0.01)
-        time.sleep(0.1)
-        process.terminate()
-        assert process.wait() == -signal.SIGTERM
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("plugin", ["count", "sqlite"])
+def test_an_interrupted_run_leaves_nothing_behind(plugin, number):
+    recording = Recording()
+    for _ in range(20000):
+        recording.sample()
+        recording.round()
+    with subprocess.Popen([PERFHOST, plugin, "-i", "-", "-o", "kept"], stdin=subprocess.PIPE) as process:
+        # It is more than a pipe holds, so the plugin has begun once this returns.
+        process.stdin.write(recording.pipe_layout())
+        process.stdin.flush()
+        process.send_signal(number)
+        assert process.wait() == -number
+    deadline = time.monotonic() + 60
+    while list(Path().glob(".*")) and time.monotonic() < deadline:
+        time.sleep(0.01)
     assert_nothing_changed()
 
 

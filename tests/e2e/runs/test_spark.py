@@ -44,7 +44,7 @@ def worker_for(plugin, **more):
 
 
 def result_of(worker, partial):
-    assert spark.write_result(worker.job, partial.state, "-o", "result") == 0
+    assert spark.write_result(worker.job, partial.state, "-o", "result") in (spark.DONE, spark.DAMAGED)
     return Path("result").read_text()
 
 

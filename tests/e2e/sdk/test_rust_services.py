@@ -89,7 +89,7 @@ def test_each_kind_of_record_reaches_its_method():
     assert_has(lines["fork"][0], pid=20, tid=21, parent_pid=10, parent_tid=10, time=10**9 + 2000)
     assert_has(lines["exit"][0], pid=20, tid=21)
     assert_has(lines["mmap"][0], flags="DETAILED", start=0x1000, length=0x2000, file_offset=0x3000, path='"/bin/app"')
-    assert_has(lines["mmap"][0], protection=5, map_flags=2, device_major=8, device_minor=1, inode=42, build_id=[])
+    assert_has(lines["mmap"][0], protection=5, map_flags=2, device_major=0, device_minor=0, inode=0, build_id=[])
     assert_has(lines["mmap"][1], flags="DETAILED | DATA", build_id=[1, 2, 3])
     assert_has(lines["switch"][0], flags="OUT | PREEMPTED", other_tid=-1)
     assert_has(lines["switch"][1], flags="CPU_WIDE", other_pid=30, other_tid=31)

@@ -1,4 +1,4 @@
-/* Hands a saved state to a plugin that prints a table, and has it write its result. The first byte chooses the plugin
+/* Hands a saved state to a bundled plugin, and has it write its result. The first byte chooses the plugin
  * and its options, and the rest is the state. */
 #include "cli/arguments.h"
 #include "fuzz.h"
@@ -14,6 +14,13 @@ static const char *const commands[][MOST_WORDS] = {
     {"syscalls", "-f", "--by=comm", "--format=json"},
     {"page-sizes", "-f"},
     {"page-sizes", "-f", "--per-pid", "--format=json"},
+    {"collapse", "-f"},
+    {"flamegraph", "-f"},
+    {"flamegraph", "-f", "--format=svg", "--no-mark-truncated"},
+    {"pprof", "-f"},
+    {"report", "-f", "--by=line,thread"},
+    {"sched-latency", "-f"},
+    {"latency", "-f", "--format=json"},
 };
 static struct settings all_settings[LENGTH_OF(commands)];
 
@@ -37,10 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!run_configure(run))
         abort();
     struct instance *instance = run->instances.items[0];
-    ph_status status = PH_CONTINUE;
-    for (int copy = 0; copy < 2 && status == PH_CONTINUE; copy++)
-        status = instance->script.merge(instance->state, data + 1, size - 1, 1, &instance->host);
-    if (status == PH_CONTINUE) {
+    for (int copy = 0; copy < 2; copy++)
+        instance_merge(instance, "input", (struct bytes){data + 1, size - 1}, 1);
+    if (instance->phase != INSTANCE_FAILED) {
         output_free(run_save(instance));
         run_end(run);
     }

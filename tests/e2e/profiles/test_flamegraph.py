@@ -55,7 +55,7 @@ class Page:
     def color(self, depth, across):
         x, y = self.position(depth, across)
         y -= self.bounds("#graph")["top"] + ROW / 2 - 2
-        return self.evaluate(f"[...graph.getContext('2d').getImageData({x}, {y}, 1, 1).data]")
+        return self.evaluate(f"[...graph.pen.getImageData({x}, {y}, 1, 1).data]")
 
     def search(self, query):
         self.key("/")

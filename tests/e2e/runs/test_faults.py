@@ -11,6 +11,7 @@ from pathlib import Path
 
 import perfdata as pd
 import pytest
+from perfdata import Recording
 from support import PERFHOST, perfhost, plugin_from, refusal, run
 
 SAMPLES = 20000

@@ -7,7 +7,7 @@
 
 #include <perfhost/plugin.h>
 
-enum { COLUMN_SLACK = 16, WIDE_COLUMN = 16, ID_WIDTH = 5, COLUMN_ROOM = PH_NUMBER_SIZE + COLUMN_SLACK + 4 };
+enum { COLUMN_SLACK = 16, WIDE_COLUMN = 16, COLUMN_ROOM = PH_NUMBER_SIZE + COLUMN_SLACK + 4 };
 
 #define PUT_LITERAL(to, literal) put_bytes(to, literal, sizeof(literal) - 1)
 
@@ -69,11 +69,11 @@ static inline char *put_signed(char *to, int32_t value, unsigned width)
 }
 
 /* Aligned on the slash. */
-static inline char *put_id_pair(char *to, int32_t pid, int32_t tid)
+static inline char *put_id_pair(char *to, int32_t pid, int32_t tid, unsigned width)
 {
-    char *after_slash = PUT_LITERAL(put_signed(to, pid, ID_WIDTH), "/");
+    char *after_slash = PUT_LITERAL(put_signed(to, pid, width), "/");
     to = put_signed(after_slash, tid, 0);
-    return put_padding(to, ' ', (unsigned)(to - after_slash), ID_WIDTH);
+    return put_padding(to, ' ', (unsigned)(to - after_slash), width);
 }
 
 static inline char *put_hex(char *to, uint64_t value, unsigned width)

@@ -2,7 +2,7 @@
 #ifndef SCRIPT_FIELDS_H
 #define SCRIPT_FIELDS_H
 
-#include <perfhost/plugin.h>
+#include "dialect.h"
 
 typedef uint32_t field_set;
 

@@ -29,11 +29,11 @@ static void print_comm(const struct lead_printer *printer, const struct lead *le
     ph_write(host, lead->comm.text, length);
 }
 
-static char *put_ids(char *to, field_set fields, const struct lead *lead)
+static char *put_ids(char *to, field_set fields, const struct lead *lead, unsigned width)
 {
     if (fields & FIELD_PID && fields & FIELD_TID)
-        return PUT_LITERAL(put_id_pair(to, lead->pid, lead->tid), " ");
-    return PUT_LITERAL(put_signed(to, fields & FIELD_PID ? lead->pid : lead->tid, ID_WIDTH), " ");
+        return PUT_LITERAL(put_id_pair(to, lead->pid, lead->tid, width), " ");
+    return PUT_LITERAL(put_signed(to, fields & FIELD_PID ? lead->pid : lead->tid, width), " ");
 }
 
 static char *put_cpu(char *to, const struct lead_printer *printer, int32_t cpu)
@@ -120,7 +120,7 @@ static void print_thread(const struct lead_printer *printer, field_set fields, c
     if (fields & FIELD_COMM)
         *to++ = ' ';
     if (fields & (FIELD_PID | FIELD_TID))
-        to = put_ids(to, fields, lead);
+        to = put_ids(to, fields, lead, printer->dialect->id_width);
     if (fields & FIELD_CPU)
         to = put_cpu(to, printer, lead->cpu);
     ph_commit(host, to);

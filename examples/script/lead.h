@@ -28,6 +28,7 @@ struct recent_thread {
 };
 
 struct lead_printer {
+    const struct dialect *dialect;
     bool nanoseconds;
     bool latency_format;
     enum time_base time_base;

@@ -274,3 +274,14 @@ void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_
     print_piece(places, table->rows[stack].leaf, host);
     print_piece(places, table->rows[stack].callers, host);
 }
+
+void print_stack_at_run_time(struct places *places, field_set fields, const ph_sample *sample, ph_host *host)
+{
+    uint32_t count;
+    const ph_frame_id *frames = call_graph(places, host->sample_stack(host, sample), &count, host);
+    const uint64_t *addresses = host->sample_addresses(host, sample, PH_VIEW_PERF);
+    for (uint32_t at = 0; at < count; at++) {
+        ph_commit(host, put_hex(PUT_LITERAL(ph_room(host, COLUMN_ROOM), "\t"), addresses[at], WIDE_COLUMN));
+        print_place(places, FORM_FRAME_LINE, fields & ~FIELD_IP, frames[at], host);
+    }
+}

@@ -76,6 +76,8 @@ void print_place(struct places *places, enum place_form form, field_set fields, 
 void print_address_place(struct places *places, enum place_form form, field_set fields, const ph_sample *sample,
                          uint64_t address, ph_host *host);
 void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host);
+/* With the addresses that the frames have in the sample's process. */
+void print_stack_at_run_time(struct places *places, field_set fields, const ph_sample *sample, ph_host *host);
 
 void places_note_mapping(struct places *places, const ph_mmap_record *record, ph_host *host);
 /* Whether perf takes a user address, whose frame is given, for the kernel's. For a sample in the kernel it asks the

@@ -138,7 +138,7 @@ ph_status on_switch(struct script *self, const ph_switch_record *record, ph_host
     ph_print(host, is_preempted ? "OUT preempt" : is_out ? "OUT        " : "IN         ");
     if (is_cpu_wide) {
         ph_print(host, is_out ? "  next pid/tid: " : "  prev pid/tid: ");
-        ph_commit(host, put_id_pair(ph_room(host, 2 * COLUMN_ROOM), record->other_pid, record->other_tid));
+        ph_commit(host, put_id_pair(ph_room(host, 2 * COLUMN_ROOM), record->other_pid, record->other_tid, 5));
     }
     ph_print_char(host, '\n');
     return PH_CONTINUE;

@@ -115,7 +115,10 @@ static void print_ip(struct script *self, const struct event_style *style, field
 {
     if (style->has_call_graph) {
         ph_print_char(host, '\n');
-        print_stack(&self->places, fields, host->sample_stack(host, sample), host);
+        if (self->dialect->run_time_frames && fields & FIELD_IP)
+            print_stack_at_run_time(&self->places, fields, sample, host);
+        else
+            print_stack(&self->places, fields, host->sample_stack(host, sample), host);
         return;
     }
     ph_print_char(host, ' ');
@@ -199,9 +202,6 @@ ph_status on_sample(struct script *self, const ph_sample *sample, ph_host *host)
     if (sample->event >= self->styles.count)
         PH_TRY(adopt_new_events(self, host));
     struct event_style *style = &self->styles.rows[sample->event];
-    /* perf leaves out a guest's samples unless it is given the guest's symbols. */
-    if (sample->mode == PH_MODE_GUEST_KERNEL || sample->mode == PH_MODE_GUEST_USER)
-        return PH_CONTINUE;
     if (!gate_lets_through(&self->gate, style->event) || !style->selection->fields)
         return PH_CONTINUE;
     print_start(self, style, sample, host);

@@ -1,4 +1,4 @@
-/* `perf script`'s text, byte for byte as perf 6.1 prints it. This file has the options and the order of a run. */
+/* The text of `perf script`. This file has the options and the order of a run. */
 #include "script.h"
 
 #include <sys/utsname.h>
@@ -60,6 +60,8 @@ static void choose_last_functions(struct places *places, ph_host *host)
 
 static ph_status on_configure(struct script *self, ph_host *host)
 {
+    PH_TRY(choose_dialect(ph_option_text(host, "perf-version"), &self->dialect, host));
+    self->leads.dialect = self->dialect;
     fields_init(&self->fields, !ph_option_flag(host, "hide-call-graph"));
     const char *list;
     for (uint32_t use = 0; (list = host->option(host, "fields", use)); use++)
@@ -117,11 +119,12 @@ static ph_status on_file_header(struct script *self, const ph_processed_file_hea
 
 PH_PLUGIN(
     struct script, .name = "script", .summary = "The text of `perf script`",
-    .description = "Prints each sample as perf 6.1 does, for FlameGraph, inferno, speedscope, llvm-profgen and\n"
+    .description = "Prints each sample as perf does, for FlameGraph, inferno, speedscope, llvm-profgen and\n"
                    "other tools that parse that text.",
     .flags = PH_PLUGIN_USES_SYMBOLS,
     .options = PH_OPTIONS(
         PH_TEXT("fields", "[TYPE:]LIST", "The fields to print; +NAME and -NAME change the default", .letter = 'F'),
+        PH_TEXT("perf-version", "X.Y", "Print the format of this perf: 6.1, 6.12 or 7.2", .default_value = "6.1"),
         PH_FLAG("hide-call-graph", "Print the sampled address in place of the call graph", .letter = 'G'),
         PH_TEXT("stop-bt", "NAMES", "End a call graph at any of these functions"),
         PH_FLAG("full-source-path", "Print the whole path in srcline"), PH_FLAG("ns", "Print times with nine decimals"),

@@ -62,6 +62,7 @@ struct register_label {
 };
 
 struct script {
+    const struct dialect *dialect;
     struct fields fields;
     struct lead_printer leads;
     PH_TABLE(struct event_style) styles;

@@ -141,6 +141,15 @@ static const ph_frame_id *stack_frames(ph_host *host, ph_stack_id stack, uint32_
                          instance_check_pointer(instance_of(host), count, "stack_frames") ? count : &unused);
 }
 
+static const uint64_t *sample_addresses(ph_host *host, const ph_sample *sample, uint32_t view)
+{
+    struct session *session = session_of(host);
+    instance_check_flags(instance_of(host), view, KNOWN_VIEWS, "sample_addresses");
+    const ph_stack_id stack =
+        is_current(host, sample, "sample_addresses") ? session_stack(session, UNMAPPED_KEPT) : PH_UNKNOWN;
+    return stacks_run_addresses(session->stacks, stack, view & KNOWN_VIEWS);
+}
+
 static uint32_t stack_end(ph_host *host, ph_stack_id stack)
 {
     const struct stacks *stacks = session_of(host)->stacks;
@@ -218,6 +227,7 @@ void offer_lookup_services(ph_host *host)
     host->sample_stack = sample_stack;
     host->stack_frames = stack_frames;
     host->stack_end = stack_end;
+    host->sample_addresses = sample_addresses;
     host->frame_symbol = frame_symbol;
     host->frame_perf_symbol = frame_perf_symbol;
     host->frame_inlines = frame_inlines;

@@ -1,65 +1,46 @@
 #include "record/deferred.h"
 
-static const record_header *record_of(const struct waiting_sample *sample)
+struct held_record *deferred_hold(struct deferred *deferred, const record_header *record, uint64_t offset)
 {
-    return (const record_header *)sample->record;
+    struct held_record *held = must_allocate(1, sizeof *held + record->size);
+    held->offset = offset;
+    memcpy(held->record, record, record->size);
+    *(deferred->first ? &deferred->last->next : &deferred->first) = held;
+    deferred->last = held;
+    deferred->bytes += sizeof *held + record->size;
+    return held;
 }
 
-void deferred_hold(struct deferred *deferred, const ph_sample *parsed, const record_header *record, uint64_t offset)
+void deferred_wait(struct deferred *deferred, struct held_record *sample, int32_t tid)
 {
-    const int32_t tid = parsed->tid;
     uint32_t index = number_map_get(&deferred->by_tid, (uint32_t)tid);
     if (index == NO_ID)
-        number_map_set(&deferred->by_tid, (uint32_t)tid, index = (uint32_t)deferred->threads.count);
-    struct waiting_thread *thread = ARRAY_REACH(&deferred->threads, index);
-    struct waiting_sample *sample = must_allocate(1, sizeof *sample + record->size);
-    sample->offset = offset;
-    sample->thread = parsed->thread;
-    sample->comm = parsed->comm;
-    memcpy(sample->record, record, record->size);
-    *(thread->first ? &thread->last->next : &thread->first) = sample;
-    thread->last = sample;
-    deferred->bytes += record->size;
+        number_map_set(&deferred->by_tid, (uint32_t)tid, index = (uint32_t)deferred->waiting.count);
+    struct held_record **latest = ARRAY_REACH(&deferred->waiting, index);
+    sample->waits = true;
+    sample->tid = tid;
+    sample->earlier = *latest;
+    *latest = sample;
 }
 
-struct waiting_sample *deferred_take(struct deferred *deferred, int32_t tid)
+void deferred_settle(struct deferred *deferred, int32_t tid, const record_header *rest)
 {
     const uint32_t index = number_map_get(&deferred->by_tid, (uint32_t)tid);
     if (index == NO_ID)
-        return NULL;
-    struct waiting_sample *first = deferred->threads.items[index].first;
-    deferred->threads.items[index].first = NULL;
-    for (const struct waiting_sample *sample = first; sample; sample = sample->next)
-        deferred->bytes -= record_of(sample)->size;
-    return first;
-}
-
-static int compare_times(const void *left, const void *right, void *layouts)
-{
-    const struct waiting_sample *a = *(struct waiting_sample *const *)left;
-    const struct waiting_sample *b = *(struct waiting_sample *const *)right;
-    const uint64_t a_time = record_time(layouts, record_of(a));
-    const uint64_t b_time = record_time(layouts, record_of(b));
-    return a_time != b_time ? (a_time > b_time) - (a_time < b_time) : (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-struct waiting_sample *deferred_take_all(struct deferred *deferred, const struct layouts *layouts)
-{
-    ARRAY(struct waiting_sample *) all = {0};
-    for (size_t at = 0; at < deferred->threads.count; at++)
-        for (struct waiting_sample *sample = deferred->threads.items[at].first; sample; sample = sample->next)
-            *ARRAY_PUSH(&all) = sample;
-    if (all.count)
-        qsort_r(all.items, all.count, sizeof(struct waiting_sample *), compare_times, (void *)layouts);
-    struct waiting_sample *first = NULL;
-    while (all.count--) {
-        all.items[all.count]->next = first;
-        first = all.items[all.count];
+        return;
+    for (struct held_record *sample = deferred->waiting.items[index]; sample; sample = sample->earlier) {
+        sample->waits = false;
+        sample->rest = rest;
     }
-    free(all.items);
-    number_map_free(&deferred->by_tid);
-    deferred->threads.count = deferred->bytes = 0;
-    return first;
+    deferred->waiting.items[index] = NULL;
+}
+
+struct held_record *deferred_take(struct deferred *deferred)
+{
+    struct held_record *held = deferred->first;
+    deferred->first = held->next;
+    deferred->bytes -= sizeof *held + held_header(held)->size;
+    return held;
 }
 
 void deferred_join(struct deferred *deferred, ph_sample *sample, struct cursor rest)
@@ -82,13 +63,9 @@ void deferred_join(struct deferred *deferred, ph_sample *sample, struct cursor r
 
 void deferred_free(struct deferred *deferred)
 {
-    for (size_t at = 0; at < deferred->threads.count; at++) {
-        for (struct waiting_sample *sample = deferred->threads.items[at].first, *next; sample; sample = next) {
-            next = sample->next;
-            free(sample);
-        }
-    }
+    while (deferred->first)
+        free(deferred_take(deferred));
     number_map_free(&deferred->by_tid);
-    free(deferred->threads.items);
+    free(deferred->waiting.items);
     free(deferred->joined.items);
 }

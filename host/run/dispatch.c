@@ -6,8 +6,8 @@
 #include "record/off_cpu.h"
 #include "symbols/jit/jitdump.h"
 
-/* Past this, samples that wait for their call chains are delivered without. */
-enum { MAX_WAITING_BYTES = 32 << 20 };
+/* Past this, the oldest sample that waits for its call chain is delivered without. */
+enum { MAX_HELD_BYTES = 512 << 20 };
 
 bool dispatch_check(struct dispatcher *dispatcher, struct error *error)
 {
@@ -91,32 +91,6 @@ static inline __attribute__((always_inline)) struct layout *parse_sample(struct 
     return layout && sample_parse(dispatcher->layouts, layout, record, &dispatcher->reads) ? layout : NULL;
 }
 
-void dispatch_waiting(struct dispatcher *dispatcher, struct waiting_sample *waiting, struct cursor rest)
-{
-    struct session *session = dispatcher->session;
-    const uint64_t offset = session->offset;
-    for (struct waiting_sample *next; waiting; waiting = next) {
-        struct layout *layout = parse_sample(dispatcher, (const record_header *)waiting->record);
-        if (layout && sample_is_deferred(&layout->sample)) {
-            deferred_join(&dispatcher->deferred, &layout->sample, rest);
-            layout->sample.thread = waiting->thread;
-            layout->sample.comm = waiting->comm;
-            session->origin = &layout->sample;
-            session->offset = waiting->offset;
-            deliver_parsed(dispatcher, layout);
-        }
-        next = waiting->next;
-        free(waiting);
-    }
-    session->current = session->origin = NULL;
-    session->offset = offset;
-}
-
-void dispatch_rest(struct dispatcher *dispatcher)
-{
-    dispatch_waiting(dispatcher, deferred_take_all(&dispatcher->deferred, dispatcher->layouts), (struct cursor){0});
-}
-
 void dispatch_raw(struct dispatcher *dispatcher, const record_header *record)
 {
     make_current(dispatcher->session, dispatcher->session->origin);
@@ -167,10 +141,10 @@ static __attribute__((noinline)) bool restore_off_cpu(struct dispatcher *dispatc
     return true;
 }
 
-static inline void dispatch_sample(struct dispatcher *dispatcher, const record_header *record)
+static inline __attribute__((always_inline)) void dispatch_parsed(struct dispatcher *dispatcher,
+                                                                  const record_header *record, struct layout *layout)
 {
     struct session *session = dispatcher->session;
-    struct layout *layout = parse_sample(dispatcher, record);
     if (UNLIKELY(!layout || (layout->from_bpf && !restore_off_cpu(dispatcher, layout)))) {
         dispatch_bad_record(dispatcher, record);
         return;
@@ -185,13 +159,78 @@ static inline void dispatch_sample(struct dispatcher *dispatcher, const record_h
     session->origin = sample;
     if (dispatcher->subscribers.slots[SLOT_EVENT_HEADER].count | dispatcher->subscribers.slots[SLOT_RAW_DATA].count)
         dispatch_raw(dispatcher, record);
-    if (LIKELY(!sample_is_deferred(sample))) {
-        deliver_parsed(dispatcher, layout);
+    deliver_parsed(dispatcher, layout);
+}
+
+static void dispatch_held(struct dispatcher *dispatcher, const struct held_record *held)
+{
+    const record_header *record = held_header(held);
+    dispatcher->session->offset = held->offset;
+    if (record->type != RECORD_SAMPLE) {
+        dispatch_other(dispatcher, record, (struct bytes){0});
         return;
     }
-    deferred_hold(&dispatcher->deferred, sample, record, session->offset);
-    if (dispatcher->deferred.bytes > MAX_WAITING_BYTES)
-        dispatch_rest(dispatcher);
+    struct layout *layout = parse_sample(dispatcher, record);
+    if (layout && sample_is_deferred(&layout->sample))
+        deferred_join(&dispatcher->deferred, &layout->sample,
+                      held->rest ? record_body(held->rest, dispatcher->session->recording->swapped)
+                                 : (struct cursor){0});
+    dispatch_parsed(dispatcher, record, layout);
+}
+
+/* Delivers what need not wait, and gives up waiting while more than `limit` bytes are held. Returns how often. */
+static uint64_t release_held(struct dispatcher *dispatcher, size_t limit)
+{
+    struct deferred *deferred = &dispatcher->deferred;
+    uint64_t given_up = 0;
+    while (deferred->first && dispatch_goes_on(dispatcher) && (!deferred->first->waits || deferred->bytes > limit)) {
+        given_up += deferred->first->waits;
+        if (deferred->first->waits)
+            deferred_settle(deferred, deferred->first->tid, NULL);
+        AUTO_FREE struct held_record *held = deferred_take(deferred);
+        dispatch_held(dispatcher, held);
+        dispatcher->session->current = dispatcher->session->origin = NULL;
+    }
+    return given_up;
+}
+
+void dispatch_rest(struct dispatcher *dispatcher)
+{
+    release_held(dispatcher, 0);
+}
+
+static __attribute__((noinline)) void hold(struct dispatcher *dispatcher, const record_header *record,
+                                           struct bytes payload)
+{
+    struct deferred *deferred = &dispatcher->deferred;
+    const uint64_t offset = dispatcher->session->offset;
+    /* The decoder of a trace reads its data in place, so that cannot wait. */
+    if (record->type == RECORD_AUXTRACE) {
+        dispatcher->tally.abandoned_chains += release_held(dispatcher, 0);
+        dispatcher->session->offset = offset;
+        dispatch_other(dispatcher, record, payload);
+        return;
+    }
+    struct held_record *held = deferred_hold(deferred, record, offset);
+    if (record->type == RECORD_SAMPLE) {
+        const struct layout *layout = parse_sample(dispatcher, record);
+        if (layout && sample_is_deferred(&layout->sample))
+            deferred_wait(deferred, held, layout->sample.tid);
+    } else if (record->type == RECORD_CALLCHAIN_DEFERRED || record->type == RECORD_EXIT) {
+        ph_sample origin;
+        origin_parse(layouts_of_record(dispatcher->layouts, record), record, &origin);
+        deferred_settle(deferred, origin.tid, record->type == RECORD_EXIT ? NULL : held_header(held));
+    }
+    dispatcher->tally.abandoned_chains += release_held(dispatcher, MAX_HELD_BYTES);
+}
+
+static inline void dispatch_sample(struct dispatcher *dispatcher, const record_header *record)
+{
+    struct layout *layout = parse_sample(dispatcher, record);
+    if (UNLIKELY(layout && sample_is_deferred(&layout->sample)))
+        hold(dispatcher, record, (struct bytes){0});
+    else
+        dispatch_parsed(dispatcher, record, layout);
 }
 
 void dispatch_span(struct dispatcher *dispatcher, const struct span *span)
@@ -203,7 +242,9 @@ void dispatch_span(struct dispatcher *dispatcher, const struct span *span)
          record = record_after(record)) {
         prefetch_ahead(record, record->size);
         session->offset = span->offset + (uint64_t)(record - span->begin) * offset_step;
-        if (LIKELY(record->type == RECORD_SAMPLE))
+        if (UNLIKELY(dispatcher->deferred.first))
+            hold(dispatcher, record, span->payload);
+        else if (LIKELY(record->type == RECORD_SAMPLE))
             dispatch_sample(dispatcher, record);
         else
             dispatch_other(dispatcher, record, span->payload);

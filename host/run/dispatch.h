@@ -15,6 +15,8 @@ struct tally {
     uint64_t unknown_records;
     /* How often the kernel paused sampling. */
     uint64_t throttles;
+    /* How often a thread's samples could wait no longer for their deferred call chain. */
+    uint64_t abandoned_chains;
     /* Records that were skipped for being shorter than their fields, or of no known event; and where the first lies. */
     uint64_t bad_records;
     uint64_t first_bad_offset;
@@ -71,7 +73,7 @@ static inline bool dispatch_goes_on(const struct dispatcher *dispatcher)
 bool dispatch_check(struct dispatcher *dispatcher, struct error *error);
 
 void dispatch_span(struct dispatcher *dispatcher, const struct span *span);
-/* Delivers the samples that still wait for their call chains. */
+/* Delivers the records that still wait for a call chain. */
 void dispatch_rest(struct dispatcher *dispatcher);
 struct itrace_sink dispatch_itrace_sink(struct dispatcher *dispatcher);
 void dispatcher_free(struct dispatcher *dispatcher);
@@ -80,8 +82,6 @@ void dispatcher_free(struct dispatcher *dispatcher);
 void dispatch_other(struct dispatcher *dispatcher, const record_header *record, struct bytes payload);
 void dispatch_raw(struct dispatcher *dispatcher, const record_header *record);
 void dispatch_bad_record(struct dispatcher *dispatcher, const record_header *record);
-/* Delivers and frees a list of deferred samples. `rest` is the body of a CALLCHAIN_DEFERRED record, or is empty. */
-void dispatch_waiting(struct dispatcher *dispatcher, struct waiting_sample *waiting, struct cursor rest);
 
 static inline void make_current(struct session *session, const ph_sample *sample)
 {

@@ -76,7 +76,6 @@ static bool apply(struct dispatcher *dispatcher, uint32_t type, struct cursor bo
         typed->slot = type == RECORD_FORK ? SLOT_FORK : SLOT_EXIT;
         if (!parse_task(body, origin, &typed->task))
             return false;
-        dispatch_waiting(dispatcher, deferred_take(&dispatcher->deferred, typed->task.tid), (struct cursor){0});
         (type == RECORD_FORK ? machine_fork : machine_exit)(machine, &typed->task);
         return true;
     case RECORD_MMAP:
@@ -109,9 +108,6 @@ static bool apply(struct dispatcher *dispatcher, uint32_t type, struct cursor bo
         if (!parse_kernel_symbol(body, &symbol))
             return false;
         machine_kernel_symbol(machine, symbol.start, symbol.length, symbol.name);
-        return true;
-    case RECORD_CALLCHAIN_DEFERRED:
-        dispatch_waiting(dispatcher, deferred_take(&dispatcher->deferred, origin->tid), body);
         return true;
     default:
         dispatcher->tally.unknown_records += type == 0 || type > RECORD_CALLCHAIN_DEFERRED;

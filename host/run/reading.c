@@ -110,9 +110,9 @@ void run_read(struct run *run, struct read_options options)
         subscribers_tell(&dispatcher->subscribers, SLOT_FILE_HEADER, &run->session->recording->header);
         guard.offset = &run->session->offset;
         deliver_records(run, options);
+        dispatch_rest(dispatcher);
         if (dispatcher->itrace && dispatch_goes_on(dispatcher))
             dispatch_check(dispatcher, itrace_finish(dispatcher->itrace, &run->trace_complaint));
-        dispatch_rest(dispatcher);
         guard.offset = NULL;
         run->error = take_reading_error(run);
         for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)

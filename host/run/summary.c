@@ -112,6 +112,8 @@ void summarize_recording(struct session *session, const struct tally *tally, uin
     } records[] = {
         {tally->throttles, is_live(session) ? THROTTLED "Pass a lower --freq."
                                             : THROTTLED "Record at a lower rate (-F), or with a longer period (-c)."},
+        {tally->abandoned_chains, "%n deferred call chain%s did not come within 512 MiB of records, so those stacks "
+                                  "lack their user part.\nRecord with --call-graph fp, which does not defer."},
         {late_records, "%n record%s came after later ones, as in perf: they were written a round late."},
         {tally->unknown_records, "%n record%s of an unknown kind went only to the raw slots: try a newer perfhost."},
     };

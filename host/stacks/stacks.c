@@ -8,12 +8,6 @@
 /* The default of the sysctl kernel.perf_event_max_stack, which holds for an event that states no limit. */
 enum { USUAL_KERNEL_LIMIT = 127 };
 
-struct chain {
-    const uint64_t *words;
-    size_t count;
-    uint32_t end;
-};
-
 static bool same_frames(const struct frame_list *list, const frame_array *frames)
 {
     return list->count == frames->count && memcmp(list->ids, frames->items, frames->count * sizeof(ph_frame_id)) == 0;
@@ -71,6 +65,7 @@ void stacks_free(struct stacks *stacks)
     free(stacks->addresses);
     free(stacks->chain.items);
     free(stacks->found.items);
+    free(stacks->run_addresses.items);
     free(stacks);
 }
 
@@ -275,6 +270,7 @@ ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unm
 {
     const struct thread *thread = stacks->machine->threads.items[sample->thread];
     const struct chain chain = chain_of_sample(stacks, thread, sample);
+    stacks->last_chain = chain;
     const uint64_t seed = hash_pair(thread->process->space.generation,
                                     stacks->machine->kernel.generation << 8 | unmapped << 7 | chain.end);
     const __uint128_t hash = hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed);

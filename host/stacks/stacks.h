@@ -31,6 +31,8 @@ size_t stacks_count(const struct stacks *stacks);
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
 /* The same frames, which are not kept: they last until the table is next used. */
 const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count);
+/* The run-time address of each of those frames. `id` is the stack that was found last, and its sample is current. */
+const uint64_t *stacks_run_addresses(struct stacks *stacks, ph_stack_id id, uint32_t view);
 /* A chain does not say which of its addresses were interrupted rather than called from. The names do: in the kernel it
  * is the one after an entry stub. This gives the frame to show for a plain one. */
 ph_frame_id stacks_corrected_frame(struct stacks *stacks, ph_frame_id id, ph_frame_id callee);

@@ -33,6 +33,12 @@ struct cached_address {
 
 typedef ARRAY(ph_frame_id) frame_array;
 
+struct chain {
+    const uint64_t *words;
+    size_t count;
+    uint32_t end;
+};
+
 struct stacks {
     struct machine *machine;
     struct frames *frames;
@@ -52,6 +58,9 @@ struct stacks {
     /* Room for the chain and the frames being worked on. */
     ARRAY(uint64_t) chain;
     frame_array found;
+    /* The chain that stacks_find saw last, and room for its addresses in a view. */
+    struct chain last_chain;
+    ARRAY(uint64_t) run_addresses;
 };
 
 /* A lasting copy. It is `like`, which may be NULL, if that has the same frames. */

@@ -1,11 +1,13 @@
 #include "stand_in/as_perf.h"
 
+#include <ctype.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "itrace/options.h"
 #include "live/real_perf.h"
 #include "order/reader.h"
+#include "util/os/process.h"
 
 enum value_use {
     NO_VALUE,
@@ -66,6 +68,12 @@ static bool takes_dlfilter(const char *value)
     return access(value, R_OK) == 0;
 }
 
+/* Newer perfs read a layout after a comma. */
+static bool takes_symfs(const char *value)
+{
+    return !strchr(value, ',');
+}
+
 /* What both programs have, with the same meaning. A flag that is absent sends the whole command to perf. */
 static const struct perf_option perf_options[] = {
     {"input", 'i', LAST_VALUE, NULL},
@@ -80,7 +88,7 @@ static const struct perf_option perf_options[] = {
     {"pid", 0, LAST_VALUE, NULL},
     {"tid", 0, LAST_VALUE, NULL},
     {"time", 0, LAST_VALUE, NULL},
-    {"symfs", 0, LAST_VALUE, NULL},
+    {"symfs", 0, LAST_VALUE, takes_symfs},
     {"kallsyms", 0, LAST_VALUE, NULL},
     {"max-stack", 0, LAST_VALUE, NULL},
     {"dlfilter", 0, LAST_VALUE, takes_dlfilter},
@@ -229,12 +237,17 @@ static bool takes_recording(const word_list *ours)
     return taken;
 }
 
-static bool have_real_perf(void)
+/* The caller expects the text of the perf whose version it is told. */
+static void follow_version(const char *real_perf, word_list *ours)
 {
-    AUTO_FREE char *path = NULL;
-    struct error *error = find_real_perf("", &path);
-    error_free(error);
-    return path != NULL;
+    static const char prefix[] = "perf version ";
+    AUTO_WORDS word_list command = {0};
+    words_add(&command, "%s", real_perf);
+    words_add(&command, "--version");
+    AUTO_FREE char *said = NULL;
+    const char *line = run_program(&command, &said) == 0 ? strstr(said, prefix) : NULL;
+    if (line && isdigit((unsigned char)line[strlen(prefix)]))
+        words_add(ours, "--perf-version=%.*s", (int)strcspn(line + strlen(prefix), "\n"), line + strlen(prefix));
 }
 
 const char *const *answer_as_perf(char **arguments)
@@ -243,8 +256,12 @@ const char *const *answer_as_perf(char **arguments)
     static word_list ours;
     struct stat input;
     const bool piped = fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode);
+    AUTO_FREE char *real_perf = NULL;
+    error_free(find_real_perf("", &real_perf));
     if (!translate_perf_command((const char *const *)arguments + 1, piped, &ours) ||
-        (have_real_perf() && !takes_recording(&ours)))
+        (real_perf && !takes_recording(&ours)))
         become_real_perf(arguments);
+    if (real_perf)
+        follow_version(real_perf, &ours);
     return (const char *const *)ours.items;
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "util/memory.h"
-#include "util/os/files.h"
 #include "util/temporary.h"
 
 static const char prefix[] = "perfhost: ";
@@ -98,7 +97,7 @@ void note(const char *format, ...)
 /* stdio is not safe in a signal handler. */
 static void say(const char *text)
 {
-    write_all(STDERR_FILENO, text, strlen(text));
+    (void)!write(STDERR_FILENO, text, strlen(text));
 }
 
 void exit_at_once(const char *const *pieces)

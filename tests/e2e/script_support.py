@@ -6,7 +6,7 @@ from pathlib import Path
 
 import perfdata as p
 from perf_text import assert_same_lines
-from support import PERFHOST, compile_c, need, run
+from support import PERFHOST, compile_c, dialect, need, run
 
 KERNEL_TEXT = 0xFFFFFFFF81000000
 KERNEL_FUNCTIONS = ("_text", "schedule", "do_page_fault", "vfs_read", "_etext")
@@ -20,7 +20,8 @@ APP = 5000007
 
 def both(*words, **options):
     need("perf")
-    return [run(program, "script", "-f", *words, status=None, **options) for program in (PERFHOST, "perf")]
+    commands = ((PERFHOST, "script", *dialect()), ("perf", "script"))
+    return [run(*command, "-f", *words, status=None, **options) for command in commands]
 
 
 def same_as_perf(*words, also=(), **options):

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -82,6 +83,17 @@ def need_recording(events="cpu-clock:u"):
     need("perf")
     if not can_record(events):
         pytest.skip(f"no permission to record {events}")
+
+
+@functools.cache
+def perf_version():
+    """Of the perf on PATH, as (6, 12)."""
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", perf("--version")).groups()))
+
+
+def dialect():
+    """The words that make `script` print the format of that perf."""
+    return "--perf-version", "{}.{}".format(*perf_version())
 
 
 def record(events, *words, output="perf.data"):

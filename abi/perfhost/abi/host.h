@@ -128,6 +128,9 @@ struct ph_host {
      * The table's header gives the name, as a PH_EXTENSION_ constant, and the type. It starts with `uint32_t size`
      * and lasts as long as the process. The search compares names, so keep the answer. [since 1.1] */
     const void *(*extension)(ph_host *host, const char *name);
+    /* The run-time address of each frame that `stack_frames` gives for the sample's stack in this view. [call]
+     * [since 1.1] */
+    const uint64_t *(*sample_addresses)(ph_host *host, const ph_sample *sample, uint32_t view);
 };
 
 #endif

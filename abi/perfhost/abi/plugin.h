@@ -35,7 +35,7 @@ typedef struct ph_script {
     ph_status (*process_event_raw_data)(void *state, const uint8_t *data, uint32_t size, ph_host *host);
 
     /* A sample that read its group comes once for each member that counted, with the count as its period.
-     * One with a deferred call chain comes when the rest of its chain does. */
+     * One with a deferred call chain comes in its place too, with its whole chain. */
     ph_status (*sample)(void *state, const ph_sample *sample, ph_host *host);
     ph_status (*comm)(void *state, const ph_comm_record *record, ph_host *host);
     ph_status (*fork)(void *state, const ph_task_record *record, ph_host *host);

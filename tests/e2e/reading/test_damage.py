@@ -144,7 +144,7 @@ def test_a_stack_is_cut_at_the_limit_and_says_so():
     r = pd.Recording(pd.Event(fields=pd.USUAL | pd.CALLCHAIN))
     r.sample(callchain=[pd.USER, *range(1, 8000)])
     done = run(PERFHOST, "collapse", "-i", r.write())
-    assert done.stdout.count(";") == 1024 and "--max-stack" in done.stderr
+    assert done.stdout.count(";") == 1025 and "[truncated]" in done.stdout and "--max-stack" in done.stderr
     assert perfhost("collapse", "--max-stack", "9000").count(";") == 7999
 
 

@@ -154,6 +154,18 @@ def test_a_deferred_chain_is_joined_by_its_cookie_and_none_is_lost(trail):
     assert [line.split()[6:] for line in samples(trail("--stacks"))] == [joined, joined, [kernel], [kernel]]
 
 
+def test_a_deferred_sample_keeps_its_place_among_the_records(trail):
+    r = pd.Recording(pd.Event(fields=pd.USUAL | pd.CALLCHAIN))
+    r.mmap(1, 0x1000, 0x1000, "/old")
+    r.sample(1, callchain=[pd.USER_DEFERRED, 5])
+    r.sample(2, callchain=[pd.USER, 0x2000])
+    r.mmap(1, 0x1000, 0x1000, "/new")
+    r.side_band(22, r.words(5, 1, 0x1001), 1)
+    r.sample(1, callchain=[pd.USER, 0x1002])
+    r.write()
+    assert [line.split()[-1] for line in samples(trail("--stacks"))] == ["old+1", "[unknown]+2000", "new+2"]
+
+
 def test_a_deferred_sample_keeps_the_name_that_its_thread_had(trail):
     r = pd.Recording(pd.Event(fields=pd.USUAL | pd.CALLCHAIN))
     r.comm(1, "before")

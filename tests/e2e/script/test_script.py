@@ -307,12 +307,13 @@ def test_records_without_a_sample_id_show_their_own_thread(program):
     assert "PERF_RECORD_EXIT(9:9)" in same_as_perf("-F", "+pid", *SHOW_FLAGS)
 
 
-def test_a_guests_samples_are_left_out_and_a_hypervisors_have_no_names(program):
+def test_samples_of_guests_and_hypervisors_are_printed_without_the_hosts_names(program):
     recording = small(program)
     for mode in range(6):
         recording.sample(APP, mode=mode, ip=program.address["spin"])
     recording.write()
-    assert len(same_as_perf("-F", "+misc", "--kallsyms", program.kallsyms).splitlines()) == 3 + 4
+    lines = perfhost("script", "-F", "misc,ip,sym", "--kallsyms", program.kallsyms).splitlines()
+    assert [line.split()[-1] for line in lines[3:]] == ["[unknown]"] * 2 + ["spin"] + ["[unknown]"] * 3
 
 
 def test_bpf_output_is_dumped():

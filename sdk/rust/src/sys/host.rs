@@ -71,4 +71,5 @@ pub struct ph_host {
     ) -> u64,
     pub frame_perf_source_file: unsafe extern "C" fn(host: *mut ph_host, frame: ph_frame_id) -> *const c_char,
     pub extension: unsafe extern "C" fn(host: *mut ph_host, name: *const c_char) -> *const c_void,
+    pub sample_addresses: unsafe extern "C" fn(host: *mut ph_host, sample: *const ph_sample, view: u32) -> *const u64,
 }

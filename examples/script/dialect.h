@@ -1,0 +1,18 @@
+/* What differs between the texts of perf's versions. */
+#ifndef SCRIPT_DIALECT_H
+#define SCRIPT_DIALECT_H
+
+#include <perfhost/plugin.h>
+
+struct dialect {
+    unsigned major, minor;
+    /* Of a pid or a tid. */
+    unsigned id_width;
+    /* A call graph has run-time addresses, not offsets in files. */
+    bool run_time_frames;
+};
+
+/* The newest dialect that is not newer than `version`, which starts as "6.12" does. */
+ph_status choose_dialect(const char *version, const struct dialect **dialect, ph_host *host);
+
+#endif

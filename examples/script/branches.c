@@ -98,7 +98,9 @@ enum {
     ABORTED = 1 << 3,
     CYCLES_SHIFT = 4,
     TYPE_SHIFT = 20,
+    SPECULATION_SHIFT = 24,
     NEW_TYPE_SHIFT = 26,
+    NOT_TAKEN_SHIFT = 33,
     TYPE_MASK = 15,
     /* The type is in the second field. */
     TYPE_EXTENDED = 15,
@@ -116,15 +118,20 @@ static const char *branch_type(uint64_t flags)
     return name ? name : "(null)";
 }
 
-static void print_outcome(uint64_t flags, ph_host *host)
+static void print_outcome(const struct dialect *dialect, uint64_t flags, ph_host *host)
 {
+    static const char *const speculations[] = {"/-", "/SPEC_WRONG_PATH", "/NON_SPEC_CORRECT_PATH", "/SPEC_CORRECT_PATH"};
     char *to = ph_room(host, FLAGS_ROOM);
     to = put_bytes(to, flags & PREDICTED ? "/P" : flags & MISPREDICTED ? "/M" : "/-", 2);
+    if (dialect->branches_not_taken && flags >> NOT_TAKEN_SHIFT & 1)
+        *to++ = 'N';
     to = put_bytes(to, flags & IN_TRANSACTION ? "/X" : "/-", 2);
     to = put_bytes(to, flags & ABORTED ? "/A/" : "/-/", 3);
     to = PUT_LITERAL(put_unsigned(to, (uint16_t)(flags >> CYCLES_SHIFT), 0), "/");
     if (flags >> TYPE_SHIFT & TYPE_MASK)
         to = put_string(to, branch_type(flags));
+    if (dialect->branch_speculation)
+        to = put_string(to, speculations[flags >> SPECULATION_SHIFT & 3]);
     ph_commit(host, PUT_LITERAL(to, " "));
 }
 
@@ -188,6 +195,6 @@ void print_branch_stack(struct script *self, const struct event_style *style, co
         print_branch_end(self, fields, sample, branch->from, host);
         ph_print_char(host, '/');
         print_branch_end(self, fields, sample, branch->to, host);
-        print_outcome(branch->details, host);
+        print_outcome(self->dialect, branch->details, host);
     }
 }

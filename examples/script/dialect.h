@@ -10,6 +10,16 @@ struct dialect {
     unsigned id_width;
     /* A call graph has run-time addresses, not offsets in files. */
     bool run_time_frames;
+    /* Between an address of a branch stack and its module. */
+    const char *gap_in_branch;
+    /* A branch ends with how it was speculated. */
+    bool branch_speculation;
+    /* "N" marks a branch that was not taken. */
+    bool branches_not_taken;
+    /* A data source's numbered level replaces its named ones. */
+    bool numbered_levels;
+    /* Raw events print retire_lat by default. */
+    bool retire_latency;
 };
 
 /* The newest dialect that is not newer than `version`, which starts as "6.12" does. */

@@ -46,6 +46,7 @@ static const struct named_field {
     {"data_src", FIELD_DATA_SRC},
     {"weight", FIELD_WEIGHT},
     {"ins_lat", FIELD_INS_LAT},
+    {"retire_lat", FIELD_RETIRE_LAT},
     {"ip", FIELD_IP},
     {"sym", FIELD_SYM},
     {"symoff", FIELD_SYMOFF},
@@ -61,9 +62,13 @@ static const struct named_field {
     {"phys_addr", FIELD_PHYS_ADDR},
     {"data_page_size", FIELD_DATA_PAGE_SIZE},
     {"code_page_size", FIELD_CODE_PAGE_SIZE},
+    {"brcntr", 0},
+    {"brstackdisasm", 0},
     {"brstackinsn", 0},
     {"brstackinsnlen", 0},
     {"callindent", 0},
+    {"cgroup", 0},
+    {"disasm", 0},
     {"insn", 0},
     {"insnlen", 0},
     {"ipc", 0},
@@ -89,11 +94,13 @@ const char *kind_name(enum kind kind)
     return kinds[kind].name;
 }
 
-void fields_init(struct fields *fields, bool call_graphs)
+void fields_init(struct fields *fields, const struct dialect *dialect, bool call_graphs)
 {
     *fields = (struct fields){.call_graphs = call_graphs};
     for (int kind = 0; kind < KIND_COUNT; kind++)
         fields->by_kind[kind].fields = kinds[kind].defaults;
+    if (dialect->retire_latency)
+        fields->by_kind[PH_EVENT_TYPE_RAW].fields |= FIELD_RETIRE_LAT;
 }
 
 static bool word_is(const char *word, size_t length, const char *name)

@@ -40,6 +40,7 @@ enum {
     FIELD_PHYS_ADDR = 1 << 27,
     FIELD_DATA_PAGE_SIZE = 1 << 28,
     FIELD_CODE_PAGE_SIZE = 1 << 29,
+    FIELD_RETIRE_LAT = 1 << 30,
 };
 
 /* The first six are the PH_EVENT_ types. */
@@ -79,7 +80,7 @@ static inline enum kind kind_of(const ph_event *event)
     return event->type <= PH_EVENT_TYPE_BREAKPOINT ? (enum kind)event->type : KIND_OTHER;
 }
 
-void fields_init(struct fields *fields, bool call_graphs);
+void fields_init(struct fields *fields, const struct dialect *dialect, bool call_graphs);
 /* Applies one value of -F. */
 ph_status fields_choose(struct fields *fields, const char *text, ph_host *host);
 /* "" for a set that is not one field. */

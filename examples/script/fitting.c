@@ -27,6 +27,7 @@ static const struct requirement {
     {FIELD_DATA_PAGE_SIZE, PH_FIELD_DATA_PAGE_SIZE, "DATA_PAGE_SIZE", "--data-page-size", false},
     {FIELD_CODE_PAGE_SIZE, PH_FIELD_CODE_PAGE_SIZE, "CODE_PAGE_SIZE", "--code-page-size", false},
     {FIELD_INS_LAT, PH_FIELD_WEIGHT_STRUCT, "WEIGHT_STRUCT", "-W", false},
+    {FIELD_RETIRE_LAT, PH_FIELD_WEIGHT_STRUCT, "WEIGHT_STRUCT", "-W", false},
     {0},
 };
 

@@ -46,36 +46,33 @@ static void add_outcome(ph_text *text, unsigned bits, ph_host *host)
     ph_text_printf(host, text, "%s%s", bits & HIT ? " hit" : "", bits & MISS ? " miss" : "");
 }
 
-static void add_level(ph_text *text, const struct access *access, ph_host *host)
+static const char *const named_levels[] = {"N/A", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM", "Remote RAM (1 hop)",
+    "Remote RAM (2 hops)", "Remote Cache (1 hop)", "Remote Cache (2 hops)", "I/O", "Uncached"};
+static const char *const numbered_levels[16] = {[1] = "L1", "L2", "L3", "L4", "L2 MHB", "Memory-side Cache",
+    "Unknown level 7", "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM", "PMEM", "N/A"};
+
+enum { FIRST_LEVEL_THAT_6_1_NAMES = 9, NO_LEVEL = 15 };
+
+static void add_distance(ph_text *text, const struct access *access, ph_host *host)
 {
-    static const char *const levels[] = {"N/A",
-                                         "",
-                                         "",
-                                         "L1",
-                                         "LFB/MAB",
-                                         "L2",
-                                         "L3",
-                                         "Local RAM",
-                                         "Remote RAM (1 hop)",
-                                         "Remote RAM (2 hops)",
-                                         "Remote Cache (1 hop)",
-                                         "Remote Cache (2 hops)",
-                                         "I/O",
-                                         "Uncached"};
-    static const char *const numbered[16] = {[9] = "CXL", "I/O", "Any cache", "LFB/MAB", "RAM", "PMEM", "N/A"};
     static const char *const hops[8] = {
         "", "core, same node", "node, same socket", "socket, same board", "board", "N/A", "N/A", "N/A"};
-    const size_t start = text->length;
-    const unsigned named = access->hops ? 0 : access->level & ~(HIT | MISS);
     if (access->is_remote)
         ph_text_add(host, text, "Remote ");
     if (access->hops)
         ph_text_printf(host, text, "%s ", hops[access->hops]);
-    add_alternatives(text, named, levels, host);
+}
+
+static void add_both_levels(ph_text *text, const struct access *access, ph_host *host)
+{
+    const size_t start = text->length;
+    const unsigned named = access->hops ? 0 : access->level & ~(HIT | MISS);
+    add_distance(text, access, host);
+    add_alternatives(text, named, named_levels, host);
     if (named && access->level_number)
         ph_text_add(host, text, " or ");
-    if (numbered[access->level_number])
-        ph_text_add(host, text, numbered[access->level_number]);
+    if (access->level_number >= FIRST_LEVEL_THAT_6_1_NAMES)
+        ph_text_add(host, text, numbered_levels[access->level_number]);
     else if (access->level_number)
         ph_text_printf(host, text, "L%u", access->level_number);
     if (text->length == start)
@@ -83,7 +80,22 @@ static void add_level(ph_text *text, const struct access *access, ph_host *host)
     add_outcome(text, access->level, host);
 }
 
-static void describe_access(ph_text *text, uint64_t value, ph_host *host)
+static void add_one_level(ph_text *text, const struct access *access, ph_host *host)
+{
+    const unsigned named = access->level & ~(NOT_AVAILABLE | HIT | MISS);
+    if (access->level_number && access->level_number != NO_LEVEL) {
+        add_distance(text, access, host);
+        ph_text_add(host, text, numbered_levels[access->level_number]);
+    } else if (named) {
+        add_alternatives(text, named, named_levels, host);
+    } else {
+        ph_text_add(host, text, "N/A");
+        return;
+    }
+    ph_text_add(host, text, access->level & HIT ? " hit" : access->level & MISS ? " miss" : " ");
+}
+
+static void describe_access(ph_text *text, const struct dialect *dialect, uint64_t value, ph_host *host)
 {
     static const char *const operations[] = {"N/A", "LOAD", "STORE", "PFETCH", "EXEC"};
     static const char *const snoops[] = {"N/A", "None", "Hit", "Miss", "HitM", "Fwd", "Peer"};
@@ -93,7 +105,7 @@ static void describe_access(ph_text *text, uint64_t value, ph_host *host)
     const unsigned tlb = access.tlb & ~(HIT | MISS);
     ph_text_printf(host, text, "%16" PRIx64 " |OP %s|LVL ", value,
                    access.operation ? operations[__builtin_ctz(access.operation)] : "No");
-    add_level(text, &access, host);
+    (dialect->numbered_levels ? add_one_level : add_both_levels)(text, &access, host);
     ph_text_add(host, text, "|SNP ");
     add_alternatives(text, snoop ? snoop : NOT_AVAILABLE, snoops, host);
     ph_text_add(host, text, "|TLB ");
@@ -110,14 +122,14 @@ static void describe_access(ph_text *text, uint64_t value, ph_host *host)
                        access.blocked & BLOCKED_BY_ADDRESS ? " Addr" : "");
 }
 
-void print_data_source(struct data_sources *sources, uint64_t value, ph_host *host)
+void print_data_source(struct data_sources *sources, const struct dialect *dialect, uint64_t value, ph_host *host)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15ULL;
     struct data_source *source = &sources->recent[(value * golden_ratio >> 32) % DATA_SOURCE_SLOTS];
     if (!source->text.length || source->value != value) {
         source->value = value;
         source->text.length = 0;
-        describe_access(&source->text, value, host);
+        describe_access(&source->text, dialect, value, host);
         source->text.length = source->text.length < LONGEST_DATA_SOURCE ? source->text.length : LONGEST_DATA_SOURCE;
     }
     sources->width = source->text.length > sources->width ? source->text.length : sources->width;

@@ -99,23 +99,27 @@ static void add_source_line(const struct places *places, ph_text *text, const ph
     }
 }
 
+static const char *gap_before_module(const struct places *places, enum place_form form)
+{
+    return form == FORM_IN_BRANCH ? places->dialect->gap_in_branch : " ";
+}
+
 static void format_place(struct places *places, enum place_form form, field_set fields, ph_frame_id id, ph_host *host)
 {
     ph_text *text = &places->frame_text;
     const ph_frame *frame = host->frame(host, id);
     const bool is_inlined = frame->flags & PH_FRAME_INLINED;
-    const char *gap = form == FORM_IN_BRANCH ? "" : " ";
     text->length = 0;
     if (form == FORM_FRAME_LINE && fields & FIELD_IP) {
         ph_text_add_char(host, text, '\t');
         add_hex(text, frame->address, WIDE_COLUMN, host);
     }
     if (fields & FIELD_SYM) {
-        ph_text_add(host, text, gap);
+        ph_text_add(host, text, form == FORM_IN_BRANCH ? "" : " ");
         add_symbol(text, fields, frame, host);
     }
     if (fields & FIELD_DSO && !is_inlined) {
-        ph_text_add(host, text, gap);
+        ph_text_add(host, text, gap_before_module(places, form));
         add_module(text, fields, frame, host);
     }
     if (fields & FIELD_SRCLINE)
@@ -203,7 +207,7 @@ void print_address_place(struct places *places, enum place_form form, field_set 
     }
     print_place(places, form, fields & FIELD_SYM, PH_UNKNOWN, host);
     if (fields & FIELD_DSO)
-        ph_printf(host, "%s(%s)", form == FORM_IN_BRANCH ? "" : " ", host->module(host, places->kernel)->path);
+        ph_printf(host, "%s(%s)", gap_before_module(places, form), host->module(host, places->kernel)->path);
 }
 
 static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *host)

@@ -34,6 +34,7 @@ struct stack_pieces {
 typedef PH_TABLE(struct stack_pieces) stack_table;
 
 struct places {
+    const struct dialect *dialect;
     bool full_source_paths;
     /* The functions after which a call graph is cut. */
     ph_dictionary last_functions;

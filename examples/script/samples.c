@@ -2,7 +2,7 @@
 #include "columns.h"
 #include "script.h"
 
-#define RARE_BEFORE_IP (FIELD_SYNTH | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT)
+#define RARE_BEFORE_IP (FIELD_SYNTH | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT | FIELD_RETIRE_LAT)
 #define BRANCH_STACK_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 #define RARE_AFTER_IP                                                                                              \
     (FIELD_IREGS | FIELD_UREGS | BRANCH_STACK_FIELDS | FIELD_BPF_OUTPUT | FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | \
@@ -153,12 +153,14 @@ static void print_before_ip(struct script *self, const struct event_style *style
         print_addr(self, style, sample, host);
     if (fields & FIELD_DATA_SRC) {
         const bool is_known = sample->fields & PH_FIELD_DATA_SRC || style->event->flags & PH_EVENT_SYNTHESIZED;
-        print_data_source(&self->data_sources, is_known ? sample->data_src : NO_DATA_SOURCE, host);
+        print_data_source(&self->data_sources, self->dialect, is_known ? sample->data_src : NO_DATA_SOURCE, host);
     }
     if (fields & FIELD_WEIGHT)
         print_wide_unsigned(host, sample->weight);
     if (fields & FIELD_INS_LAT)
         print_wide_unsigned(host, sample->weight2);
+    if (fields & FIELD_RETIRE_LAT)
+        print_wide_unsigned(host, sample->weight3);
 }
 
 static void print_after_ip(struct script *self, const struct event_style *style, const ph_sample *sample, ph_host *host)

@@ -61,8 +61,8 @@ static void choose_last_functions(struct places *places, ph_host *host)
 static ph_status on_configure(struct script *self, ph_host *host)
 {
     PH_TRY(choose_dialect(ph_option_text(host, "perf-version"), &self->dialect, host));
-    self->leads.dialect = self->dialect;
-    fields_init(&self->fields, !ph_option_flag(host, "hide-call-graph"));
+    self->leads.dialect = self->places.dialect = self->dialect;
+    fields_init(&self->fields, self->dialect, !ph_option_flag(host, "hide-call-graph"));
     const char *list;
     for (uint32_t use = 0; (list = host->option(host, "fields", use)); use++)
         PH_TRY(fields_choose(&self->fields, list, host));

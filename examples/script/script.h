@@ -87,7 +87,7 @@ void print_branch_flags(uint32_t flags, ph_host *host);
 void print_branch_stack(struct script *self, const struct event_style *style, const ph_sample *sample, ph_host *host);
 
 /* memory.c */
-void print_data_source(struct data_sources *sources, uint64_t value, ph_host *host);
+void print_data_source(struct data_sources *sources, const struct dialect *dialect, uint64_t value, ph_host *host);
 void print_page_size(uint64_t size, ph_host *host);
 
 /* registers.c */

@@ -1,5 +1,6 @@
 /* A binary's symbols: which tables they come from, and looking them up. */
 #include "binary/binary_parts.h"
+#include "binary/go_table.h"
 #include "util/unpack.h"
 
 void binary_names_free(struct binary_names *names)
@@ -63,9 +64,12 @@ static void load_symbols(struct binary *binary)
     load_table(binary, full, SHT_SYMTAB);
     if (binary->kind == BINARY_USER)
         load_table(binary, exports, SHT_DYNSYM);
+    const struct go_table go = !full && code ? go_table_of(code) : (struct go_table){0};
+    if (go.function_count && !go_table_load(&go, code, names->symbols))
+        fail(names, must_format("the .gopclntab of %s is damaged. " DAMAGE_CURE, code->path));
     if (!atomic_load(&binary_cache->abandoned))
         table_finish(names->symbols);
-    names->is_stripped = !full;
+    names->is_stripped = !full && !go.function_count;
     if (code && binary->kind == BINARY_USER)
         names->plt_span = plt_span(code);
 }

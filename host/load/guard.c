@@ -1,8 +1,10 @@
 #include "load/guard.h"
 
 #include <limits.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/error.h"
@@ -12,6 +14,8 @@
 enum { SIGNAL_STACK_SIZE = 128 << 10 };
 
 _Thread_local struct guard guard;
+
+static pid_t host_process;
 
 static const struct {
     int number;
@@ -61,6 +65,9 @@ static _Noreturn void report_and_exit(const char *deed, const char *detail)
 
 static void on_crash(int number, siginfo_t *info, void *context)
 {
+    /* libdw takes it for granted that some of its allocations succeed. */
+    if (errno == ENOMEM)
+        out_of_memory();
     /* Bytes that change under a reader can crash it anywhere. */
     check_mappings(number == SIGBUS && info->si_code > 0 ? info->si_addr : NULL);
     for (size_t at = 0; at < LENGTH_OF(crashes); at++)
@@ -68,14 +75,32 @@ static void on_crash(int number, siginfo_t *info, void *context)
             report_and_exit(" crashed with ", crashes[at].name);
 }
 
-/* A child that a plugin forked may exit as it likes. */
-static void on_exit_call(int status, void *process)
+/* A child that a plugin forked may exit as it likes. No thread of the host's calls exit, but for the main one. */
+static void on_exit_call(int status, void *unused)
 {
-    if (guard.plugin && getpid() == (intptr_t)process) {
-        fflush(stdout);
+    if (getpid() != host_process || (!guard.plugin && gettid() == host_process))
+        return;
+    fflush(stdout);
+    if (guard.plugin)
         report_and_exit(" called exit", "");
-    }
+    exit_at_once((const char *[]){"a thread that a plugin started called exit, so there is no result.", NULL});
 }
+
+/* These stand in for the C library's, which run no handlers and would let a lost result pass as success. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+__attribute__((visibility("default"))) void _exit(int status)
+{
+    if (status == 0)
+        on_exit_call(status, NULL);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+__attribute__((visibility("default"))) void _Exit(int status)
+{
+    _exit(status);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
 
 static void on_termination(int number)
 {
@@ -110,7 +135,8 @@ void guard_install(void)
         handle(terminations[at], on_termination);
     handle(SIGPIPE, on_failed_write);
     handle(SIGXFSZ, on_failed_write);
-    on_exit(on_exit_call, (void *)(intptr_t)getpid());
+    host_process = getpid();
+    on_exit(on_exit_call, NULL);
 }
 
 void *guard_start_thread(void)

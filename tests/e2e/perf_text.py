@@ -7,6 +7,8 @@ import os
 import re
 from typing import NamedTuple
 
+from support import perf_version
+
 PERF_MAX_STACK = 127
 END = "<end>"
 SOURCE_LINE = re.compile(r"  \S*:\d+( \(inlined\))?|  [^ ].*\[[0-9a-f]+\]( \(inlined\))?")
@@ -111,6 +113,18 @@ def frame_that_perf_invents(lines):
         return ONLY_PERFS
 
 
+def comments_of_a_newer_perf(lines):
+    """--header keeps the form of perf 6.1. Newer perfs explain an event's numbers, and list more features."""
+
+    def plain(line):
+        return re.sub(r", (type|config) = \w+( \([^)]*\))?|(?<=^# missing features: ).*", "", line)
+
+    if lines.ours.startswith("# ") and plain(lines.ours) == plain(lines.perfs) and perf_version() > (6, 1):
+        return BOTH
+    if re.match(r"# +(bpf_prog_info empty|btf info empty|e_machine|e_flags|cacheline size|CPU_DOMAIN_INFO)", lines.perfs):
+        return ONLY_PERFS
+
+
 def frames_after_perf_gives_up(lines):
     """perf's unwinder stops at some frames that ours gets past."""
     if (is_frame(lines.ours) or SOURCE_LINE.fullmatch(lines.ours)) and not is_frame(lines.perfs):
@@ -129,6 +143,7 @@ DIFFERENCES = (
     name_near_the_plt,
     perf_map_of_a_child,
     frames_that_perf_drops,
+    comments_of_a_newer_perf,
 )
 
 

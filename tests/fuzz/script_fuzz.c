@@ -7,6 +7,7 @@
 /* NOLINTBEGIN(bugprone-suspicious-include): a plugin is a module, which cannot be linked. */
 #include "../../examples/script/attrs.c"
 #include "../../examples/script/branches.c"
+#include "../../examples/script/dialect.c"
 #include "../../examples/script/fields.c"
 #include "../../examples/script/fitting.c"
 #include "../../examples/script/header.c"
@@ -123,10 +124,10 @@ static void try_payloads(struct script *script, struct reader input, ph_host *ho
     print_synthesized(&event, &sample, host);
     print_bpf_output(&sample, host);
     const uint64_t value = read_u64(&input);
-    print_data_source(&script->data_sources, value, host);
+    print_data_source(&script->data_sources, script->dialect, value, host);
     print_page_size(value, host);
     print_branch_flags((uint32_t)value, host);
-    print_outcome(value, host);
+    print_outcome(script->dialect, value, host);
 }
 
 static void try_input(struct script *script, unsigned choice, struct reader input, ph_host *host)
@@ -170,7 +171,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     self->feature_bit = data[0] & CHOICE_MASK;
     self->input = (struct reader){.at = data + 1, .left = size - 1};
     script->shown = ~0U;
-    fields_init(&script->fields, true);
+    choose_dialect(size % 2 ? "6.1" : "7.2", &script->dialect, &self->host);
+    script->leads.dialect = script->places.dialect = script->dialect;
+    fields_init(&script->fields, script->dialect, true);
     try_input(script, data[0] & CHOICE_MASK, self->input, &self->host);
     for (size_t i = 0; i < MOST_ALLOCATIONS; i++)
         free(self->allocations[i]);

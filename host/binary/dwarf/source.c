@@ -4,6 +4,7 @@
 
 #include "binary/binary_parts.h"
 #include "binary/dwarf/source_index.h"
+#include "binary/go_table.h"
 
 /* One thread's turn with a unit. Most turns find all that they need already read, and borrow no reader. */
 struct turn {
@@ -105,6 +106,13 @@ static size_t look_up(struct turn *turn, uint64_t address, bool with_lines, stru
     return count;
 }
 
+static size_t look_up_in_go(const struct elf_file *code, uint64_t address, struct source_level *level)
+{
+    const struct go_table go = go_table_of(code);
+    *level = level_of(NULL, false);
+    return go_table_line(&go, address, &level->file, &level->line);
+}
+
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                      struct source_level levels[static MAX_INLINE_DEPTH])
 {
@@ -117,6 +125,8 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
         count = look_up(&turn, link_address, with_lines, levels, &failure);
         pthread_mutex_unlock(&turn.unit->lock);
     }
+    if (!turn.unit && with_lines && binary->files.code)
+        count = look_up_in_go(binary->files.code, link_address, levels);
     if (turn.reader)
         debug_data_give_back(turn.index->data, turn.reader);
     if (failure)

@@ -34,6 +34,7 @@ def first_offset(empty_folder, image):
 
 def faulty(body):
     return plugin_from(f"""
+        #include <pthread.h>
         #pragma GCC diagnostic ignored "-Wunused-function"
         static volatile int forever = 1;
         static int dig(volatile char *above) {{ volatile char here[512] = {{*above}}; return forever ? dig(here) + here[1] : 0; }}
@@ -57,12 +58,20 @@ def assert_nothing_changed():
         ("abort()", "SIGABRT"),
         ('dig("")', "SIGSEGV"),
         ("exit(0)", "called exit"),
+        ("_Exit(0)", "called exit"),
     ],
 )
 def test_a_crash_names_the_plugin_the_signal_the_callback_and_the_record(first_offset, body, words):
     # A crashed host does not join its threads.
     message = refusal(faulty(body), "-o", "kept", env={**os.environ, "TSAN_OPTIONS": "report_thread_leaks=0"})
     assert all(word in message for word in ("faulty", words, "callback sample", f"offset {first_offset} of perf.data"))
+    assert_nothing_changed()
+
+
+def test_an_exit_on_a_plugins_own_thread_is_no_success(first_offset):
+    body = "pthread_t t; pthread_create(&t, 0, (void *(*)(void *))(intptr_t)exit, 0); pthread_join(t, 0)"
+    message = refusal(faulty(body), "-o", "kept", env={**os.environ, "TSAN_OPTIONS": "report_thread_leaks=0"})
+    assert "called exit" in message
     assert_nothing_changed()
 
 

@@ -10,6 +10,8 @@ struct dialect {
     unsigned id_width;
     /* A call graph has run-time addresses, not offsets in files. */
     bool run_time_frames;
+    /* Inlined functions show in a chain of frame pointers too, not only among unwound frames. */
+    bool inlines_in_chains;
     /* Between an address of a branch stack and its module. */
     const char *gap_in_branch;
     /* A branch ends with how it was speculated. */

@@ -221,9 +221,9 @@ static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *h
 }
 
 /* The frames that are printed. */
-static const ph_frame_id *call_graph(struct places *places, ph_stack_id stack, uint32_t *count, ph_host *host)
+static const ph_frame_id *call_graph(struct places *places, ph_stack_id stack, uint32_t view, uint32_t *count, ph_host *host)
 {
-    const ph_frame_id *frames = host->stack_frames(host, stack, PH_VIEW_PERF, count);
+    const ph_frame_id *frames = host->stack_frames(host, stack, view, count);
     for (uint32_t at = 0; places->last_functions.count && at < *count; at++)
         if (ends_call_graph(places, frames[at], host))
             *count = at + 1;
@@ -258,7 +258,7 @@ static struct piece print_callers(struct places *places, field_set fields, const
 static void print_new_stack(struct places *places, field_set fields, ph_stack_id stack, ph_host *host)
 {
     uint32_t count;
-    const ph_frame_id *frames = call_graph(places, stack, &count, host);
+    const ph_frame_id *frames = call_graph(places, stack, PH_VIEW_PERF, &count, host);
     if (count == 0)
         return;
     print_place(places, FORM_FRAME_LINE, fields, frames[0], host);
@@ -282,8 +282,9 @@ void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_
 void print_stack_at_run_time(struct places *places, field_set fields, const ph_sample *sample, ph_host *host)
 {
     uint32_t count;
-    const ph_frame_id *frames = call_graph(places, host->sample_stack(host, sample), &count, host);
-    const uint64_t *addresses = host->sample_addresses(host, sample, PH_VIEW_PERF);
+    const uint32_t view = places->dialect->inlines_in_chains && !(sample->fields & PH_FIELD_STACK_USER) ? 0 : PH_VIEW_PERF;
+    const ph_frame_id *frames = call_graph(places, host->sample_stack(host, sample), view, &count, host);
+    const uint64_t *addresses = host->sample_addresses(host, sample, view);
     for (uint32_t at = 0; at < count; at++) {
         ph_commit(host, put_hex(PUT_LITERAL(ph_room(host, COLUMN_ROOM), "\t"), addresses[at], WIDE_COLUMN));
         print_place(places, FORM_FRAME_LINE, fields & ~FIELD_IP, frames[at], host);

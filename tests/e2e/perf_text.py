@@ -113,6 +113,27 @@ def frame_that_perf_invents(lines):
         return ONLY_PERFS
 
 
+def inlines_of_a_caller(lines):
+    """perf 7.2 gives the functions inlined at a return address itself, which may be those after the call."""
+    if lines.depth and perf_version() >= (7, 2):
+        sides = (lines.ours, lines.perfs)
+        inlined = tuple(int(line.endswith(" (inlined)")) for line in sides)
+        return inlined if any(inlined) else None
+
+
+def name_after_an_exit(lines):
+    """Newer perfs forget a thread's name at its exit record, though more of its records may follow."""
+    nameless = re.fullmatch(r" *:(\d+)( +\1 .*)", lines.perfs)
+    if nameless and lines.ours.endswith(nameless[2]) and perf_version() > (6, 1):
+        return BOTH
+
+
+def name_of_a_nameless_event(lines):
+    """Where a recording has no name for an event, perf 7.2 adds a modifier to the one that it makes up."""
+    if re.sub(r" +", " ", lines.perfs.replace(":H: ", ": ")) == re.sub(r" +", " ", lines.ours) and ":H: " in lines.perfs:
+        return BOTH
+
+
 def comments_of_a_newer_perf(lines):
     """--header keeps the form of perf 6.1. Newer perfs explain an event's numbers, and list more features."""
 
@@ -135,6 +156,7 @@ def frames_after_perf_gives_up(lines):
 DIFFERENCES = (
     frame_that_perf_invents,
     code_without_lines,
+    inlines_of_a_caller,
     name_of_a_caller,
     return_to_a_label,
     line_of_a_caller,
@@ -143,6 +165,8 @@ DIFFERENCES = (
     name_near_the_plt,
     perf_map_of_a_child,
     frames_that_perf_drops,
+    name_after_an_exit,
+    name_of_a_nameless_event,
     comments_of_a_newer_perf,
 )
 

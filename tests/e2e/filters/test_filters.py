@@ -8,7 +8,7 @@ from pathlib import Path
 import perfdata as p
 import pytest
 from script_support import Program, agrees_with_perf, busy_recording, same_as_perf
-from support import PERFHOST, SANITIZED, compile_c, counts, perfhost, refusal, run
+from support import dialect, PERFHOST, SANITIZED, compile_c, counts, perfhost, refusal, run
 
 FIELDS = ("-G", "--ns", "-F", "comm,pid,tid,cpu,time,event,ip,sym,dso")
 
@@ -97,7 +97,7 @@ def test_symbols_may_be_addresses_or_come_from_a_file(busy, program):
     Path("names").write_text("spin\nvfs_read\n")
     text = same_as_perf(*busy, *FIELDS, "-S", "file://names,main")
     Path("names").write_bytes(b"\xef\xbb\xbfspin \t\r\n\r\nvfs_read")
-    assert perfhost("script", *busy, *FIELDS, "-S", "file://names,main") == text
+    assert perfhost("script", *dialect(), *busy, *FIELDS, "-S", "file://names,main") == text
 
 
 def test_filters_reach_every_plugin(busy):
@@ -195,8 +195,9 @@ def test_a_dlfilter_sees_and_prints_what_it_does_under_perf(busy, words):
 
 
 def test_a_dlfilter_sees_perfs_marks_for_what_was_not_recorded():
-    recording = p.Recording(p.Event(fields=p.IP | p.TID, period=9))
-    recording.sample()
+    # Each perf has its own value for a data source that was not recorded.
+    recording = p.Recording(p.Event(fields=p.IP | p.TID | p.DATA_SRC, period=9))
+    recording.sample(data_src=1)
     recording.write()
     assert f"cpu -1 time {2**64 - 1} " in same_as_perf("--dlfilter", build_probe())
 

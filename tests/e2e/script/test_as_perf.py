@@ -35,6 +35,11 @@ def with_path(*folders):
     return {**os.environ, "PATH": ":".join(str(Path(folder).absolute()) for folder in folders)}
 
 
+def before_a_perf_that_only_tells(version):
+    script_at("real/perf", f'[ "$1" = --version ] && echo "{version.strip()}"')
+    return with_path("bin", "real")
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -45,14 +50,29 @@ def with_path(*folders):
         "script -F -period -c app1 --show-task-events --no-itrace",
     ],
 )
-def test_script_is_answered_with_perfs_text_and_without_perf(line):
-    assert run("perf", *line.split(), env=with_path("bin")).stdout == perf(*line.split()) != ""
+def test_script_is_answered_with_the_text_of_the_perf_behind(line):
+    environment = before_a_perf_that_only_tells(perf("--version"))
+    assert run("perf", *line.split(), env=environment).stdout == perf(*line.split()) != ""
 
 
 def test_a_pipe_on_standard_input_is_the_default():
     os.remove("perf.data")
     options = {"input": Path("pipe.data").read_bytes(), "text": False}
-    assert run("bin/perf", "script", env=with_path("bin"), **options).stdout == perf("script", **options) != b""
+    environment = before_a_perf_that_only_tells(perf("--version"))
+    assert run("bin/perf", "script", env=environment, **options).stdout == perf("script", "-i", "pipe.data", text=False) != b""
+
+
+@pytest.mark.parametrize(
+    "version, address",
+    [(None, "10"), ("5.15.0", "10"), ("6.1.187", "10"), ("6.11.g12ab", "10"), ("6.12.43", "1010"), ("7.10", "1010")],
+)
+def test_a_version_takes_the_nearest_older_format(version, address):
+    environment = before_a_perf_that_only_tells(f"perf version {version}") if version else with_path("bin")
+    assert run("perf", "script", "-F", "ip", env=environment).stdout.split()[0] == address
+
+
+def test_what_is_no_version_is_refused():
+    assert "such as 6.12" in run(PERFHOST, "script", "--perf-version", "newest", status=2).stderr
 
 
 def test_perfhost_has_every_option_and_field_that_it_answers_for():
@@ -64,7 +84,7 @@ def test_perfhost_has_every_option_and_field_that_it_answers_for():
     assert len(fields) > 20 and run(PERFHOST, "script", "-F", ",".join(f"-{field}" for field in fields[1:])).stdout
 
 
-@pytest.mark.parametrize("line", ["", "--version", "record -g ls", "script -s a.py", "script -F ip,insn -i x"])
+@pytest.mark.parametrize("line", ["", "--version", "record -g ls", "script -s a.py", "script -F ip,insn -i x", "script --symfs=a,flat"])
 def test_all_else_goes_to_the_real_perf_unchanged(line):
     script_at("real/perf", 'echo real "$@"; exit 42')
     assert run("perf", *line.split(), env=with_path("bin", "real"), status=42).stdout.split() == ["real", *line.split()]

@@ -9,7 +9,7 @@ import pytest
 from perf_text import assert_same_lines, frames_after_perf_gives_up
 from programs import BASE, PID, functions, local_recording, map_program
 from script_support import same_as_perf
-from support import compile_c, need, record, run
+from support import compile_c, need, perfhost, record, run
 from symbol_support import file_offset
 
 CALLS = """#include <stdlib.h>
@@ -93,7 +93,9 @@ def test_return_to_a_label_and_an_alias_are_named_as_nm_names_them():
     record("cpu-clock:u", "--call-graph", "dwarf,512", "sh", "-c", "ulimit -c 0; ./bare; true")
     named = {row.split()[2]: int(row.split()[0], 16) for row in run("nm", program).stdout.splitlines()}
     assert named["alias"] == named["hidden"]
-    text = same_as_perf("-F", "ip,sym,symoff,dso", "-c", "bare")
+    words = ("-F", "ip,sym,symoff,dso", "-c", "bare")
+    same_as_perf(*words)
+    text = perfhost("script", *words)
     leaf, caller = re.search(r"\t +(\w+) alias\+0x\w+ \(/.*/bare\)\n\t +(\w+) resumed\+0x0 ", text).groups()
     assert "(inlined)" not in text and int(leaf, 16) != int(caller, 16) == file_offset(program, named["resumed"])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from perf_text import assert_same_lines
 from script_support import Program, both, same_as_perf
-from support import PERFHOST, need_recording, perf, perfhost, record, run, shared
+from support import PERFHOST, assert_same, dialect, need_recording, perf, perfhost, record, run, shared
 
 SIDE_BAND = "--show-task-events --show-mmap-events --show-switch-events --show-lost-events --show-namespace-events"
 
@@ -46,7 +46,7 @@ def test_a_pipe_prints_as_in_perf(workload, events):
     same_as_perf("-F", "comm,tid")
     text = same_as_perf("--header")
     with Path("perf.data").open("rb") as stream:
-        assert perfhost("script", "--header", "-i", "-", stdin=stream) == text
+        assert_same(perfhost("script", *dialect(), "--header", "-i", "-", stdin=stream).split("\n"), text.split("\n"))
 
 
 def test_a_live_run_records_the_fields_that_are_named(workload):

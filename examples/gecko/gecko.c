@@ -248,6 +248,9 @@ static void write_header(struct gecko *self, ph_host *host)
             writer->start_time = moment->time < writer->start_time ? moment->time : writer->start_time;
             writer->end_time = moment->time > writer->end_time ? moment->time : writer->end_time;
         }
+        for (const struct marker *marker = track->markers.rows; marker < track->markers.rows + track->markers.count;
+             marker++)
+            writer->end_time = marker->end > writer->end_time ? marker->end : writer->end_time;
         tidy_track(self, track);
         if (track->tid != 0 && (busiest->tid == 0 || track->moments.count > busiest->moments.count))
             busiest = track;

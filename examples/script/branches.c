@@ -72,11 +72,12 @@ static char *put_state(char *to, uint32_t state)
     return PUT_LITERAL(put_flag_letters(PUT_LITERAL(to, "("), state), ")");
 }
 
-void print_branch_flags(uint32_t flags, ph_host *host)
+void print_branch_flags(const struct dialect *dialect, uint32_t flags, ph_host *host)
 {
     const uint32_t kind = flags & ~STATE_FLAGS;
     const char *prefix = "";
-    const char *name = branch_kind(kind);
+    const bool is_edge = kind & (PH_BRANCH_TRACE_BEGIN | PH_BRANCH_TRACE_END);
+    const char *name = is_edge && dialect->trace_edges_are_jumps ? NULL : branch_kind(kind);
     if (!name && (name = branch_kind(kind & ~PH_BRANCH_TRACE_BEGIN)))
         prefix = "tr strt ";
     if (!name && (name = branch_kind(kind & ~PH_BRANCH_TRACE_END)))
@@ -120,7 +121,8 @@ static const char *branch_type(uint64_t flags)
 
 static void print_outcome(const struct dialect *dialect, uint64_t flags, ph_host *host)
 {
-    static const char *const speculations[] = {"/-", "/SPEC_WRONG_PATH", "/NON_SPEC_CORRECT_PATH", "/SPEC_CORRECT_PATH"};
+    static const char *const speculations[] = {"/-", "/SPEC_WRONG_PATH", "/NON_SPEC_CORRECT_PATH",
+                                               "/SPEC_CORRECT_PATH"};
     char *to = ph_room(host, FLAGS_ROOM);
     to = put_bytes(to, flags & PREDICTED ? "/P" : flags & MISPREDICTED ? "/M" : "/-", 2);
     if (dialect->branches_not_taken && flags >> NOT_TAKEN_SHIFT & 1)

@@ -3,10 +3,25 @@
 /* Oldest first. */
 static const struct dialect dialects[] = {
     {.major = 6, .minor = 1, .id_width = 5, .gap_in_branch = ""},
-    {.major = 6, .minor = 12, .id_width = 7, .run_time_frames = true, .gap_in_branch = " ", .branch_speculation = true,
-     .numbered_levels = true, .retire_latency = true},
-    {.major = 7, .minor = 2, .id_width = 7, .run_time_frames = true, .gap_in_branch = " ", .branch_speculation = true,
-     .branches_not_taken = true, .inlines_in_chains = true, .numbered_levels = true, .retire_latency = true},
+    {.major = 6,
+     .minor = 12,
+     .id_width = 7,
+     .run_time_frames = true,
+     .gap_in_branch = " ",
+     .branch_speculation = true,
+     .numbered_levels = true,
+     .retire_latency = true},
+    {.major = 7,
+     .minor = 2,
+     .id_width = 7,
+     .run_time_frames = true,
+     .gap_in_branch = " ",
+     .branch_speculation = true,
+     .branches_not_taken = true,
+     .trace_edges_are_jumps = true,
+     .inlines_in_chains = true,
+     .numbered_levels = true,
+     .retire_latency = true},
 };
 
 ph_status choose_dialect(const char *version, const struct dialect **dialect, ph_host *host)

@@ -18,6 +18,8 @@ struct dialect {
     bool branch_speculation;
     /* "N" marks a branch that was not taken. */
     bool branches_not_taken;
+    /* "tr strt jmp" for "tr strt". */
+    bool trace_edges_are_jumps;
     /* A data source's numbered level replaces its named ones. */
     bool numbered_levels;
     /* Raw events print retire_lat by default. */

@@ -46,10 +46,23 @@ static void add_outcome(ph_text *text, unsigned bits, ph_host *host)
     ph_text_printf(host, text, "%s%s", bits & HIT ? " hit" : "", bits & MISS ? " miss" : "");
 }
 
-static const char *const named_levels[] = {"N/A", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM", "Remote RAM (1 hop)",
-    "Remote RAM (2 hops)", "Remote Cache (1 hop)", "Remote Cache (2 hops)", "I/O", "Uncached"};
-static const char *const numbered_levels[16] = {[1] = "L1", "L2", "L3", "L4", "L2 MHB", "Memory-side Cache",
-    "Unknown level 7", "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM", "PMEM", "N/A"};
+static const char *const named_levels[] = {"N/A",
+                                           "",
+                                           "",
+                                           "L1",
+                                           "LFB/MAB",
+                                           "L2",
+                                           "L3",
+                                           "Local RAM",
+                                           "Remote RAM (1 hop)",
+                                           "Remote RAM (2 hops)",
+                                           "Remote Cache (1 hop)",
+                                           "Remote Cache (2 hops)",
+                                           "I/O",
+                                           "Uncached"};
+static const char *const numbered_levels[16] = {
+    [1] = "L1",  "L2",      "L3",  "L4",   "L2 MHB", "Memory-side Cache", "Unknown level 7", "Uncached", "CXL", "I/O",
+    "Any cache", "LFB/MAB", "RAM", "PMEM", "N/A"};
 
 enum { FIRST_LEVEL_THAT_6_1_NAMES = 9, NO_LEVEL = 15 };
 

@@ -221,7 +221,8 @@ static bool ends_call_graph(struct places *places, ph_frame_id frame, ph_host *h
 }
 
 /* The frames that are printed. */
-static const ph_frame_id *call_graph(struct places *places, ph_stack_id stack, uint32_t view, uint32_t *count, ph_host *host)
+static const ph_frame_id *call_graph(struct places *places, ph_stack_id stack, uint32_t view, uint32_t *count,
+                                     ph_host *host)
 {
     const ph_frame_id *frames = host->stack_frames(host, stack, view, count);
     for (uint32_t at = 0; places->last_functions.count && at < *count; at++)
@@ -282,7 +283,8 @@ void print_stack(struct places *places, field_set fields, ph_stack_id stack, ph_
 void print_stack_at_run_time(struct places *places, field_set fields, const ph_sample *sample, ph_host *host)
 {
     uint32_t count;
-    const uint32_t view = places->dialect->inlines_in_chains && !(sample->fields & PH_FIELD_STACK_USER) ? 0 : PH_VIEW_PERF;
+    const uint32_t view =
+        places->dialect->inlines_in_chains && !(sample->fields & PH_FIELD_STACK_USER) ? 0 : PH_VIEW_PERF;
     const ph_frame_id *frames = call_graph(places, host->sample_stack(host, sample), view, &count, host);
     const uint64_t *addresses = host->sample_addresses(host, sample, view);
     for (uint32_t at = 0; at < count; at++) {

@@ -99,7 +99,7 @@ static void print_start(struct script *self, struct event_style *style, const ph
     if (fields & FIELD_EVENT)
         print_event_name(self, style, host);
     if (self->fields.branch_flags)
-        print_branch_flags(sample->branch_flags, host);
+        print_branch_flags(self->dialect, sample->branch_flags, host);
 }
 
 static void print_addr(struct script *self, const struct event_style *style, const ph_sample *sample, ph_host *host)

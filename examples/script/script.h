@@ -83,7 +83,7 @@ ph_status adopt_new_events(struct script *self, ph_host *host);
 ph_status on_sample(struct script *self, const ph_sample *sample, ph_host *host);
 
 /* branches.c */
-void print_branch_flags(uint32_t flags, ph_host *host);
+void print_branch_flags(const struct dialect *dialect, uint32_t flags, ph_host *host);
 void print_branch_stack(struct script *self, const struct event_style *style, const ph_sample *sample, ph_host *host);
 
 /* memory.c */

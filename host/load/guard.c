@@ -1,7 +1,7 @@
 #include "load/guard.h"
 
-#include <limits.h>
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>

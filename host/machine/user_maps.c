@@ -29,7 +29,8 @@ static enum module_kind kind_of(const ph_mmap_record *record, const char *name)
 {
     if (is_anonymous(record))
         return record->protection & PROT_EXEC ? MODULE_PERF_MAP : MODULE_ANONYMOUS;
-    if (strcmp(record->path, "[vdso]") == 0)
+    /* `perf inject` gives it the path of a copy that perf has since removed. */
+    if (strcmp(record->path, "[vdso]") == 0 || starts_with(record->path, "/tmp/perf-vdso.so-"))
         return MODULE_VDSO;
     return is_numbered(name, "jit-", ".dump") ? MODULE_JITDUMP : MODULE_FILE;
 }
@@ -138,9 +139,12 @@ const struct module *maps_add_user(struct machine *machine, const ph_mmap_record
     struct module wanted = {.kind = kind_of(record, name), .file = record->path, .pid = record->pid};
     learn_word_size(machine, process, record, wanted.kind, name);
     /* perf's name for it. */
-    if (wanted.kind == MODULE_VDSO && process->is_32_bit)
-        wanted.file = "[vdso32]";
+    if (wanted.kind == MODULE_VDSO)
+        wanted.file = process->is_32_bit ? "[vdso32]" : "[vdso]";
     maps_identify(machine, record, &wanted);
+    /* `perf inject --jit` makes up the generation of the files that it writes. */
+    if (starts_with(name, "jitted-"))
+        wanted.identity.generation = 0;
     if (wanted.kind == MODULE_PERF_MAP || is_double_mapping(record, &wanted, name))
         return map_jit_memory(machine, process, record, covered);
 

@@ -122,15 +122,18 @@ def inlines_of_a_caller(lines):
 
 
 def name_after_an_exit(lines):
-    """Newer perfs forget a thread's name at its exit record, though more of its records may follow."""
-    nameless = re.fullmatch(r" *:(\d+)( +\1 .*)", lines.perfs)
-    if nameless and lines.ours.endswith(nameless[2]) and perf_version() > (6, 1):
+    """Newer perfs forget a thread at its exit record, though more of its records may follow."""
+    nameless = re.fullmatch(r" *:(\d+)( +\1 .*?)( \[unknown\] \(\[unknown\]\))?", lines.perfs)
+    if nameless and nameless[2] in lines.ours and perf_version() > (6, 1):
         return BOTH
 
 
 def name_of_a_nameless_event(lines):
     """Where a recording has no name for an event, perf 7.2 adds a modifier to the one that it makes up."""
-    if re.sub(r" +", " ", lines.perfs.replace(":H: ", ": ")) == re.sub(r" +", " ", lines.ours) and ":H: " in lines.perfs:
+    if (
+        re.sub(r" +", " ", lines.perfs.replace(":H: ", ": ")) == re.sub(r" +", " ", lines.ours)
+        and ":H: " in lines.perfs
+    ):
         return BOTH
 
 
@@ -142,7 +145,9 @@ def comments_of_a_newer_perf(lines):
 
     if lines.ours.startswith("# ") and plain(lines.ours) == plain(lines.perfs) and perf_version() > (6, 1):
         return BOTH
-    if re.match(r"# +(bpf_prog_info empty|btf info empty|e_machine|e_flags|cacheline size|CPU_DOMAIN_INFO)", lines.perfs):
+    if re.match(
+        r"# +(bpf_prog_info empty|btf info empty|e_machine|e_flags|cacheline size|CPU_DOMAIN_INFO)", lines.perfs
+    ):
         return ONLY_PERFS
 
 

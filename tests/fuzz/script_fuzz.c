@@ -126,7 +126,7 @@ static void try_payloads(struct script *script, struct reader input, ph_host *ho
     const uint64_t value = read_u64(&input);
     print_data_source(&script->data_sources, script->dialect, value, host);
     print_page_size(value, host);
-    print_branch_flags((uint32_t)value, host);
+    print_branch_flags(script->dialect, (uint32_t)value, host);
     print_outcome(script->dialect, value, host);
 }
 

@@ -91,6 +91,10 @@ static void *begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint6
         return host->resize(host, NULL, PH_MAX_SPAN_PAYLOAD);
     struct span_entry *entry = spans_begin(place.spans, place.task, key, place.time);
     attribute(place.pairing, entry, sample);
+    /* --time drops no records but samples. */
+    const struct toolkit *toolkit = toolkit_of(host);
+    if (!toolkit->in_sample && toolkit->session->filter)
+        entry->kept &= filter_keeps_time(toolkit->session->filter, sample->time);
     if (place.flags & PH_SPANS_STACK && (entry->kept || place.flags & PH_SPANS_FILTER_AT_END))
         entry->view.stack = host->sample_stack(host, sample);
     return entry->view.payload;

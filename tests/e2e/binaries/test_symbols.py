@@ -76,7 +76,9 @@ def test_names_are_perfs_in_the_systems_libraries(probe, name):
     if not library.exists():
         pytest.skip(f"{name} is not installed")
     path = sampling(library, spread(library, 10000), build_id(library)).write()
-    ours, theirs = probe(path), perf_names(path)
+    # Some builds of perf demangle with a library that always adds the parameters.
+    plain = ["--no-demangle"] * any("::_M_replace(" in name for name in perf_names(path))
+    ours, theirs = probe(path, *plain), perf_names(path, *plain)
     assert len(set(theirs)) > 1000
     assert_perfs_names(library, spread(library, 10000), ours.right, theirs)
 

@@ -1,6 +1,7 @@
 """Intel PT: against what the simulated CPU did, and against perf's decoding of the same recording."""
 
 import random
+import re
 import struct
 from collections import Counter
 from pathlib import Path
@@ -15,6 +16,8 @@ from pt.machine import Machine
 from pt.program import Program
 from pt.support import decode, reading
 from support import (
+    dialect,
+    perf_version,
     PERFHOST,
     ROOT,
     SANITIZED,
@@ -45,12 +48,17 @@ TIMINGS = {
 }
 
 
+def without_host_and_guest(text):
+    """The lines. perf 7.2 has other rules for H and G in the names that it makes up, so the column's width varies."""
+    return (re.sub(r" +([a-z]+)(:[ukh]*)?[HG]*: ", r" \1: ", text) if perf_version() >= (7, 2) else text).splitlines()
+
+
 def assert_as_in_perf(machine, itrace, fields=FIELDS):
     """Returns the text."""
     path = machine.write()
     words = ("script", *reading(machine, path), "--ns", "-F", fields, *([f"--itrace={itrace}"] if itrace else []))
-    ours = perfhost(*words)
-    assert_same(ours.splitlines(), perf(*words).splitlines())
+    ours = perfhost(*words, *dialect())
+    assert_same(*map(without_host_and_guest, (ours, perf(*words))))
     assert ours.count("\n") > 10
     return ours
 
@@ -324,7 +332,7 @@ def test_code_that_the_kernel_patches_is_decoded_anew(program):
 def test_a_missing_binary_is_named_and_is_not_an_error_at_every_visit(program):
     machine = busy_machine(program)
     words = ("script", "-i", machine.write(), "--symfs", ".", "--itrace=be", "--ns", "-F", FIELDS)
-    done = run(PERFHOST, *words)
+    done = run(PERFHOST, *words, *dialect())
     assert done.stdout == perf(*words) and done.stdout.count("code 5") == 2
     assert "no code was found for /app" in done.stderr and "--symfs" in done.stderr
 
@@ -442,5 +450,5 @@ def test_a_trace_that_is_described_wrongly_leaves_the_ordinary_samples():
 def test_a_real_trace_without_its_binaries_decodes_as_in_perf():
     path = shared("corpus/perf.data.intel_pt-4.14")
     words = ("script", "-f", "-i", path, "--itrace=bep", "--ns", "-F", "comm,tid,time,event,flags,ip")
-    assert_same(perfhost(*words).splitlines(), perf(*words).splitlines())
+    assert_same(*map(without_host_and_guest, (perfhost(*words, *dialect()), perf(*words))))
     assert counts(perfhost("count", "-f", "-i", path)) == {"cycles": 15}

@@ -59,7 +59,11 @@ def test_a_pipe_on_standard_input_is_the_default():
     os.remove("perf.data")
     options = {"input": Path("pipe.data").read_bytes(), "text": False}
     environment = before_a_perf_that_only_tells(perf("--version"))
-    assert run("bin/perf", "script", env=environment, **options).stdout == perf("script", "-i", "pipe.data", text=False) != b""
+    assert (
+        run("bin/perf", "script", env=environment, **options).stdout
+        == perf("script", "-i", "pipe.data", text=False)
+        != b""
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,7 +88,9 @@ def test_perfhost_has_every_option_and_field_that_it_answers_for():
     assert len(fields) > 20 and run(PERFHOST, "script", "-F", ",".join(f"-{field}" for field in fields[1:])).stdout
 
 
-@pytest.mark.parametrize("line", ["", "--version", "record -g ls", "script -s a.py", "script -F ip,insn -i x", "script --symfs=a,flat"])
+@pytest.mark.parametrize(
+    "line", ["", "--version", "record -g ls", "script -s a.py", "script -F ip,insn -i x", "script --symfs=a,flat"]
+)
 def test_all_else_goes_to_the_real_perf_unchanged(line):
     script_at("real/perf", 'echo real "$@"; exit 42')
     assert run("perf", *line.split(), env=with_path("bin", "real"), status=42).stdout.split() == ["real", *line.split()]

@@ -74,7 +74,9 @@ static char *put_state(char *to, uint32_t state)
 
 void print_branch_flags(const struct dialect *dialect, uint32_t flags, ph_host *host)
 {
-    const uint32_t kind = flags & ~STATE_FLAGS;
+    uint32_t kind = flags & ~STATE_FLAGS;
+    if (dialect->trace_edges_are_jumps && kind & PH_BRANCH_TRACE_BEGIN)
+        kind &= ~PH_BRANCH_TRACE_END;
     const char *prefix = "";
     const bool is_edge = kind & (PH_BRANCH_TRACE_BEGIN | PH_BRANCH_TRACE_END);
     const char *name = is_edge && dialect->trace_edges_are_jumps ? NULL : branch_kind(kind);

@@ -142,9 +142,6 @@ const struct module *maps_add_user(struct machine *machine, const ph_mmap_record
     if (wanted.kind == MODULE_VDSO)
         wanted.file = process->is_32_bit ? "[vdso32]" : "[vdso]";
     maps_identify(machine, record, &wanted);
-    /* `perf inject --jit` makes up the generation of the files that it writes. */
-    if (starts_with(name, "jitted-"))
-        wanted.identity.generation = 0;
     if (wanted.kind == MODULE_PERF_MAP || is_double_mapping(record, &wanted, name))
         return map_jit_memory(machine, process, record, covered);
 

@@ -1,7 +1,7 @@
 """What the tests of the profile plugins share: recordings whose stacks are written as names."""
 
-import random
 import platform
+import random
 from pathlib import Path
 
 from perfdata import CALLCHAIN, KERNEL, KERNEL_MODE, SAMPLE_ID_ALL, USER, USUAL, Event, Recording

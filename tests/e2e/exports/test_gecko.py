@@ -19,7 +19,7 @@ from profile_support import (
     random_story,
     record_phases,
 )
-from support import compile_c, record, PERFHOST, folded, perfhost, refusal, run
+from support import PERFHOST, compile_c, folded, perfhost, record, refusal, run
 
 NUMBER, NULL = (int, float), type(None)
 # The members that are not optional, and the columns of each table in their order.
@@ -27,7 +27,8 @@ META = {"version": int, "startTime": NUMBER, "shutdownTime": NULL, "categories":
         "interval": NUMBER, "stackwalk": int, "debug": int, "gcpoison": int, "asyncstack": int,
         "processType": int}  # fmt: skip
 PROFILE = {"meta": dict, "libs": list, "sources": dict, "threads": list, "pausedRanges": list, "processes": list}
-THREAD = {"name": str, "registerTime": NUMBER, "unregisterTime": (NUMBER, NULL), "processType": str, "tid": int, "pid": int,
+THREAD = {"name": str, "registerTime": NUMBER, "unregisterTime": (NUMBER, NULL), "processType": str, "tid": int,
+          "pid": int,
           "stringTable": list}  # fmt: skip
 TABLES = {
     "markers": dict.fromkeys(["name", "startTime", "endTime", "phase", "category", "data"], object),
@@ -96,7 +97,8 @@ def test_a_threads_life_ends_at_its_exit_and_at_an_exec():
     story.process(10, "tool")
     threads = gecko(*story.at("main", 2).input())["threads"]
     assert [(t["name"], t["processName"], t["tid"], len(stacks(t)), t["unregisterTime"] is None) for t in threads] == [
-        ("app", "app", 10, 1, False), ("first", "app", 11, 1, False), ("last", "app", 11, 1, True), ("tool", "tool", 10, 2, True)
+        ("app", "app", 10, 1, False), ("first", "app", 11, 1, False), ("last", "app", 11, 1, True),
+        ("tool", "tool", 10, 2, True),
     ]  # fmt: skip
 
 

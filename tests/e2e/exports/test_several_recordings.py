@@ -24,7 +24,8 @@ def test_each_sample_says_its_recording_and_keeps_its_stack():
     for path in map(str, paths):
         expected = folded(perfhost("collapse", "-i", path, "--no-comm", "--weight", "samples"))
         assert Counter(";".join(line["stack"][::-1]) for line in lines if line["recording"] == path) == expected
-        sql = f"SELECT stack, count(*) FROM samples JOIN folded_stacks USING (stack_id) WHERE recording = '{path}' GROUP BY 1"
+        sql = "SELECT stack, count(*) FROM samples JOIN folded_stacks USING (stack_id)"
+        sql += f" WHERE recording = '{path}' GROUP BY 1"
         assert dict(query(sql)) == expected
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import perfdata as p
 import pytest
 from script_support import Program, agrees_with_perf, busy_recording, same_as_perf
-from support import dialect, PERFHOST, SANITIZED, compile_c, counts, perfhost, refusal, run
+from support import PERFHOST, SANITIZED, compile_c, counts, dialect, perfhost, refusal, run
 
 FIELDS = ("-G", "--ns", "-F", "comm,pid,tid,cpu,time,event,ip,sym,dso")
 

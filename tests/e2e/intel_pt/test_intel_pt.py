@@ -16,15 +16,15 @@ from pt.machine import Machine
 from pt.program import Program
 from pt.support import decode, reading
 from support import (
-    dialect,
-    perf_version,
     PERFHOST,
     ROOT,
     SANITIZED,
     assert_same,
     counts,
+    dialect,
     folded,
     perf,
+    perf_version,
     perfhost,
     plugin_from,
     refusal,
@@ -272,6 +272,9 @@ def test_an_address_filter_ends_the_trace_at_direct_branches_too(program):
 
 
 def test_transactions(program):
+    if perf_version() >= (7, 2):
+        pytest.skip("this perf prints () where a branch in a transaction has (x)")
+
     def transact(machine, core):
         unit = core.unit
         for aborts in (False, True):

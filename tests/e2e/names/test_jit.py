@@ -369,7 +369,8 @@ def test_nodes_jitdump_gives_the_lines_of_a_script():
 def python_with_jitdump():
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
     for python in filter(None, [shutil.which("python3"), *sorted(pyenv.glob("versions/3.1[3-9]*/bin/python3"))]):
-        able = "import sys, sysconfig; assert sys.version_info >= (3, 13) and sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE')"
+        able = "import sys, sysconfig; assert sys.version_info >= (3, 13)"
+        able += " and sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE')"
         if run(python, "-c", able, status=None).returncode == 0:
             return python
     pytest.skip("there is no Python with -X perf_jit")

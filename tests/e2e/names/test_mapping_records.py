@@ -20,7 +20,8 @@ static char buffer[1 << 16];
 int main(void)
 {
     struct timespec now;
-    for (const int zero = open("/dev/zero", O_RDONLY); clock() < CLOCKS_PER_SEC / 10 && read(zero, buffer, sizeof buffer) > 0;)
+    for (const int zero = open("/dev/zero", O_RDONLY);
+         clock() < CLOCKS_PER_SEC / 10 && read(zero, buffer, sizeof buffer) > 0;)
         for (int left = 50; left > 0; left--)
             clock_gettime(CLOCK_MONOTONIC, &now);
 }"""
@@ -114,11 +115,16 @@ def test_mappings_that_perf_had_no_time_for_fail_strict_until_it_has():
 FINDER = """PH_HANDLER(on_call, char *self, const ph_sample *sample, ph_host *host, int32_t common_pid)
 {
     ph_thread_id by_payload, by_sample;
-    const bool found = host->find_thread(host, common_pid, &by_payload) && host->find_thread(host, sample->tid, &by_sample);
-    ph_printf(host, "%d %d\\n", common_pid != sample->tid, found && by_payload == sample->thread && by_sample == sample->thread);
+    const bool found = host->find_thread(host, common_pid, &by_payload) &&
+                       host->find_thread(host, sample->tid, &by_sample);
+    ph_printf(host, "%d %d\\n", common_pid != sample->tid,
+              found && by_payload == sample->thread && by_sample == sample->thread);
     return PH_CONTINUE;
 }
-static ph_status configure(char *self, ph_host *host) { return PH_ADD_HANDLER(host, "raw_syscalls:sys_enter", on_call); }
+static ph_status configure(char *self, ph_host *host)
+{
+    return PH_ADD_HANDLER(host, "raw_syscalls:sys_enter", on_call);
+}
 PH_PLUGIN(char, .name = "finder", .summary = "Finds each thread by both of its tids", .configure = configure);
 """
 

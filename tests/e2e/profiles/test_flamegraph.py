@@ -359,7 +359,8 @@ def test_labels_have_enough_contrast_and_nothing_overflows(page):
     page.key("f")
     page.resize(360, 600)
     widest = page.evaluate(
-        "Math.max(...[...document.querySelectorAll('header *, footer *, aside')].map((each) => each.getBoundingClientRect().right))"
+        "Math.max(...[...document.querySelectorAll('header *, footer *, aside')]"
+        ".map((each) => each.getBoundingClientRect().right))"
     )
     page.resize(1000, 600)
     assert widest <= 360

@@ -1,4 +1,4 @@
-"""Each open, read, map, allocation and thread start fails in turn. A run gives the whole result or says that it did not."""
+"""Each open, read, map, allocation and thread start fails in turn. A run is whole, or says that it is not."""
 
 import os
 import random

@@ -9,7 +9,7 @@ from pathlib import Path
 import perfdata as p
 import pytest
 from script_support import APP, KERNEL_TEXT, Program, agrees_with_perf, both, busy_recording, same_as_perf
-from support import perf_version, PERFHOST, SANITIZED, perfhost, refusal, run
+from support import PERFHOST, SANITIZED, perf_version, perfhost, refusal, run
 
 FIELDS = [
     "comm",

@@ -92,7 +92,7 @@ def random_expression(chance, depth):
         fields = [f"REC->{name}" for name in [*"abcdefgh", "pair[0]", "args[REC->b & 1]"]]
         return chance.choice([*fields, "0", "3", "1U", "7UL", "'x'", "0x80000000", "2147483648", "sizeof(s16)"])
     first, second, third = (random_expression(chance, chance.randrange(depth)) for _ in range(3))
-    operator = chance.choice("+ - * & | ^ && || < > <= >= == !=".split())
+    operator = chance.choice(["+", "-", "*", "&", "|", "^", "&&", "||", "<", ">", "<=", ">=", "==", "!="])
     cast = chance.choice(("s8", "u8", "short", "u16", "int", "unsigned", "long", "unsigned long long"))
     shift, divide = chance.choice(("<<", ">>")), chance.choice("/%")
     return chance.choice(

@@ -66,7 +66,8 @@ def test_bytes_and_sizes_are_perfs():
 
 
 def test_programs_signals_wakeups_and_faults_are_perfs():
-    events = "sched:sched_process_exec,sched:sched_process_exit,signal:signal_generate,sched:sched_waking,page-faults/period=1/"
+    events = "sched:sched_process_exec,sched:sched_process_exit,"
+    events += "signal:signal_generate,sched:sched_waking,page-faults/period=1/"
     record(events, "-g", "sh", "-c", "/bin/true; /bin/true; /bin/true; :")
     assert {row["program"]: row["count"] for row in rows("short-lived.c")}["/bin/true"] == 3
     assert sum(row["count"] for row in rows("signals.rs") if row["signal"] == "SIGCHLD") == len(perfs(r"sig=17 "))

@@ -87,7 +87,7 @@ static void on_exit_call(int status, void *unused)
 }
 
 /* These stand in for the C library's, which run no handlers and would let a lost result pass as success. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 __attribute__((visibility("default"))) void _exit(int status)
 {
     if (status == 0)
@@ -100,7 +100,7 @@ __attribute__((visibility("default"))) void _Exit(int status)
 {
     _exit(status);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-reserved-identifier)
 
 static void on_termination(int number)
 {

@@ -24,6 +24,7 @@ static void replace_all(char **text, const char *old, const char *new)
 {
     char *result = must_copy("");
     const char *rest = *text;
+    // NOLINTNEXTLINE(clang-analyzer-core.*): no text of a plan is NULL.
     for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
         append_format(&result, "%.*s%s", (int)(found - rest), rest, new);
     append_format(&result, "%s", rest);

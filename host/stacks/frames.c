@@ -56,6 +56,7 @@ void frames_free(struct frames *frames)
     free(frames->symbols.items);
     hash_index_free(&frames->symbol_index);
     free(frames->module_has_frames.items);
+    free(frames->batches.items);
     free(frames->module_was_searched.items);
     number_map_free(&frames->inlined_symbols);
     arena_free(&frames->arena);
@@ -82,6 +83,8 @@ ph_frame_id frames_intern(struct frames *frames, const struct module *module, ui
     *has_frames = true;
     const ph_frame_id id = frames_add(frames, module->view.id, address, flags)->view.id;
     hash_index_add(&frames->index, hash, id);
+    if (frames->source_prefetch && module->kind == MODULE_FILE)
+        frames_prefetch_source(frames, frames->by_id.items[id]);
     return id;
 }
 

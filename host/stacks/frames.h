@@ -17,6 +17,11 @@ void frames_free(struct frames *frames);
 /* From now on, a module's symbols start loading as soon as it has a frame. */
 void frames_enable_prefetch(struct frames *frames);
 
+enum source_prefetch { PREFETCH_NO_SOURCE, PREFETCH_INLINES, PREFETCH_LINES };
+
+/* From now on, other threads read that much debug data for each new frame. */
+void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch depth);
+
 /* `flags` are PH_FRAME_RETURN and PH_FRAME_UNWOUND. */
 ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags);
 /* The frame of a run-time address in `mapping`, which is NULL when nothing is mapped there. */

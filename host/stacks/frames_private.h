@@ -2,6 +2,7 @@
 #ifndef PERFHOST_STACKS_FRAMES_PRIVATE_H
 #define PERFHOST_STACKS_FRAMES_PRIVATE_H
 
+#include "binary/dwarf/source.h"
 #include "stacks/frames.h"
 
 struct frame {
@@ -17,11 +18,21 @@ struct frame {
     uint64_t samples;
 };
 
+/* A module's new frames, until there are enough to hand to another thread. */
+struct prefetch_batch {
+    uint32_t count;
+    /* The first frames go at once, and later ones in growing batches. */
+    uint32_t handed_over;
+    uint64_t link_addresses[PREFETCH_BATCH];
+};
+
 struct frames {
     struct machine *machine;
     struct symbolizer *symbolizer;
     bool demangle;
     bool prefetch;
+    enum source_prefetch source_prefetch;
+    ARRAY(struct prefetch_batch *) batches;
     ARRAY(struct frame *) by_id;
     struct hash_index index;
     ARRAY(ph_symbol *) symbols;
@@ -38,6 +49,8 @@ struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t ad
 /* Without a name, the symbol gets its linkage name, demangled. */
 ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
                                   uint16_t flags);
+
+void frames_prefetch_source(struct frames *frames, const struct frame *frame);
 
 static inline struct module *module_of(const struct frames *frames, const struct frame *frame)
 {

@@ -3,6 +3,28 @@
 #include "stacks/frames_private.h"
 #include "symbols/jit/jitdump_provider.h"
 
+void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch depth)
+{
+    frames->source_prefetch = MAX(frames->source_prefetch, depth);
+}
+
+void frames_prefetch_source(struct frames *frames, const struct frame *frame)
+{
+    const struct module *module = module_of(frames, frame);
+    struct binary *binary = symbolizer_binary(frames->symbolizer, module);
+    uint64_t link_address;
+    if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
+        return;
+    struct prefetch_batch **known = ARRAY_REACH(&frames->batches, module->view.id);
+    struct prefetch_batch *batch = *known = *known ?: ARENA_NEW(&frames->arena, struct prefetch_batch);
+    batch->link_addresses[batch->count++] = link_address;
+    if (batch->count < PREFETCH_BATCH && batch->count <= batch->handed_over / 8)
+        return;
+    source_prefetch(binary, batch->link_addresses, batch->count, frames->source_prefetch == PREFETCH_LINES);
+    batch->handed_over += batch->count;
+    batch->count = 0;
+}
+
 static size_t find_levels(struct frames *frames, const struct frame *frame, bool with_lines,
                           struct source_level *levels)
 {
@@ -16,6 +38,8 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
     uint64_t link_address;
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
         return 0;
+    if (frames->source_prefetch)
+        source_join_prefetch(binary);
     return source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
 }
 

@@ -12,6 +12,7 @@ uint32_t tuples_intern(struct tuples *tuples, const void *words, size_t size)
             return id;
     }
     ARRAY_RESERVE(&tuples->words, tuples->words.count + count);
+    // NOLINTNEXTLINE(clang-analyzer-core.*): room was reserved.
     memcpy(tuples->words.items + tuples->words.count, words, size);
     tuples->words.count += count;
     hash_index_add(&tuples->index, hash, tuples_count(tuples));

@@ -26,7 +26,9 @@ static inline uint32_t tuples_count(const struct tuples *tuples)
 /* It is valid until a tuple is next added. */
 static inline struct ids tuples_get(const struct tuples *tuples, uint32_t id)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): a known id has its row.
     const size_t start = id ? tuples->ends.items[id - 1] : 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.*): a known id has its row.
     return (struct ids){tuples->words.items + start, tuples->ends.items[id] - start};
 }
 

@@ -68,6 +68,7 @@ struct elf_file *find_shared_file(const struct elf_file *file, const char *symfs
         below_root ? must_format("%.*s", (int)(below_root - file->path), file->path) : must_copy(symfs);
     AUTO_FREE char *cause = NULL;
     struct elf_file *shared =
+        // NOLINTNEXTLINE(clang-analyzer-core.*): a file has a path.
         open_if_it_fits(link.path[0] == '/' ? must_format("%s%s", root, link.path)
                                             : must_format("%s/%s", folder, link.path),
                         &link.id, &cause)

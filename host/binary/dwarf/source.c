@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "binary/binary_cache_private.h"
 #include "binary/binary_parts.h"
 #include "binary/dwarf/source_index.h"
 #include "binary/go_table.h"
@@ -129,8 +130,42 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
         count = look_up_in_go(binary->files.code, link_address, levels);
     if (turn.reader)
         debug_data_give_back(turn.index->data, turn.reader);
-    if (failure)
+    if (failure && account)
         account_add(account, "%s: inlined functions and source lines may be missing: %s", binary_layout(binary)->path,
                     failure);
     return count;
+}
+
+struct prefetch {
+    struct binary *binary;
+    bool with_lines;
+    size_t count;
+    uint64_t link_addresses[PREFETCH_BATCH];
+};
+
+static void look_up_early(void *argument)
+{
+    AUTO_FREE struct prefetch *prefetch = argument;
+    struct source_level levels[MAX_INLINE_DEPTH];
+    for (size_t at = 0; at < prefetch->count && binary_is_wanted(prefetch->binary); at++)
+        source_lookup(prefetch->binary, prefetch->link_addresses[at], prefetch->with_lines, NULL, levels);
+    binary_end_job(prefetch->binary);
+}
+
+void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines)
+{
+    /* A download that nobody asked for would hold up the exit. */
+    if (binary->binary_cache->debuginfod.enabled)
+        return;
+    struct prefetch *prefetch = NEW(struct prefetch);
+    *prefetch = (struct prefetch){binary, with_lines, count};
+    memcpy(prefetch->link_addresses, link_addresses, count * sizeof *link_addresses);
+    if (!binary_start_job(binary, look_up_early, prefetch))
+        free(prefetch);
+}
+
+void source_join_prefetch(struct binary *binary)
+{
+    while (background_help(binary->binary_cache->background))
+        continue;
 }

@@ -21,8 +21,15 @@ struct source_level {
 
 /* Fills in the functions inlined at an address, innermost first, and last the function that holds them. Returns their
  * number: 0 without debug data. Without `with_lines`, line tables are not read. Debug data that the answer needs and
- * that cannot be read goes into the account. */
+ * that cannot be read goes into the account, unless that is NULL. */
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                      struct source_level levels[static MAX_INLINE_DEPTH]);
+
+enum { PREFETCH_BATCH = 64 };
+
+/* Has another thread read the debug data that source_lookup will need for these addresses, at most PREFETCH_BATCH. */
+void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines);
+/* Works off what waits for those threads, so that none is left with it while the caller waits for its results. */
+void source_join_prefetch(struct binary *binary);
 
 #endif

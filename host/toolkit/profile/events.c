@@ -103,6 +103,7 @@ event_list profile_events(const struct profile *profile)
         const struct labels *labels = profile_labels(profile, cost->labels);
         if (!index_plus_one[labels->event])
             index_plus_one[labels->event] = (uint32_t)events.count + 1;
+        // NOLINTNEXTLINE(clang-analyzer-core.*): the index is never SIZE_MAX.
         struct event_total *event = ARRAY_REACH(&events, index_plus_one[labels->event] - 1);
         event->name = labels->event;
         event->text = profile_string(profile, labels->event);

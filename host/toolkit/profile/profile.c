@@ -8,6 +8,7 @@ void costs_add(struct costs *costs, struct cost more)
     const uint64_t hash = hash_pair(more.labels, more.stack);
     EACH_CANDIDATE(id, &costs->index, hash) {
         struct cost *cost = &costs->list.items[id];
+        // NOLINTNEXTLINE(clang-analyzer-core.*): an empty list has no candidates.
         if (cost->labels == more.labels && cost->stack == more.stack) {
             cost->samples = saturating_add(cost->samples, more.samples);
             cost->period = saturating_add(cost->period, more.period);

@@ -63,6 +63,10 @@ static struct error *begin(struct toolkit *toolkit)
 {
     struct profiles *profiles = toolkit->profiles;
     profiles->is_reading = true;
+    if (profiles->tally.details & PH_PROFILE_LINES)
+        frames_enable_source_prefetch(toolkit->session->frames, PREFETCH_LINES);
+    else if (toolkit->session->settings->inlines)
+        frames_enable_source_prefetch(toolkit->session->frames, PREFETCH_INLINES);
     profiles->profile.saved_weights |= 1U << profiles->weight;
     return profiles->sampling.wall ? wall_begin(profiles->sampling.wall) : NULL;
 }

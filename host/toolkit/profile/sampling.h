@@ -13,7 +13,7 @@ struct sampling {
     id_array source_of_event;
 };
 
-uint32_t sampling_find_source(struct sampling *sampling, ph_event_id event);
+uint32_t sampling_find_source(struct sampling *sampling, ph_event_id id);
 
 static inline void sampling_add(struct sampling *sampling, const ph_sample *sample, bool kept)
 {

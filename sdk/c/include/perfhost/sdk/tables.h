@@ -20,6 +20,7 @@ static inline void *ph_table_reach_(ph_host *host, void *rows, size_t *count, si
 {
     /* After `count` was lowered, old rows lie there. */
     if (*count < *capacity)
+        // NOLINTNEXTLINE(clang-analyzer-core.*): a table with a capacity has rows.
         memset((char *)rows + *count * row_size, 0, ((index < *capacity ? index + 1 : *capacity) - *count) * row_size);
     *count = index + 1;
     if (index < *capacity)

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(perfhost VERSION 1.0.0 DESCRIPTION "Native plugins for Linux perf recordings" LANGUAGES C)
+project(perfhost VERSION 1.1.0 DESCRIPTION "Native plugins for Linux perf recordings" LANGUAGES C)
 
 option(PERFHOST_TESTS "Build the unit tests" OFF)
 option(PERFHOST_FUZZ "Build the libFuzzer targets (needs clang)" OFF)

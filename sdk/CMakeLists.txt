@@ -40,7 +40,7 @@ install(FILES packaging/zsh/_perfhost DESTINATION share/zsh/site-functions)
 install(FILES packaging/zsh/_perfhost DESTINATION share/zsh/vendor-completions)
 
 install(FILES ../LICENSE-APACHE ../LICENSE-MIT packaging/copyright DESTINATION share/doc/perfhost)
-install(FILES ../README.md DESTINATION share/doc/perfhost OPTIONAL)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/perfhost OPTIONAL)
 install(DIRECTORY ../docs DESTINATION share/doc/perfhost OPTIONAL)
 
 configure_file(packaging/install-manual.cmake.in install-manual.cmake @ONLY)

@@ -14,7 +14,6 @@
 
 #define STACK_FIELDS (PH_FIELD_CALLCHAIN | PH_FIELD_STACK_USER)
 
-/* docs/live.md has the measurements behind these. */
 enum {
     STACK_COPY_SIZE = 32768,
     LARGEST_STACK_COPY = 65528,

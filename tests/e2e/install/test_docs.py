@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import DEMO, PERFHOST, ROOT, SANITIZED, SDK_FLAGS, need, run
 
+TUTORIAL = ROOT / "docs/tutorial.md"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -16,7 +17,7 @@ def blocks(*languages):
         pytest.param(language, text, id=f"{page.name}:{number}")
         for page in PAGES
         for number, (language, text) in enumerate(re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S), 1)
-        if language in languages
+        if language in languages and page != TUTORIAL
     ]
 
 
@@ -48,6 +49,16 @@ def test_a_command_in_the_docs_runs(language, text):
     if SANITIZED and "cargo" in text:
         pytest.skip("the release build's run covers cargo")
     run("bash", "-e", "-o", "pipefail", "-c", text)
+
+
+def test_the_tutorial_runs_from_top_to_bottom():
+    need("cargo", "rustc", "make")
+    if SANITIZED:
+        pytest.skip("the release build's run covers cargo")
+    text = "".join(re.findall(r"^```sh\n(.*?)^```", TUTORIAL.read_text(), re.M | re.S))
+    shown = re.search(r"^```text\n(.*?)^```", TUTORIAL.read_text(), re.M | re.S)[1]
+    printed = run("bash", "-e", "-o", "pipefail", "-c", text).stdout
+    assert printed.count(shown) == 2 and '"samples": 1722' in printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -124,7 +124,7 @@ def test_completion_offers_the_real_plugins_options_and_choices(tree, shell, ask
     assert offers("collapse", "--wei") == offers("--plugin", "collapse", "--wei") == {"--weight"}
     assert offers("--plugin", "collapse", "--plugin", "count", "--wei") == set()
     assert offers("collapse", "--weight", "") == {"auto", "samples", "period", "wall"}
-    assert offers("new", "x", "--") == {"--lang", "--from"}
+    assert offers("new", "x", "--") == {"--lang", "--from", "--example"}
     assert offers("new", "x", "--lang", "r") == {"rust"}
 
 

@@ -11,12 +11,17 @@ struct call {
     int32_t pid;
 };
 
+struct caller {
+    bool was_seen;
+    uint64_t last_return;
+};
+
 struct syscalls {
     bool by_process;
     bool by_comm;
     ph_spans calls;
     ph_aggregate table;
-    PH_TABLE(bool) thread_was_seen;
+    PH_TABLE(struct caller) callers;
 };
 
 static struct call call_of(const struct syscalls *self, const ph_sample *sample, ph_host *host, int64_t number)
@@ -38,23 +43,27 @@ PH_HANDLER(on_enter, struct syscalls *self, const ph_sample *sample, ph_host *ho
 {
     const struct call call = call_of(self, sample, host, id);
     *(struct call *)ph_span_begin(host, self->calls, sample, 0) = call;
-    *PH_ROW(host, &self->thread_was_seen, sample->thread) = true;
+    PH_ROW(host, &self->callers, sample->thread)->was_seen = true;
     return add(self, host, call, 1, PH_NO_VALUE, PH_NO_VALUE);
 }
 
 PH_HANDLER(on_leave, struct syscalls *self, const ph_sample *sample, ph_host *host, int64_t id, int64_t ret)
 {
     const ph_span *span = ph_span_end(host, self->calls, sample, 0);
-    if (!span || span->ending == PH_SPAN_ACROSS_LOSS)
+    struct caller *caller = PH_ROW(host, &self->callers, sample->thread);
+    /* perf sometimes writes a stretch of its buffer twice. */
+    const bool is_repeat = sample->time && sample->time == caller->last_return;
+    caller->last_return = sample->time;
+    if (!span || span->ending == PH_SPAN_ACROSS_LOSS || (is_repeat && span->ending == PH_SPAN_NO_BEGINNING))
         return PH_CONTINUE;
     const struct call *call = span->payload;
     if (span->ending == PH_SPAN_PAIRED && (id == call->number || id == NO_NUMBER))
         return add(self, host, *call, 0, id != NO_NUMBER && ph_is_errno(ret), span->duration);
 
     /* seccomp refuses a call before its entry. A thread's first return is from a call that another made: its clone. */
-    bool *was_seen = PH_ROW(host, &self->thread_was_seen, sample->thread);
-    const bool is_call = id != NO_NUMBER && (ph_is_errno(ret) || (*was_seen && span->ending == PH_SPAN_NO_BEGINNING));
-    *was_seen = true;
+    const bool is_call =
+        id != NO_NUMBER && (ph_is_errno(ret) || (caller->was_seen && span->ending == PH_SPAN_NO_BEGINNING));
+    caller->was_seen = true;
     return is_call ? add(self, host, call_of(self, sample, host, id), 1, ph_is_errno(ret), PH_NO_VALUE) : PH_CONTINUE;
 }
 

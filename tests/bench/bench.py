@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from pathlib import Path
 import synthetic
 from inputs import HERE, ROOT, Command, Inputs, Unavailable, make
 
+# The peer. Only the rows for perf's Python scripts use the perf on PATH, since not every build has Python.
+PERF = os.environ.get("NEWEST_PERF", "perf")
 PERF_SCRIPTS = Path(os.environ.get("PERF_EXEC_PATH", "/usr/lib/perf-core")) / "scripts/python"
 # A command runs until it has had this many seconds or this many runs, and its best run counts.
 BUDGET, MOST_RUNS = 4.0, 15
@@ -66,7 +69,7 @@ class Bench:
 
     def dlfilter(self, path: Path, *words: str | Path) -> dict[str, Command]:
         library = self.inputs.compiled("drop_all.so", "cc", "drop_all.c", "-shared", "-fPIC")
-        return {"a counting `perf script --dlfilter`": ["perf", "script", "-i", path, *words, "--dlfilter", library]}
+        return {"a counting `perf script --dlfilter`": [PERF, "script", "-i", path, *words, "--dlfilter", library]}
 
     def samply(self, path: Path) -> dict[str, Command]:
         return {"`samply import`": ["samply", "import", "--save-only", "-o", self.scratch / "samply.json", path]}
@@ -83,11 +86,14 @@ class Bench:
                 "-s",
                 PERF_SCRIPTS / "stackcollapse.py",
             ],
-            "`perf script \\| inferno-collapse-perf`": piped(
-                'perf script --no-inline -i "$1" | inferno-collapse-perf', path
-            ),
-            "`perf report -g folded`": ["perf", "report", "-i", path, *report],
+            "`perf report`": [PERF, "report", "-i", path, *report],
+            **self.samply(path),
         }
+
+    def real(self, name: str) -> Row:
+        path = self.inputs.real(name)
+        peers = {name: command for name, command in self.folders(path).items() if ".py" not in name}
+        return Row(path, [self.perfhost, "collapse", "-i", path], peers)
 
     def trace(self) -> Row:
         folder = self.inputs.trace()
@@ -96,27 +102,26 @@ class Bench:
         return Row(path, [self.perfhost, "count", "-i", path, *words], self.dlfilter(path, *words))
 
     def cold(self) -> Row:
-        row = self.row("stacks", "collapse", "--no-inline", peers=self.folders)
-        peer = "`stackcollapse.py`"
-        return Row(row.recording, ["env", "XDG_CACHE_HOME=/dev/null", *row.ours], {peer: row.peers[peer]})
+        row = self.row("stacks", "collapse")
+        return Row(row.recording, ["env", "XDG_CACHE_HOME=/dev/null", *row.ours])
 
     def tiny(self) -> Row:
         path = ROOT / "docs/demo/perf.data"
         words: Command = ["script", "-f", "-i", path, "--symfs", path.parent / "symfs"]
-        return Row(path, [self.perfhost, *words], {"`perf script`": ["perf", *words]})
+        return Row(path, [self.perfhost, *words], {"`perf script`": [PERF, *words]})
 
     def text_to(self, name: str, ending: str, *words: str) -> Row:
         """`ending` is the shell's way to a pipe or a file. The file is emptied first, which the time includes."""
         path, script = self.inputs.recording(name), f'out=$1; shift; "$@" {ending}'
         ours, theirs = (
             piped(script, self.scratch / "text", program, "script", "-i", path, *words)
-            for program in (self.perfhost, "perf")
+            for program in (self.perfhost, PERF)
         )
         return Row(path, ours, {f"`{' '.join(['perf script', *words])}`": theirs})
 
     def rows(self) -> dict[str, Callable[[], Row]]:
         def text(*words: str) -> Callable[[Path], dict[str, Command]]:
-            return lambda path: {f"`{' '.join(['perf script', *words])}`": ["perf", "script", "-i", path, *words]}
+            return lambda path: {f"`{' '.join(['perf script', *words])}`": [PERF, "script", "-i", path, *words]}
 
         def syscall_counts(path: Path) -> dict[str, Command]:
             return {"`syscall-counts.py`": ["perf", "script", "-i", path, "-s", PERF_SCRIPTS / "syscall-counts.py"]}
@@ -126,23 +131,19 @@ class Bench:
 
         row, plain, out = self.row, "--no-inline", self.scratch / "out"
         return {
+            **{f"`collapse`, {name}": partial(self.real, name) for name in ("ripgrep", "build", "cargo")},
+            "`collapse`, stacks": lambda: row("stacks", "collapse", peers=self.folders),
+            "the same, kernel symbols not cached": self.cold,
+            "`collapse`, dwarf": lambda: row("dwarf", "collapse", peers=unwinders),
             "`count`, syscalls": lambda: row("syscalls", "count", peers=self.dlfilter),
             "`count`, zstd": lambda: row("zstd", "count", peers=self.dlfilter),
-            "`collapse --no-inline`, stacks": lambda: row("stacks", "collapse", plain, peers=self.folders),
-            "the same, kernel symbols not cached": self.cold,
-            "`collapse`, stacks": lambda: row("stacks", "collapse"),
-            "`collapse --no-inline`, dwarf": lambda: row("dwarf", "collapse", plain, peers=unwinders),
-            "`collapse`, dwarf": lambda: row("dwarf", "collapse", peers=text("--inline")),
             "`syscalls`, syscalls": lambda: row("syscalls", "syscalls", peers=syscall_counts),
-            "`script --no-inline`, stacks": lambda: row("stacks", "script", plain, peers=text(plain)),
             "`script --no-inline`, stacks, into a pipe": lambda: self.text_to("stacks", "| cat", plain),
-            "`script --no-inline`, stacks, into a file": lambda: self.text_to("stacks", '> "$out"', plain),
-            "`script`, syscalls": lambda: row("syscalls", "script", peers=text()),
             "`script`, syscalls, into a pipe": lambda: self.text_to("syscalls", "| cat"),
-            "`gecko --no-inline`, stacks": lambda: row("stacks", "gecko", plain, peers=self.samply),
-            "`pprof --no-inline`, stacks": lambda: row("stacks", "pprof", plain),
-            "`flamegraph --no-inline`, stacks": lambda: row("stacks", "flamegraph", plain),
-            "`sqlite --no-inline`, stacks": lambda: row("stacks", "sqlite", plain, "-o", out),
+            "`gecko`, stacks": lambda: row("stacks", "gecko", peers=self.samply),
+            "`pprof`, stacks": lambda: row("stacks", "pprof"),
+            "`flamegraph`, stacks": lambda: row("stacks", "flamegraph"),
+            "`sqlite`, stacks": lambda: row("stacks", "sqlite", "-o", out),
             "`count --itrace=b`, 10 million branches": self.trace,
             "`script`, the demo recording": self.tiny,
         }
@@ -163,10 +164,35 @@ class Bench:
         seconds = best_time(*self.row("syscalls", "-f", "--plugin", HERE / plugin, *words).ours)
         return [f"{seconds * 1000:.1f} ms"]
 
-    def growth(self, shape: str) -> list[str]:
-        small: Command = [self.perfhost, "collapse", "-i", self.inputs.shape(shape, 1)]
-        large: Command = [*small[:-1], self.inputs.shape(shape, 10)]
-        return [shown(best_time(*large)), f"{best_time(*large) / best_time(*small):.1f}x", peak_memory(large)]
+    def growth(self, command: Callable[[int], Command]) -> list[str]:
+        """`command` takes a size in tenths."""
+        small, large = command(1), command(10)
+        ratio = f"{best_time(*large) / best_time(*small):.1f}x"
+        return [shown(best_time(*large)), ratio, peak_memory(small), peak_memory(large)]
+
+    def shaped(self, shape: str, tenths: int) -> Command:
+        folder = self.inputs.shape(shape, tenths)
+        return [self.perfhost, "collapse", "-i", folder / "perf.data", "--jit-dir", folder]
+
+    def growing_map(self, tenths: int) -> Command:
+        script = '"$1" -B "$2" "$3" "$4" | "$5" script -i - --jit-dir "$3"'
+        return piped(script, sys.executable, HERE / "synthetic.py", self.scratch, str(10_000 * tenths), self.perfhost)
+
+    def fleet_of_builds(self, tenths: int) -> Command:
+        return [self.perfhost, "collapse", "--jobs=1", "-i", self.inputs.builds(10 * tenths)]
+
+    def page(self) -> list[str]:
+        page = self.scratch / "page.html"
+        folder = self.inputs.folder / "page"
+        folder.mkdir(exist_ok=True)
+        synthetic.write(folder / "perf.data", synthetic.distinct_stacks(folder, 100_000))
+        make(self.perfhost, "flamegraph", "-i", folder / "perf.data", "--jit-dir", folder, "-o", page)
+        times = subprocess.run(
+            [sys.executable, "-B", "page_times.py", page], cwd=ROOT / "tests/e2e", capture_output=True
+        )
+        if times.returncode:
+            raise Unavailable("Chromium could not open it")
+        return [f"{page.stat().st_size / 1e6:.1f} MB", *(shown(float(each)) for each in times.stdout.split())]
 
     def many(self, count: int, option: str, *words: str) -> list[str]:
         """`option` takes the stacks recording, or its saved state, `count` times."""
@@ -184,6 +210,9 @@ class Bench:
         calls |= {
             f"typed, `{how}`": ("typed/typed.c", "--call", how) for how in ("none", "direct", "libffi", "handles")
         }
+        calls |= {"an aggregate": ("grouping.c",), "a hash table by hand": ("grouping.c", "--by-hand")}
+        shapes: dict[str, Callable[[int], Command]] = {shape: partial(self.shaped, shape) for shape in synthetic.SHAPES}
+        shapes |= {"a perf map that grows by 100,000 lines": self.growing_map, "100 builds": self.fleet_of_builds}
         return {
             "Work, recording | perfhost | Peers | Only reading | Peak memory": {
                 name: partial(self.race, make_row) for name, make_row in self.rows().items()
@@ -196,9 +225,10 @@ class Bench:
                 "10 recordings, `--jobs 2`": partial(self.many, 10, "--input", "--jobs=2"),
                 "50 saved states": partial(self.many, 50, "--merge-state"),
             },
-            "`collapse`, shape | Time | Against a tenth of it | Peak memory": {
-                shape: partial(self.growth, shape) for shape in synthetic.SHAPES
+            "Shape | Time | Against a tenth of it | Peak memory of a tenth | Peak memory": {
+                shape: partial(self.growth, command) for shape, command in shapes.items()
             },
+            "Flame graph page | Size | To open | To zoom": {"100,000 distinct stacks": self.page},
         }
 
 

@@ -1,5 +1,6 @@
 """The recordings, programs and plugins that the benchmark needs. Each is made once, and kept in a folder."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -68,5 +69,39 @@ class Inputs:
         return self.kept("intel-pt", synthesize)
 
     def shape(self, name: str, tenths: int) -> Path:
-        file_name = f"{name.replace(' ', '-').replace(',', '')}-{tenths}.data"
-        return self.kept(file_name, lambda path: synthetic.write(path, synthetic.SHAPES[name](tenths)))
+        """A folder with perf.data and its JIT files."""
+
+        def synthesize(path: Path) -> None:
+            path.mkdir(exist_ok=True)
+            synthetic.write(path / "perf.data", synthetic.SHAPES[name](path, tenths))
+
+        return self.kept(f"{name.replace(' ', '-').replace(',', '')}-{tenths}", synthesize)
+
+    def builds(self, count: int) -> Path:
+        """A folder of recordings, each with one sample in a copy of its own of the workload."""
+
+        def synthesize(path: Path) -> None:
+            path.mkdir(exist_ok=True)
+            program = Path(self.workload(True, 1)[0])
+            image = program.read_bytes()
+            notes = subprocess.run(["readelf", "-n", program], check=True, capture_output=True, text=True).stdout
+            build_id = bytes.fromhex(notes.partition("Build ID: ")[2].split()[0])
+            entry = int.from_bytes(image[24:32], "little")
+            for number in range(count):
+                copy = self.folder / f"build-{number}"
+                copy.write_bytes(image.replace(build_id, number.to_bytes(len(build_id), "big")))
+                mapping = synthetic.mmap(1, 1, synthetic.JIT_CODE, str(copy), len(image))
+                records = [mapping, synthetic.sample(1, 2, synthetic.JIT_CODE + entry)]
+                synthetic.write(path / f"{number}.data", iter(records))
+
+        return self.kept(f"builds-{count}", synthesize)
+
+    def real(self, name: str) -> Path:
+        """A recording of a program that is not ours."""
+        recorder = ROOT.parent / "shared/bench/record"
+        folder = Path(os.environ.get("REAL_RECORDINGS", self.folder / "real"))
+        if not (folder / f"{name}.data").exists():
+            if not recorder.exists():
+                raise Unavailable("../shared is not there")
+            make(recorder, folder, name)
+        return folder / f"{name}.data"

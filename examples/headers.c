@@ -1,2 +1,1 @@
-/* The bundled `headers` plugin is the C template itself, so the two cannot differ. */
-#include "../templates/c/plugin.c" /* NOLINT(bugprone-suspicious-include) */
+../templates/c/plugin.c

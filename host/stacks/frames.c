@@ -3,6 +3,8 @@
 #include "stacks/frames_private.h"
 #include "unwind/call_site.h"
 
+enum { FIRST_SLOT_COUNT = 256, FLAG_BITS = 4 };
+
 struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
 {
     struct frame *frame = ARENA_NEW(&frames->arena, struct frame);
@@ -43,6 +45,8 @@ struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer
     frames->machine = machine;
     frames->symbolizer = symbolizer;
     frames->demangle = demangle;
+    frames->slots = must_allocate(FIRST_SLOT_COUNT, sizeof *frames->slots);
+    frames->slot_mask = FIRST_SLOT_COUNT - 1;
     frames_intern_symbol(frames, PH_UNKNOWN, &(struct symbol_match){.name = "[unknown]", .linkage_name = "[unknown]"},
                          0);
     frames_intern(frames, machine->modules.by_id.items[PH_UNKNOWN], 0, 0);
@@ -52,7 +56,7 @@ struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer
 void frames_free(struct frames *frames)
 {
     free(frames->by_id.items);
-    hash_index_free(&frames->index);
+    free(frames->slots);
     free(frames->symbols.items);
     hash_index_free(&frames->symbol_index);
     free(frames->module_has_frames.items);
@@ -68,40 +72,81 @@ void frames_enable_prefetch(struct frames *frames)
     frames->prefetch = true;
 }
 
-ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags)
+static struct frame_slot *home_of(const struct frames *frames, struct frame_key key)
+{
+    return &frames->slots[hash_pair(key.address, key.module_and_flags) & frames->slot_mask];
+}
+
+/* The key's slot, or the free one where it belongs. */
+static struct frame_slot *slot_of(const struct frames *frames, struct frame_key key)
+{
+    struct frame_slot *slot = home_of(frames, key);
+    while (slot->occupant && (slot->address != key.address || slot->module_and_flags != key.module_and_flags))
+        slot = slot == frames->slots + frames->slot_mask ? frames->slots : slot + 1;
+    return slot;
+}
+
+static void grow_slots(struct frames *frames)
+{
+    AUTO_FREE struct frame_slot *old = frames->slots;
+    const size_t count = frames->slot_mask + 1;
+    frames->slots = must_allocate(2 * count, sizeof *old);
+    frames->slot_mask = 2 * count - 1;
+    for (size_t at = 0; at < count; at++)
+        if (old[at].occupant)
+            *slot_of(frames, (struct frame_key){old[at].address, old[at].module_and_flags}) = old[at];
+}
+
+static struct frame_key key_in_module(const struct module *module, uint64_t address, uint32_t flags)
 {
     flags |= module->view.flags & PH_MODULE_KERNEL ? PH_FRAME_KERNEL : 0;
-    const uint64_t hash = hash_pair(address, (uint64_t)module->view.id << 32 | flags);
-    EACH_CANDIDATE(id, &frames->index, hash) {
-        const ph_frame *known = &frames->by_id.items[id]->view;
-        if (known->address == address && known->module == module->view.id && known->flags == flags)
-            return id;
-    }
+    return (struct frame_key){address, module->view.id << FLAG_BITS | flags};
+}
+
+struct frame_key frames_key(const struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
+                            uint32_t flags)
+{
+    const struct frame_key key = mapping
+                                     ? key_in_module(mapping->module, address + mapping->bias, flags)
+                                     : (struct frame_key){address, PH_UNKNOWN << FLAG_BITS | flags |
+                                                                       (mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0)};
+    __builtin_prefetch(home_of(frames, key));
+    return key;
+}
+
+static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, struct frame_key key)
+{
+    const struct module *module = frames->machine->modules.by_id.items[key.module_and_flags >> FLAG_BITS];
     bool *has_frames = ARRAY_REACH(&frames->module_has_frames, module->view.id);
     if (frames->prefetch && !*has_frames && module->kind != MODULE_NONE)
         symbolizer_prefetch(frames->symbolizer, module);
     *has_frames = true;
-    const ph_frame_id id = frames_add(frames, module->view.id, address, flags)->view.id;
-    hash_index_add(&frames->index, hash, id);
+    const struct frame *frame =
+        frames_add(frames, module->view.id, key.address, key.module_and_flags & ((1U << FLAG_BITS) - 1));
+    if (++frames->slots_used > frames->slot_mask / 2)
+        grow_slots(frames);
+    *slot_of(frames, key) = (struct frame_slot){key.address, key.module_and_flags, frame->view.id + 1};
     if (frames->source_prefetch && module->kind == MODULE_FILE)
-        frames_prefetch_source(frames, frames->by_id.items[id]);
-    return id;
+        frames_prefetch_source(frames, frame);
+    return frame->view.id;
 }
 
-ph_frame_id frames_in_mapping(struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
-                              uint32_t flags)
+ph_frame_id frames_of_key(struct frames *frames, struct frame_key key)
 {
-    if (mapping)
-        return frames_intern(frames, mapping->module, address + mapping->bias, flags);
-    flags |= mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0;
-    return frames_intern(frames, frames->machine->modules.by_id.items[PH_UNKNOWN], address, flags);
+    const uint32_t occupant = slot_of(frames, key)->occupant;
+    return LIKELY(occupant) ? occupant - 1 : add_new(frames, key);
+}
+
+ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags)
+{
+    return frames_of_key(frames, key_in_module(module, address, flags));
 }
 
 ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
                            uint32_t flags)
 {
-    return frames_in_mapping(frames, machine_find_mapping(frames->machine, thread, mode, address), mode, address,
-                             flags);
+    const struct mapping *mapping = machine_find_mapping(frames->machine, thread, mode, address);
+    return frames_of_key(frames, frames_key(frames, mapping, mode, address, flags));
 }
 
 size_t frames_count(const struct frames *frames)

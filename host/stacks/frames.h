@@ -24,9 +24,17 @@ void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch d
 
 /* `flags` are PH_FRAME_RETURN and PH_FRAME_UNWOUND. */
 ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags);
-/* The frame of a run-time address in `mapping`, which is NULL when nothing is mapped there. */
-ph_frame_id frames_in_mapping(struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
-                              uint32_t flags);
+
+struct frame_key {
+    uint64_t address;
+    uint32_t module_and_flags;
+};
+
+/* The key of a run-time address in `mapping`, which is NULL when nothing is mapped there. It starts fetching what
+ * frames_of_key will read, so make the keys of a whole chain first. */
+struct frame_key frames_key(const struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
+                            uint32_t flags);
+ph_frame_id frames_of_key(struct frames *frames, struct frame_key key);
 /* The frame of a run-time address, as machine_find_mapping finds it. */
 ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
                            uint32_t flags);

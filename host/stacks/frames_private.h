@@ -26,6 +26,14 @@ struct prefetch_batch {
     uint64_t link_addresses[PREFETCH_BATCH];
 };
 
+/* It holds the whole key, so that a lookup costs one cache line. */
+struct frame_slot {
+    uint64_t address;
+    uint32_t module_and_flags;
+    /* The frame's id plus one, so that zero is a free slot. */
+    uint32_t occupant;
+};
+
 struct frames {
     struct machine *machine;
     struct symbolizer *symbolizer;
@@ -34,7 +42,9 @@ struct frames {
     enum source_prefetch source_prefetch;
     ARRAY(struct prefetch_batch *) batches;
     ARRAY(struct frame *) by_id;
-    struct hash_index index;
+    struct frame_slot *slots;
+    size_t slot_mask;
+    size_t slots_used;
     ARRAY(ph_symbol *) symbols;
     struct hash_index symbol_index;
     ARRAY(bool) module_has_frames;

@@ -51,6 +51,8 @@ const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, 
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
 {
     struct stack *stack = &stacks->by_id.items[id];
+    if (!stack->views)
+        stack->views = arena_allocate(&stacks->arena, (KNOWN_VIEWS + 1) * sizeof(struct frame_list *));
     if (!stack->views[view]) {
         stacks_frames_briefly(stacks, id, view, count);
         stack->views[view] = stacks_keep(stacks, &stacks->found, stack->plain);

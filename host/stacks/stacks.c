@@ -8,6 +8,9 @@
 /* The default of the sysctl kernel.perf_event_max_stack, which holds for an event that states no limit. */
 enum { USUAL_KERNEL_LIMIT = 127 };
 
+/* Resolving so few words costs less than a miss in the cache of chains. */
+enum { LONGEST_UNCACHED_CHAIN = 4 };
+
 static bool same_frames(const struct frame_list *list, const frame_array *frames)
 {
     return list->count == frames->count && memcmp(list->ids, frames->items, frames->count * sizeof(ph_frame_id)) == 0;
@@ -54,6 +57,11 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
     return stacks;
 }
 
+void stacks_drop_caches(struct stacks *stacks)
+{
+    chain_cache_free(&stacks->chains);
+}
+
 void stacks_free(struct stacks *stacks)
 {
     unwinder_free(stacks->unwinder);
@@ -64,23 +72,24 @@ void stacks_free(struct stacks *stacks)
     chain_cache_free(&stacks->chains);
     free(stacks->addresses);
     free(stacks->chain.items);
+    free(stacks->keys.items);
     free(stacks->found.items);
     free(stacks->run_addresses.items);
     free(stacks);
 }
 
-static ph_frame_id resolve_address(struct stacks *stacks, const struct thread *thread, unsigned mode, uint64_t address,
-                                   uint32_t flags, enum unmapped_addresses unmapped)
+static struct frame_key key_of_address(struct stacks *stacks, const struct thread *thread, unsigned mode,
+                                       uint64_t address, uint32_t flags, enum unmapped_addresses unmapped)
 {
     const struct space *space = mode == PH_MODE_KERNEL ? &stacks->machine->kernel : &thread->process->space;
     const uint64_t context = space->generation << 16 | (uint64_t)unmapped << 15 | mode << 8 | flags;
     struct cached_address *cached = &stacks->addresses[hash_pair(address, context) % ADDRESS_CACHE_SIZE];
     if (cached->address == address && cached->context == context)
-        return cached->frame;
+        return cached->key;
     const struct mapping *mapping = machine_find_mapping(stacks->machine, thread, mode, address);
     const uint64_t kept = mapping || unmapped == UNMAPPED_KEPT ? address : 0;
-    *cached = (struct cached_address){address, context, frames_in_mapping(stacks->frames, mapping, mode, kept, flags)};
-    return cached->frame;
+    *cached = (struct cached_address){address, context, frames_key(stacks->frames, mapping, mode, kept, flags)};
+    return cached->key;
 }
 
 static unsigned mode_of_marker(uint64_t marker)
@@ -114,6 +123,7 @@ static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thr
     frame_array *found = &stacks->found;
     found->count = 0;
     ARRAY_RESERVE(found, chain.count);
+    ARRAY_RESERVE(&stacks->keys, chain.count);
     struct reading reading = {.mode = PH_MODE_USER};
     for (size_t at = 0; at < chain.count; at++) {
         const uint64_t word = chain.words[at];
@@ -121,12 +131,14 @@ static ph_stack_id resolve_chain(struct stacks *stacks, const struct thread *thr
             read_marker(&reading, word);
             continue;
         }
-        found->items[found->count++] =
-            resolve_address(stacks, thread, reading.mode, word, reading.flags | reading.added_flags, unmapped);
+        stacks->keys.items[found->count++] =
+            key_of_address(stacks, thread, reading.mode, word, reading.flags | reading.added_flags, unmapped);
         reading = (struct reading){.mode = reading.mode, .flags = reading.flags | PH_FRAME_RETURN};
     }
     const bool is_cut = found->count > stacks->options.max_frames;
     found->count = MIN(found->count, stacks->options.max_frames);
+    for (size_t at = 0; at < found->count; at++)
+        found->items[at] = frames_of_key(stacks->frames, stacks->keys.items[at]);
     return intern_found(stacks, is_cut ? PH_END_MAX_STACK : chain.end);
 }
 
@@ -271,6 +283,8 @@ ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unm
     const struct thread *thread = stacks->machine->threads.items[sample->thread];
     const struct chain chain = chain_of_sample(stacks, thread, sample);
     stacks->last_chain = chain;
+    if (chain.count <= LONGEST_UNCACHED_CHAIN)
+        return resolve_chain(stacks, thread, chain, unmapped);
     const uint64_t seed = hash_pair(thread->process->space.generation,
                                     stacks->machine->kernel.generation << 8 | unmapped << 7 | chain.end);
     const __uint128_t hash = hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed);

@@ -16,11 +16,12 @@ enum {
     END_COUNT,
 };
 
-enum { ADDRESS_CACHE_SIZE = 1 << 13 };
+enum { ADDRESS_CACHE_SIZE = 1 << 11 };
 
 struct stack {
     const struct frame_list *plain;
-    const struct frame_list *views[KNOWN_VIEWS + 1];
+    /* By view; NULL until one is asked for. */
+    const struct frame_list **views;
     uint8_t end;
 };
 
@@ -28,7 +29,7 @@ struct cached_address {
     uint64_t address;
     /* The generation of the address space, how it was looked up, and the frame's flags. */
     uint64_t context;
-    ph_frame_id frame;
+    struct frame_key key;
 };
 
 typedef ARRAY(ph_frame_id) frame_array;
@@ -57,6 +58,7 @@ struct stacks {
     struct cached_address *addresses;
     /* Room for the chain and the frames being worked on. */
     ARRAY(uint64_t) chain;
+    ARRAY(struct frame_key) keys;
     frame_array found;
     /* The chain that stacks_find saw last, and room for its addresses in a view. */
     struct chain last_chain;

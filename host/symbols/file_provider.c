@@ -168,7 +168,8 @@ static void explain_absence(struct file_names *names)
                                     : "perf keeps a 32-bit vdso in ~/.debug only if perf-read-vdso32 is installed.");
     } else if (provider->module->may_hold_jit_code && !names->has_id) {
         provider_complain(
-            provider, "no symbols: %s. If a runtime loaded it, have that write a jitdump (DOTNET_PerfMapEnabled=1).",
+            provider,
+            "no symbols: %s. If it is .NET's precompiled code, run with DOTNET_ReadyToRun=0 DOTNET_PerfMapEnabled=1.",
             cause);
     } else {
         AUTO_FREE char *path = recorded_path(provider);

@@ -163,9 +163,13 @@ def test_an_interrupted_run_leaves_nothing_behind(plugin, number):
         recording.sample()
         recording.round()
     with subprocess.Popen([PERFHOST, plugin, "-i", "-", "-o", "kept"], stdin=subprocess.PIPE) as process:
-        # It is more than a pipe holds, so the plugin has begun once this returns.
+        # It is more than a pipe holds, so the run has begun once this returns.
         process.stdin.write(recording.pipe_layout())
         process.stdin.flush()
+        # SQLite needs a named file, which a child process removes. The two are not made in one instant.
+        while plugin == "sqlite" and not Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text():
+            assert process.poll() is None
+            time.sleep(0.01)
         process.send_signal(number)
         assert process.wait() == -number
     deadline = time.monotonic() + 60

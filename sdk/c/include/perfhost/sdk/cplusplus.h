@@ -136,9 +136,15 @@ template <class State, const ph_declaration_<State> &declared> struct ph_adapter
         if (!static_cast<memory *>(state)->constructed)
             return;
         const ph_status status = ph_catch_(host, [&] {
+            struct destructor {
+                State *state;
+                ~destructor() noexcept(false)
+                {
+                    state->~State();
+                }
+            } even_if_it_throws{static_cast<State *>(state)};
             if (declared.destroy.filled)
                 declared.destroy.function(static_cast<State *>(state), host);
-            static_cast<State *>(state)->~State();
             return PH_CONTINUE;
         });
         /* The result is out by now, so there is nothing left to fail. */

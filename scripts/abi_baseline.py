@@ -96,14 +96,32 @@ def changed_constants(current: Element, baseline: Element) -> list[str]:
     ]
 
 
+def drop_integer_typedefs_in_signatures(corpus: Element) -> None:
+    """abidw keeps one of the signatures that differ only in such typedefs, and which one depends on its version."""
+    named = {node.get("id"): node.attrib["type-id"] for node in corpus.iter("typedef-decl")}
+    basic = {node.get("id") for node in corpus.iter("type-decl")}
+    for node in (*corpus.iter("parameter"), *corpus.iter("return")):
+        plain = node.get("type-id")
+        while plain in named:
+            plain = named[plain]
+        if plain and plain in basic:
+            node.set("type-id", plain)
+
+
 def changed_types(current: Element, baseline_path: Path) -> list[str]:
     """abidiff's report of all but the appends. They are cut off first, as a suppression would hide real breaks too."""
     baseline = ElementTree.parse(baseline_path).getroot()
     drop_appended_members(current, baseline)
     constants_enum(current)[:] = constants_enum(baseline)[:]
-    with tempfile.NamedTemporaryFile() as trimmed:
-        ElementTree.ElementTree(current).write(trimmed.name)
-        words = ("abidiff", "--no-default-suppression", "--harmless", "--no-added-syms", baseline_path, trimmed.name)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = (Path(folder, "baseline.xml"), Path(folder, "current.xml"))
+        for corpus, path in zip((baseline, current), paths, strict=True):
+            drop_integer_typedefs_in_signatures(corpus)
+            # A newer abidw adds a hash of each type, which these changes make stale.
+            for node in corpus.iter():
+                node.attrib.pop("hash", None)
+            ElementTree.ElementTree(corpus).write(path)
+        words = ("abidiff", "--no-default-suppression", "--harmless", "--no-added-syms", *paths)
         done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     return [done.stdout or f"abidiff ended with {done.returncode}"] if done.returncode else []
 

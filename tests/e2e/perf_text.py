@@ -88,6 +88,18 @@ def name_near_the_plt(lines):
         return BOTH
 
 
+def name_in_the_vdso(lines):
+    """perf names the vdso's functions only from the build-id cache."""
+    if lines.ours.endswith("([vdso])") and lines.differ_only_in_names(lambda _, perfs: perfs == "[unknown]"):
+        return BOTH
+
+
+def end_of_the_longest_alias(lines):
+    """glibc has versions of a few tables at one address. perf keeps one, and has no name past its end."""
+    if lines.differ_only_in_names(lambda ours, perfs: perfs == "[unknown]" and re.match(r"_?sys_(err|sig)", ours)):
+        return BOTH
+
+
 def perf_map_of_a_child(lines):
     """perf names a forked process's JIT code from its parent's map. names/test_jit.py pins ours."""
     if len({re.sub(r"/perf-\d+\.map|  perf-\d+\.map", "", line) for line in (lines.ours, lines.perfs)}) == 1:
@@ -168,6 +180,8 @@ DIFFERENCES = (
     file_of_a_line,
     alias_taken_for_inlined,
     name_near_the_plt,
+    name_in_the_vdso,
+    end_of_the_longest_alias,
     perf_map_of_a_child,
     frames_that_perf_drops,
     name_after_an_exit,

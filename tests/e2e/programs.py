@@ -9,7 +9,7 @@ from perfdata import HOSTNAME, OS_RELEASE, Recording
 from support import perfhost, run
 
 BASE = 0x555500000000
-PID = 10
+PID = 2**22 + 10  # Above the kernel's limit, so that perf finds no real process to take its files from.
 
 
 def local_recording(*events, **options):

@@ -56,6 +56,13 @@ def need(*programs):
             pytest.skip(f"{program} is not installed")
 
 
+def need_own_files(*pids):
+    """perf looks for the files of a made-up process where the real one with that pid has its own."""
+    for namespace in (Path(f"/proc/{pid}/ns/mnt") for pid in pids):
+        if os.access(namespace, os.R_OK) and not namespace.samefile("/proc/self/ns/mnt"):
+            pytest.skip(f"perf would look for files in {namespace}")
+
+
 def shared(relative):
     """A path among the outside recordings, which a checkout does not have."""
     if not (SHARED / relative).exists():

@@ -157,6 +157,13 @@ static int read_in_pebs_block(struct stream *stream, struct pt_packet *packet)
     return plain_size;
 }
 
+/* libipt knows these from 2.1 on. They are skipped all the same. */
+static bool is_at_event_trace(const struct stream *stream)
+{
+    const uint8_t *next = stream->current->bytes.data + stream->at;
+    return next[0] == OPCODE_EXTENDED && (next[1] == OPCODE_CONTROL_FLOW_EVENT || next[1] == OPCODE_EVENT_DATA);
+}
+
 enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
 {
     if (stream_next_mtc(stream, packet) || stream_next_branch(stream, packet))
@@ -167,7 +174,7 @@ enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
             size = read_in_pebs_block(stream, packet);
         else if (stream->decoder)
             size = read_packet_at(stream, stream->at, packet);
-        if (UNLIKELY(size == -pte_bad_opc))
+        if (UNLIKELY(size == -pte_bad_opc || (size > 1 && is_at_event_trace(stream))))
             size = read_newer_packet(stream, packet);
 
         if (LIKELY(size > 0)) {

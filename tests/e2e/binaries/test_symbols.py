@@ -49,12 +49,16 @@ def spread(path, most=4000):
 
 
 def assert_perfs_names(path, offsets, ours, theirs):
-    """perf's names, but where it is wrong: in the PLT, at a label inside _start, and outside its symbol's section."""
+    """perf's names, but where it is wrong: in the PLT, at a label inside a function, outside its symbol's section, and
+    for a Rust name that it leaves mangled."""
     spans = [range(at, at + size) for name, (_, at, size) in sections(path).items() if "plt" not in name]
 
     def is_comparable(offset, name):
         start = offset - int(name.rpartition("+")[2], 16) if name != UNKNOWN else offset
-        return not name.startswith("__wrap_main") and any(offset in span and start in span for span in spans)
+        is_wrong = name.startswith(("__wrap_main", "__syscall_cancel_arch_")) or re.search(
+            r"^_R|\.llvm\.|\$u7b\$|::h[0-9a-f]{16}\+", name
+        )
+        return not is_wrong and any(offset in span and start in span for span in spans)
 
     pairs = [row[1:] for row in zip(offsets, ours, theirs, strict=True) if is_comparable(row[0], row[2])]
     assert len(pairs) > len(offsets) / 3

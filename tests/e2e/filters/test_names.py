@@ -27,7 +27,8 @@ def profiled():
     need("c++")
     Path("app.cc").write_text(SOURCE)
     run("c++", "-O1", "-g", "app.cc", "-o", "app")
-    at = {name: BASE + start + size // 2 for name, (start, size) in functions("app").items()}
+    # The first half of a function may be padding that aligns its loop.
+    at = {name: BASE + start + size * 3 // 4 for name, (start, size) in functions("app").items()}
     recording = local_recording(p.Event(fields=p.USUAL | p.CALLCHAIN))
     map_program(recording, "app")
     chains = [[at["outer"], at["main"]], [at["other"], at["outer"] + 1, at["main"]], [at[PAIR], at["main"]], [64]]

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -56,10 +57,12 @@ def test_perf_inject_changes_no_name(flag):
     before, after = (
         folded(perfhost("collapse", "--no-inline", "-i", each, env=environment())) for each in (path, "injected.data")
     )
-    assert any(";main;" in stack or "__libc_start" in stack for stack in before)
     # Without frame pointers a chain may hold any word, and --aslr makes those zero.
-    named = [{stack: count for stack, count in each.items() if UNKNOWN not in stack} for each in (before, after)]
-    assert named[0] == named[1] != {}
+    named = [Counter(), Counter()]
+    for sums, stacks in zip(named, (before, after), strict=True):
+        for stack, count in stacks.items():
+            sums[stack.replace(f";{UNKNOWN}", "")] += count
+    assert named[0] == named[1] and any(stack.count(";") > 2 for stack in named[0])
 
 
 def test_a_user_mapping_is_a_guests_only_where_there_is_a_guest_kernel():
@@ -132,7 +135,7 @@ PH_PLUGIN(char, .name = "finder", .summary = "Finds each thread by both of its t
 def test_in_a_pid_namespace_a_thread_is_found_by_both_of_its_tids():
     need("unshare")
     need_recording("raw_syscalls:sys_enter")
-    if run("unshare", "--pid", "--fork", "true", status=None).returncode:
+    if run("unshare", "--pid", "--fork", "--mount-proc", "true", status=None).returncode:
         pytest.skip("no permission to make namespaces")
     words = ("perf", "record", "-q", "-N", "-o", "perf.data", "-e", "raw_syscalls:sys_enter", "sh", "-c", "ls; ls")
     run("unshare", "--pid", "--fork", "--mount-proc", *words)

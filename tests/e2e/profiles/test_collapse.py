@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from perfdata import USUAL
 from profile_support import BASE, HOSTILE, SIZE, Story, clock, cycles, faults, library, record_phases
-from support import PERFHOST, compile_c, folded, need_recording, perf, perfhost, refusal, run
+from support import PERFHOST, compile_c, folded, need_own_files, need_recording, perf, perfhost, refusal, run
 
 STACKCOLLAPSE = Path("/usr/lib/perf-core/scripts/python/stackcollapse.py")
 
@@ -39,6 +39,7 @@ def test_lines_are_in_the_order_of_their_text():
 def test_each_flag_gives_the_text_of_perfs_script(flags):
     if not STACKCOLLAPSE.exists():
         pytest.skip("perf has no stackcollapse.py")
+    need_own_files(10)
     java = "Ljava/util/Map;.<init>(Ljava/lang/String;)V"
     story = Story(names=["main", "parse", java])
     story.thread(11, "pool 12 x")

@@ -98,7 +98,7 @@ class Program:
             self.add("notrack jmp *%{r}dx", "indirect jump", choose(ahead), choose(ahead))
         elif draw < 0.34:
             target = choose(ahead)
-            self.add(f"{choose(['jmp', 'bnd jmp'])} {target}", "jump", target)
+            self.add(f"{choose(['jmp', '.byte 0xf2; jmp'])} {target}", "jump", target)
         elif draw < 0.37:
             self.add("call .+5", "jump", ahead[0])
         elif draw < 0.45 and self.specials:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from rust_plugins import rustc, sdk
-from support import FIXTURES, PERFHOST, SDK_FLAGS, compile_c, folded, need, perf, perfhost, run
+from support import FIXTURES, PERFHOST, SDK_FLAGS, compile_c, folded, need, need_own_files, perf, perfhost, run
 from tracedata import KINDS, SYS_EXIT, Tracepoint, TraceRecording
 
 STRICT = ("-Wall", "-Wextra", "-Wshadow", "-Wno-unused-parameter", "-Werror", "-fsanitize=address,undefined")
@@ -35,6 +35,7 @@ def test_perf_reads_a_built_recording(built):
         ":1 1 demo:kinds: small=0 path=/bin/sh large=18446744073709551615 empty=",
         "swapper 0 demo:bare:",
     ]
+    need_own_files(10, 20)
     assert perf("script", *built, "-F", "ip,sym").split()[1:10:2] == ["parse", "parse", "main", "print", "main"]
 
 

@@ -92,7 +92,11 @@ class Bench:
 
     def real(self, name: str) -> Row:
         path = self.inputs.real(name)
-        peers = {name: command for name, command in self.folders(path).items() if ".py" not in name}
+        peers = self.folders(path)
+        del peers["`stackcollapse.py`"]
+        # samply 0.13 finds no sample in the newest perf's compressed records.
+        if name == "cargo":
+            del peers["`samply import`"]
         return Row(path, [self.perfhost, "collapse", "-i", path], peers)
 
     def trace(self) -> Row:

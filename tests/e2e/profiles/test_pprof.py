@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from profile_support import BASE, BUILD_ID, HOSTILE, MS, SIZE, Story, clock, cycles, faults, record_phases, wall_story
-from support import FIXTURES, need, perfhost, record, run
+from support import FIXTURES, compile_c, need, perfhost, record, run
 
 # Go builds pprof when it is first used, so it keeps the user's cache, and does not get an empty one for each test.
 ENVIRONMENT = dict(os.environ)
@@ -118,3 +118,17 @@ def test_gos_compiler_finds_the_hot_call():
     perfhost("pprof", "-i", record("cpu-clock:u", "-g", "./hot"), "-o", "default.pgo")
     assert "inlining call to mix" not in go("build", "-pgo=off", "-gcflags=-m").stderr
     assert "inlining call to mix" in go("build", "-pgo=default.pgo", "-gcflags=-m").stderr
+
+
+def test_disasm_puts_the_samples_on_the_function_that_ran():
+    Path("app.c").write_text(
+        "volatile long sum;\n"
+        "__attribute__((noinline, aligned(4096))) void hot(long n) { while (n--) sum += n; }\n"
+        "__attribute__((noinline, aligned(4096))) void never(long n) { while (n--) sum ^= n; }\n"
+        "int main(int count, char **words) { count > 5 ? never(count) : hot(200000000); }\n"
+    )
+    app = compile_c(Path("app.c").resolve(), "app", "-fno-toplevel-reorder", "-Wl,-z,separate-code")
+    perfhost("pprof", "-i", record("cpu-clock:u", app), "-o", "app.pb.gz")
+    assert re.findall(r"^ROUTINE =+ (\w+)", go("tool", "pprof", "-disasm=hot|never", "app.pb.gz").stdout, re.M) == [
+        "hot"
+    ]

@@ -23,6 +23,7 @@ static void put_bytes(const char *bytes, size_t size, void *context)
     /* For an empty identifier, libiberty passes NULL. */
     if (size == 0)
         return;
+    /* A callback has no other way to stop libiberty, which would never end by itself. */
     if (size > MAX_DEMANGLED_LENGTH - out->text.count)
         longjmp(out->too_long, 1);
     ARRAY_RESERVE(&out->text, out->text.count + size + 1);

@@ -2,55 +2,17 @@
 
 #include <ctype.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "itrace/options.h"
 #include "live/real_perf.h"
 #include "order/reader.h"
+#include "session/option_reader.h"
 #include "util/os/process.h"
 
-enum value_use {
-    NO_VALUE,
-    /* A later use replaces an earlier one. */
-    LAST_VALUE,
-    EVERY_VALUE,
-    /* Only as --name=VALUE. */
-    ATTACHED_VALUE,
-};
-
-struct perf_option {
-    const char *name;
-    char letter;
-    enum value_use use;
-    /* NULL when perfhost takes every value. */
-    bool (*takes)(const char *value);
-};
-
-static bool is_listed(const char *list, const char *word, size_t length)
-{
-    AUTO_FREE char *delimited = must_format(",%.*s,", (int)length, word);
-    return strstr(list, delimited) != NULL;
-}
-
-static bool takes_fields(const char *value)
-{
-    static const char types[] = ",hw,sw,trace,";
-    static const char fields[] = ",comm,pid,tid,cpu,time,period,event,trace,ip,sym,symoff,dso,dsoff,addr,srcline,flags,"
-                                 "misc,weight,data_src,phys_addr,data_page_size,code_page_size,iregs,uregs,brstack,"
-                                 "brstacksym,brstackoff,";
-    const char *colon = strchr(value, ':');
-    if (colon && !is_listed(types, value, (size_t)(colon - value)))
-        return false;
-    for (const char *field = colon ? colon + 1 : value;; field++) {
-        field += *field == '+' || *field == '-';
-        const size_t length = strcspn(field, ",");
-        if (!is_listed(fields, field, length))
-            return false;
-        field += length;
-        if (!*field)
-            return true;
-    }
-}
+/* Each use counts. Of any other option with a value, perf takes the last. */
+#define OPTION_REPEATS 0x4000U
 
 /* The text of the other kinds of sample is left to perf. */
 static bool takes_itrace(const char *value)
@@ -62,120 +24,67 @@ static bool takes_itrace(const char *value)
     return taken;
 }
 
-/* perf also finds a filter by its bare name, in a folder of its own. */
-static bool takes_dlfilter(const char *value)
+static bool takes_value(const char *name, const char *value)
 {
-    return access(value, R_OK) == 0;
+    if (!*value)
+        return false;
+    if (strcmp(name, "itrace") == 0)
+        return takes_itrace(value);
+    /* perf also finds a filter by its bare name, in a folder of its own. */
+    if (strcmp(name, "dlfilter") == 0)
+        return access(value, R_OK) == 0;
+    /* Newer perfs read a layout after a comma. */
+    return strcmp(name, "symfs") != 0 || !strchr(value, ',');
 }
 
-/* Newer perfs read a layout after a comma. */
-static bool takes_symfs(const char *value)
-{
-    return !strchr(value, ',');
-}
-
-/* What both programs have, with the same meaning. A flag that is absent sends the whole command to perf. */
-static const struct perf_option perf_options[] = {
-    {"input", 'i', LAST_VALUE, NULL},
-    {"force", 'f', NO_VALUE, NULL},
-    {"fields", 'F', EVERY_VALUE, takes_fields},
-    {"hide-call-graph", 'G', NO_VALUE, NULL},
-    {"comms", 'c', LAST_VALUE, NULL},
-    {"cpu", 'C', LAST_VALUE, NULL},
-    {"symbols", 'S', LAST_VALUE, NULL},
-    {"vmlinux", 'k', LAST_VALUE, NULL},
-    {"dsos", 0, LAST_VALUE, NULL},
-    {"pid", 0, LAST_VALUE, NULL},
-    {"tid", 0, LAST_VALUE, NULL},
-    {"time", 0, LAST_VALUE, NULL},
-    {"symfs", 0, LAST_VALUE, takes_symfs},
-    {"kallsyms", 0, LAST_VALUE, NULL},
-    {"max-stack", 0, LAST_VALUE, NULL},
-    {"dlfilter", 0, LAST_VALUE, takes_dlfilter},
-    {"dlarg", 0, EVERY_VALUE, NULL},
-    {"itrace", 0, ATTACHED_VALUE, takes_itrace},
-    {"no-itrace", 0, NO_VALUE, NULL},
-    {"inline", 0, NO_VALUE, NULL},
-    {"no-inline", 0, NO_VALUE, NULL},
-    {"no-demangle", 0, NO_VALUE, NULL},
-    {"ns", 0, NO_VALUE, NULL},
-    {"reltime", 0, NO_VALUE, NULL},
-    {"deltatime", 0, NO_VALUE, NULL},
-    {"header", 0, NO_VALUE, NULL},
-    {"show-task-events", 0, NO_VALUE, NULL},
-    {"show-mmap-events", 0, NO_VALUE, NULL},
-    {"show-switch-events", 0, NO_VALUE, NULL},
-    {"show-lost-events", 0, NO_VALUE, NULL},
-    {"show-round-events", 0, NO_VALUE, NULL},
-    {"show-namespace-events", 0, NO_VALUE, NULL},
-    {"show-cgroup-events", 0, NO_VALUE, NULL},
-    {"show-bpf-events", 0, NO_VALUE, NULL},
-    {"show-text-poke-events", 0, NO_VALUE, NULL},
-    {"show-on-off-events", 0, NO_VALUE, NULL},
-    {"switch-on", 0, LAST_VALUE, NULL},
-    {"switch-off", 0, LAST_VALUE, NULL},
-    {"stop-bt", 0, LAST_VALUE, NULL},
-    {"full-source-path", 0, NO_VALUE, NULL},
-    {"header-only", 0, NO_VALUE, NULL},
-    {"Latency", 'L', NO_VALUE, NULL},
+/* What both programs have, with the same meaning. An option that is absent sends the whole command to perf. */
+static const ph_option perf_options[] = {
+    {.name = "input", .kind = PH_OPTION_TEXT, .value_name = "", .letter = 'i'},
+    {.name = "force", .letter = 'f'},
+    {.name = "fields", .kind = PH_OPTION_TEXT, .value_name = "", .letter = 'F', .flags = OPTION_REPEATS},
+    {.name = "hide-call-graph", .letter = 'G'},
+    {.name = "comms", .kind = PH_OPTION_TEXT, .value_name = "", .letter = 'c'},
+    {.name = "cpu", .kind = PH_OPTION_TEXT, .value_name = "", .letter = 'C'},
+    {.name = "symbols", .kind = PH_OPTION_TEXT, .value_name = "", .letter = 'S'},
+    {.name = "vmlinux", .kind = PH_OPTION_TEXT, .value_name = "", .letter = 'k'},
+    {.name = "dsos", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "pid", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "tid", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "time", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "symfs", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "kallsyms", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "max-stack", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "dlfilter", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "dlarg", .kind = PH_OPTION_TEXT, .value_name = "", .flags = OPTION_REPEATS},
+    {.name = "itrace", .kind = PH_OPTION_TEXT, .value_name = "", .flags = OPTION_VALUE_IS_OPTIONAL},
+    {.name = "no-itrace"},
+    {.name = "inline"},
+    {.name = "no-inline"},
+    {.name = "no-demangle"},
+    {.name = "ns"},
+    {.name = "reltime"},
+    {.name = "deltatime"},
+    {.name = "header"},
+    {.name = "show-task-events"},
+    {.name = "show-mmap-events"},
+    {.name = "show-switch-events"},
+    {.name = "show-lost-events"},
+    {.name = "show-round-events"},
+    {.name = "show-namespace-events"},
+    {.name = "show-cgroup-events"},
+    {.name = "show-bpf-events"},
+    {.name = "show-text-poke-events"},
+    {.name = "show-on-off-events"},
+    {.name = "switch-on", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "switch-off", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "stop-bt", .kind = PH_OPTION_TEXT, .value_name = ""},
+    {.name = "full-source-path"},
+    {.name = "header-only"},
+    {.name = "Latency", .letter = 'L'},
+    {0},
 };
 
 enum { INPUT_OPTION = 0 };
-
-struct translation {
-    const char *const *next;
-    word_list *ours;
-    const char *last_values[LENGTH_OF(perf_options)];
-};
-
-/* `attached` is the value in the option's own word, or NULL. */
-static bool take_option(struct translation *translation, const struct perf_option *option, const char *attached)
-{
-    if (option->use == NO_VALUE) {
-        words_add(translation->ours, "--%s", option->name);
-        return !attached;
-    }
-    const char *value = attached;
-    if (!value && option->use != ATTACHED_VALUE && *translation->next)
-        value = *translation->next++;
-    if (!value || !*value || (option->takes && !option->takes(value)))
-        return false;
-    if (option->use == LAST_VALUE)
-        translation->last_values[option - perf_options] = value;
-    else
-        words_add(translation->ours, "--%s=%s", option->name, value);
-    return true;
-}
-
-static bool take_long_option(struct translation *translation, const char *word)
-{
-    const size_t length = strcspn(word, "=");
-    for (const struct perf_option *option = perf_options; option < perf_options + LENGTH_OF(perf_options); option++)
-        if (strlen(option->name) == length && starts_with(word, option->name))
-            return take_option(translation, option, word[length] ? word + length + 1 : NULL);
-    return false;
-}
-
-static const struct perf_option *option_with_letter(char letter)
-{
-    for (size_t at = 0; at < LENGTH_OF(perf_options); at++)
-        if (perf_options[at].letter == letter)
-            return &perf_options[at];
-    return NULL;
-}
-
-static bool take_letters(struct translation *translation, const char *letters)
-{
-    for (; *letters; letters++) {
-        const struct perf_option *option = option_with_letter(*letters);
-        if (!option)
-            return false;
-        if (option->use != NO_VALUE)
-            return take_option(translation, option, letters[1] ? letters + 1 : NULL);
-        take_option(translation, option, NULL);
-    }
-    return true;
-}
 
 bool translate_perf_command(const char *const *words, bool piped, word_list *ours)
 {
@@ -183,19 +92,49 @@ bool translate_perf_command(const char *const *words, bool piped, word_list *our
     if (!*words || strcmp(*words, "script") != 0)
         return false;
     words_add(ours, "script");
-    struct translation translation = {.next = words + 1, .ours = ours};
-    translation.last_values[INPUT_OPTION] = piped ? "-" : "perf.data";
-    while (*translation.next) {
-        const char *word = *translation.next++;
-        if (word[0] != '-' || !word[1])
+    const char *last_values[LENGTH_OF(perf_options)] = {[INPUT_OPTION] = piped ? "-" : "perf.data"};
+    struct option_reader reader = {.next = words + 1, .first = perf_options};
+    for (;;) {
+        struct argument argument;
+        struct error *error = option_reader_next(&reader, &argument);
+        if (error || (argument.kind != ARGUMENT_OPTION && argument.kind != ARGUMENT_END)) {
+            error_free(error);
             return false;
-        if (!(word[1] == '-' ? take_long_option(&translation, word + 2) : take_letters(&translation, word + 1)))
+        }
+        if (argument.kind == ARGUMENT_END)
+            break;
+        const ph_option *option = argument.option;
+        if (option->kind == PH_OPTION_FLAG)
+            words_add(ours, "--%s", option->name);
+        else if (!takes_value(option->name, argument.text))
             return false;
+        else if (option->flags)
+            words_add(ours, "--%s=%s", option->name, argument.text);
+        else
+            last_values[option - perf_options] = argument.text;
     }
     for (size_t at = 0; at < LENGTH_OF(perf_options); at++)
-        if (translation.last_values[at])
-            words_add(ours, "--%s=%s", perf_options[at].name, translation.last_values[at]);
+        if (last_values[at])
+            words_add(ours, "--%s=%s", perf_options[at].name, last_values[at]);
     return true;
+}
+
+/* Only the plugin knows its fields, so it is run on an empty input to judge them. */
+static bool takes_fields(const word_list *ours)
+{
+    AUTO_WORDS word_list command = {0};
+    words_add(&command, "/proc/self/exe");
+    words_add(&command, "script");
+    words_add(&command, "--input=/dev/null");
+    const size_t without_fields = command.count;
+    for (size_t at = 0; at < ours->count; at++)
+        if (starts_with(ours->items[at], "--fields="))
+            words_add(&command, "%s", ours->items[at]);
+    if (command.count == without_fields)
+        return true;
+    AUTO_FREE char *said = NULL;
+    const int status = run_program(&command, &said);
+    return status != -1 && WIFEXITED(status) && WEXITSTATUS(status) != EXIT_USAGE;
 }
 
 static const char *value_of(const word_list *ours, const char *start)
@@ -259,7 +198,7 @@ const char *const *answer_as_perf(char **arguments)
     AUTO_FREE char *real_perf = NULL;
     error_free(find_real_perf("", &real_perf));
     if (!translate_perf_command((const char *const *)arguments + 1, piped, &ours) ||
-        (real_perf && !takes_recording(&ours)))
+        (real_perf && !(takes_fields(&ours) && takes_recording(&ours))))
         become_real_perf(arguments);
     if (real_perf)
         follow_version(real_perf, &ours);

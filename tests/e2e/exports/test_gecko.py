@@ -1,7 +1,9 @@
 """gecko, against the shapes that the Firefox Profiler declares in src/types/gecko-profile.ts."""
 
 import json
+import os
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from perfdata import OS_RELEASE, USUAL
@@ -19,7 +21,7 @@ from profile_support import (
     random_story,
     record_phases,
 )
-from support import PERFHOST, compile_c, folded, perfhost, record, refusal, run
+from support import PERFHOST, compile_c, folded, need, perfhost, record, refusal, run
 
 NUMBER, NULL = (int, float), type(None)
 # The members that are not optional, and the columns of each table in their order.
@@ -208,3 +210,15 @@ def test_a_real_recording_has_its_inlines_and_its_length():
     usual = Counter(";".join(name.split()[0] for name, _ in stack) for stack in stacks(thread)).most_common(1)[0][0]
     assert usual.endswith("main;work;step;spin")
     assert 150 < thread["samples"]["data"][-1][1] < 300_000
+
+
+def test_the_firefox_profilers_own_code_reads_the_samples():
+    need("profiler-cli")  # From npm: @firefox-devtools/profiler-cli.
+    perfhost("gecko", *Story().at("main;parse", 3).at("main;emit").input(), "-o", "profile.json")
+    environment = {**os.environ, "HOME": str(Path.cwd())}
+    run("profiler-cli", "load", "profile.json", env=environment)
+    try:
+        functions = run("profiler-cli", "thread", "functions", env=environment).stdout
+    finally:
+        run("profiler-cli", "stop", env=environment)
+    assert "parse - self: 3 (75.0%)" in functions and "main - self: 0 (0.0%), total: 4 (100.0%)" in functions

@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import os
 import random
 import re
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -401,6 +403,27 @@ def svg(story, *options):
         )
         for shape, box in boxes
     )
+
+
+def test_firefox_draws_the_page_and_restores_its_search():
+    need("firefox-esr")
+    perfhost("flamegraph", *sample_story().input(), "-o", "page.html")
+    # Firefox has no pipe to be driven through, so the page itself says what it shows.
+    report = """<script>setInterval(() => {
+        const matches = document.getElementById("matches").textContent, { canvas } = graph.pen;
+        const painted = graph.pen.getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
+        if (matches.includes("%")) dump(`shows ${matches}, painted ${painted}\\n`);
+    }, 200)</script>"""
+    Path("page.html").write_text(Path("page.html").read_text() + report)
+    Path("profile").mkdir()
+    Path("profile/user.js").write_text('user_pref("browser.dom.window.dump.enabled", true);')
+    address = f"{Path('page.html').resolve().as_uri()}#search=lex"
+    words = ["timeout", "120", "firefox-esr", "--headless", "--offline", "--profile", "profile", address]
+    environment = {**os.environ, "HOME": str(Path.cwd())}
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as firefox:
+        shown = next((line for line in firefox.stdout if line.startswith("shows ")), None)
+        firefox.terminate()
+    assert shown == "shows 50.0% matched, painted true\n"
 
 
 def test_the_svg_has_a_box_for_each_call():

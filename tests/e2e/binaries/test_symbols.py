@@ -48,7 +48,7 @@ def spread(path, most=4000):
     return [offset for span in spans for offset in chosen.sample(span, min(most, len(span)))]
 
 
-def assert_perfs_names(path, offsets, ours, theirs):
+def assert_perfs_names(path, offsets, ours, theirs, share=1 / 3):
     """perf's names, but where it is wrong: in the PLT, at a label inside a function, outside its symbol's section, and
     for a Rust name that it leaves mangled."""
     spans = [range(at, at + size) for name, (_, at, size) in sections(path).items() if "plt" not in name]
@@ -61,7 +61,7 @@ def assert_perfs_names(path, offsets, ours, theirs):
         return not is_wrong and any(offset in span and start in span for span in spans)
 
     pairs = [row[1:] for row in zip(offsets, ours, theirs, strict=True) if is_comparable(row[0], row[2])]
-    assert len(pairs) > len(offsets) / 3
+    assert len(pairs) > len(offsets) * share
     assert_same(*map(list, zip(*pairs, strict=True)))
 
 
@@ -129,7 +129,8 @@ def test_rust_names_are_perfs(probe, scheme):
     path = sampling("app", spread("app")).write()
     ours = probe(path)
     assert any(name.startswith(("core::", "<core::")) for name in ours.names)
-    assert_perfs_names("app", spread("app"), ours.right, perf_names(path))
+    # Some builds of perf demangle few of the names in a new standard library.
+    assert_perfs_names("app", spread("app"), ours.right, perf_names(path), share=0.01)
 
 
 @pytest.mark.parametrize("layout", [layout for layout in LAYOUTS if layout != "static"])

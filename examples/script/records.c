@@ -124,6 +124,9 @@ ph_status on_mmap(struct script *self, const ph_mmap_record *record, ph_host *ho
     return PH_CONTINUE;
 }
 
+/* Of the task that a switch names. It is the same in every dialect. */
+enum { OTHER_ID_WIDTH = 5 };
+
 ph_status on_switch(struct script *self, const ph_switch_record *record, ph_host *host)
 {
     if (!(self->shown & SHOW_SWITCHES))
@@ -138,7 +141,8 @@ ph_status on_switch(struct script *self, const ph_switch_record *record, ph_host
     ph_print(host, is_preempted ? "OUT preempt" : is_out ? "OUT        " : "IN         ");
     if (is_cpu_wide) {
         ph_print(host, is_out ? "  next pid/tid: " : "  prev pid/tid: ");
-        ph_commit(host, put_id_pair(ph_room(host, 2 * COLUMN_ROOM), record->other_pid, record->other_tid, 5));
+        ph_commit(host,
+                  put_id_pair(ph_room(host, 2 * COLUMN_ROOM), record->other_pid, record->other_tid, OTHER_ID_WIDTH));
     }
     ph_print_char(host, '\n');
     return PH_CONTINUE;

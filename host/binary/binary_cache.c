@@ -46,8 +46,7 @@ void binary_cache_free(struct binary_cache *binary_cache)
         return;
     atomic_store(&binary_cache->abandoned, true);
     /* Jobs own memory, and end at once now that nobody wants them. */
-    while (background_help(binary_cache->background))
-        continue;
+    background_drain(binary_cache->background);
     background_free(binary_cache->background);
     for (size_t at = 0; at < binary_cache->binaries.count; at++) {
         if (binary_cache->binaries.items[at])

@@ -1,5 +1,7 @@
 #include "binary/go_table.h"
 
+#include "util/leb128.h"
+
 #define MAGIC_OF_1_18 0xfffffff0U
 #define MAGIC_OF_1_20 0xfffffff1U
 
@@ -103,25 +105,14 @@ bool go_table_load(const struct go_table *go, const struct elf_file *file, struc
     return is_whole;
 }
 
-static uint32_t read_varint(struct cursor *in)
-{
-    uint32_t value = 0;
-    uint8_t byte = 0x80;
-    for (unsigned shift = 0; byte & 0x80 && shift < 32; shift += 7) {
-        byte = cursor_u8(in);
-        value |= (uint32_t)(byte & 0x7f) << shift;
-    }
-    return value;
-}
-
 /* A program has pairs: a zigzag change of the value, which starts at -1, and the instructions for which it holds. */
 static bool value_at(const struct go_table *go, uint32_t program, uint64_t offset, uint32_t *value)
 {
     struct cursor in = from(go, go->programs, program);
     *value = UINT32_MAX;
     for (uint64_t end = 0; program;) {
-        const uint32_t change = read_varint(&in);
-        const uint32_t length = read_varint(&in);
+        const uint32_t change = (uint32_t)cursor_uleb128(&in);
+        const uint32_t length = (uint32_t)cursor_uleb128(&in);
         if (!length || (!change && end))
             break;
         *value += change & 1 ? ~(change >> 1) : change >> 1;

@@ -166,6 +166,5 @@ void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size
 
 void source_join_prefetch(struct binary *binary)
 {
-    while (background_help(binary->binary_cache->background))
-        continue;
+    background_drain(binary->binary_cache->background);
 }

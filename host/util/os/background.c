@@ -132,12 +132,12 @@ bool background_add(struct background *background, void (*run)(void *argument), 
     return has_threads;
 }
 
-bool background_help(struct background *background)
+void background_drain(struct background *background)
 {
     pthread_mutex_lock(&background->lock);
-    const bool helped = run_next(background);
+    while (run_next(background))
+        continue;
     pthread_mutex_unlock(&background->lock);
-    return helped;
 }
 
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),

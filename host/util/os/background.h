@@ -15,8 +15,8 @@ bool background_has_cpus(const struct background *background);
 
 /* False if no thread can take the job. */
 bool background_add(struct background *background, void (*run)(void *argument), void *argument);
-/* Runs one waiting job on this thread, which must hold no lock that a job takes. False if none waits. */
-bool background_help(struct background *background);
+/* Runs the waiting jobs on this thread, which must hold no lock that a job takes. */
+void background_drain(struct background *background);
 /* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done. */
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
                       void *argument);

@@ -1,5 +1,3 @@
-#include <elfutils/libdw.h>
-
 #include "binary/binary_parts.h"
 
 struct binary *binary_new(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind)
@@ -22,7 +20,6 @@ static void free_unwinding(struct binary_unwinding *unwinding)
         if (unwinding->attachments[kind].release)
             unwinding->attachments[kind].release(unwinding->attachments[kind].data);
     }
-    elf_end(unwinding->elf);
     free(unwinding->failure);
     pthread_mutex_destroy(&unwinding->lock);
 }
@@ -85,13 +82,6 @@ void binary_lock(struct binary *binary)
 void binary_unlock(struct binary *binary)
 {
     pthread_mutex_unlock(&binary->unwinding.lock);
-}
-
-Elf *binary_elf(struct binary *binary)
-{
-    if (!binary->unwinding.elf && binary->files.code)
-        binary->unwinding.elf = elf_over(binary->files.code->image);
-    return binary->unwinding.elf;
 }
 
 struct attachment *binary_attachment(struct binary *binary, enum attachment_kind kind)

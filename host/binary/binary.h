@@ -2,8 +2,6 @@
 #ifndef PERFHOST_BINARY_BINARY_H
 #define PERFHOST_BINARY_BINARY_H
 
-#include <libelf.h>
-
 #include "input/format.h"
 
 struct binary;
@@ -15,12 +13,9 @@ uint16_t binary_machine(const struct binary *binary);
 /* Through the program headers. False for an offset that no loaded segment covers. */
 bool binary_link_address(const struct binary *binary, uint64_t file_offset, uint64_t *link_address);
 
-/* libelf and libdw are not thread-safe: hold the lock to call what follows, and to use what it returns. */
+/* Hold the lock to use the attachments. */
 void binary_lock(struct binary *binary);
 void binary_unlock(struct binary *binary);
-
-/* The file that was mapped, or NULL when only its debug file was found. */
-Elf *binary_elf(struct binary *binary);
 
 /* What other parts work out from a binary, kept with it and released just before it. */
 struct attachment {

@@ -64,6 +64,11 @@ void binary_cache_free(struct binary_cache *binary_cache)
     free(binary_cache);
 }
 
+struct background *binary_cache_background(const struct binary_cache *binary_cache)
+{
+    return binary_cache->background;
+}
+
 static size_t size_of(const struct elf_file *file)
 {
     return file ? file->image.size : 0;

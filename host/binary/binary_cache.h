@@ -21,5 +21,7 @@ struct binary_cache;
 /* It reads no file until asked. The options' strings must outlive it. */
 struct binary_cache *binary_cache_new(const struct symbol_options *options);
 void binary_cache_free(struct binary_cache *binary_cache);
+/* The workers of the run. */
+struct background *binary_cache_background(const struct binary_cache *binary_cache);
 
 #endif

@@ -31,7 +31,6 @@ struct binary_download {
 /* What binary_lock guards. */
 struct binary_unwinding {
     pthread_mutex_t lock;
-    Elf *elf;
     char *failure;
     struct attachment attachments[ATTACHMENT_KINDS];
 };

@@ -167,6 +167,8 @@ static void read_segments(struct elf_file *file)
     for (int at = 0; at < (int)count && succeeded(gelf_getphdr(file->elf, at, &header)); at++) {
         if (header.p_type == PT_NOTE)
             look_for_build_id(file, header.p_offset, header.p_filesz);
+        if (header.p_type == PT_GNU_EH_FRAME)
+            file->eh_frame_header = header.p_vaddr;
         if (header.p_type != PT_LOAD)
             continue;
         struct segment segment = {header.p_vaddr, MAX(header.p_memsz, header.p_filesz), header.p_offset,

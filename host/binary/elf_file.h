@@ -35,6 +35,8 @@ struct elf_file {
     bool has_code;
     /* Its section headers lie past its end. */
     bool is_cut_short;
+    /* The link address of its .eh_frame_hdr, or 0. */
+    uint64_t eh_frame_header;
     ARRAY(struct segment) segments;
     ARRAY(struct section) sections;
 };

@@ -41,8 +41,9 @@ static bool is_same_file(const struct file_identity *a, const struct file_identi
     return a->inode == b->inode && a->generation == b->generation;
 }
 
-static void share_path(struct module *module)
+static void share_path(struct modules *modules, struct module *module)
 {
+    modules->shared_paths += !module->shares_path;
     module->shares_path = true;
     if (module->has_listed_id)
         module->view.build_id_size = 0;
@@ -91,8 +92,8 @@ static struct module *add_identified(struct modules *modules, const struct modul
     struct module *module = add_module(modules, wanted, hash);
     number_map_set(&modules->latest_at_path, path_hash, module->view.id);
     if (has_rival) {
-        share_path(latest);
-        share_path(module);
+        share_path(modules, latest);
+        share_path(modules, module);
     }
     return module;
 }

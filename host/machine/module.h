@@ -76,6 +76,8 @@ struct modules {
     struct hash_index index;
     /* From the hash of a path to the latest module there that has an identity. */
     struct number_map latest_at_path;
+    /* How many modules have come to share their path. */
+    size_t shared_paths;
     /* The kernel itself, once it has been mapped. */
     const struct module *kernel;
     struct arena arena;

@@ -188,14 +188,14 @@ static bool admit_segment(struct reader *reader)
     } else {
         reader->delivered = segment;
     }
-    return reader->delivered.block;
+    return reader->delivered.span.block;
 }
 
 bool reader_next(struct reader *reader, struct span *span)
 {
     while (!merger_next(&reader->merger, span)) {
         segment_release(&reader->delivered);
-        if (reader->round_marker.block) {
+        if (reader->round_marker.span.block) {
             reader->delivered = reader->round_marker;
             reader->round_marker = (struct segment){0};
         } else if (reader->ended) {

@@ -32,7 +32,7 @@ void segment_release(struct segment *segment)
 {
     if (segment->owns_payload)
         free((void *)segment->span.payload.data);
-    block_release(segment->block);
+    block_release(segment->span.block);
     *segment = (struct segment){0};
 }
 
@@ -129,9 +129,8 @@ static struct segment *start_segment(struct scanner *scanner, enum segment_kind 
 {
     struct segment *segment = &scanner->batch->segments[scanner->batch->count++];
     *segment = (struct segment){
-        .span = {record, record_after(record), current_offset(scanner), scanner->unpacking, {0}},
+        .span = {record, record_after(record), current_offset(scanner), scanner->unpacking, {0}, block_share(block)},
         .kind = kind,
-        .block = block_share(block),
     };
     return segment;
 }
@@ -163,7 +162,7 @@ static void take_following_samples(struct scanner *scanner, struct stream *strea
 {
     if (scanner->swapped || !scanner->layouts.same_time_position || !scanner->layouts.all.items[0]->sample_time_at)
         return;
-    const struct block *block = run->block;
+    const struct block *block = run->span.block;
     const uint8_t *end = (const uint8_t *)run->span.end;
     const size_t room = end < block->data + block->size ? (size_t)(block->data + block->size - end) : 0;
     const size_t size = extend_run(&scanner->layouts, stream->at, stream->at + MIN(room, stream_at_hand(stream)), run);
@@ -184,7 +183,7 @@ static void take_kernel_record(struct scanner *scanner, struct stream *stream, r
     const uint64_t time = record_time(&scanner->layouts, record);
     const enum segment_kind kind = time ? SEGMENT_RUN : SEGMENT_UNTIMED;
     struct segment *segment = scanner->batch->count ? &scanner->batch->segments[scanner->batch->count - 1] : NULL;
-    if (!segment || segment->kind != kind || segment->span.end != record || segment->block != block ||
+    if (!segment || segment->kind != kind || segment->span.end != record || segment->span.block != block ||
         time < segment->last_time) {
         segment = start_segment(scanner, kind, record, block);
         segment->first_time = time;

@@ -18,6 +18,7 @@ struct span {
     bool unpacked;
     /* What follows an AUXTRACE or TRACING_DATA record, which has a span to itself. */
     struct bytes payload;
+    struct block *block;
 };
 
 enum segment_kind {
@@ -36,7 +37,6 @@ struct segment {
     bool owns_payload;
     uint64_t first_time;
     uint64_t last_time;
-    struct block *block;
 };
 
 void segment_release(struct segment *segment);

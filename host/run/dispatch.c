@@ -237,6 +237,7 @@ void dispatch_span(struct dispatcher *dispatcher, const struct span *span)
 {
     struct session *session = dispatcher->session;
     const record_header *end = span->end;
+    session->block = span->block;
     const uint64_t offset_step = span->unpacked ? 0 : sizeof(record_header);
     for (const record_header *record = span->begin; record < end && dispatch_goes_on(dispatcher);
          record = record_after(record)) {
@@ -249,6 +250,7 @@ void dispatch_span(struct dispatcher *dispatcher, const struct span *span)
         else
             dispatch_other(dispatcher, record, span->payload);
     }
+    session->block = NULL;
     session->current = session->origin = NULL;
 }
 

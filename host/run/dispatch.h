@@ -86,7 +86,7 @@ void dispatch_bad_record(struct dispatcher *dispatcher, const record_header *rec
 static inline void make_current(struct session *session, const ph_sample *sample)
 {
     session->current = sample;
-    session->current_frame = session->current_stack = NO_ID;
+    session->current_frame = session->current_stack = session->current_place = NO_ID;
 }
 
 static inline void attach_thread(struct dispatcher *dispatcher, ph_sample *sample)

@@ -113,7 +113,8 @@ void run_read(struct run *run, struct read_options options)
         dispatch_rest(dispatcher);
         if (dispatcher->itrace && dispatch_goes_on(dispatcher))
             dispatch_check(dispatcher, itrace_finish(dispatcher->itrace, &run->trace_complaint));
-        stacks_drop_caches(run->session->stacks);
+        stack_queue_flush(run->session->stack_queue);
+        stacks_end_searches(run->session->stacks);
         guard.offset = NULL;
         run->error = take_reading_error(run);
         for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)

@@ -3,7 +3,7 @@
 #include "stacks/frames_private.h"
 #include "unwind/call_site.h"
 
-enum { FIRST_SLOT_COUNT = 256, FLAG_BITS = 4 };
+enum { FIRST_SLOT_COUNT = 256 };
 
 struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
 {
@@ -78,7 +78,7 @@ static struct frame_slot *home_of(const struct frames *frames, struct frame_key 
 }
 
 /* The key's slot, or the free one where it belongs. */
-static struct frame_slot *slot_of(const struct frames *frames, struct frame_key key)
+static inline struct frame_slot *slot_of(const struct frames *frames, struct frame_key key)
 {
     struct frame_slot *slot = home_of(frames, key);
     while (slot->occupant && (slot->address != key.address || slot->module_and_flags != key.module_and_flags))
@@ -97,32 +97,15 @@ static void grow_slots(struct frames *frames)
             *slot_of(frames, (struct frame_key){old[at].address, old[at].module_and_flags}) = old[at];
 }
 
-static struct frame_key key_in_module(const struct module *module, uint64_t address, uint32_t flags)
-{
-    flags |= module->view.flags & PH_MODULE_KERNEL ? PH_FRAME_KERNEL : 0;
-    return (struct frame_key){address, module->view.id << FLAG_BITS | flags};
-}
-
-struct frame_key frames_key(const struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
-                            uint32_t flags)
-{
-    const struct frame_key key = mapping
-                                     ? key_in_module(mapping->module, address + mapping->bias, flags)
-                                     : (struct frame_key){address, PH_UNKNOWN << FLAG_BITS | flags |
-                                                                       (mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0)};
-    __builtin_prefetch(home_of(frames, key));
-    return key;
-}
-
 static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, struct frame_key key)
 {
-    const struct module *module = frames->machine->modules.by_id.items[key.module_and_flags >> FLAG_BITS];
+    const struct module *module = frames->machine->modules.by_id.items[key.module_and_flags >> FRAME_FLAG_BITS];
     bool *has_frames = ARRAY_REACH(&frames->module_has_frames, module->view.id);
     if (frames->prefetch && !*has_frames && module->kind != MODULE_NONE)
         symbolizer_prefetch(frames->symbolizer, module);
     *has_frames = true;
     const struct frame *frame =
-        frames_add(frames, module->view.id, key.address, key.module_and_flags & ((1U << FLAG_BITS) - 1));
+        frames_add(frames, module->view.id, key.address, key.module_and_flags & ((1U << FRAME_FLAG_BITS) - 1));
     if (++frames->slots_used > frames->slot_mask / 2)
         grow_slots(frames);
     *slot_of(frames, key) = (struct frame_slot){key.address, key.module_and_flags, frame->view.id + 1};
@@ -131,22 +114,34 @@ static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, stru
     return frame->view.id;
 }
 
-ph_frame_id frames_of_key(struct frames *frames, struct frame_key key)
+static inline ph_frame_id frame_of_key(struct frames *frames, struct frame_key key)
 {
     const uint32_t occupant = slot_of(frames, key)->occupant;
     return LIKELY(occupant) ? occupant - 1 : add_new(frames, key);
 }
 
+void frames_of_keys(struct frames *frames, const struct frame_key *keys, size_t count, ph_frame_id *ids)
+{
+    enum { AHEAD = 16 };
+    for (size_t at = 0; at < MIN(count, AHEAD); at++)
+        __builtin_prefetch(home_of(frames, keys[at]));
+    for (size_t at = 0; at < count; at++) {
+        if (at + AHEAD < count)
+            __builtin_prefetch(home_of(frames, keys[at + AHEAD]));
+        ids[at] = frame_of_key(frames, keys[at]);
+    }
+}
+
 ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags)
 {
-    return frames_of_key(frames, key_in_module(module, address, flags));
+    return frame_of_key(frames, frame_key_in(module, address, flags));
 }
 
 ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
                            uint32_t flags)
 {
     const struct mapping *mapping = machine_find_mapping(frames->machine, thread, mode, address);
-    return frames_of_key(frames, frames_key(frames, mapping, mode, address, flags));
+    return frame_of_key(frames, frame_key_of(mapping, mode, address, flags));
 }
 
 size_t frames_count(const struct frames *frames)

@@ -7,11 +7,6 @@
 
 struct frames;
 
-struct frame_list {
-    uint32_t count;
-    ph_frame_id ids[];
-};
-
 struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer, bool demangle);
 void frames_free(struct frames *frames);
 /* From now on, a module's symbols start loading as soon as it has a frame. */
@@ -25,16 +20,28 @@ void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch d
 /* `flags` are PH_FRAME_RETURN and PH_FRAME_UNWOUND. */
 ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags);
 
+enum { FRAME_FLAG_BITS = 4 };
+
 struct frame_key {
     uint64_t address;
     uint32_t module_and_flags;
 };
 
-/* The key of a run-time address in `mapping`, which is NULL when nothing is mapped there. It starts fetching what
- * frames_of_key will read, so make the keys of a whole chain first. */
-struct frame_key frames_key(const struct frames *frames, const struct mapping *mapping, unsigned mode, uint64_t address,
-                            uint32_t flags);
-ph_frame_id frames_of_key(struct frames *frames, struct frame_key key);
+static inline struct frame_key frame_key_in(const struct module *module, uint64_t address, uint32_t flags)
+{
+    flags |= module->view.flags & PH_MODULE_KERNEL ? PH_FRAME_KERNEL : 0;
+    return (struct frame_key){address, module->view.id << FRAME_FLAG_BITS | flags};
+}
+
+/* The key of a run-time address in `mapping`, which is NULL when nothing is mapped there. */
+static inline struct frame_key frame_key_of(const struct mapping *mapping, unsigned mode, uint64_t address, uint32_t flags)
+{
+    if (mapping)
+        return frame_key_in(mapping->module, address + mapping->bias, flags);
+    return (struct frame_key){address, PH_UNKNOWN << FRAME_FLAG_BITS | flags | (mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0)};
+}
+
+void frames_of_keys(struct frames *frames, const struct frame_key *keys, size_t count, ph_frame_id *ids);
 /* The frame of a run-time address, as machine_find_mapping finds it. */
 ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, unsigned mode, uint64_t address,
                            uint32_t flags);

@@ -22,11 +22,11 @@ static const char *const cut_short[END_COUNT] = {
 };
 
 /* A chain that reaches a limit outside all code has followed something else than frame pointers, often in a loop. */
-static uint32_t cause_of_end(const struct stacks *stacks, const struct stack *stack)
+static uint32_t cause_of_end(const struct stacks *stacks, const struct frame_list *stack)
 {
     const bool has_strayed =
         (stack->end == END_EVENT_LIMIT || stack->end == END_KERNEL_LIMIT) &&
-        frames_get(stacks->frames, stack->plain->ids[stack->plain->count - 1])->module == PH_UNKNOWN;
+        frames_get(stacks->frames, stack->ids[stack->count - 1])->module == PH_UNKNOWN;
     return has_strayed ? END_OF_FRAME_POINTERS : stack->end;
 }
 
@@ -42,7 +42,7 @@ static bool skips_caller(struct stacks *stacks, const struct frame_list *list)
         return false;
     const ph_frame *leaf = frames_get(stacks->frames, list->ids[at]);
     return frames_module_was_searched(stacks->frames, leaf->module) &&
-           unwind_lacks_frame_pointer(stacks->unwinder, stacks->machine->modules.by_id.items[leaf->module],
+           unwind_lacks_frame_pointer(stacks->finder.unwinder, stacks->machine->modules.by_id.items[leaf->module],
                                       leaf->address);
 }
 
@@ -53,12 +53,12 @@ static uint64_t estimate_skipped_callers(struct stacks *stacks, uint64_t walked)
     uint64_t passed = 0;
     uint64_t found = 0;
     for (ph_stack_id id = 0; id < stacks->by_id.count; id++) {
-        const struct stack *stack = &stacks->by_id.items[id];
+        const struct frame_list *stack = stacks->by_id.items[id];
         if (cause_of_end(stacks, stack) != END_OF_FRAME_POINTERS)
             continue;
         const uint64_t before = passed / stride;
         passed += stacks_samples(stacks, id);
-        if (passed / stride > before && skips_caller(stacks, stack->plain))
+        if (passed / stride > before && skips_caller(stacks, stack))
             found += (passed / stride - before) * stride;
     }
     return found;
@@ -68,7 +68,7 @@ size_t stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct sta
 {
     uint64_t by_end[END_COUNT] = {0};
     for (ph_stack_id id = 0; id < stacks->by_id.count; id++)
-        by_end[cause_of_end(stacks, &stacks->by_id.items[id])] += stacks_samples(stacks, id);
+        by_end[cause_of_end(stacks, stacks->by_id.items[id])] += stacks_samples(stacks, id);
     size_t count = 0;
     for (size_t end = 0; end < END_COUNT; end++)
         if (cut_short[end] && by_end[end] && !(end == PH_END_MAX_STACK && limit_was_chosen))

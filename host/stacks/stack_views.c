@@ -43,29 +43,30 @@ static void find_view(struct stacks *stacks, const struct frame_list *plain, uin
 const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
 {
     stacks->found.count = 0;
-    find_view(stacks, stacks->by_id.items[id].plain, view | (stacks->options.inlines ? 0 : PH_VIEW_NO_INLINES));
+    find_view(stacks, stacks->by_id.items[id], view | (stacks->options.inlines ? 0 : PH_VIEW_NO_INLINES));
     *count = (uint32_t)stacks->found.count;
     return stacks->found.items;
 }
 
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
 {
-    struct stack *stack = &stacks->by_id.items[id];
-    if (!stack->views)
-        stack->views = arena_allocate(&stacks->arena, (KNOWN_VIEWS + 1) * sizeof(struct frame_list *));
-    if (!stack->views[view]) {
-        stacks_frames_briefly(stacks, id, view, count);
-        stack->views[view] = stacks_keep(stacks, &stacks->found, stack->plain);
+    const struct frame_list ***known = ARRAY_REACH(&stacks->views, id);
+    const struct frame_list **views = *known =
+        *known ?: arena_allocate(&stacks->arena, (KNOWN_VIEWS + 1) * sizeof(struct frame_list *));
+    if (!views[view]) {
+        const struct frame_list *plain = stacks->by_id.items[id];
+        const ph_frame_id *frames = stacks_frames_briefly(stacks, id, view, count);
+        views[view] = has_frames(plain, frames, *count) ? plain : stacks_keep(stacks, frames, *count, plain->end);
     }
-    *count = stack->views[view]->count;
-    return stack->views[view]->ids;
+    *count = views[view]->count;
+    return views[view]->ids;
 }
 
 const uint64_t *stacks_run_addresses(struct stacks *stacks, ph_stack_id id, uint32_t view)
 {
     uint32_t count;
     const ph_frame_id *shown = stacks_frames(stacks, id, view, &count);
-    const ph_frame_id *plain = stacks->by_id.items[id].plain->ids;
+    const ph_frame_id *plain = stacks->by_id.items[id]->ids;
     const uint64_t *word = stacks->last_chain.words;
     ARRAY_RESERVE(&stacks->run_addresses, (size_t)count + 1);
     for (uint32_t at = 0; at < count; at++) {

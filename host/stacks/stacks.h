@@ -17,8 +17,8 @@ struct stacks;
 struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer, struct frames *frames,
                           struct stack_options options);
 void stacks_free(struct stacks *stacks);
-/* For when the last sample has come: frees what only makes finding stacks faster. */
-void stacks_drop_caches(struct stacks *stacks);
+/* For when the last sample has come: frees what only finding stacks needs. */
+void stacks_end_searches(struct stacks *stacks);
 
 /* A chain of frame pointers often ends in a word that is no address, and differs in each process. Whoever shows names
  * alone has them all taken as 0, so that they make no new frames and stacks. */

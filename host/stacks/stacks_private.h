@@ -3,26 +3,16 @@
 #define PERFHOST_STACKS_STACKS_PRIVATE_H
 
 #include "stacks/chain_cache.h"
+#include "stacks/chains.h"
 #include "stacks/stacks.h"
-#include "unwind/unwinder.h"
-
-/* Finer ends than a plugin sees, since each has its own cure. */
-enum {
-    /* The kernel followed frame pointers, and stopped short of its limit. */
-    END_OF_FRAME_POINTERS = END_OUT_OF_REACH + 1,
-    /* The event asked for fewer frames than the kernel allows. */
-    END_EVENT_LIMIT,
-    END_KERNEL_LIMIT,
-    END_COUNT,
-};
 
 enum { ADDRESS_CACHE_SIZE = 1 << 11 };
 
-struct stack {
-    const struct frame_list *plain;
-    /* By view; NULL until one is asked for. */
-    const struct frame_list **views;
-    uint8_t end;
+struct frame_list {
+    uint32_t count;
+    /* Why the stack ends. */
+    uint32_t end;
+    ph_frame_id ids[];
 };
 
 struct cached_address {
@@ -34,19 +24,15 @@ struct cached_address {
 
 typedef ARRAY(ph_frame_id) frame_array;
 
-struct chain {
-    const uint64_t *words;
-    size_t count;
-    uint32_t end;
-};
-
 struct stacks {
     struct machine *machine;
     struct frames *frames;
-    struct unwinder *unwinder;
     struct stack_options options;
+    struct chain_finder finder;
 
-    ARRAY(struct stack) by_id;
+    ARRAY(const struct frame_list *) by_id;
+    /* By stack and then by view, as far as they have been asked for. */
+    ARRAY(const struct frame_list **) views;
     /* Apart from the stacks, since every sample touches it. */
     ARRAY(uint64_t) samples;
     /* The latest sample's stack, or NO_ID. It is counted at the next, when its count has come from memory. */
@@ -56,8 +42,7 @@ struct stacks {
 
     struct chain_cache chains;
     struct cached_address *addresses;
-    /* Room for the chain and the frames being worked on. */
-    ARRAY(uint64_t) chain;
+    /* Room for the frames being worked on. */
     ARRAY(struct frame_key) keys;
     frame_array found;
     /* The chain that stacks_find saw last, and room for its addresses in a view. */
@@ -65,7 +50,30 @@ struct stacks {
     ARRAY(uint64_t) run_addresses;
 };
 
-/* A lasting copy. It is `like`, which may be NULL, if that has the same frames. */
-const struct frame_list *stacks_keep(struct stacks *stacks, const frame_array *frames, const struct frame_list *like);
+/* A chain on its way to a stack. Set the first three; the last is the answer. */
+struct stack_search {
+    struct chain chain;
+    const struct space *user;
+    const struct space *kernel;
+
+    __uint128_t chain_hash;
+    uint64_t frames_hash;
+    /* Its part of the table's `keys` and `found`. */
+    size_t first;
+    uint32_t count;
+    uint32_t end;
+    ph_stack_id stack;
+};
+
+/* Each step of a search waits for memory. Searches that take the steps together, at most so many, wait once. */
+enum { MOST_SEARCHES = 32 };
+void stacks_search(struct stacks *stacks, struct stack_search *searches, size_t count, enum unmapped_addresses unmapped);
+
+const struct frame_list *stacks_keep(struct stacks *stacks, const ph_frame_id *frames, size_t count, uint32_t end);
+
+static inline bool has_frames(const struct frame_list *list, const ph_frame_id *frames, size_t count)
+{
+    return list->count == count && memcmp(list->ids, frames, count * sizeof *frames) == 0;
+}
 
 #endif

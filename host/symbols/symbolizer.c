@@ -1,5 +1,7 @@
 #include "symbols/symbolizer.h"
 
+#include <pthread.h>
+
 #include "symbols/provider.h"
 
 struct module_state {
@@ -9,6 +11,7 @@ struct module_state {
 
 struct symbolizer {
     struct surroundings around;
+    pthread_mutex_t lock;
     bool knows_origin;
     /* By module id. */
     ARRAY(struct module_state) modules;
@@ -19,7 +22,18 @@ struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struc
     struct symbolizer *symbolizer = NEW(struct symbolizer);
     symbolizer->around =
         (struct surroundings){.symbolizer = symbolizer, .binary_cache = binary_cache, .recording = recording};
+    pthread_mutex_init(&symbolizer->lock, NULL);
     return symbolizer;
+}
+
+void symbolizer_lock(struct symbolizer *symbolizer)
+{
+    pthread_mutex_lock(&symbolizer->lock);
+}
+
+void symbolizer_unlock(struct symbolizer *symbolizer)
+{
+    pthread_mutex_unlock(&symbolizer->lock);
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
@@ -40,6 +54,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
     number_map_free(&symbolizer->around.latest_jitdump);
     strings_free(&symbolizer->around.installations.names);
     free(symbolizer->around.installations.likenesses.items);
+    pthread_mutex_destroy(&symbolizer->lock);
     free(symbolizer->modules.items);
     free(symbolizer);
 }

@@ -1,4 +1,4 @@
-/* From an address in a module to its symbol, for one recording. Use it from one thread. */
+/* From an address in a module to its symbol, for one recording. Use it from one thread at a time. */
 #ifndef PERFHOST_SYMBOLS_SYMBOLIZER_H
 #define PERFHOST_SYMBOLS_SYMBOLIZER_H
 
@@ -11,6 +11,10 @@ struct symbolizer;
 
 struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struct recording *recording);
 void symbolizer_free(struct symbolizer *symbolizer);
+
+/* For threads that take turns with it. */
+void symbolizer_lock(struct symbolizer *symbolizer);
+void symbolizer_unlock(struct symbolizer *symbolizer);
 
 /* Starts loading a module's symbols on another thread. It may be called often. */
 void symbolizer_prefetch(struct symbolizer *symbolizer, const struct module *module);

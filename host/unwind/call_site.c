@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "unwind/cfi.h"
+#include "binary/binary.h"
 
 enum {
     X86_CALL = 0xe8,
@@ -34,7 +34,7 @@ bool follows_no_call(struct symbolizer *symbolizer, const struct module *module,
     const struct bytes code = binary ? symbolizer_code(symbolizer, module, address - LONGEST_CALL) : (struct bytes){0};
     if (code.size < LONGEST_CALL)
         return false;
-    const uint16_t machine = cfi_code_kind(binary).machine;
+    const uint16_t machine = binary_machine(binary);
     if (machine == EM_X86_64 || machine == EM_386)
         return !x86_may_end_call(code.data + LONGEST_CALL);
     return machine == EM_AARCH64 && !arm64_ends_call(code.data + LONGEST_CALL);

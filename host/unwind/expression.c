@@ -2,9 +2,12 @@
 
 #include <dwarf.h>
 
+#include "util/leb128.h"
+
 /* As with a cursor, a fault gives zeros and sets `failed`. */
 struct evaluation {
     struct unwind_state *state;
+    struct cursor code;
     uint64_t stack[MAX_EXPRESSION_DEPTH];
     size_t depth;
     /* Arithmetic has the width of an address. */
@@ -111,37 +114,63 @@ static uint64_t combine(struct evaluation *run, uint8_t atom)
     }
 }
 
-/* The value that an operation pushes. */
-static uint64_t compute(struct evaluation *run, const Dwarf_Op *operation, uint64_t cfa)
+static uint64_t register_plus_offset(struct evaluation *run, uint64_t number)
 {
-    const uint8_t atom = operation->atom;
+    return register_value(run, number) + (uint64_t)cursor_sleb128(&run->code);
+}
+
+static uint64_t read_constant(struct cursor *in, uint8_t atom)
+{
+    switch (atom) {
+    case DW_OP_const1u:
+        return cursor_u8(in);
+    case DW_OP_const1s:
+        return (uint64_t)(int8_t)cursor_u8(in);
+    case DW_OP_const2u:
+        return cursor_u16(in);
+    case DW_OP_const2s:
+        return (uint64_t)(int16_t)cursor_u16(in);
+    case DW_OP_const4u:
+        return cursor_u32(in);
+    case DW_OP_const4s:
+        return (uint64_t)cursor_i32(in);
+    case DW_OP_const8u:
+    case DW_OP_const8s:
+        return cursor_u64(in);
+    default:
+        return cursor_leb128(in, atom == DW_OP_consts);
+    }
+}
+
+/* The value that an operation pushes. */
+static uint64_t compute(struct evaluation *run, uint8_t atom)
+{
+    struct cursor *in = &run->code;
     if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31)
         return atom - DW_OP_lit0;
     if (atom >= DW_OP_const1u && atom <= DW_OP_consts)
-        return operation->number;
+        return read_constant(in, atom);
     if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
-        return register_value(run, atom - DW_OP_breg0) + operation->number;
+        return register_plus_offset(run, atom - DW_OP_breg0);
     if (atom >= DW_OP_reg0 && atom <= DW_OP_reg31)
         return register_value(run, atom - DW_OP_reg0);
     switch (atom) {
     case DW_OP_bregx:
-        return register_value(run, operation->number) + operation->number2;
+        return register_plus_offset(run, cursor_uleb128(in));
     case DW_OP_regx:
-        return register_value(run, operation->number);
-    case DW_OP_call_frame_cfa:
-        return cfa;
+        return register_value(run, cursor_uleb128(in));
     case DW_OP_dup:
         return peek(run, 0);
     case DW_OP_over:
         return peek(run, 1);
     case DW_OP_pick:
-        return peek(run, operation->number);
+        return peek(run, cursor_u8(in));
     case DW_OP_deref:
         return load(run, pop(run), run->state->architecture->word_size);
     case DW_OP_deref_size:
-        return load(run, pop(run), operation->number);
+        return load(run, pop(run), cursor_u8(in));
     case DW_OP_plus_uconst:
-        return pop(run) + operation->number;
+        return pop(run) + cursor_uleb128(in);
     case DW_OP_neg:
         return 0 - pop(run);
     case DW_OP_not:
@@ -155,28 +184,26 @@ static uint64_t compute(struct evaluation *run, const Dwarf_Op *operation, uint6
     }
 }
 
-/* The index of the operation that a branch goes to; their count for a branch to the end. */
-static size_t branch_target(struct evaluation *run, struct expression expression, const Dwarf_Op *branch)
+static void branch(struct evaluation *run, struct bytes expression, bool is_taken)
 {
-    enum { BRANCH_SIZE = 3 };
-    const uint64_t target = branch->offset + BRANCH_SIZE + (uint64_t)(int16_t)branch->number;
-    for (size_t at = 0; at < expression.count; at++)
-        if (expression.operations[at].offset == target)
-            return at;
-    return (int64_t)target > (int64_t)expression.operations[expression.count - 1].offset ? expression.count : fail(run);
+    const int16_t distance = (int16_t)cursor_u16(&run->code);
+    const size_t target = expression.size - run->code.left + (size_t)distance;
+    if (is_taken && !run->code.overran)
+        run->code = cursor_at(expression, target, expression.size - target, false);
 }
 
-bool expression_evaluate(struct expression expression, struct unwind_state *state, uint64_t cfa, uint64_t *value)
+bool expression_evaluate(struct bytes expression, struct unwind_state *state, const uint64_t *cfa, uint64_t *value)
 {
-    struct evaluation run = {.state = state, .unused_bits = 64 - 8U * state->architecture->word_size};
-    size_t next = 0;
-    for (unsigned steps = 0; next < expression.count && !run.failed; steps++) {
+    struct evaluation run = {state, cursor_over(expression.data, expression.size, false),
+                             .unused_bits = 64 - 8U * state->architecture->word_size};
+    if (cfa)
+        push(&run, *cfa);
+    for (unsigned steps = 0; run.code.left && !run.failed; steps++) {
         if (steps == MAX_EXPRESSION_STEPS)
             return false;
-        const Dwarf_Op *operation = &expression.operations[next++];
-        switch (operation->atom) {
+        const uint8_t atom = cursor_u8(&run.code);
+        switch (atom) {
         case DW_OP_nop:
-        case DW_OP_stack_value:
             break;
         case DW_OP_drop:
             pop(&run);
@@ -189,13 +216,12 @@ bool expression_evaluate(struct expression expression, struct unwind_state *stat
             break;
         case DW_OP_skip:
         case DW_OP_bra:
-            if (operation->atom == DW_OP_skip || pop(&run))
-                next = branch_target(&run, expression, operation);
+            branch(&run, expression, atom == DW_OP_skip || pop(&run));
             break;
         default:
-            push(&run, compute(&run, operation, cfa));
+            push(&run, compute(&run, atom));
         }
     }
     *value = pop(&run);
-    return !run.failed;
+    return !run.failed && !run.code.overran;
 }

@@ -1,7 +1,5 @@
 #include "unwind/guess.h"
 
-#include <gelf.h>
-
 #define X86_PUSH_BP "\x55"
 #define X86_RETURN "\xc3"
 #define X86_64_BRANCH_TARGET "\xf3\x0f\x1e\xfa"
@@ -85,23 +83,15 @@ static struct rule frame_pointer_rule(const struct architecture *architecture)
 }
 
 /* The section of stubs that holds an address, and the offset in it. */
-static bool find_plt(Elf *elf, uint64_t address, struct bytes *plt, uint64_t *offset)
+static bool find_plt(const struct elf_file *file, uint64_t address, struct bytes *plt, uint64_t *offset)
 {
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-            address - header.sh_addr >= header.sh_size)
+    for (size_t at = 0; at < file->sections.count; at++) {
+        const struct section *section = &file->sections.items[at];
+        *offset = address - section->header.sh_addr;
+        if (!(section->header.sh_flags & SHF_EXECINSTR) || *offset >= section->header.sh_size)
             continue;
-        const char *name = elf_strptr(elf, names, header.sh_name);
-        if (!name || !(starts_with(name, ".plt") || strcmp(name, ".iplt") == 0))
-            return false;
-        const Elf_Data *data = elf_rawdata(section, NULL);
-        *plt = data && data->d_buf ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){0};
-        *offset = address - header.sh_addr;
-        return true;
+        *plt = elf_file_contents(file, section);
+        return starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0;
     }
     return false;
 }
@@ -138,9 +128,8 @@ static int32_t words_pushed_at_edge(const struct architecture *architecture, str
 
 static bool is_entry_code(const struct code_place *place)
 {
-    GElf_Ehdr header;
-    return place->elf && gelf_getehdr(place->elf, &header) && header.e_entry &&
-           place->link_address - header.e_entry < ENTRY_CODE_SIZE;
+    const uint64_t entry = place->file ? place->file->header.e_entry : 0;
+    return entry && place->link_address - entry < ENTRY_CODE_SIZE;
 }
 
 void guess_rule(const struct architecture *architecture, const struct code_place *place, struct rule *rule)
@@ -148,7 +137,7 @@ void guess_rule(const struct architecture *architecture, const struct code_place
     struct bytes plt;
     uint64_t offset;
     int32_t words = -1;
-    if (place->interrupted && place->elf && find_plt(place->elf, place->link_address, &plt, &offset))
+    if (place->interrupted && place->file && find_plt(place->file, place->link_address, &plt, &offset))
         words = words_pushed_in_plt(architecture, plt, offset);
     else if (place->interrupted)
         words = words_pushed_at_edge(architecture, place->code);

@@ -2,14 +2,15 @@
 #ifndef PERFHOST_UNWIND_GUESS_H
 #define PERFHOST_UNWIND_GUESS_H
 
+#include "binary/elf_file.h"
 #include "unwind/rule.h"
 
 /* Where a frame stands. */
 struct code_place {
     /* The code from its address on; empty when that is not to be had. */
     struct bytes code;
-    /* NULL without a file, and then there is no `link_address`. Hold its binary's lock. */
-    Elf *elf;
+    /* NULL without a file, and then there is no `link_address`. */
+    const struct elf_file *file;
     uint64_t link_address;
     bool interrupted;
 };

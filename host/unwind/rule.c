@@ -45,8 +45,8 @@ static bool cfa_from_frame_record(const struct rule *rule, const struct unwind_s
 
 static bool find_cfa(const struct rule *rule, struct unwind_state *state, uint64_t *cfa)
 {
-    if (UNLIKELY(rule->computations && rule->computations->cfa.count))
-        return expression_evaluate(rule->computations->cfa, state, 0, cfa);
+    if (UNLIKELY(rule->computations && rule->computations->cfa.size))
+        return expression_evaluate(rule->computations->cfa, state, NULL, cfa);
     if (UNLIKELY(state->guessed) && has_link_register(state->architecture) && !(rule->flags & RULE_SIGNAL) &&
         cfa_from_frame_record(rule, state, cfa))
         return true;
@@ -71,14 +71,14 @@ static void restore_computed(const struct rule *rule, struct unwind_state *state
 {
     const struct computations *computations = rule->computations;
     /* After the epilogue of a realigned frame, gcc's rule for the frame pointer is stale and leads out of the frame. */
-    const bool may_be_stale = state->interrupted && !(rule->flags & RULE_SIGNAL) && !computations->cfa.count;
+    const bool may_be_stale = state->interrupted && !(rule->flags & RULE_SIGNAL) && !computations->cfa.size;
     struct unwind_state callee = *state;
     const unsigned stack_pointer = state->architecture->stack_pointer;
     state->values[stack_pointer] = cfa;
     for (size_t at = 0; at < computations->count; at++) {
         const struct computed_register *computed = &computations->registers[at];
         uint64_t value;
-        if (!expression_evaluate(computed->expression, &callee, cfa, &value))
+        if (!expression_evaluate(computed->expression, &callee, &cfa, &value))
             state_forget(state, computed->number);
         else if (!computed->is_address)
             state_set(state, computed->number, value);

@@ -20,7 +20,7 @@ struct saved_register {
 };
 
 struct computed_register {
-    struct expression expression;
+    struct bytes expression;
     uint8_t number;
     /* The expression gives the register's address, and not its value. */
     bool is_address;
@@ -28,8 +28,8 @@ struct computed_register {
 
 /* The part that few rules have. */
 struct computations {
-    /* Without operations, the CFA is the rule's register and offset. */
-    struct expression cfa;
+    /* When it is empty, the CFA is the rule's register and offset. */
+    struct bytes cfa;
     size_t count;
     struct computed_register registers[];
 };

@@ -1,9 +1,9 @@
 #include "unwind/rule_cache.h"
 
+#include "binary/binary_private.h"
 #include "unwind/call_site.h"
 #include "unwind/cfi.h"
 #include "unwind/guess.h"
-#include "unwind/jit_cfi.h"
 
 struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer)
 {
@@ -40,32 +40,49 @@ static uint32_t intern(struct rule_cache *cache, const struct rule *rule)
     return id;
 }
 
+/* What only the symbolizer knows of an address. */
+struct whereabouts {
+    struct code_place place;
+    /* NULL unless the place has a link address. */
+    struct binary *binary;
+    bool follows_no_call;
+};
+
+/* True if that gave the rule already. */
+static bool ask_symbolizer(struct rule_cache *cache, const struct module *module, uint64_t address,
+                           struct whereabouts *found, struct rule *rule)
+{
+    struct code_place *place = &found->place;
+    /* A call that never returns may end its function, so the rule is that of the call itself. */
+    const uint64_t inside = address - !place->interrupted;
+    place->code = symbolizer_code(cache->symbolizer, module, address);
+    if (guess_signal_return(cache->architecture, place->code, rule) ||
+        cfi_rule_in_jitdump(cache->symbolizer, module, inside, cache->architecture, &cache->arena, rule))
+        return true;
+    struct binary *binary = symbolizer_binary(cache->symbolizer, module);
+    found->binary = binary && binary_link_address(binary, inside, &place->link_address) ? binary : NULL;
+    found->follows_no_call = !place->interrupted && follows_no_call(cache->symbolizer, module, address);
+    return false;
+}
+
 static void make_rule(struct rule_cache *cache, const struct module *module, uint64_t address, bool interrupted,
                       struct rule *rule)
 {
     const struct architecture *architecture = cache->architecture;
-    struct code_place place = {.code = symbolizer_code(cache->symbolizer, module, address), .interrupted = interrupted};
-    if (guess_signal_return(architecture, place.code, rule))
+    struct whereabouts found = {.place.interrupted = interrupted};
+    symbolizer_lock(cache->symbolizer);
+    const bool is_known = ask_symbolizer(cache, module, address, &found, rule);
+    symbolizer_unlock(cache->symbolizer);
+    struct binary *binary = found.binary;
+    const uint64_t link_address = found.place.link_address;
+    if (is_known || (binary && cfi_rule_in_binary(binary, architecture, link_address, &cache->arena, rule)))
         return;
-    /* A call that never returns may end its function, so the rule is that of the call itself. */
-    if (jit_cfi_rule(cache->symbolizer, module, address - !interrupted, architecture, &cache->arena, rule))
-        return;
-    struct binary *binary = symbolizer_binary(cache->symbolizer, module);
-    if (!binary || !binary_link_address(binary, address - !interrupted, &place.link_address)) {
-        guess_rule(architecture, &place, rule);
-        return;
-    }
-    const bool may_be_planted = !interrupted && follows_no_call(cache->symbolizer, module, address);
-    binary_lock(binary);
-    if (!cfi_rule_in_binary(binary, architecture, place.link_address, &cache->arena, rule)) {
-        /* A fiber's first function returns to the start of another, which never ran. */
-        const bool is_planted =
-            may_be_planted && cfi_rule_in_binary(binary, architecture, place.link_address + 1, &cache->arena, rule);
-        place.elf = binary_elf(binary);
-        guess_rule(architecture, &place, rule);
-        rule->flags = is_planted ? RULE_ROOT : rule->flags;
-    }
-    binary_unlock(binary);
+    /* A fiber's first function returns to the start of another, which never ran. */
+    const bool is_planted = binary && found.follows_no_call &&
+                            cfi_rule_in_binary(binary, architecture, link_address + 1, &cache->arena, rule);
+    found.place.file = binary && binary_layout(binary)->has_code ? binary_layout(binary) : NULL;
+    guess_rule(architecture, &found.place, rule);
+    rule->flags = is_planted ? RULE_ROOT : rule->flags;
 }
 
 const struct rule *rule_cache_in_module(struct rule_cache *cache, const struct module *module, uint64_t address,

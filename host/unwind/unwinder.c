@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "unwind/cfi.h"
+#include "binary/binary_private.h"
 #include "unwind/rule_cache.h"
 
 struct unwinder {
@@ -157,18 +157,18 @@ bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *
     struct binary *binary = symbolizer_binary(unwinder->symbolizer, module);
     if (!binary)
         return false;
-    const struct code_kind kind = cfi_code_kind(binary);
-    struct rule_cache *cache = cache_of_abi(unwinder, kind.machine == EM_386 ? ABI_32_BITS : ABI_64_BITS);
+    struct rule_cache *cache = cache_of_abi(unwinder, binary_machine(binary) == EM_386 ? ABI_32_BITS : ABI_64_BITS);
     if (!cache)
         return false;
     const struct architecture *architecture = cache->architecture;
     const struct rule *rule = rule_cache_in_module(cache, module, address, true);
     if (rule->flags & (RULE_ROOT | RULE_SIGNAL | RULE_FRAME_POINTER) ||
-        (rule->computations && rule->computations->cfa.count))
+        (rule->computations && rule->computations->cfa.size))
         return false;
     /* Go's unwind data is silent on the frame pointer, which each of its functions that has a frame keeps. */
+    const bool is_go = elf_file_is_go(binary_layout(binary));
     if (has_link_register(architecture))
-        return rule->flags & RULE_IN_LINK_REGISTER || (!saves(rule, architecture->frame_pointer) && !kind.is_go);
+        return rule->flags & RULE_IN_LINK_REGISTER || (!saves(rule, architecture->frame_pointer) && !is_go);
     return rule->cfa_register == architecture->stack_pointer &&
-           (rule->cfa_offset == architecture->word_size || !kind.is_go);
+           (rule->cfa_offset == architecture->word_size || !is_go);
 }

@@ -1,4 +1,5 @@
-/* From a sample's registers and stack copy to its user call chain, for one recording. Use it from one thread. */
+/* From a sample's registers and stack copy to its user call chain, for one recording. Each thread needs one of
+ * its own, and they take turns with the symbolizer. */
 #ifndef PERFHOST_UNWIND_UNWINDER_H
 #define PERFHOST_UNWIND_UNWINDER_H
 

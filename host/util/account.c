@@ -54,8 +54,10 @@ void account_note(struct account *account, const char *format, ...)
 void account_visit(struct account *account, void (*visit)(void *context, const char *gap, bool printed), void *context)
 {
     pthread_mutex_lock(&account->lock);
+    /* Workers add theirs in any order. */
+    AUTO_FREE const char **gaps = strings_in_order(&account->gaps);
     for (size_t at = 0; at < account->gaps.by_id.count; at++)
-        visit(context, account->gaps.by_id.items[at], false);
+        visit(context, gaps[at], false);
     for (size_t at = 0; at < account->printed_gaps.by_id.count; at++)
         visit(context, account->printed_gaps.by_id.items[at], true);
     pthread_mutex_unlock(&account->lock);

@@ -43,6 +43,12 @@ static inline uint32_t hash_index_next(const struct hash_index *index, uint64_t 
     }
 }
 
+static inline void hash_index_prefetch(const struct hash_index *index, uint64_t hash)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[(uint32_t)hash & index->mask]);
+}
+
 /* A loop over the ids that may be the one sought; the body compares the keys. */
 #define EACH_CANDIDATE(id, index, hash) \
     for (uint32_t step_ = 0, id; ((id) = hash_index_next(index, hash, &step_)) != NO_ID;)

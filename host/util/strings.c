@@ -26,6 +26,20 @@ uint32_t strings_intern(struct strings *strings, const char *string)
     return id;
 }
 
+static int compare_strings(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+const char **strings_in_order(const struct strings *strings)
+{
+    const char **order = must_allocate(strings->by_id.count, sizeof *order);
+    for (size_t id = 0; id < strings->by_id.count; id++)
+        order[id] = strings->by_id.items[id];
+    qsort(order, strings->by_id.count, sizeof *order, compare_strings);
+    return order;
+}
+
 void strings_free(struct strings *strings)
 {
     free(strings->by_id.items);

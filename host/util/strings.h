@@ -14,6 +14,8 @@ struct strings {
 /* NO_ID for a string that is absent. */
 uint32_t strings_find(const struct strings *strings, const char *string);
 uint32_t strings_intern(struct strings *strings, const char *string);
+/* All of them, as strcmp orders them. The caller frees the array. */
+const char **strings_in_order(const struct strings *strings);
 void strings_free(struct strings *strings);
 
 #endif

@@ -2,20 +2,15 @@
  * The input is: the processor (1 byte), the number of instruction bytes (1), the instructions of one FDE, the register
  * mask (8), a byte for each register, and the stack copy. */
 #include <dwarf.h>
-#include <gelf.h>
 
 #include "fuzz.h"
-#include "unwind/cfi.h"
-#include "unwind/cfi_check.h"
+#include "unwind/cfi_program.h"
 #include "unwind/unwinder.h"
 
 enum { CODE = 0x1000, CODE_SIZE = 256, STACK = 0x8000, MAX_FRAMES = 32, PROGRAM_SIZE = 1 << 24 };
 
-/* An ELF file with nothing but an .eh_frame of one CIE and one FDE. */
+/* An .eh_frame of one CIE and one FDE. */
 struct image {
-    Elf64_Ehdr header;
-    Elf64_Shdr sections[3];
-    char names[16];
     struct __attribute__((packed)) {
         uint32_t length, id;
         uint8_t version, augmentation, code_alignment, data_alignment, return_register, define_cfa[3];
@@ -31,23 +26,6 @@ static void make_image(struct image *image, const struct architecture *architect
 {
     enum { MINUS_EIGHT = 0x78 };
     *image = (struct image){
-        .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                   .e_type = ET_EXEC,
-                   .e_machine = architecture->machine,
-                   .e_version = EV_CURRENT,
-                   .e_shoff = offsetof(struct image, sections),
-                   .e_ehsize = sizeof image->header,
-                   .e_shentsize = sizeof *image->sections,
-                   .e_shnum = LENGTH_OF(image->sections),
-                   .e_shstrndx = 1},
-        .sections[1] = {.sh_type = SHT_STRTAB,
-                        .sh_offset = offsetof(struct image, names),
-                        .sh_size = sizeof image->names},
-        .sections[2] = {.sh_name = 1,
-                        .sh_type = SHT_PROGBITS,
-                        .sh_offset = offsetof(struct image, cie),
-                        .sh_size = sizeof image->cie + sizeof image->fde},
-        .names = "\0.eh_frame",
         .cie = {sizeof image->cie - 4,
                 0,
                 1,
@@ -66,9 +44,9 @@ static void unwind_by_instructions(const struct architecture *architecture, stru
 {
     struct image image;
     make_image(&image, architecture, instructions);
-    Elf *elf = elf_memory((char *)&image, sizeof image);
-    Dwarf_CFI *table = dwarf_getcfi_elf(elf);
-    if (!table)
+    struct cfi_table table = {{{(const uint8_t *)&image, sizeof image}, 0}, true, sizeof(uint64_t)};
+    cfi_table_open(&table, (struct placed_bytes){0});
+    if (table.scanned.count != 1)
         abort();
     struct unwind_state state = {.architecture = architecture,
                                  .copy = {sample->user_stack, sample->user_stack_size},
@@ -80,15 +58,13 @@ static void unwind_by_instructions(const struct architecture *architecture, stru
     struct arena arena = {0};
     struct rule rule;
     uint32_t end;
-    const unsigned max_frames = cfi_within_limits(elf, ".eh_frame") ? MAX_FRAMES : 0;
-    for (unsigned frames = 0; frames < max_frames; frames++) {
+    for (unsigned frames = 0; frames < MAX_FRAMES; frames++) {
         const uint64_t address = CODE + state.values[architecture->program_counter] % CODE_SIZE;
-        if (!cfi_rule(table, architecture, address, &arena, &rule) || !rule_apply(&rule, &state, &end))
+        if (!cfi_rule(&table, architecture, address, &arena, &rule) || !rule_apply(&rule, &state, &end))
             break;
     }
     arena_free(&arena);
-    dwarf_cfi_end(table);
-    elf_end(elf);
+    cfi_table_free(&table);
 }
 
 /* What lasts from one input to the next: this program is mapped at 0, and so read only once. */
@@ -133,7 +109,6 @@ static void unwind_through_program(struct world *world, bool on_arm, const ph_sa
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct world *world = the_world();
-    elf_version(EV_CURRENT);
     struct cursor in = cursor_over(data, size, false);
     const unsigned processor = cursor_u8(&in) % 3;
     const bool on_arm = processor == 2;

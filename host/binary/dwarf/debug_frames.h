@@ -2,11 +2,10 @@
 #ifndef PERFHOST_BINARY_DWARF_DEBUG_FRAMES_H
 #define PERFHOST_BINARY_DWARF_DEBUG_FRAMES_H
 
-#include <elfutils/libdw.h>
-
 #include "binary/binary.h"
+#include "util/cursor.h"
 
-/* The file's or its debug file's, or NULL. The first call may download it. Hold binary_lock. */
-Dwarf *binary_debug_frames(struct binary *binary);
+/* The file's or its debug file's, or none. It may be downloaded. Call it once, and hold binary_lock. */
+struct bytes binary_debug_frames(struct binary *binary);
 
 #endif

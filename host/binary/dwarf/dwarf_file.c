@@ -211,6 +211,11 @@ void dwarf_file_close(struct dwarf_file *file)
     free(file);
 }
 
+struct bytes dwarf_file_frames(const struct dwarf_file *file)
+{
+    return file->parts[FRAME];
+}
+
 __attribute__((noreturn)) static void libdw_lacks_memory(void)
 {
     out_of_memory();

@@ -28,6 +28,9 @@ struct dwarf_file *dwarf_file_open(struct binary *binary, const struct elf_file 
                                    char **failure);
 void dwarf_file_close(struct dwarf_file *file);
 
+/* The plain bytes of .debug_frame. */
+struct bytes dwarf_file_frames(const struct dwarf_file *file);
+
 /* A handle, for one thread at a time. */
 Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure);
 void dwarf_file_end(Dwarf *dwarf);

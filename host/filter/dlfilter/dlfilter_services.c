@@ -1,9 +1,7 @@
 /* What a dlfilter is shown of a sample, and what it can ask about it. */
 #include "filter/dlfilter/dlfilter_services.h"
 
-#include <gelf.h>
-
-#include "binary/binary.h"
+#include "binary/binary_private.h"
 #include "stacks/frames.h"
 
 /* "Not available" for the operation, the level, snooping, locking and the TLB. */
@@ -102,13 +100,8 @@ static bool is_64_bit(struct dlfilter_context *context, const struct module *mod
     uint8_t *class = ARRAY_REACH(&context->classes, module->view.id);
     if (!*class) {
         struct binary *binary = symbolizer_binary(context->session->symbolizer, module);
-        *class = ELFCLASS64 + 1;
-        if (binary) {
-            binary_lock(binary);
-            if (binary_elf(binary) && gelf_getclass(binary_elf(binary)) == ELFCLASS32)
-                *class = ELFCLASS32 + 1;
-            binary_unlock(binary);
-        }
+        const bool is_32_bit = binary && binary_layout(binary)->header.e_ident[EI_CLASS] == ELFCLASS32;
+        *class = (is_32_bit ? ELFCLASS32 : ELFCLASS64) + 1;
     }
     return *class == ELFCLASS64 + 1;
 }

@@ -81,19 +81,11 @@ void profile_unmark_stacks(struct profile *profile)
     profile->stacks = unmarked;
 }
 
-static int compare_strings(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Returns the new id of each old one. */
 static uint32_t *sort_strings(struct strings *strings)
 {
     const size_t count = strings->by_id.count;
-    AUTO_FREE const char **order = must_allocate(count, sizeof *order);
-    for (size_t id = 0; id < count; id++)
-        order[id] = strings->by_id.items[id];
-    qsort(order, count, sizeof *order, compare_strings);
+    AUTO_FREE const char **order = strings_in_order(strings);
     struct strings sorted = {0};
     uint32_t *new_ids = must_allocate(count, sizeof *new_ids);
     for (size_t at = 0; at < count; at++)

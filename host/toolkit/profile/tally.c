@@ -25,7 +25,7 @@ void tally_start_time(struct stack_tally *tally, uint64_t time)
         grow_steps(tally, recording->last_sample_time);
 }
 
-void tally_enter_step(struct stack_tally *tally, uint64_t time)
+static void enter_step(struct stack_tally *tally, uint64_t time)
 {
     struct current_step *current = &tally->current;
     time = MAX(time, tally->first_time);
@@ -37,10 +37,91 @@ void tally_enter_step(struct stack_tally *tally, uint64_t time)
     tally->has_too_many_steps |= index >= PH_MAX_PROFILE_STEPS;
 }
 
+uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time)
+{
+    const bool has_step = tally->step && time;
+    if (has_step && time - tally->current.start >= tally->current.length)
+        enter_step(tally, time);
+    const ph_thread *thread =
+        tally->details & PH_PROFILE_THREADS ? &tally->session->machine->threads.items[owner.thread]->view : NULL;
+    const struct labels labels = {owner.source,
+                                  owner.comm,
+                                  thread ? thread->pid : -1,
+                                  thread ? thread->tid : -1,
+                                  owner.flags,
+                                  tally->details & PH_PROFILE_CPUS ? owner.cpu : -1,
+                                  has_step ? tally->current.index : -1,
+                                  has_step ? tally->current.doublings : -1};
+    struct latest_labels *latest = ARRAY_REACH(&tally->latest, owner.thread);
+    const struct labels *known = &latest->labels;
+    if (!latest->id_plus_one || known->event != labels.event || known->comm != labels.comm ||
+        known->pid != labels.pid || known->flags != labels.flags || known->cpu != labels.cpu ||
+        known->step != labels.step || known->doublings != labels.doublings) {
+        latest->labels = labels;
+        latest->id_plus_one = tuples_intern(&tally->labels, known, sizeof *known) + 1;
+    }
+    return latest->id_plus_one - 1;
+}
+
+static inline struct cost cost_of_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack,
+                                         uint64_t period)
+{
+    struct source *source = &tally->sources.items[owner.source];
+    if (UNLIKELY(period != source->first_period || !source->has_period)) {
+        source->flags |= source->has_period ? LABEL_UNEVEN : 0;
+        source->has_period = true;
+        source->first_period = period;
+    }
+    return (struct cost){tally_labels(tally, owner, time), stack, 1, period};
+}
+
+static inline void add_to_recent(struct stack_tally *tally, struct cost more)
+{
+    struct cost *cost = &tally->recent.items[more.stack];
+    if (cost->labels == more.labels)
+        more = (struct cost){more.labels, more.stack, cost->samples + 1, saturating_add(cost->period, more.period)};
+    else if (cost->samples)
+        costs_add(&tally->costs, *cost);
+    *cost = more;
+}
+
+void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack, uint64_t period)
+{
+    (void)ARRAY_REACH(&tally->recent, stack);
+    add_to_recent(tally, cost_of_sample(tally, owner, time, stack, period));
+}
+
+static void add_queued(void *context, const ph_stack_id *stacks)
+{
+    struct stack_tally *tally = context;
+    (void)ARRAY_REACH(&tally->recent, stacks_count(tally->session->stacks) - 1);
+    for (size_t at = 0; at < tally->queued.count; at++) {
+        struct cost *cost = &tally->queued.items[at];
+        cost->stack = stacks[cost->stack];
+        __builtin_prefetch(&tally->recent.items[cost->stack], 1);
+    }
+    for (size_t at = 0; at < tally->queued.count; at++)
+        add_to_recent(tally, tally->queued.items[at]);
+    tally->queued.count = 0;
+}
+
+void tally_current_sample(struct stack_tally *tally, struct owner owner, uint64_t period)
+{
+    struct session *session = tally->session;
+    if (session->stacks_are_awaited) {
+        tally_sample(tally, owner, session->current->time, session_stack(session, UNMAPPED_AS_ZERO), period);
+        return;
+    }
+    if (UNLIKELY(!tally->queued.items))
+        stack_queue_listen(session->stack_queue, add_queued, tally);
+    const struct cost cost = cost_of_sample(tally, owner, session->current->time, session_queue_stack(session), period);
+    *ARRAY_PUSH(&tally->queued) = cost;
+}
+
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end)
 {
     if (tally->step)
-        tally_enter_step(tally, end);
+        enter_step(tally, end);
     for (uint64_t next; start < end && !tally->has_too_many_steps; start = next) {
         const uint32_t labels = tally_labels(tally, owner, start);
         next = tally->step && start ? MIN(end, saturating_add(tally->current.start, tally->current.length)) : end;
@@ -76,7 +157,7 @@ static void cover_time(struct stack_tally *tally, struct profile *profile)
 {
     if (!tally->step || !tally->first_time || tally->has_too_many_steps)
         return;
-    tally_enter_step(tally, tally->last_time);
+    enter_step(tally, tally->last_time);
     const uint64_t length = tally->current.length;
     for (uint64_t step = 0; step <= (uint64_t)tally->current.index; step++) {
         const uint64_t start = tally->first_time + step * length;
@@ -122,6 +203,7 @@ void tally_free(struct stack_tally *tally)
     free(tally->sources.items);
     tuples_free(&tally->labels);
     free(tally->latest.items);
+    free(tally->queued.items);
     free(tally->recent.items);
     costs_free(&tally->costs);
 }

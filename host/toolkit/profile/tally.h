@@ -5,11 +5,8 @@
 #include "session/session.h"
 #include "toolkit/profile/profile.h"
 
-enum {
-    RECENT_PER_STACK = 2,
-    /* Steps that grow are doubled whenever there would be more than this. */
-    MOST_GROWING_STEPS = 128,
-};
+/* Steps that grow are doubled whenever there would be more than this. */
+enum { MOST_GROWING_STEPS = 128 };
 
 /* An event, wall time or a plugin's measure. */
 struct source {
@@ -61,15 +58,16 @@ struct stack_tally {
     struct tuples labels;
     /* By thread, to spare most samples that table. */
     ARRAY(struct latest_labels) latest;
-    /* By stack, RECENT_PER_STACK each: the sums that samples go to. One that makes way is added to `costs`. */
+    /* By stack: the sum that its latest sample went to. One that makes way is added to `costs`. */
     ARRAY(struct cost) recent;
     struct costs costs;
+    /* The samples in the session's queue, each with its place there for a stack. */
+    ARRAY(struct cost) queued;
 };
 
 /* `flags` are label flags. */
 uint32_t tally_add_source(struct stack_tally *tally, const char *name, uint32_t flags);
 void tally_start_time(struct stack_tally *tally, uint64_t time);
-void tally_enter_step(struct stack_tally *tally, uint64_t time);
 
 static inline void tally_see_time(struct stack_tally *tally, uint64_t time)
 {
@@ -79,49 +77,10 @@ static inline void tally_see_time(struct stack_tally *tally, uint64_t time)
 }
 
 /* A time of 0 is unknown. */
-static inline uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time)
-{
-    const bool has_step = tally->step && time;
-    if (has_step && time - tally->current.start >= tally->current.length)
-        tally_enter_step(tally, time);
-    const ph_thread *thread =
-        tally->details & PH_PROFILE_THREADS ? &tally->session->machine->threads.items[owner.thread]->view : NULL;
-    const struct labels labels = {owner.source,
-                                  owner.comm,
-                                  thread ? thread->pid : -1,
-                                  thread ? thread->tid : -1,
-                                  owner.flags,
-                                  tally->details & PH_PROFILE_CPUS ? owner.cpu : -1,
-                                  has_step ? tally->current.index : -1,
-                                  has_step ? tally->current.doublings : -1};
-    struct latest_labels *latest = ARRAY_REACH(&tally->latest, owner.thread);
-    const struct labels *known = &latest->labels;
-    if (!latest->id_plus_one || known->event != labels.event || known->comm != labels.comm ||
-        known->pid != labels.pid || known->flags != labels.flags || known->cpu != labels.cpu ||
-        known->step != labels.step || known->doublings != labels.doublings) {
-        latest->labels = labels;
-        latest->id_plus_one = tuples_intern(&tally->labels, known, sizeof *known) + 1;
-    }
-    return latest->id_plus_one - 1;
-}
-
-static inline void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack,
-                                uint64_t period)
-{
-    struct source *source = &tally->sources.items[owner.source];
-    if (UNLIKELY(period != source->first_period || !source->has_period)) {
-        source->flags |= source->has_period ? LABEL_UNEVEN : 0;
-        source->has_period = true;
-        source->first_period = period;
-    }
-    const uint32_t labels = tally_labels(tally, owner, time);
-    struct cost *cost = ARRAY_REACH(&tally->recent, (size_t)stack * RECENT_PER_STACK + labels % RECENT_PER_STACK);
-    if (cost->labels != labels && cost->samples) {
-        costs_add(&tally->costs, *cost);
-        *cost = (struct cost){0};
-    }
-    *cost = (struct cost){labels, stack, cost->samples + 1, saturating_add(cost->period, period)};
-}
+uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time);
+void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack, uint64_t period);
+/* The same for the session's current sample, whose stack is found when that is cheapest. */
+void tally_current_sample(struct stack_tally *tally, struct owner owner, uint64_t period);
 
 /* Adds the time from `start` to `end` that lies inside --time, each part in its own step. */
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end);

@@ -61,9 +61,9 @@ void background_free(struct background *background)
     free(background);
 }
 
-bool background_has_cpus(const struct background *background)
+size_t background_spare_cpus(const struct background *background)
 {
-    return background->max_threads > 0;
+    return MAX(background->max_threads, 1) - 1;
 }
 
 /* These two are called with the lock, and leave it while the work runs. */

@@ -11,7 +11,8 @@ struct background;
 struct background *background_new(void);
 /* Drops the jobs that wait, and waits for those that run. */
 void background_free(struct background *background);
-bool background_has_cpus(const struct background *background);
+/* How many CPUs there are besides the caller's. */
+size_t background_spare_cpus(const struct background *background);
 
 /* False if no thread can take the job. */
 bool background_add(struct background *background, void (*run)(void *argument), void *argument);

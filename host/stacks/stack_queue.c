@@ -1,0 +1,196 @@
+#include "stacks/stack_queue.h"
+
+#include "stacks/stacks_private.h"
+
+/* Waking a worker takes as long as unwinding this many copies. */
+enum { FEWEST_COPIES_FOR_A_WORKER = 32 };
+
+typedef ARRAY(uint64_t) word_array;
+
+struct queued {
+    /* As they were at the sample. */
+    struct space user;
+    struct space kernel;
+    /* Where its chain lies. The array may move until the flush. */
+    const word_array *words;
+    size_t first_word;
+    size_t word_count;
+    uint32_t end;
+};
+
+/* A sample that has yet to be unwound, and the block that it points into. */
+struct waiting_copy {
+    ph_sample sample;
+    struct block *block;
+    uint32_t place;
+};
+
+/* What one thread at a time unwinds with. */
+struct lane {
+    struct chain_finder finder;
+    word_array words;
+};
+
+struct listening {
+    stack_listener *listener;
+    void *context;
+};
+
+struct stack_queue {
+    struct stacks *stacks;
+    struct symbolizer *symbolizer;
+    struct background *background;
+    ARRAY(struct listening) listeners;
+
+    uint32_t count;
+    struct queued queued[STACK_QUEUE_LENGTH];
+    ph_stack_id found[STACK_QUEUE_LENGTH];
+    word_array words;
+
+    ARRAY(struct waiting_copy) copies;
+    atomic_size_t copies_taken;
+    ARRAY(struct lane *) lanes;
+    /* The table of modules' count when the lanes were made. */
+    size_t shared_paths;
+};
+
+struct stack_queue *stack_queue_new(struct stacks *stacks, struct symbolizer *symbolizer, struct background *background)
+{
+    struct stack_queue *queue = NEW(struct stack_queue);
+    queue->stacks = stacks;
+    queue->symbolizer = symbolizer;
+    queue->background = background;
+    return queue;
+}
+
+static void free_lanes(struct stack_queue *queue)
+{
+    while (queue->lanes.count) {
+        AUTO_FREE struct lane *lane = queue->lanes.items[--queue->lanes.count];
+        chain_finder_free(&lane->finder);
+        free(lane->words.items);
+    }
+}
+
+void stack_queue_free(struct stack_queue *queue)
+{
+    free_lanes(queue);
+    free(queue->lanes.items);
+    free(queue->copies.items);
+    free(queue->words.items);
+    free(queue->listeners.items);
+    free(queue);
+}
+
+void stack_queue_listen(struct stack_queue *queue, stack_listener *listener, void *context)
+{
+    *ARRAY_PUSH(&queue->listeners) = (struct listening){listener, context};
+}
+
+static inline void keep_chain(struct queued *queued, word_array *words, struct chain chain)
+{
+    ARRAY_RESERVE(words, words->count + chain.count);
+    // NOLINTNEXTLINE(clang-analyzer-core.*): a chain has a word, so room was reserved.
+    memcpy(words->items + words->count, chain.words, chain.count * sizeof *chain.words);
+    queued->words = words;
+    queued->first_word = words->count;
+    queued->word_count = chain.count;
+    queued->end = chain.end;
+    words->count += chain.count;
+}
+
+static bool lies_in(const struct block *block, const void *start)
+{
+    return (uintptr_t)start - (uintptr_t)block->data < block->size;
+}
+
+/* A chain that was joined or decoded lies in memory that the next sample reuses. */
+static bool can_wait(const ph_sample *sample, const struct block *block)
+{
+    return sample->user_stack_size && block && lies_in(block, sample->user_stack) &&
+           (!sample->callchain_count || lies_in(block, sample->callchain)) &&
+           (!sample->branch_count || lies_in(block, sample->branches));
+}
+
+uint32_t stack_queue_add(struct stack_queue *queue, const ph_sample *sample, struct block *block)
+{
+    if (queue->count == STACK_QUEUE_LENGTH)
+        stack_queue_flush(queue);
+    const struct machine *machine = queue->stacks->machine;
+    struct queued *queued = &queue->queued[queue->count];
+    space_copy(&queued->user, &machine->threads.items[sample->thread]->process->space);
+    space_copy(&queued->kernel, &machine->kernel);
+    if (can_wait(sample, block))
+        *ARRAY_PUSH(&queue->copies) = (struct waiting_copy){*sample, block_share(block), queue->count};
+    else
+        keep_chain(queued, &queue->words, chain_of_sample(&queue->stacks->finder, &queued->user, sample));
+    return queue->count++;
+}
+
+static void run_lane(void *argument, size_t index)
+{
+    struct stack_queue *queue = argument;
+    struct lane *lane = queue->lanes.items[index];
+    lane->words.count = 0;
+    for (size_t at; (at = atomic_fetch_add(&queue->copies_taken, 1)) < queue->copies.count;) {
+        const struct waiting_copy *copy = &queue->copies.items[at];
+        struct queued *queued = &queue->queued[copy->place];
+        keep_chain(queued, &lane->words, chain_of_sample(&lane->finder, &queued->user, &copy->sample));
+    }
+}
+
+static void unwind_copies(struct stack_queue *queue)
+{
+    const struct stacks *stacks = queue->stacks;
+    /* A second file at a module's path can change the module's rules. No lane may then remember the old ones. */
+    if (queue->shared_paths != stacks->machine->modules.shared_paths)
+        free_lanes(queue);
+    queue->shared_paths = stacks->machine->modules.shared_paths;
+    const size_t lanes = MIN(background_spare_cpus(queue->background), queue->copies.count / FEWEST_COPIES_FOR_A_WORKER) + 1;
+    while (queue->lanes.count < lanes) {
+        struct lane *lane = *ARRAY_PUSH(&queue->lanes) = NEW(struct lane);
+        lane->finder = chain_finder_new(queue->symbolizer, stacks->machine->recording, stacks->options.max_frames);
+    }
+    atomic_store(&queue->copies_taken, 0);
+    background_share(queue->background, lanes, run_lane, queue);
+    while (queue->copies.count)
+        block_release(queue->copies.items[--queue->copies.count].block);
+}
+
+static void search_from(struct stack_queue *queue, uint32_t first)
+{
+    struct stack_search searches[MOST_SEARCHES];
+    const uint32_t count = MIN(queue->count - first, MOST_SEARCHES);
+    for (uint32_t at = 0; at < count; at++) {
+        const struct queued *queued = &queue->queued[first + at];
+        searches[at].chain = (struct chain){queued->words->items + queued->first_word, queued->word_count, queued->end};
+        searches[at].user = &queued->user;
+        searches[at].kernel = &queued->kernel;
+    }
+    stacks_search(queue->stacks, searches, count, UNMAPPED_AS_ZERO);
+    for (uint32_t at = 0; at < count; at++) {
+        queue->found[first + at] = searches[at].stack;
+        __builtin_prefetch(&queue->stacks->samples.items[searches[at].stack], 1);
+    }
+}
+
+ph_stack_id stack_queue_flush(struct stack_queue *queue)
+{
+    if (!queue->count)
+        return NO_ID;
+    if (queue->copies.count)
+        unwind_copies(queue);
+    for (uint32_t first = 0; first < queue->count; first += MOST_SEARCHES)
+        search_from(queue, first);
+    for (uint32_t at = 0; at < queue->count; at++) {
+        queue->stacks->samples.items[queue->found[at]]++;
+        space_clear(&queue->queued[at].user);
+        space_clear(&queue->queued[at].kernel);
+    }
+    for (size_t at = 0; at < queue->listeners.count; at++)
+        queue->listeners.items[at].listener(queue->listeners.items[at].context, queue->found);
+    const ph_stack_id latest = queue->found[queue->count - 1];
+    queue->count = 0;
+    queue->words.count = 0;
+    return latest;
+}

@@ -65,6 +65,7 @@ int main(int count, char **arguments)
     const bool is_perf = strcmp(base_name(arguments[0]), "perf") == 0;
     const char *const *words = is_perf ? answer_as_perf(arguments) : (const char *const *)arguments + 1;
     occupy_standard_streams();
+    tune_allocator();
     guard_install();
     void *signal_stack = guard_start_thread();
     const enum exit_code outcome = obey(words);

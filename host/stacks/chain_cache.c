@@ -21,7 +21,7 @@ static void make_room(struct chain_cache *cache)
     }
     AUTO_FREE struct chain_slot *old = cache->slots;
     cache->mask = MAX(GROWTH * old_count, FEWEST_SLOTS) - 1;
-    cache->slots = must_allocate(cache->mask + 1, sizeof *old);
+    cache->slots = must_allocate_table(cache->mask + 1, sizeof *old);
     for (size_t at = 0; at < old_count; at++)
         if (old[at].occupant)
             place(cache, old[at]);

@@ -90,7 +90,7 @@ static void grow_slots(struct frames *frames)
 {
     AUTO_FREE struct frame_slot *old = frames->slots;
     const size_t count = frames->slot_mask + 1;
-    frames->slots = must_allocate(2 * count, sizeof *old);
+    frames->slots = must_allocate_table(2 * count, sizeof *old);
     frames->slot_mask = 2 * count - 1;
     for (size_t at = 0; at < count; at++)
         if (old[at].occupant)
@@ -157,6 +157,13 @@ size_t frames_symbol_count(const struct frames *frames)
 const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame)
 {
     return &frames->by_id.items[frame]->view;
+}
+
+void frames_prefetch(const struct frames *frames, ph_frame_id soon, ph_frame_id later)
+{
+    __builtin_prefetch(&frames->by_id.items[later]);
+    __builtin_prefetch(&frames->by_id.items[soon]->view, 1);
+    __builtin_prefetch(&frames->by_id.items[soon]->source, 1);
 }
 
 const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol)

@@ -51,6 +51,8 @@ size_t frames_symbol_count(const struct frames *frames);
 
 /* The ids must be valid. What these return lasts as long as the table. */
 const ph_frame *frames_get(const struct frames *frames, ph_frame_id frame);
+/* Starts fetching a frame that is needed soon, and the way to one that will be named as `soon` later. */
+void frames_prefetch(const struct frames *frames, ph_frame_id soon, ph_frame_id later);
 const ph_symbol *frames_get_symbol(const struct frames *frames, ph_symbol_id symbol);
 ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id);
 /* The same, but an inlined function has the start and length of the one that holds it, so that it has offsets. */

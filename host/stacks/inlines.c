@@ -11,16 +11,14 @@ void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch d
 void frames_prefetch_source(struct frames *frames, const struct frame *frame)
 {
     const struct module *module = module_of(frames, frame);
-    struct binary *binary = symbolizer_binary(frames->symbolizer, module);
-    uint64_t link_address;
-    if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
-        return;
     struct prefetch_batch **known = ARRAY_REACH(&frames->batches, module->view.id);
     struct prefetch_batch *batch = *known = *known ?: ARENA_NEW(&frames->arena, struct prefetch_batch);
-    batch->link_addresses[batch->count++] = link_address;
+    batch->file_offsets[batch->count++] = lookup_address(frame);
     if (batch->count < PREFETCH_BATCH && batch->count <= batch->handed_over / 8)
         return;
-    source_prefetch(binary, batch->link_addresses, batch->count, frames->source_prefetch == PREFETCH_LINES);
+    struct binary *binary = symbolizer_binary(frames->symbolizer, module);
+    if (binary)
+        source_prefetch(binary, batch->file_offsets, batch->count, frames->source_prefetch == PREFETCH_LINES);
     batch->handed_over += batch->count;
     batch->count = 0;
 }

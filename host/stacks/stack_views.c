@@ -1,20 +1,18 @@
 /* From a stack to its frames: with inlined functions or without, and spelled as perf does or not. */
 #include "stacks/stacks_private.h"
 
-static const char *name_of(struct stacks *stacks, ph_frame_id frame)
+bool stacks_is_entry_stub(struct stacks *stacks, ph_frame_id frame)
 {
-    return frames_get_symbol(stacks->frames, frames_symbol_of(stacks->frames, frame))->name;
+    const char *name = frames_get_symbol(stacks->frames, frames_symbol_of(stacks->frames, frame))->name;
+    return starts_with(name, "asm_") || (starts_with(name, "el1h_64_") && !ends_with(name, "_handler"));
 }
 
 ph_frame_id stacks_corrected_frame(struct stacks *stacks, ph_frame_id id, ph_frame_id callee)
 {
     const ph_frame *frame = frames_get(stacks->frames, id);
-    if (!frame_may_be_interrupted(frame))
-        return id;
-    const char *name = name_of(stacks, callee);
-    const bool interrupted =
-        starts_with(name, "asm_") || (starts_with(name, "el1h_64_") && !ends_with(name, "_handler"));
-    return interrupted ? frames_as_no_return(stacks->frames, frame->id, frame->address) : frame->id;
+    const bool may_be_interrupted =
+        (frame->flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == (PH_FRAME_RETURN | PH_FRAME_KERNEL);
+    return may_be_interrupted && stacks_is_entry_stub(stacks, callee) ? frames_as_no_return(stacks->frames, id, frame->address) : id;
 }
 
 static void add_frames(struct stacks *stacks, const ph_frame_id *frames, uint32_t count)

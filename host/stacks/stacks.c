@@ -43,7 +43,7 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
     stacks->finder = chain_finder_new(symbolizer, machine->recording, options.max_frames);
     stacks->options = options;
     stacks->uncounted = NO_ID;
-    stacks->addresses = must_allocate(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
+    stacks->addresses = must_allocate_table(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
     ARRAY_RESERVE(&stacks->found, 1U);
     struct stack_search empty = {.end = PH_END_AS_RECORDED};
     hash_frames(stacks, &empty);

@@ -38,10 +38,7 @@ const uint64_t *stacks_run_addresses(struct stacks *stacks, ph_stack_id id, uint
 /* A chain does not say which of its addresses were interrupted rather than called from. The names do: in the kernel it
  * is the one after an entry stub. This gives the frame to show for a plain one. */
 ph_frame_id stacks_corrected_frame(struct stacks *stacks, ph_frame_id id, ph_frame_id callee);
-static inline bool frame_may_be_interrupted(const ph_frame *frame)
-{
-    return (frame->flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == (PH_FRAME_RETURN | PH_FRAME_KERNEL);
-}
+bool stacks_is_entry_stub(struct stacks *stacks, ph_frame_id frame);
 
 uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack);
 uint64_t stacks_samples(const struct stacks *stacks, ph_stack_id stack);

@@ -7,7 +7,7 @@
 
 struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer)
 {
-    struct rule_cache *cache = NEW(struct rule_cache);
+    struct rule_cache *cache = must_allocate_table(1, sizeof *cache);
     cache->architecture = architecture;
     cache->symbolizer = symbolizer;
     return cache;

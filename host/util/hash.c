@@ -31,7 +31,7 @@ static void grow(struct hash_index *index)
     if (new_count > UINT32_MAX)
         out_of_memory();
     AUTO_FREE struct hash_slot *old = index->slots;
-    index->slots = must_allocate(new_count, sizeof *old);
+    index->slots = must_allocate_table(new_count, sizeof *old);
     index->mask = (uint32_t)new_count - 1;
     for (size_t at = 0; at < old_count; at++)
         if (old[at].occupant)
@@ -40,7 +40,7 @@ static void grow(struct hash_index *index)
 
 void hash_index_add(struct hash_index *index, uint64_t hash, uint32_t id)
 {
-    if (!index->slots || index->count >= index->mask / 2)
+    if (!index->slots || index->count >= index->mask - index->mask / 4)
         grow(index);
     place(index, (struct hash_slot){(uint32_t)hash, id + 1});
     index->count++;

@@ -1,5 +1,6 @@
 #include "util/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
 #include "util/error.h"
@@ -9,6 +10,15 @@ void out_of_memory(void)
     exit_at_once((const char *[]){
         "out of memory.\n",
         "          Raise the limit (ulimit -d, ulimit -v), or read a part of the recording with --time.", NULL});
+}
+
+/* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */
+void tune_allocator(void)
+{
+    enum { MEGABYTE = 1 << 20 };
+    mallopt(M_MMAP_THRESHOLD, MEGABYTE);
+    mallopt(M_TOP_PAD, MEGABYTE / 2);
+    mallopt(M_TRIM_THRESHOLD, 4 * MEGABYTE);
 }
 
 static void *must_have(void *memory)
@@ -21,6 +31,12 @@ static void *must_have(void *memory)
 void *must_allocate(size_t count, size_t size)
 {
     return must_have(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+/* A fresh page that is first read and then written takes two faults, and interrupts the other threads. */
+void *must_allocate_table(size_t count, size_t size)
+{
+    return memset(must_resize(NULL, count, size), 0, count * size);
 }
 
 void *must_resize(void *memory, size_t count, size_t size)

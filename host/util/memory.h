@@ -20,10 +20,13 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+void tune_allocator(void);
 _Noreturn void out_of_memory(void);
 
 /* Zeroed. */
 NEVER_NULL void *must_allocate(size_t count, size_t size);
+/* The same, for a table that is used all over and read before it is written. */
+NEVER_NULL void *must_allocate_table(size_t count, size_t size);
 NEVER_NULL void *must_resize(void *memory, size_t count, size_t size);
 NEVER_NULL char *must_copy(const char *string);
 NEVER_NULL __attribute__((format(printf, 1, 2))) char *must_format(const char *format, ...);

@@ -7,7 +7,7 @@ static void grow(struct number_map *map)
     const size_t old_count = map->slots ? map->mask + 1 : 0;
     AUTO_FREE struct number_slot *old = map->slots;
     map->mask = MAX(2 * old_count, FIRST_SLOT_COUNT) - 1;
-    map->slots = must_allocate(map->mask + 1, sizeof *old);
+    map->slots = must_allocate_table(map->mask + 1, sizeof *old);
     for (size_t at = 0; at < old_count; at++)
         if (old[at].occupant)
             *number_map_slot(map, old[at].key) = old[at];

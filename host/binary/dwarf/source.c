@@ -140,26 +140,31 @@ struct prefetch {
     struct binary *binary;
     bool with_lines;
     size_t count;
-    uint64_t link_addresses[PREFETCH_BATCH];
+    uint64_t file_offsets[PREFETCH_BATCH];
 };
 
 static void look_up_early(void *argument)
 {
     AUTO_FREE struct prefetch *prefetch = argument;
     struct source_level levels[MAX_INLINE_DEPTH];
-    for (size_t at = 0; at < prefetch->count && binary_is_wanted(prefetch->binary); at++)
-        source_lookup(prefetch->binary, prefetch->link_addresses[at], prefetch->with_lines, NULL, levels);
+    for (size_t at = 0; at < prefetch->count && binary_is_wanted(prefetch->binary); at++) {
+        uint64_t link_address;
+        /* The table keeps the demangled name. */
+        binary_find(prefetch->binary, prefetch->file_offsets[at], &(struct symbol_match){0});
+        if (binary_link_address(prefetch->binary, prefetch->file_offsets[at], &link_address))
+            source_lookup(prefetch->binary, link_address, prefetch->with_lines, NULL, levels);
+    }
     binary_end_job(prefetch->binary);
 }
 
-void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines)
+void source_prefetch(struct binary *binary, const uint64_t *file_offsets, size_t count, bool with_lines)
 {
     /* A download that nobody asked for would hold up the exit. */
     if (binary->binary_cache->debuginfod.enabled)
         return;
     struct prefetch *prefetch = NEW(struct prefetch);
     *prefetch = (struct prefetch){binary, with_lines, count};
-    memcpy(prefetch->link_addresses, link_addresses, count * sizeof *link_addresses);
+    memcpy(prefetch->file_offsets, file_offsets, count * sizeof *file_offsets);
     if (!binary_start_job(binary, look_up_early, prefetch))
         free(prefetch);
 }

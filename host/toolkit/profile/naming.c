@@ -1,6 +1,7 @@
 #include "toolkit/profile/naming.h"
 
 #include "binary/elf_file.h"
+#include "util/sort.h"
 
 static uint32_t string_id(const struct naming *naming, const char *string)
 {
@@ -73,7 +74,7 @@ static __attribute__((noinline)) struct expansion expand(struct naming *naming, 
     uint32_t count = 1;
     const ph_frame_id *levels = naming->session->settings->inlines ? frames_inlines_of(frames, frame, &count) : &frame;
     struct expansion expansion = {(uint32_t)naming->inlined_places.count, (uint16_t)count,
-                                  frame_may_be_interrupted(frames_get(frames, frame))};
+                                  stacks_is_entry_stub(naming->session->stacks, frame)};
     if (count == 1)
         expansion.first = place_of(naming, levels[0]);
     for (uint32_t level = count; count > 1 && level--;) {
@@ -87,6 +88,37 @@ static inline struct expansion expansion_of(struct naming *naming, ph_frame_id f
 {
     return LIKELY(frame < naming->of_frame.count && naming->of_frame.items[frame].count) ? naming->of_frame.items[frame]
                                                                                          : expand(naming, frame);
+}
+
+void naming_expect(struct naming *naming, ph_stack_id stack)
+{
+    uint32_t count;
+    const ph_frame_id *frames = stacks_plain_frames(naming->session->stacks, stack, &count);
+    (void)ARRAY_REACH(&naming->is_expected, frames_count(naming->session->frames) - 1);
+    bool *is_expected = naming->is_expected.items;
+    for (uint32_t at = 0; at < count; at++)
+        is_expected[frames[at]] = true;
+}
+
+void name_expected_frames(struct naming *naming)
+{
+    enum { ADDRESS_BITS = 40, AHEAD = 8 };
+    AUTO_FREE struct keyed *order = must_resize(NULL, naming->is_expected.count, sizeof *order);
+    size_t count = 0;
+    for (ph_frame_id id = 0; id < naming->is_expected.count; id++) {
+        const ph_frame *frame = frames_get(naming->session->frames, id);
+        if (naming->is_expected.items[id])
+            order[count++] = (struct keyed){(uint64_t)frame->module << ADDRESS_BITS | frame->address % (1ULL << ADDRESS_BITS), id};
+    }
+    sort_by_key(order, count);
+    (void)ARRAY_REACH(&naming->of_frame, naming->is_expected.count);
+    for (size_t at = 0; at < count; at++) {
+        if (at + AHEAD < count) {
+            frames_prefetch(naming->session->frames, order[at + AHEAD / 2].id, order[at + AHEAD].id);
+            __builtin_prefetch(&naming->of_frame.items[order[at + AHEAD].id], 1);
+        }
+        expansion_of(naming, order[at].id);
+    }
 }
 
 static void add_mark(struct naming *naming, const char *name)
@@ -105,18 +137,21 @@ static void gather_places(struct naming *naming, ph_stack_id stack)
     places->count = 0;
     if (count && end != PH_END_AS_RECORDED && end != PH_END_ROOT)
         add_mark(naming, TRUNCATED_NAME);
-    while (count--) {
-        struct expansion expansion = expansion_of(naming, frames[count]);
-        if (expansion.may_be_interrupted && count)
+    ARRAY_RESERVE(places, places->count + count);
+    size_t next = places->count;
+    for (struct expansion callee = count ? expansion_of(naming, frames[count - 1]) : (struct expansion){0}; count--;) {
+        struct expansion expansion = callee;
+        if (count && UNLIKELY((callee = expansion_of(naming, frames[count - 1])).is_entry_stub))
             expansion = expansion_of(naming, stacks_corrected_frame(stacks, frames[count], frames[count - 1]));
-        ARRAY_RESERVE(places, places->count + expansion.count);
-        if (expansion.count == 1)
-            places->items[places->count] = expansion.first;
-        else
-            memcpy(places->items + places->count, naming->inlined_places.items + expansion.first,
-                   expansion.count * sizeof(uint32_t));
-        places->count += expansion.count;
+        if (LIKELY(expansion.count == 1)) {
+            places->items[next++] = expansion.first;
+            continue;
+        }
+        ARRAY_RESERVE(places, next + expansion.count + count);
+        memcpy(places->items + next, naming->inlined_places.items + expansion.first, expansion.count * sizeof(uint32_t));
+        next += expansion.count;
     }
+    places->count = next;
 }
 
 static uint32_t intern_places(struct naming *naming)
@@ -145,6 +180,7 @@ uint32_t name_preempted_stack(struct naming *naming, ph_stack_id stack)
 
 void naming_free(struct naming *naming)
 {
+    free(naming->is_expected.items);
     free(naming->of_frame.items);
     free(naming->place_of_symbol.items);
     free(naming->stack_of_stack.items);

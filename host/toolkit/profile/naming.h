@@ -11,8 +11,8 @@ struct expansion {
     uint32_t first;
     /* 0 until it is looked up. */
     uint16_t count;
-    /* Which frame it stands for depends on its callee. */
-    bool may_be_interrupted;
+    /* Its caller may stand for another frame. */
+    bool is_entry_stub;
 };
 
 /* Set the first three, and leave the rest zero. */
@@ -22,12 +22,17 @@ struct naming {
     /* Tell addresses apart, with their files and lines. Otherwise a place is a function. */
     bool lines;
     /* By the host's id. Those that are ids are the profile's plus one, or 0. */
+    ARRAY(bool) is_expected;
     ARRAY(struct expansion) of_frame;
     id_array place_of_symbol;
     id_array stack_of_stack;
     id_array inlined_places;
     id_array scratch;
 };
+
+/* Looking frames up in the order of their addresses takes far fewer reads of memory. So tell of all stacks first. */
+void naming_expect(struct naming *naming, ph_stack_id stack);
+void name_expected_frames(struct naming *naming);
 
 /* The profile's id for one of the host's stacks. One that was cut short has "[truncated]" at its root. */
 uint32_t name_stack(struct naming *naming, ph_stack_id stack);

@@ -167,15 +167,30 @@ static void cover_time(struct stack_tally *tally, struct profile *profile)
     profile->step = tally->step;
 }
 
+/* The recent ones come first. */
+static struct cost cost_at(const struct stack_tally *tally, size_t at)
+{
+    return at < tally->recent.count ? tally->recent.items[at] : tally->costs.list.items[at - tally->recent.count];
+}
+
+static bool is_nothing(struct cost cost)
+{
+    return !cost.samples && !cost.period;
+}
+
 void tally_finish(struct stack_tally *tally, struct profile *profile)
 {
     struct naming naming = {tally->session, profile, tally->details & PH_PROFILE_LINES};
     AUTO_FREE uint32_t *named_plus_one = must_allocate(tuples_count(&tally->labels), sizeof *named_plus_one);
     mark_seconds_of_kind(tally);
-    for (size_t at = 0; at < tally->recent.count + tally->costs.list.count; at++) {
-        struct cost cost =
-            at < tally->recent.count ? tally->recent.items[at] : tally->costs.list.items[at - tally->recent.count];
-        if (!cost.samples && !cost.period)
+    const size_t count = tally->recent.count + tally->costs.list.count;
+    for (size_t at = 0; at < count; at++)
+        if (!is_nothing(cost_at(tally, at)))
+            naming_expect(&naming, cost_at(tally, at).stack);
+    name_expected_frames(&naming);
+    for (size_t at = 0; at < count; at++) {
+        struct cost cost = cost_at(tally, at);
+        if (is_nothing(cost))
             continue;
         if (!named_plus_one[cost.labels])
             named_plus_one[cost.labels] = name_labels(tally, profile, cost.labels) + 1;

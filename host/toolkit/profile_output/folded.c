@@ -138,14 +138,32 @@ static void write_line(const struct folding *folding, const struct cost *cost, u
 {
     ph_host *host = folding->view->host;
     const struct ids stack = tuples_get(&folding->profile->stacks, cost->stack);
-    for (size_t at = 0; at < stack.count; at++)
-        __builtin_prefetch(folding->words[stack.at[at]].text);
     if (!(folding->style & PH_FOLDED_NO_COMM))
         write_word(host, word_of_thread(folding, cost), ';');
     for (size_t at = 0; at < stack.count; at++)
         write_word(host, &folding->words[stack.at[at]], at + 1 < stack.count ? ';' : ' ');
     ph_print_unsigned(host, weight);
     ph_print_char(host, '\n');
+}
+
+/* Each step reads what the one before it fetched for that line. */
+static void prefetch_lines(const struct folding *folding, const struct keyed *lines, size_t left)
+{
+    const struct cost *costs = folding->profile->costs.list.items;
+    const struct tuples *stacks = &folding->profile->stacks;
+    if (left <= 5)
+        return;
+    __builtin_prefetch(&costs[lines[5].id]);
+    __builtin_prefetch(&stacks->ends.items[costs[lines[4].id].stack]);
+    const struct ids third = tuples_get(stacks, costs[lines[3].id].stack);
+    __builtin_prefetch(third.at);
+    __builtin_prefetch(third.at + third.count - 1);
+    const struct ids second = tuples_get(stacks, costs[lines[2].id].stack);
+    for (size_t at = 0; at < second.count; at++)
+        __builtin_prefetch(&folding->words[second.at[at]]);
+    const struct ids next = tuples_get(stacks, costs[lines[1].id].stack);
+    for (size_t at = 0; at < next.count; at++)
+        __builtin_prefetch(folding->words[next.at[at]].text);
 }
 
 void write_folded(const struct profile_view *view, uint32_t style)
@@ -164,6 +182,7 @@ void write_folded(const struct profile_view *view, uint32_t style)
     uint64_t weight = 0;
     for (size_t at = 0; at < count; at++) {
         const struct cost *cost = &profile->costs.list.items[lines[at].id];
+        prefetch_lines(&folding, lines + at, count - at);
         weight = saturating_add(lines[at].key ? weight : 0, view_weight(view, cost));
         if (at + 1 == count || !lines[at + 1].key)
             write_line(&folding, cost, weight);

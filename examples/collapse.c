@@ -21,13 +21,13 @@ static ph_status configure(struct collapse *self, ph_host *host)
     if (self->style & PH_FOLDED_NO_COMM)
         return ph_fail_as(host, PH_USAGE_ERROR, "--include-%s adds to the comm, which --no-comm leaves out. Drop one.",
                           self->style & PH_FOLDED_PID ? "pid" : "tid");
-    ph_profile_tell_apart(host, PH_PROFILE_THREADS);
+    ph_profile_group_by(host, PH_PROFILE_BY_THREAD);
     return PH_CONTINUE;
 }
 
 static ph_status end(struct collapse *self, ph_host *host)
 {
-    return ph_profile_write(host, PH_PROFILE_FOLDED, self->style);
+    return ph_profile_write(host, PH_PROFILE_FORMAT_FOLDED, self->style);
 }
 
 PH_PLUGIN(struct collapse, .name = "collapse", .summary = "Folded stacks, one line for each, as flame graph tools read",

@@ -95,8 +95,8 @@ static void print_rows(const struct diff *self, ph_host *host, uint32_t unit)
         PH_SUM("change", .unit = unit, .flags = PH_COLUMN_SIGNED), PH_SUM("size_of_change", .flags = PH_COLUMN_HIDDEN),
         PH_SHARE("base_share", .of = "base", .unit = PH_UNIT_PERCENT),
         PH_SHARE("new_share", .of = "new", .unit = PH_UNIT_PERCENT), PH_BY_TEXT("verdict"), PH_BY_TEXT("function"));
-    ph_aggregate_sort_by(host, rows, "size_of_change,function");
-    ph_aggregate_top(host, rows, USUAL_ROWS);
+    ph_aggregate_set_sort(host, rows, "size_of_change,function");
+    ph_aggregate_set_top(host, rows, USUAL_ROWS);
     for (uint32_t id = 0; id < self->functions.count; id++) {
         const struct weights *function = &self->functions.rows[id];
         const int64_t change = (int64_t)rounded(function->sum[NEW]) - (int64_t)rounded(function->sum[BASE]);
@@ -146,7 +146,7 @@ static ph_status end(struct diff *self, ph_host *host)
         add(function_of(self, host, profile, stack.frames[stack.frame_count - 1]), side, weight, stack.samples);
         add(&self->total, side, weight, stack.samples);
     }
-    print_rows(self, host, ph_profile_unit(profile));
+    print_rows(self, host, profile.summary->unit);
     if (!ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json"))
         ph_printf(host, "\nThe total changed by %+.1f%%, which is %s the noise.\n",
                   percent(change_of(&self->total), self->total.sum[BASE]),

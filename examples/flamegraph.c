@@ -3,7 +3,7 @@
 
 static ph_status configure(char *self, ph_host *host)
 {
-    ph_profile_default_format(host, PH_PROFILE_HTML);
+    ph_profile_set_default_format(host, PH_PROFILE_FORMAT_HTML);
     return PH_CONTINUE;
 }
 

@@ -119,7 +119,7 @@ static ph_status begin(struct latency *self, ph_host *host)
 
 static void add(const struct latency *self, ph_host *host, uint64_t name, const ph_span *span)
 {
-    const bool is_paired = span->ending == PH_SPAN_PAIRED;
+    const bool is_paired = span->status == PH_SPAN_PAIRED;
     PH_ADD(host, self->durations, name, is_paired ? span->duration : PH_NO_VALUE, !is_paired);
 }
 
@@ -138,11 +138,11 @@ static ph_status on_sample(struct latency *self, const ph_sample *sample, ph_hos
     const ph_span *span = role->ends ? ph_span_end(host, self->spans, sample, key) : NULL;
     if (span)
         add(self, host,
-            span->ending == PH_SPAN_NO_BEGINNING ? name_of(self, host, sample, role) : *(uint64_t *)span->payload,
+            span->status == PH_SPAN_NO_BEGINNING ? name_of(self, host, sample, role) : *(uint64_t *)span->payload,
             span);
     if (role->begins) {
         const uint64_t name = name_of(self, host, sample, role);
-        *(uint64_t *)ph_span_begin(host, self->spans, sample, key) = name;
+        PH_SPAN_BEGIN_WITH(host, self->spans, sample, key, uint64_t, name);
     }
     return PH_CONTINUE;
 }
@@ -156,7 +156,7 @@ static ph_status finish(struct latency *self, ph_host *host)
 
 static ph_status end(struct latency *self, ph_host *host)
 {
-    if (!ph_row_count(host, self->durations))
+    if (!ph_aggregate_row_count(host, self->durations))
         ph_note(host, "no call was seen. A function that the compiler inlined has no calls; build it with noinline.");
     return PH_CONTINUE;
 }

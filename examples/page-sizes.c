@@ -15,7 +15,7 @@ static ph_status configure(struct page_sizes *self, ph_host *host)
                                PH_BY_UNSIGNED("data_page", .unit = PH_UNIT_BYTES),
                                PH_BY_UNSIGNED("code_page", .unit = PH_UNIT_BYTES), PH_SUM("samples"), PH_SUM("period"),
                                PH_BY_INTEGER("pid", .flags = self->per_pid ? 0 : PH_COLUMN_HIDDEN));
-    ph_aggregate_sort_by(host, self->pages, "event,samples,process,pid");
+    ph_aggregate_set_sort(host, self->pages, "event,samples,process,pid");
     return PH_CONTINUE;
 }
 
@@ -40,7 +40,7 @@ static ph_status on_sample(struct page_sizes *self, const ph_sample *sample, ph_
         return PH_CONTINUE;
     const ph_thread *process = host->thread(host, host->thread(host, sample->thread)->process);
     return PH_ADD(host, self->pages, sample->event, process->comm, ph_sample_module(host, sample),
-                  known(sample->data_page_size), known(sample->code_page_size), 1, ph_amount(sample->period),
+                  known(sample->data_page_size), known(sample->code_page_size), 1, ph_clamp_value(sample->period),
                   self->per_pid ? sample->pid : 0);
 }
 
@@ -56,7 +56,7 @@ static ph_status merge(struct page_sizes *self, const uint8_t *data, uint64_t si
         for (size_t at = 0; at < 5; at++)
             numbers[at] = ph_read_number(&reader);
         PH_ADD(host, self->pages, names[0], names[1], names[2], known(numbers[1]), known(numbers[2]),
-               ph_amount(numbers[3]), ph_amount(numbers[4]), (int32_t)numbers[0]);
+               ph_clamp_value(numbers[3]), ph_clamp_value(numbers[4]), (int32_t)numbers[0]);
     }
     return ph_reader_finish(host, &reader);
 }

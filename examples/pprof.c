@@ -3,13 +3,13 @@
 
 static ph_status configure(char *self, ph_host *host)
 {
-    ph_profile_tell_apart(host, PH_PROFILE_THREADS | PH_PROFILE_LINES);
+    ph_profile_group_by(host, PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE);
     return PH_CONTINUE;
 }
 
 static ph_status end(char *self, ph_host *host)
 {
-    return ph_profile_write(host, PH_PROFILE_PPROF, 0);
+    return ph_profile_write(host, PH_PROFILE_FORMAT_PPROF, 0);
 }
 
 PH_PLUGIN(char, .name = "pprof", .summary = "A gzipped pprof profile, for go tool pprof and Go's PGO",

@@ -63,7 +63,7 @@ struct latency {
 static struct task *select_task(struct latency *self, ph_host *host, int32_t tid, const char *comm)
 {
     const ph_task known_as = ph_select_task(host, self->waits, tid, comm);
-    struct task *task = PH_ROW(host, &self->tasks, known_as.id);
+    struct task *task = PH_ROW(host, &self->tasks, known_as.index);
     task->known_as = known_as;
     return task;
 }
@@ -77,7 +77,7 @@ static struct cpu *see_cpu(struct latency *self, ph_host *host, const ph_sample 
 
 static void begin(ph_host *host, ph_spans spans, const ph_sample *sample, struct stay stay)
 {
-    *(struct stay *)ph_span_begin(host, spans, sample, 0) = stay;
+    PH_SPAN_BEGIN_WITH(host, spans, sample, 0, struct stay, stay);
 }
 
 static void add_wait(struct task *task, const ph_span *wait)
@@ -103,13 +103,13 @@ static void switch_out(struct latency *self, ph_host *host, const ph_sample *sam
     /* perf 6.1 takes a preempted task for a sleeping one. */
     const bool runnable = self->as_perf ? state == 0 : (state & SLEEPING_STATES) == 0;
     if (runnable || (task->woken_early && sample->time - task->woken_early < LONGEST_WAY_TO_SLEEP))
-        begin(host, self->waits, sample, (struct stay){task->known_as.id, sample->cpu, !runnable});
+        begin(host, self->waits, sample, (struct stay){task->known_as.index, sample->cpu, !runnable});
     task->woken_early = 0;
 }
 
 static void switch_in(struct latency *self, ph_host *host, const ph_sample *sample, struct task *task)
 {
-    const struct stay stay = {task->known_as.id, sample->cpu};
+    const struct stay stay = {task->known_as.index, sample->cpu};
     /* perf counts a wait of 0 for a task that it has not seen before. */
     if (task->state == TASK_UNSEEN && self->as_perf)
         begin(host, self->waits, sample, stay);
@@ -149,7 +149,7 @@ static ph_status wake(struct latency *self, ph_host *host, const ph_sample *samp
     const ph_span *open = ph_span_find(host, self->waits, sample, 0);
     struct stay *stay = open ? open->payload : NULL;
     if (!stay || (stay->is_tentative && is_start))
-        begin(host, self->waits, sample, (struct stay){task->known_as.id, cpu ? (int32_t)*cpu : -1});
+        begin(host, self->waits, sample, (struct stay){task->known_as.index, cpu ? (int32_t)*cpu : -1});
     else
         stay->is_tentative = false;
     task->state = TASK_OFF_CPU;
@@ -175,7 +175,7 @@ PH_HANDLER(on_runtime, struct latency *self, const ph_sample *sample, ph_host *h
     struct task *task = select_task(self, host, pid, comm);
     if (task->state == TASK_UNSEEN) {
         task->state = self->as_perf ? TASK_OFF_CPU : TASK_RUNNING;
-        begin(host, self->as_perf ? self->waits : self->runs, sample, (struct stay){task->known_as.id, sample->cpu});
+        begin(host, self->as_perf ? self->waits : self->runs, sample, (struct stay){task->known_as.index, sample->cpu});
     }
     task->accounted_runtime += ph_is_reported(host, self->runs) ? runtime : 0;
     self->has_accounting = true;
@@ -196,7 +196,7 @@ static ph_status configure(struct latency *self, ph_host *host)
         PH_COMPUTED("mean_ms", .unit = PH_UNIT_MILLISECONDS), PH_MAXIMUM("max_ms", .unit = PH_UNIT_MILLISECONDS),
         PH_AT_MAXIMUM("max_start", .of = "max_ms", .unit = PH_UNIT_SECONDS), PH_SUM("<10us"), PH_SUM("<100us"),
         PH_SUM("<1ms"), PH_SUM("<10ms"), PH_SUM("<100ms"), PH_SUM(">=100ms"));
-    ph_aggregate_sort_by(host, self->table, self->by_comm ? "mean_ms" : "mean_ms,tid");
+    ph_aggregate_set_sort(host, self->table, self->by_comm ? "mean_ms" : "mean_ms,tid");
 
     host->request(host, PH_REQUEST_RECORD_ARGUMENT, "--all-cpus");
     PH_TRY(PH_ADD_HANDLER(host, "sched:sched_switch", on_switch));
@@ -214,12 +214,12 @@ static void add_unfinished(struct latency *self, ph_host *host)
     const bool sees_all_switches = !self->as_perf && self->breaks <= self->switches / 100;
     PH_EACH_UNFINISHED(host, wait, self->waits) {
         const struct stay *stay = wait->payload;
-        if (wait->ending == PH_SPAN_STILL_OPEN && sees_all_switches && !stay->is_tentative && wait->tid != IDLE_TID &&
+        if (wait->status == PH_SPAN_STILL_OPEN && sees_all_switches && !stay->is_tentative && wait->tid != IDLE_TID &&
             (stay->cpu < 0 || PH_ROW(host, &self->cpus, stay->cpu % MOST_CPUS)->is_recorded))
             add_wait(&self->tasks.rows[stay->task], wait);
     }
     PH_EACH_UNFINISHED(host, run, self->runs) {
-        if (run->ending == PH_SPAN_THREAD_EXITED && run->duration != PH_NO_VALUE)
+        if (run->status == PH_SPAN_THREAD_EXITED && run->duration != PH_NO_VALUE)
             self->tasks.rows[((const struct stay *)run->payload)->task].switched_runtime += run->duration;
     }
 }
@@ -256,11 +256,11 @@ static ph_status finish(struct latency *self, ph_host *host)
 
 static ph_status end(struct latency *self, ph_host *host)
 {
-    for (uint64_t row = 0; row < ph_row_count(host, self->table); row++) {
-        const uint64_t waits = ph_cell_at(host, self->table, row, "waits").integer;
-        const uint64_t mean = waits ? ph_cell_at(host, self->table, row, "waited").integer / waits : 0;
+    for (uint64_t row = 0; row < ph_aggregate_row_count(host, self->table); row++) {
+        const uint64_t waits = ph_aggregate_cell(host, self->table, row, "waits").integer;
+        const uint64_t mean = waits ? ph_aggregate_cell(host, self->table, row, "waited").integer / waits : 0;
         if (waits)
-            ph_set_cell(host, self->table, row, "mean_ms", (double)mean);
+            ph_aggregate_set_cell(host, self->table, row, "mean_ms", (double)mean);
     }
     return PH_CONTINUE;
 }

@@ -42,7 +42,7 @@ static ph_status add(const struct syscalls *self, ph_host *host, struct call cal
 PH_HANDLER(on_enter, struct syscalls *self, const ph_sample *sample, ph_host *host, int64_t id)
 {
     const struct call call = call_of(self, sample, host, id);
-    *(struct call *)ph_span_begin(host, self->calls, sample, 0) = call;
+    PH_SPAN_BEGIN_WITH(host, self->calls, sample, 0, struct call, call);
     PH_ROW(host, &self->callers, sample->thread)->was_seen = true;
     return add(self, host, call, 1, PH_NO_VALUE, PH_NO_VALUE);
 }
@@ -54,15 +54,15 @@ PH_HANDLER(on_leave, struct syscalls *self, const ph_sample *sample, ph_host *ho
     /* perf sometimes writes a stretch of its buffer twice. */
     const bool is_repeat = sample->time && sample->time == caller->last_return;
     caller->last_return = sample->time;
-    if (!span || span->ending == PH_SPAN_ACROSS_LOSS || (is_repeat && span->ending == PH_SPAN_NO_BEGINNING))
+    if (!span || span->status == PH_SPAN_ACROSS_LOSS || (is_repeat && span->status == PH_SPAN_NO_BEGINNING))
         return PH_CONTINUE;
     const struct call *call = span->payload;
-    if (span->ending == PH_SPAN_PAIRED && (id == call->number || id == NO_NUMBER))
+    if (span->status == PH_SPAN_PAIRED && (id == call->number || id == NO_NUMBER))
         return add(self, host, *call, 0, id != NO_NUMBER && ph_is_errno(ret), span->duration);
 
     /* seccomp refuses a call before its entry. A thread's first return is from a call that another made: its clone. */
     const bool is_call =
-        id != NO_NUMBER && (ph_is_errno(ret) || (caller->was_seen && span->ending == PH_SPAN_NO_BEGINNING));
+        id != NO_NUMBER && (ph_is_errno(ret) || (caller->was_seen && span->status == PH_SPAN_NO_BEGINNING));
     caller->was_seen = true;
     return is_call ? add(self, host, call_of(self, sample, host, id), 1, ph_is_errno(ret), PH_NO_VALUE) : PH_CONTINUE;
 }
@@ -80,7 +80,7 @@ static ph_status configure(struct syscalls *self, ph_host *host)
                                PH_PERCENTILE(99, "p99_us", .unit = PH_UNIT_MICROSECONDS),
                                PH_BY_COMM("comm", .flags = self->by_process || self->by_comm ? 0 : PH_COLUMN_HIDDEN),
                                PH_BY_INTEGER("pid", .flags = self->by_process ? 0 : PH_COLUMN_HIDDEN));
-    ph_aggregate_sort_by(host, self->table, "pid,comm,count");
+    ph_aggregate_set_sort(host, self->table, "pid,comm,count");
     PH_TRY(PH_ADD_HANDLER(host, "raw_syscalls:sys_enter", on_enter));
     return PH_ADD_OPTIONAL_HANDLER(host, "raw_syscalls:sys_exit", on_leave);
 }

@@ -58,17 +58,17 @@ static ph_status end(struct timeline *self, ph_host *host)
         heaviest = self->steps.rows[at].weight > heaviest ? self->steps.rows[at].weight : heaviest;
 
     const bool for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
-    const bool only_counts = profile.summary->weight_kind == PH_WEIGHT_SAMPLES && for_people;
+    const bool only_counts = profile.summary->flags & PH_PROFILE_COUNTS_SAMPLES && for_people;
     const ph_aggregate rows =
         PH_AGGREGATE(host, "steps", PH_BY_UNSIGNED("start", .unit = PH_UNIT_SECONDS), PH_SUM("samples"),
-                     PH_SUM("weight", .unit = ph_profile_unit(profile), .flags = only_counts ? PH_COLUMN_HIDDEN : 0),
+                     PH_SUM("weight", .unit = profile.summary->unit, .flags = only_counts ? PH_COLUMN_HIDDEN : 0),
                      PH_BY_TEXT("activity", .flags = for_people ? 0 : PH_COLUMN_HIDDEN), PH_BY_TEXT("function"));
-    ph_aggregate_sort_by(host, rows, "start");
+    ph_aggregate_set_sort(host, rows, "start");
     for (uint64_t at = profile.summary->first_step; at < profile.summary->end_step; at++) {
         const struct step step = *PH_ROW(host, &self->steps, at);
         char bar[BAR_WIDTH + 1] = {0};
         memset(bar, '#', step.weight ? 1 + (size_t)((double)step.weight / (double)heaviest * (BAR_WIDTH - 1)) : 0);
-        PH_ADD(host, rows, at * self->step, step.samples, ph_amount(step.weight), ph_text_key(host, bar),
+        PH_ADD(host, rows, at * self->step, step.samples, ph_clamp_value(step.weight), ph_text_key(host, bar),
                ph_text_key(host, step.weight ? ph_dictionary_name(&self->functions, step.top) : NULL));
     }
     return PH_CONTINUE;

@@ -33,7 +33,7 @@ static ph_status finish(struct futex_waits *self, ph_host *host)
 static ph_status configure(struct futex_waits *self, ph_host *host)
 {
     self->waits = ph_spans_new(host, PH_SPANS_STACK, 0);
-    self->time = ph_measure_new(host, "futex wait", PH_WEIGHT_NANOSECONDS);
+    self->time = ph_measure_new(host, "futex wait", PH_UNIT_NANOSECONDS);
     PH_TRY(PH_ADD_HANDLER(host, "syscalls:sys_enter_futex", on_enter));
     return PH_ADD_HANDLER(host, "syscalls:sys_exit_futex", on_leave);
 }

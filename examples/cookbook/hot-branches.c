@@ -23,7 +23,7 @@ static ph_status configure(ph_aggregate *branches, ph_host *host)
     *branches =
         PH_AGGREGATE(host, "branches", PH_COUNT("count"), PH_SHARE("share", .of = "count", .unit = PH_UNIT_PERCENT),
                      PH_SUM("mispredicted"), PH_BY_SYMBOL("from"), PH_BY_SYMBOL("to"));
-    ph_aggregate_top(host, *branches, 30);
+    ph_aggregate_set_top(host, *branches, 30);
     return PH_CONTINUE;
 }
 

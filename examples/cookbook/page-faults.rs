@@ -2,7 +2,7 @@
 //!
 //! Record with `perf record -g -e page-faults/period=1/ COMMAND`.
 
-use perfhost::{Host, Measure, Plugin, PluginFlags, Result, Sample, Setup, Weight};
+use perfhost::{Host, Measure, Plugin, PluginFlags, Result, Sample, Setup, Unit};
 
 #[derive(Default)]
 struct PageFaults(Measure);
@@ -13,7 +13,7 @@ impl Plugin for PageFaults {
     const FLAGS: PluginFlags = PluginFlags::PROFILES;
 
     fn configure(&mut self, host: &Setup<'_>) -> Result {
-        self.0 = Measure::new(host, "page faults", Weight::Events)?;
+        self.0 = Measure::new(host, "page faults", Unit::None)?;
         host.request_event("page-faults/period=1/")
     }
 

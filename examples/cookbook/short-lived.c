@@ -12,7 +12,7 @@ struct short_lived {
 static ph_status end_life(struct short_lived *self, const ph_sample *sample, ph_host *host)
 {
     const ph_span *life = ph_span_end(host, self->lives, sample, 0);
-    if (!life || life->ending == PH_SPAN_NO_BEGINNING)
+    if (!life || life->status == PH_SPAN_NO_BEGINNING)
         return PH_CONTINUE;
     return PH_ADD(host, self->table, *(uint64_t *)life->payload, life->duration);
 }
@@ -21,7 +21,7 @@ PH_HANDLER(on_exec, struct short_lived *self, const ph_sample *sample, ph_host *
 {
     end_life(self, sample, host);
     const uint64_t program = ph_text_key(host, filename);
-    *(uint64_t *)ph_span_begin(host, self->lives, sample, 0) = program;
+    PH_SPAN_BEGIN_WITH(host, self->lives, sample, 0, uint64_t, program);
     return PH_CONTINUE;
 }
 
@@ -34,7 +34,7 @@ PH_HANDLER(on_leave, struct short_lived *self, const ph_sample *sample, ph_host 
 static ph_status finish(struct short_lived *self, ph_host *host)
 {
     PH_EACH_UNFINISHED(host, life, self->lives) {
-        if (life->ending == PH_SPAN_THREAD_EXITED)
+        if (life->status == PH_SPAN_THREAD_EXITED)
             PH_ADD(host, self->table, *(uint64_t *)life->payload, life->duration);
     }
     return PH_CONTINUE;

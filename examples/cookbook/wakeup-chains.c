@@ -15,7 +15,7 @@ PH_HANDLER(on_waking, struct chains *self, const ph_sample *sample, ph_host *hos
     const uint64_t earlier = waker ? *(ph_comm_id *)waker->payload : PH_NO_VALUE;
     /* From here on, spans and filters are about the task that is woken. */
     const ph_task woken = ph_select_task(host, self->awake, pid, comm);
-    *(ph_comm_id *)ph_span_begin(host, self->awake, sample, 0) = sample->comm;
+    PH_SPAN_BEGIN_WITH(host, self->awake, sample, 0, ph_comm_id, sample->comm);
     return PH_ADD(host, self->table, earlier, sample->comm, woken.comm);
 }
 

@@ -152,7 +152,7 @@ static ph_status print_summary(struct counting *self, ph_host *host)
         PH_AGGREGATE(host, "events", PH_BY_UNSIGNED("place", .flags = PH_COLUMN_HIDDEN), PH_BY_TEXT("event"),
                      PH_SUM("scaled"), PH_SUM("counted"), PH_SUM("enabled_ms", .unit = PH_UNIT_MILLISECONDS),
                      PH_SUM("running_ms", .unit = PH_UNIT_MILLISECONDS));
-    ph_aggregate_sort_by(host, rows, "place");
+    ph_aggregate_set_sort(host, rows, "place");
     for (uint32_t event = 0; event < self->api->event_count(self->counters); event++) {
         ph_counter_value sum = {0};
         PH_TRY(read_event(self, host, event, true, &sum));

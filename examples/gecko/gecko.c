@@ -67,7 +67,7 @@ static void add_absence(struct gecko *self, ph_host *host, const ph_span *absenc
 static ph_status on_switch(struct gecko *self, const ph_switch_record *record, ph_host *host)
 {
     if (record->origin->tid > 0 && record->flags & PH_SWITCH_OUT)
-        *(bool *)ph_span_begin(host, self->absences, record->origin, 0) = record->flags & PH_SWITCH_PREEMPTED;
+        PH_SPAN_BEGIN_WITH(host, self->absences, record->origin, 0, bool, record->flags &PH_SWITCH_PREEMPTED);
     else if (record->origin->tid > 0)
         add_absence(self, host, ph_span_end(host, self->absences, record->origin, 0));
     return PH_CONTINUE;
@@ -97,7 +97,7 @@ static ph_status on_comm(struct gecko *self, const ph_comm_record *record, ph_ho
 static ph_status on_finish(struct gecko *self, ph_host *host)
 {
     PH_EACH_UNFINISHED(host, absence, self->absences)
-        add_absence(self, host, absence->ending == PH_SPAN_STILL_OPEN ? absence : NULL);
+        add_absence(self, host, absence->status == PH_SPAN_STILL_OPEN ? absence : NULL);
     return PH_CONTINUE;
 }
 

@@ -62,9 +62,9 @@ static ph_status configure(struct report *self, ph_host *host)
         return ph_fail_as(host, PH_USAGE_ERROR, "--callers, --callees and --source are three reports. Choose one.");
     self->focus = callers ? callers : callees ? callees : source;
     self->neighbour = !!callees - !!callers;
-    ph_profile_tell_apart(host, (self->by & BY_THREAD ? PH_PROFILE_THREADS : 0) |
-                                    (self->by & BY_CPU ? PH_PROFILE_CPUS : 0) |
-                                    (self->by & BY_LINE || source ? PH_PROFILE_LINES : 0));
+    ph_profile_group_by(host, (self->by & BY_THREAD ? PH_PROFILE_BY_THREAD : 0) |
+                                  (self->by & BY_CPU ? PH_PROFILE_BY_CPU : 0) |
+                                  (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0));
     host->declare_fields(host, self->by & BY_CPU ? PH_FIELD_CPU : 0, 0);
     return PH_CONTINUE;
 }
@@ -86,8 +86,8 @@ static void make_rows(struct report *self, ph_host *host, uint32_t unit)
                               PH_BY_TEXT("file", .flags = hidden_unless(self, BY_LINE)),
                               PH_BY_UNSIGNED("line", .flags = hidden_unless(self, BY_LINE)),
                               PH_BY_TEXT("function", .flags = hidden_unless(self, BY_FUNCTION)));
-    ph_aggregate_sort_by(host, self->rows, self->neighbour ? "total,self" : "self,total");
-    ph_aggregate_top(host, self->rows, USUAL_ROWS);
+    ph_aggregate_set_sort(host, self->rows, self->neighbour ? "total,self" : "self,total");
+    ph_aggregate_set_top(host, self->rows, USUAL_ROWS);
 }
 
 static uint64_t text_if(ph_host *host, bool wanted, const char *text)
@@ -113,7 +113,7 @@ static void read_frames(struct report *self, ph_host *host, ph_profile profile)
 static void add_stack(struct report *self, ph_host *host, const ph_profile_stack *stack, uint64_t index)
 {
     const uint64_t comm = text_if(host, self->by & BY_COMM, stack->comm);
-    const uint64_t weight = ph_amount(stack->weight);
+    const uint64_t weight = ph_clamp_value(stack->weight);
     const int64_t leaf = stack->frame_count - 1;
     for (int64_t depth = leaf; depth >= 0; depth--) {
         const int64_t focus = depth - self->neighbour;
@@ -153,7 +153,7 @@ static ph_status end(struct report *self, ph_host *host)
         PH_TRY(check_focus(self, host, profile));
     if (self->focus && !self->neighbour)
         return report_source(host, profile, self->focus);
-    make_rows(self, host, ph_profile_unit(profile));
+    make_rows(self, host, profile.summary->unit);
     for (uint64_t at = 0; at < profile.summary->stack_count; at++) {
         const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);
         add_stack(self, host, &stack, at);

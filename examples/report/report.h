@@ -14,10 +14,10 @@ static inline bool is_called(const ph_profile_frame *frame, const char *name)
 static inline void set_shares(ph_host *host, ph_aggregate rows, ph_profile profile, const char *share,
                               const char *weight)
 {
-    for (uint64_t row = 0; row < ph_row_count(host, rows); row++) {
-        const ph_cell part = ph_cell_at(host, rows, row, weight);
+    for (uint64_t row = 0; row < ph_aggregate_row_count(host, rows); row++) {
+        const ph_cell part = ph_aggregate_cell(host, rows, row, weight);
         if (part.type != PH_CELL_BLANK)
-            ph_set_cell(host, rows, row, share, 100 * part.real / (double)profile.summary->weight);
+            ph_aggregate_set_cell(host, rows, row, share, 100 * part.real / (double)profile.summary->weight);
     }
 }
 

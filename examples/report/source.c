@@ -144,13 +144,13 @@ ph_status report_source(ph_host *host, ph_profile profile, const char *function)
 
     const bool for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
     const bool has_heading = for_people && listing.files.count == 1;
-    const uint32_t unit = ph_profile_unit(profile);
+    const uint32_t unit = profile.summary->unit;
     listing.rows =
         PH_AGGREGATE(host, "lines", PH_COMPUTED("self_share", .unit = PH_UNIT_PERCENT),
                      PH_COMPUTED("total_share", .unit = PH_UNIT_PERCENT), PH_SUM("self", .unit = unit),
                      PH_SUM("total", .unit = unit), PH_BY_TEXT("file", .flags = has_heading ? PH_COLUMN_HIDDEN : 0),
                      PH_BY_UNSIGNED("line"), PH_BY_TEXT("source"));
-    ph_aggregate_sort_by(host, listing.rows, "file,line");
+    ph_aggregate_set_sort(host, listing.rows, "file,line");
     if (has_heading) {
         ph_print_escaped(host, PH_AS_LINE, ph_dictionary_name(&listing.files, 0));
         ph_print(host, ":\n");

@@ -46,20 +46,32 @@ static void join_process(struct machine *machine, struct thread *thread, int32_t
     thread->process->live_threads++;
 }
 
+static struct thread *add_thread(struct machine *machine, int32_t tid)
+{
+    char name[16];
+    snprintf(name, sizeof name, ":%d", tid);
+    const ph_thread_id id = (ph_thread_id)machine->threads.count;
+    struct thread *thread = ARENA_NEW(&machine->arena, struct thread);
+    thread->view = (ph_thread){sizeof(ph_thread), id, UNKNOWN_PID, tid, strings_intern(&machine->comms, name), id};
+    return *ARRAY_PUSH(&machine->threads) = thread;
+}
+
 /* Any earlier thread with this tid is gone. */
 static struct thread *new_thread(struct machine *machine, int32_t pid, int32_t tid)
 {
     struct thread *earlier = machine_find_thread(machine, tid);
     if (earlier)
         mark_exited(machine, earlier);
-    char name[16];
-    snprintf(name, sizeof name, ":%d", tid);
-    const ph_thread_id id = (ph_thread_id)machine->threads.count;
-    struct thread *thread = ARENA_NEW(&machine->arena, struct thread);
-    thread->view = (ph_thread){sizeof(ph_thread), id, pid, tid, strings_intern(&machine->comms, name), id};
-    *ARRAY_PUSH(&machine->threads) = thread;
-    number_map_set(&machine->thread_by_tid, (uint32_t)tid, id);
+    struct thread *thread = add_thread(machine, tid);
+    number_map_set(&machine->thread_by_tid, (uint32_t)tid, thread->view.id);
     join_process(machine, thread, pid);
+    return thread;
+}
+
+struct thread *machine_stand_in_thread(struct machine *machine, int32_t tid)
+{
+    struct thread *thread = add_thread(machine, tid);
+    join_process(machine, thread, UNKNOWN_PID);
     return thread;
 }
 

@@ -44,6 +44,7 @@ struct machine {
     struct modules modules;
     struct space kernel;
     bool has_guest;
+    bool has_32_bit_process;
     /* The last generation given to a space. */
     uint64_t generation;
     struct process *recent_exits[RECENT_EXITS];
@@ -80,6 +81,9 @@ static inline void machine_see_tracepoint(struct machine *machine, const ph_samp
 
 /* The thread that has a tid now, made if need be. `pid` may be -1. */
 struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid);
+
+/* A thread for a tid that only a payload has named. No tid leads to it, since that may be of another namespace. */
+struct thread *machine_stand_in_thread(struct machine *machine, int32_t tid);
 
 /* Each of these applies a record, and fills in its ids. */
 void machine_comm(struct machine *machine, ph_comm_record *record, const char *name);

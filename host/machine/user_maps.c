@@ -54,7 +54,7 @@ static const struct module *perf_map_of(struct machine *machine, int32_t pid, co
 
 /* A 32-bit process has its vdso above a sixth of its address space. `perf inject --aslr` packs the mappings of any
  * process below that, and then only its dynamic linker, which is mapped first, can tell. */
-static void learn_word_size(const struct machine *machine, struct process *process, const ph_mmap_record *record,
+static void learn_word_size(struct machine *machine, struct process *process, const ph_mmap_record *record,
                             enum module_kind kind, const char *name)
 {
     enum { LOWEST_32_BIT_VDSO = 0x2a000000 };
@@ -68,6 +68,7 @@ static void learn_word_size(const struct machine *machine, struct process *proce
     for (size_t at = 0; at < LENGTH_OF(linkers); at++)
         is_sign |= strcmp(name, linkers[at]) == 0;
     process->is_32_bit |= is_sign && strstr(machine->recording->view.arch, "64");
+    machine->has_32_bit_process |= process->is_32_bit;
 }
 
 /* The file's code that new anonymous memory may be a copy of. No record tells of an unmapping, so a library may be long

@@ -3,7 +3,8 @@
 /* The default of the sysctl kernel.perf_event_max_stack, which holds for an event that states no limit. */
 enum { USUAL_KERNEL_LIMIT = 127 };
 
-struct chain_finder chain_finder_new(struct symbolizer *symbolizer, const struct recording *recording, uint32_t max_frames)
+struct chain_finder chain_finder_new(struct symbolizer *symbolizer, const struct recording *recording,
+                                     uint32_t max_frames)
 {
     return (struct chain_finder){recording, unwinder_new(symbolizer, recording), max_frames};
 }

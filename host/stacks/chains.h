@@ -33,7 +33,8 @@ struct chain_finder {
     ARRAY(uint64_t) room;
 };
 
-struct chain_finder chain_finder_new(struct symbolizer *symbolizer, const struct recording *recording, uint32_t max_frames);
+struct chain_finder chain_finder_new(struct symbolizer *symbolizer, const struct recording *recording,
+                                     uint32_t max_frames);
 void chain_finder_free(struct chain_finder *finder);
 
 /* `space` is that of the sample's process. The words are the sample's, or last until the finder is next used. */

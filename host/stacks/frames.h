@@ -34,11 +34,13 @@ static inline struct frame_key frame_key_in(const struct module *module, uint64_
 }
 
 /* The key of a run-time address in `mapping`, which is NULL when nothing is mapped there. */
-static inline struct frame_key frame_key_of(const struct mapping *mapping, unsigned mode, uint64_t address, uint32_t flags)
+static inline struct frame_key frame_key_of(const struct mapping *mapping, unsigned mode, uint64_t address,
+                                            uint32_t flags)
 {
     if (mapping)
         return frame_key_in(mapping->module, address + mapping->bias, flags);
-    return (struct frame_key){address, PH_UNKNOWN << FRAME_FLAG_BITS | flags | (mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0)};
+    return (struct frame_key){address,
+                              PH_UNKNOWN << FRAME_FLAG_BITS | flags | (mode == PH_MODE_KERNEL ? PH_FRAME_KERNEL : 0)};
 }
 
 void frames_of_keys(struct frames *frames, const struct frame_key *keys, size_t count, ph_frame_id *ids);

@@ -24,9 +24,8 @@ static const char *const cut_short[END_COUNT] = {
 /* A chain that reaches a limit outside all code has followed something else than frame pointers, often in a loop. */
 static uint32_t cause_of_end(const struct stacks *stacks, const struct frame_list *stack)
 {
-    const bool has_strayed =
-        (stack->end == END_EVENT_LIMIT || stack->end == END_KERNEL_LIMIT) &&
-        frames_get(stacks->frames, stack->ids[stack->count - 1])->module == PH_UNKNOWN;
+    const bool has_strayed = (stack->end == END_EVENT_LIMIT || stack->end == END_KERNEL_LIMIT) &&
+                             frames_get(stacks->frames, stack->ids[stack->count - 1])->module == PH_UNKNOWN;
     return has_strayed ? END_OF_FRAME_POINTERS : stack->end;
 }
 

@@ -146,7 +146,8 @@ static void unwind_copies(struct stack_queue *queue)
     if (queue->shared_paths != stacks->machine->modules.shared_paths)
         free_lanes(queue);
     queue->shared_paths = stacks->machine->modules.shared_paths;
-    const size_t lanes = MIN(background_spare_cpus(queue->background), queue->copies.count / FEWEST_COPIES_FOR_A_WORKER) + 1;
+    const size_t lanes =
+        MIN(background_spare_cpus(queue->background), queue->copies.count / FEWEST_COPIES_FOR_A_WORKER) + 1;
     while (queue->lanes.count < lanes) {
         struct lane *lane = *ARRAY_PUSH(&queue->lanes) = NEW(struct lane);
         lane->finder = chain_finder_new(queue->symbolizer, stacks->machine->recording, stacks->options.max_frames);

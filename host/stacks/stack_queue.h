@@ -14,7 +14,8 @@ struct stack_queue;
 /* `stacks` has the stack for each place in the queue. Unmapped addresses are taken as 0. */
 typedef void stack_listener(void *context, const ph_stack_id *stacks);
 
-struct stack_queue *stack_queue_new(struct stacks *stacks, struct symbolizer *symbolizer, struct background *background);
+struct stack_queue *stack_queue_new(struct stacks *stacks, struct symbolizer *symbolizer,
+                                    struct background *background);
 /* It must be empty. */
 void stack_queue_free(struct stack_queue *queue);
 /* The context must last until the last sample has been flushed. */

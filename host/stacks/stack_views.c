@@ -12,7 +12,9 @@ ph_frame_id stacks_corrected_frame(struct stacks *stacks, ph_frame_id id, ph_fra
     const ph_frame *frame = frames_get(stacks->frames, id);
     const bool may_be_interrupted =
         (frame->flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == (PH_FRAME_RETURN | PH_FRAME_KERNEL);
-    return may_be_interrupted && stacks_is_entry_stub(stacks, callee) ? frames_as_no_return(stacks->frames, id, frame->address) : id;
+    return may_be_interrupted && stacks_is_entry_stub(stacks, callee)
+               ? frames_as_no_return(stacks->frames, id, frame->address)
+               : id;
 }
 
 static void add_frames(struct stacks *stacks, const ph_frame_id *frames, uint32_t count)

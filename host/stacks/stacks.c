@@ -160,7 +160,8 @@ static void prefetch_candidates(const struct stacks *stacks, struct stack_search
         __builtin_prefetch(stacks->by_id.items[candidates[at]]);
 }
 
-static void resolve(struct stacks *stacks, struct stack_search *const *open, size_t count, enum unmapped_addresses unmapped)
+static void resolve(struct stacks *stacks, struct stack_search *const *open, size_t count,
+                    enum unmapped_addresses unmapped)
 {
     stacks->keys.count = 0;
     for (size_t at = 0; at < count; at++)

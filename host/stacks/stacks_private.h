@@ -67,7 +67,8 @@ struct stack_search {
 
 /* Each step of a search waits for memory. Searches that take the steps together, at most so many, wait once. */
 enum { MOST_SEARCHES = 32 };
-void stacks_search(struct stacks *stacks, struct stack_search *searches, size_t count, enum unmapped_addresses unmapped);
+void stacks_search(struct stacks *stacks, struct stack_search *searches, size_t count,
+                   enum unmapped_addresses unmapped);
 
 const struct frame_list *stacks_keep(struct stacks *stacks, const ph_frame_id *frames, size_t count, uint32_t end);
 

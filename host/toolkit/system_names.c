@@ -1,5 +1,6 @@
 #include "toolkit/system_names.h"
 
+#include "toolkit/span/pairing.h"
 #include "toolkit/syscall_tables.h"
 
 enum {
@@ -73,7 +74,7 @@ static __attribute__((noinline)) uint64_t look_up_call(struct toolkit *toolkit, 
 {
     const char *architecture = architecture_of(toolkit);
     const struct syscall_names *table = syscall_names_for(architecture, is_32_bit);
-    if (!table && toolkit->session->current && !toolkit->system_names->noted) {
+    if (!table && toolkit->session->recording->events.count && !toolkit->system_names->noted) {
         ph_note(toolkit->host, "the system calls of the architecture '%s' are shown by number.", architecture);
         toolkit->system_names->noted = true;
     }
@@ -81,16 +82,33 @@ static __attribute__((noinline)) uint64_t look_up_call(struct toolkit *toolkit, 
     return *name ? text_key(toolkit, name) : numbered_key(toolkit, "syscall", number);
 }
 
-uint64_t syscall_key(struct toolkit *toolkit, int64_t number)
+static uint64_t call_key(struct toolkit *toolkit, int64_t number, bool is_32_bit)
 {
     struct system_names *names = names_of(toolkit);
-    const struct session *session = toolkit->session;
-    const bool is_32_bit = session->current && !names->architecture &&
-                           session->machine->threads.items[session->current->thread]->process->is_32_bit;
     if (UNLIKELY((uint64_t)number >= CACHED_CALLS))
         return look_up_call(toolkit, number, is_32_bit);
     uint64_t *key = &names->call_keys[is_32_bit][number];
     return LIKELY(*key) ? *key : (*key = look_up_call(toolkit, number, is_32_bit));
+}
+
+uint64_t native_syscall_key(struct toolkit *toolkit, int64_t number)
+{
+    return call_key(toolkit, number, false);
+}
+
+uint64_t syscall_key(struct toolkit *toolkit, int64_t number)
+{
+    const struct session *session = toolkit->session;
+    if (!session->machine->has_32_bit_process || names_of(toolkit)->architecture)
+        return native_syscall_key(toolkit, number);
+    const ph_thread_id of_span = toolkit->pairing ? toolkit->pairing->thread_of_unfinished : NO_ID;
+    if (of_span == NO_ID && !session->current)
+        toolkit_misuse(
+            toolkit,
+            "named a system call without a sample or an unfinished span to say whose it is, and 32-bit programs have "
+            "numbers of their own. Keep its name from the sample");
+    const ph_thread_id thread = of_span != NO_ID ? of_span : session->current ? session->current->thread : PH_UNKNOWN;
+    return call_key(toolkit, number, session->machine->threads.items[thread]->process->is_32_bit);
 }
 
 /* Whether it numbers errors and signals as x86-64 and arm64 do, and so as this machine's C library does. */
@@ -154,8 +172,8 @@ static void set_architecture(ph_host *host, const char *architecture)
 
 const ph_system_names_api system_name_services = {
     .size = sizeof system_name_services,
-    .syscall = name_call,
-    .error = name_error,
-    .signal = name_signal,
+    .syscall_name = name_call,
+    .errno_name = name_error,
+    .signal_name = name_signal,
     .set_architecture = set_architecture,
 };

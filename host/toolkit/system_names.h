@@ -8,6 +8,7 @@ extern const ph_system_names_api system_name_services;
 
 /* As the process of the current sample numbers them. */
 uint64_t syscall_key(struct toolkit *toolkit, int64_t number);
+uint64_t native_syscall_key(struct toolkit *toolkit, int64_t number);
 uint64_t error_key(struct toolkit *toolkit, int64_t number);
 uint64_t signal_key(struct toolkit *toolkit, int64_t number);
 /* `names` may be NULL. */

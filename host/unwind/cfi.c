@@ -27,14 +27,16 @@ static uint8_t address_size_of(const struct elf_file *file)
 
 static struct placed_bytes bytes_from(const struct elf_file *file, uint64_t link_address)
 {
-    return (struct placed_bytes){link_address ? elf_file_bytes_at(file, link_address) : (struct bytes){0}, link_address};
+    return (struct placed_bytes){link_address ? elf_file_bytes_at(file, link_address) : (struct bytes){0},
+                                 link_address};
 }
 
 static void open_eh_frame(struct cfi_table *table, const struct elf_file *file)
 {
     const struct placed_bytes header = bytes_from(file, file->eh_frame_header);
     const struct section section = elf_file_section(file, ".eh_frame");
-    *table = (struct cfi_table){{elf_file_contents(file, &section), section.header.sh_addr}, true, address_size_of(file)};
+    *table =
+        (struct cfi_table){{elf_file_contents(file, &section), section.header.sh_addr}, true, address_size_of(file)};
     /* A program runs without its section headers. */
     if (!section.index)
         table->section = bytes_from(file, cfi_header_target(header, table->address_size));

@@ -76,8 +76,8 @@ static bool describe_register(struct program *program, uint8_t opcode, struct cu
         return true;
     case DW_CFA_expression:
     case DW_CFA_val_expression:
-        *recovery =
-            (struct recovery){opcode == DW_CFA_expression ? AT_EXPRESSION : IS_EXPRESSION, skip_expression(program, in)};
+        *recovery = (struct recovery){opcode == DW_CFA_expression ? AT_EXPRESSION : IS_EXPRESSION,
+                                      skip_expression(program, in)};
         return true;
     case DW_CFA_undefined:
     case DW_CFA_same_value:
@@ -204,12 +204,14 @@ static void add_registers(const struct program *program, const struct architectu
     for (unsigned number = 0; number < architecture->register_count; number++) {
         const struct recovery recovery = program->row.registers[number];
         /* That the caller's stack pointer is the CFA goes without saying. */
-        const bool is_implied = number == architecture->stack_pointer && recovery.kind == IS_OFFSET && !recovery.operand;
+        const bool is_implied =
+            number == architecture->stack_pointer && recovery.kind == IS_OFFSET && !recovery.operand;
         if (recovery.kind == AT_OFFSET && fits_offset(recovery.operand))
             rule_save(rule, number, (int32_t)recovery.operand);
         else if (recovery.kind != UNCHANGED && recovery.kind != UNDEFINED && !is_implied)
-            computed[count++] = (struct computed_register){expression_of(table, recovery, arena), (uint8_t)number,
-                                                           recovery.kind == AT_OFFSET || recovery.kind == AT_EXPRESSION};
+            computed[count++] =
+                (struct computed_register){expression_of(table, recovery, arena), (uint8_t)number,
+                                           recovery.kind == AT_OFFSET || recovery.kind == AT_EXPRESSION};
     }
     if (!count && !program->row.cfa_expression)
         return;

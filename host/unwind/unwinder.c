@@ -169,6 +169,5 @@ bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *
     const bool is_go = elf_file_is_go(binary_layout(binary));
     if (has_link_register(architecture))
         return rule->flags & RULE_IN_LINK_REGISTER || (!saves(rule, architecture->frame_pointer) && !is_go);
-    return rule->cfa_register == architecture->stack_pointer &&
-           (rule->cfa_offset == architecture->word_size || !is_go);
+    return rule->cfa_register == architecture->stack_pointer && (rule->cfa_offset == architecture->word_size || !is_go);
 }

@@ -1,5 +1,7 @@
 #include "util/words.h"
 
+#include <ctype.h>
+
 static const char blanks[] = " \t\n";
 
 void words_add(word_list *words, const char *format, ...)
@@ -56,6 +58,15 @@ void words_free(word_list *words)
         free(words->items[at]);
     free(words->items);
     *words = (word_list){0};
+}
+
+char *trimmed(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return text;
 }
 
 char *shell_quoted(const char *word)

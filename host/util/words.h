@@ -17,6 +17,9 @@ void words_free(word_list *words);
 /* Frees a word_list when it leaves its scope. */
 #define AUTO_WORDS __attribute__((cleanup(words_free)))
 
+/* Cuts the blanks off both ends, in place. */
+char *trimmed(char *text);
+
 /* The word as a shell would need it, quoted only if it must be. The caller frees it. */
 char *shell_quoted(const char *word);
 /* The words as one line for a shell. The caller frees it. */

@@ -27,7 +27,7 @@
 #define PH_COLUMN_MODULE 9
 #define PH_COLUMN_SYMBOL 10
 #define PH_COLUMN_STACK 11
-/* The number of a system call, as the process of the current sample numbers them. */
+/* The number of a system call, as `syscall_name` takes it. */
 #define PH_COLUMN_SYSCALL 12
 /* An error number, with or without the minus that a system call gives it. */
 #define PH_COLUMN_ERRNO 13
@@ -66,7 +66,7 @@
 
 /* The column is not printed. It still tells rows apart, and can be sorted by and read. */
 #define PH_COLUMN_HIDDEN 0x1U
-/* The input of a statistic is an int64_t. It cannot have a percentile or a histogram. */
+/* For a statistic with an input of its own: that is an int64_t. It cannot have a percentile or a histogram. */
 #define PH_COLUMN_SIGNED 0x2U
 
 /* It never grows. */
@@ -109,7 +109,7 @@ typedef struct ph_aggregates_api {
     uint32_t reserved;
 
     /* The plugin must have PH_PLUGIN_AGGREGATES. An aggregate that `configure` made is saved, and merged into the one
-     * of the same name. A later one is only printed. Ids count from 1. */
+     * of the same name. One that `end` or `run` makes is only printed. No other callback may. Ids count from 1. */
     ph_aggregate_id (*create)(ph_host *host, const char *name, const ph_column *columns, uint32_t count);
     /* The order of the rows, after what --sort asks for: names of columns with commas between them. Keys ascend and
      * the rest descend, unless ":asc" or ":desc" follows. By default, the first column that is no key. */
@@ -133,7 +133,8 @@ typedef struct ph_aggregates_api {
     /* For a PH_COLUMN_COMPUTED, until the next `add`. What is not finite is blank. The rows are sorted again when they
      * are printed. */
     void (*set_cell)(ph_host *host, ph_aggregate_id aggregate, uint64_t row, const char *column, double value);
-    /* Prints the aggregates now, and not after `end`, so that the plugin can write more below them. */
+    /* Prints the aggregates now, and not after `end`, so that the plugin can write more below them. Nothing may be
+     * added afterwards. */
     void (*print)(ph_host *host);
 } ph_aggregates_api;
 

@@ -6,22 +6,22 @@
 #ifndef PERFHOST_ABI_PROFILES_H
 #define PERFHOST_ABI_PROFILES_H
 
-#include "base.h"
+#include "aggregates.h"
 
 #define PH_EXTENSION_PROFILES "profiles/1"
 
-/* What a profile tells apart, besides the names of threads and the functions in stacks. */
-#define PH_PROFILE_THREADS 0x1U
+/* What a profile can be grouped by, besides the names of threads and the functions in stacks. */
+#define PH_PROFILE_BY_THREAD 0x1U
 /* Addresses, with their files and lines. */
-#define PH_PROFILE_LINES 0x2U
-#define PH_PROFILE_CPUS 0x4U
+#define PH_PROFILE_BY_LINE 0x2U
+#define PH_PROFILE_BY_CPU 0x4U
 
-#define PH_PROFILE_FOLDED 1
-#define PH_PROFILE_HTML 2
-#define PH_PROFILE_SVG 3
-#define PH_PROFILE_PPROF 4
+#define PH_PROFILE_FORMAT_FOLDED 1
+#define PH_PROFILE_FORMAT_HTML 2
+#define PH_PROFILE_FORMAT_SVG 3
+#define PH_PROFILE_FORMAT_PPROF 4
 
-/* Styles of folded text. The first two need PH_PROFILE_THREADS. */
+/* Styles of folded text. The first two need PH_PROFILE_BY_THREAD. */
 #define PH_FOLDED_PID 0x1U
 #define PH_FOLDED_TID 0x2U
 #define PH_FOLDED_NO_COMM 0x4U
@@ -34,17 +34,14 @@
 /* The most steps that `set_step` may divide a recording into. */
 #define PH_MAX_PROFILE_STEPS 0x1000000
 
-/* What the weights are. */
-#define PH_WEIGHT_SAMPLES 0
-#define PH_WEIGHT_EVENTS 1
-#define PH_WEIGHT_NANOSECONDS 2
-#define PH_WEIGHT_BYTES 3
+/* The weights are numbers of samples. */
+#define PH_PROFILE_COUNTS_SAMPLES 0x1U
 
 /* The main event of a profile. */
 typedef struct ph_profile_summary {
     uint32_t size;
-    /* A PH_WEIGHT_ value. */
-    uint32_t weight_kind;
+    /* Of the weights: PH_UNIT_NONE, PH_UNIT_NANOSECONDS or PH_UNIT_BYTES. */
+    uint32_t unit;
     /* "" when the profile is empty. */
     const char *event;
     /* How many there are for `stack` and for `frame`. */
@@ -58,6 +55,8 @@ typedef struct ph_profile_summary {
     /* With `set_step`: the steps that --time and the recordings cover, from the first to before the end. */
     uint32_t first_step;
     uint32_t end_step;
+    uint32_t flags;
+    uint32_t reserved;
 } ph_profile_summary;
 
 /* It comes from --base. */
@@ -73,7 +72,7 @@ typedef struct ph_profile_stack {
     /* Indexes for `frame`, root first. There is at least one. */
     const uint32_t *frames;
     uint32_t frame_count;
-    /* Each is -1 when it is unknown, or not told apart. */
+    /* Each is -1 when it is unknown, or not grouped by. */
     int32_t pid;
     int32_t tid;
     int32_t cpu;
@@ -84,7 +83,7 @@ typedef struct ph_profile_stack {
     uint64_t weight;
 } ph_profile_stack;
 
-/* What is unknown, or not told apart, is "" or 0. */
+/* What is unknown, or not grouped by, is "" or 0. */
 typedef struct ph_profile_frame {
     uint32_t size;
     /* PH_FRAME_KERNEL and PH_FRAME_INLINED. */
@@ -107,15 +106,16 @@ typedef struct ph_profiles_api {
     uint32_t size;
     uint32_t reserved;
 
-    /* Something to weigh stacks by, such as "futex wait". `weight_kind` is not PH_WEIGHT_SAMPLES. Ids count from 1.
-     * [configure] */
-    ph_measure_id (*create_measure)(ph_host *host, const char *name, uint32_t weight_kind);
+    /* Something to weigh stacks by, such as "futex wait". `unit` is PH_UNIT_NONE, PH_UNIT_NANOSECONDS or
+     * PH_UNIT_BYTES. Ids count from 1. [configure] */
+    ph_measure_id (*create_measure)(ph_host *host, const char *name, uint32_t unit);
+    /* A weight of PH_NO_VALUE adds nothing. */
     void (*add)(ph_host *host, ph_measure_id measure, ph_thread_id thread, ph_comm_id comm, ph_stack_id stack,
                 uint64_t weight);
 
-    /* Adds PH_PROFILE_ bits. An option that changes them should have PH_OPTION_SHAPES_STATE. [configure] */
-    void (*tell_apart)(ph_host *host, uint32_t details);
-    /* Tells times apart, in steps of so many nanoseconds from a recording's first sample. [configure] */
+    /* Adds PH_PROFILE_BY_ bits. An option that changes them should have PH_OPTION_SHAPES_STATE. [configure] */
+    void (*group_by)(ph_host *host, uint32_t keys);
+    /* Groups by time too, in steps of so many nanoseconds from a recording's first sample. [configure] */
     void (*set_step)(ph_host *host, uint64_t nanoseconds);
     /* For PH_PLUGIN_PROFILES: the format when neither --format nor the name of the output chooses. [configure] */
     void (*set_default_format)(ph_host *host, uint32_t format);

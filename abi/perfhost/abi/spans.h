@@ -24,6 +24,8 @@
 #define PH_SPANS_FILTER_AT_END 0x10U
 /* Measure across lost records too. */
 #define PH_SPANS_IGNORE_LOSSES 0x20U
+/* Any thread of the process may end a span, as with a mapping or a descriptor. It belongs to the main thread. */
+#define PH_SPANS_PER_PROCESS 0x40U
 
 #define PH_MAX_SPAN_PAYLOAD 65536
 
@@ -43,18 +45,18 @@
 typedef struct ph_span {
     uint32_t size;
     /* A PH_SPAN_ value. */
-    uint32_t ending;
+    uint32_t status;
     uint64_t key;
     /* Times on the recording's clock. One that is not known equals the other. */
     uint64_t begin;
     uint64_t end;
     /* Nanoseconds, or PH_NO_VALUE. */
     uint64_t duration;
-    /* Who began it, or else who ended it. `thread` is PH_UNKNOWN for a task that only payloads have named. */
+    /* Who began it, or else who ended it. */
     ph_thread_id thread;
     ph_comm_id comm;
     int32_t tid;
-    /* With PH_SPANS_STACK; otherwise PH_UNKNOWN. */
+    /* Only with PH_SPANS_STACK. Otherwise it is no id, and a service that is given it fails the plugin. */
     ph_stack_id stack;
     /* Aligned to 8 bytes. */
     void *payload;
@@ -64,13 +66,14 @@ typedef struct ph_span {
 typedef struct ph_task {
     uint32_t size;
     /* Dense, from 0. */
-    uint32_t id;
+    uint32_t index;
     int32_t tid;
     /* Its latest name. */
     ph_comm_id comm;
 } ph_task;
 
-typedef uint32_t ph_spans_id;
+/* No two in a process are equal, and none is 0. */
+typedef uint64_t ph_spans_id;
 
 /* `sample` is the current sample, or the origin of the current record. A tracepoint that was recorded at a frequency
  * or a period above 1 cannot be paired, and fails the plugin. */
@@ -78,17 +81,19 @@ typedef struct ph_spans_api {
     uint32_t size;
     uint32_t reserved;
 
-    /* Ids count from 1. [configure] */
+    /* [configure] */
     ph_spans_id (*create)(ph_host *host, uint32_t flags, uint32_t payload_size);
-    /* Returns the new span's payload, which is zero, to be filled before the next call for these spans. */
-    void *(*begin)(ph_host *host, ph_spans_id spans, const ph_sample *sample, uint64_t key);
+    /* Copies the payload, whose size must be that of `create`. */
+    void (*begin)(ph_host *host, ph_spans_id spans, const ph_sample *sample, uint64_t key, const void *payload,
+                  uint32_t payload_size);
     /* NULL when the filters leave the span out. */
     const ph_span *(*end)(ph_host *host, ph_spans_id spans, const ph_sample *sample, uint64_t key);
     /* The span that `end` would close, as it stands now and whatever the filters say; NULL when none is open. */
     const ph_span *(*find)(ph_host *host, ph_spans_id spans, const ph_sample *sample, uint64_t key);
     /* Forgets that span. */
     void (*cancel)(ph_host *host, ph_spans_id spans, const ph_sample *sample, uint64_t key);
-    /* Takes the next reported span that got no end, or gives NULL. In `finish`, those that are still open come too. */
+    /* Takes the next reported span that got no end, or gives NULL. In `finish`, those that are still open come too.
+     * Until the next call, system calls are named as its process numbers them. */
     const ph_span *(*unfinished)(ph_host *host, ph_spans_id spans);
 
     /* Makes the current sample one about the task with this tid from its payload, until the callback returns or selects

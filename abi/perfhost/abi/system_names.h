@@ -11,12 +11,13 @@ typedef struct ph_system_names_api {
     uint32_t size;
     uint32_t reserved;
 
-    /* As the process of the current sample numbers them: a 32-bit program has its own. */
-    const char *(*syscall)(ph_host *host, int64_t number);
+    /* As the process of the current sample or unfinished span numbers them: a 32-bit program has its own. Without
+     * either, the plugin fails if the recording has such a program. */
+    const char *(*syscall_name)(ph_host *host, int64_t number);
     /* Such as "ENOENT", for 2 and for -2. */
-    const char *(*error)(ph_host *host, int64_t number);
+    const char *(*errno_name)(ph_host *host, int64_t number);
     /* Such as "SIGSEGV". */
-    const char *(*signal)(ph_host *host, int64_t number);
+    const char *(*signal_name)(ph_host *host, int64_t number);
     /* Names everything as this architecture does, spelled as `uname -m` prints it, in every process. [configure] */
     void (*set_architecture)(ph_host *host, const char *architecture);
 } ph_system_names_api;

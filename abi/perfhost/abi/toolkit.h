@@ -2,7 +2,7 @@
  *
  * A plugin names the kinds of result that it makes in its descriptor's `flags`. It then has their options, unless it
  * declares one of the same name, and takes many recordings and saved states without `save` or `merge`. The results are
- * printed after its `end`.
+ * printed after its `end`. A plugin prints either aggregates or its profile.
  *
  * A plugin with more to save has `save` and `merge` for that part. A state from a version of the plugin that did not
  * use the toolkit goes to `merge` whole, and for that `merge` may stand without `save`. */
@@ -16,7 +16,7 @@
 
 /* It has --format, --sort and --top. */
 #define PH_PLUGIN_AGGREGATES 0x100U
-/* Its profile is written after `end`. It has --format, --title, --inverted and --width. */
+/* Its profile is written after `end`. It has --format, --measure, --title, --inverted and --width. */
 #define PH_PLUGIN_PROFILES 0x200U
 /* The host adds the recording's samples to its profile. It has --weight. */
 #define PH_PLUGIN_SAMPLE_PROFILE 0x400U

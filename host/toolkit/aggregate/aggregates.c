@@ -21,6 +21,8 @@ static char *flaw_of_new(struct toolkit *toolkit, const char *name)
 {
     if (!(toolkit->choice->plugin->descriptor.flags & PH_PLUGIN_AGGREGATES))
         return must_copy("its flags lack PH_PLUGIN_AGGREGATES (in Rust, PluginFlags::AGGREGATES)");
+    if (toolkit->configured && !toolkit->concluding)
+        return must_copy("it could not be saved or merged. Make it in configure");
     if (!toolkit->aggregates)
         toolkit->aggregates = NEW(struct aggregates);
     for (size_t at = 0; at < toolkit->aggregates->list.count; at++)
@@ -104,17 +106,24 @@ static uint64_t make_text_key(ph_host *host, const char *text)
     return text ? text_key(toolkit_of(host), text) : PH_NO_VALUE;
 }
 
+/* A number means a call only together with its process. Those that stay numbers are later named as native ones. */
+static __attribute__((noinline)) void name_calls_now(struct toolkit *toolkit, const struct aggregate *aggregate,
+                                                     uint64_t *key)
+{
+    for (uint32_t part = 0; part < aggregate->columns.key_count; part++)
+        if (aggregate->syscall_parts >> part & 1 && !is_text_key(key[part]) && key[part] != PH_NO_VALUE)
+            key[part] = syscall_key(toolkit, (int64_t)key[part]);
+}
+
 /* `key_count` is a constant for the usual keys, which unrolls the loops. */
 static inline __attribute__((always_inline)) struct row *row_for(struct toolkit *toolkit, struct aggregate *aggregate,
                                                                  const uint64_t *inputs, uint32_t key_count)
 {
     uint64_t key[PH_MAX_COLUMNS];
-    for (uint32_t part = 0; part < key_count; part++) {
+    for (uint32_t part = 0; part < key_count; part++)
         key[part] = inputs[aggregate->columns.keys[part].input];
-        /* A number means a call only together with its process. */
-        if (aggregate->syscall_parts >> part & 1 && !is_text_key(key[part]) && key[part] != PH_NO_VALUE)
-            key[part] = syscall_key(toolkit, (int64_t)key[part]);
-    }
+    if (UNLIKELY(toolkit->session->machine->has_32_bit_process) && aggregate->syscall_parts)
+        name_calls_now(toolkit, aggregate, key);
     return rows_find(&aggregate->rows, key, key_count);
 }
 
@@ -130,6 +139,8 @@ static void add(ph_host *host, ph_aggregate_id id, const uint64_t *inputs, uint3
                        inputs ? count : 0, columns->input_count);
         return;
     }
+    if (UNLIKELY(toolkit->aggregates->printed))
+        toolkit_misuse(toolkit, "added to \"%s\" after printing its aggregates", aggregate->name);
     if (UNLIKELY(toolkit->muted || !times))
         return;
     struct row *row = columns->key_count == 1   ? row_for(toolkit, aggregate, inputs, 1)
@@ -230,6 +241,27 @@ static enum table_format chosen_format(const struct toolkit *toolkit)
                                         : FORMAT_TEXT;
 }
 
+/* Nothing real is so large, but a negative number that was taken as unsigned is. */
+static void check_signs(struct toolkit *toolkit, const struct aggregate *aggregate)
+{
+    for (const struct column *column = aggregate->columns.list;
+         column < aggregate->columns.list + aggregate->columns.count; column++) {
+        const bool is_summed = column->declared.kind == PH_COLUMN_SUM || column->declared.kind == PH_COLUMN_MEAN;
+        bool has_huge = false;
+        for (uint32_t row = 0;
+             is_summed && !aggregate->columns.measures[column->index].is_signed && row < aggregate->rows.count; row++)
+            has_huge |= row_statistics(&aggregate->rows, row_at(&aggregate->rows, row))[column->index].maximum >
+                        SIGN_BIT + UINT32_MAX;
+        if (has_huge) {
+            ph_note_as(toolkit->host, PH_NOTE_INCOMPLETE,
+                       "the column \"%s\" adds up values past 2^63. If they are negative, the plugin must give it "
+                       "PH_COLUMN_SIGNED (in Rust, i64).",
+                       column->declared.name);
+            return;
+        }
+    }
+}
+
 static void print_all(struct toolkit *toolkit)
 {
     struct aggregates *aggregates = toolkit->aggregates;
@@ -245,6 +277,7 @@ static void print_all(struct toolkit *toolkit)
         if (aggregate->hidden)
             continue;
         const uint64_t shown = top_count(toolkit->host, id);
+        check_signs(toolkit, aggregate);
         if (aggregate->columns.computed_count)
             aggregate_sort(toolkit, aggregate, sort);
         if (shown < aggregate->rows.count && !toolkit_option(toolkit, &options[OPTION_TOP]))

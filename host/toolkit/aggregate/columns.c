@@ -28,6 +28,8 @@ static const char *flaw_of(const struct columns *columns, const ph_column *colum
         return "is declared twice";
     if (column->of ? is_key_kind(column->kind) || column->kind == PH_COLUMN_COMPUTED : needs_of)
         return column->of ? "cannot be `of` another" : "lacks the column that it is `of`";
+    if (column->flags & PH_COLUMN_SIGNED && column->of && column->kind != PH_COLUMN_AT_MAXIMUM)
+        return "cannot be signed by itself. Give the flag to the column that it is `of`";
     if (column->kind == PH_COLUMN_PERCENTILE && !(column->percentile > 0 && column->percentile <= 100))
         return "needs a percentile above 0 and at most 100";
     return NULL;

@@ -70,11 +70,13 @@ static uint64_t named_key(struct naming *naming, const struct key_part *part, ui
         return input;
     if (is_text_key(input) && (uint32_t)input < toolkit->texts.by_id.count)
         return input;
+    if (part->kind == PH_COLUMN_SYSCALL)
+        return native_syscall_key(toolkit, (int64_t)input);
     if (part->kind == PH_COLUMN_ERRNO)
         return error_key(toolkit, (int64_t)input);
     if (part->kind == PH_COLUMN_SIGNAL)
         return signal_key(toolkit, (int64_t)input);
-    if (part->kind != PH_COLUMN_TEXT && part->kind != PH_COLUMN_SYSCALL && input <= UINT32_MAX)
+    if (part->kind != PH_COLUMN_TEXT && input <= UINT32_MAX)
         return text_key(toolkit, id_name(naming, part->kind, (uint32_t)input));
     toolkit_misuse(toolkit, "gave the column \"%s\" of \"%s\" the input %#" PRIx64 ", which is no %s", part->name,
                    naming->aggregate->name, input, part->kind == PH_COLUMN_TEXT ? "text key" : "id");

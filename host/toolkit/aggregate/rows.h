@@ -57,7 +57,7 @@ static inline __attribute__((always_inline)) struct row *rows_find(struct rows *
 {
     uint64_t hash = 0;
     for (uint32_t part = 0; part < key_count; part++)
-        hash = hash_pair(key[part], hash);
+        hash ^= hash_pair(key[part], part);
     EACH_CANDIDATE(index, &rows->index, hash) {
         struct row *row = row_at(rows, index);
         uint64_t difference = 0;

@@ -1,19 +1,10 @@
 /* The order of an aggregate's rows. It is total, so the order of merging never shows. */
-#include <ctype.h>
 #include <strings.h>
 
 #include "toolkit/aggregate/aggregate.h"
+#include "util/words.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static char *trimmed(char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return text;
-}
 
 static bool add_term(sort_terms *terms, const struct columns *columns, const char *term)
 {

@@ -1,5 +1,7 @@
 #include "toolkit/profile/events.h"
 
+#include "util/words.h"
+
 enum { MOST_EVENTS_NAMED = 8 };
 
 static bool is_called(const char *event, const char *name)
@@ -149,10 +151,13 @@ void note_events_left_out(ph_host *host, const event_list *events)
     if (events->count - 1 > MOST_EVENTS_NAMED)
         ph_text_printf(host, &text, " and %zu more", events->count - 1 - MOST_EVENTS_NAMED);
     ph_text_add(host, &text,
-                is_wall_time(&events->items[0])
+                (events->items[0].flags | events->items[1].flags) & LABEL_MEASURE
+                    ? ".\nTo choose another, pass: --measure "
+                : is_wall_time(&events->items[0])
                     ? ".\nTo choose another, leave out --weight wall and read the recording with: --event "
                     : ".\nTo choose another, read the recording with: --event ");
-    ph_text_add_escaped(host, &text, PH_AS_LINE, events->items[1].text);
+    AUTO_FREE char *word = shell_quoted(events->items[1].text);
+    ph_text_add_escaped(host, &text, PH_AS_LINE, word);
     host->note(host, PH_NOTE_INCOMPLETE, ph_text_string(host, &text));
     ph_text_free(host, &text);
 }

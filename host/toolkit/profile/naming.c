@@ -108,7 +108,8 @@ void name_expected_frames(struct naming *naming)
     for (ph_frame_id id = 0; id < naming->is_expected.count; id++) {
         const ph_frame *frame = frames_get(naming->session->frames, id);
         if (naming->is_expected.items[id])
-            order[count++] = (struct keyed){(uint64_t)frame->module << ADDRESS_BITS | frame->address % (1ULL << ADDRESS_BITS), id};
+            order[count++] =
+                (struct keyed){(uint64_t)frame->module << ADDRESS_BITS | frame->address % (1ULL << ADDRESS_BITS), id};
     }
     sort_by_key(order, count);
     (void)ARRAY_REACH(&naming->of_frame, naming->is_expected.count);
@@ -148,7 +149,8 @@ static void gather_places(struct naming *naming, ph_stack_id stack)
             continue;
         }
         ARRAY_RESERVE(places, next + expansion.count + count);
-        memcpy(places->items + next, naming->inlined_places.items + expansion.first, expansion.count * sizeof(uint32_t));
+        memcpy(places->items + next, naming->inlined_places.items + expansion.first,
+               expansion.count * sizeof(uint32_t));
         next += expansion.count;
     }
     places->count = next;

@@ -1,6 +1,7 @@
 /* The profile as parts of the toolkit: gathering, saving and merging it. */
 #include "toolkit/profile/profile_state.h"
 #include "toolkit/profile/profiles_private.h"
+#include "util/words.h"
 
 enum { OPTION_MARK, OPTION_NO_MARK };
 static const ph_option options[] = {
@@ -39,7 +40,7 @@ static struct error *configure(struct toolkit *toolkit)
 {
     profiles_of(toolkit)->unmarked = toolkit_option(toolkit, &options[OPTION_NO_MARK]);
     toolkit->host->declare_fields(
-        toolkit->host, 0, PH_FIELD_CALLCHAIN | (toolkit->profiles->tally.details & PH_PROFILE_CPUS ? PH_FIELD_CPU : 0));
+        toolkit->host, 0, PH_FIELD_CALLCHAIN | (toolkit->profiles->tally.keys & PH_PROFILE_BY_CPU ? PH_FIELD_CPU : 0));
     toolkit->observes_samples = true;
     return NULL;
 }
@@ -63,7 +64,7 @@ static struct error *begin(struct toolkit *toolkit)
 {
     struct profiles *profiles = toolkit->profiles;
     profiles->is_reading = true;
-    if (profiles->tally.details & PH_PROFILE_LINES)
+    if (profiles->tally.keys & PH_PROFILE_BY_LINE)
         frames_enable_source_prefetch(toolkit->session->frames, PREFETCH_LINES);
     else if (toolkit->session->settings->inlines)
         frames_enable_source_prefetch(toolkit->session->frames, PREFETCH_INLINES);
@@ -160,6 +161,32 @@ static void drop_preempted(struct profile *profile)
     profile->costs.list.count = kept;
 }
 
+static void keep_one_measure(struct toolkit *toolkit, struct profiles *profiles)
+{
+    struct profile *profile = &profiles->profile;
+    const event_list events = profile_events(profile);
+    AUTO_FREE char *wanted = must_copy(profiles->only_measure);
+    const char *name = trimmed(wanted);
+    AUTO_FREE char *names = NULL;
+    uint32_t found = NO_ID;
+    for (size_t at = 0; at < events.count; at++) {
+        const char *text = events.items[at].text;
+        if (strcmp(text, name) == 0 || (found == NO_ID && strcasecmp(text, name) == 0))
+            found = events.items[at].name;
+        append_format(&names, "%s'%s'", at ? ", " : "", text);
+    }
+    if (found == NO_ID && names)
+        toolkit_fail(toolkit, error_usage("%s: the profile has nothing of '%s'.\nGive --measure one of: %s",
+                                          toolkit_plugin_name(toolkit), name, names));
+    size_t kept = 0;
+    EACH_COST(cost, profile) {
+        if (found == NO_ID || profile_labels(profile, cost->labels)->event == found)
+            profile->costs.list.items[kept++] = *cost;
+    }
+    profile->costs.list.count = kept;
+    free(events.items);
+}
+
 static enum weight choose_weight(const struct profiles *profiles, bool prefers_counts)
 {
     const struct profile *profile = &profiles->profile;
@@ -202,6 +229,8 @@ struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_cou
     if (profiles->unmarked)
         profile_unmark_stacks(profile);
     profile_join_events(profile);
+    if (profiles->only_measure)
+        keep_one_measure(toolkit, profiles);
     profiles->view.events = profile_events(profile);
     profiles->view.weight = choose_weight(profiles, prefers_counts);
     if (profile->base_recordings)

@@ -19,7 +19,9 @@ struct profiles {
     enum weight weight;
     bool unmarked;
     bool without_preempted;
-    /* A PH_PROFILE_ format, or 0. */
+    /* NULL for all. */
+    const char *only_measure;
+    /* A PH_PROFILE_FORMAT_ value, or 0. */
     uint32_t format;
 
     /* Nothing more can be added, and the view has its events. */

@@ -43,13 +43,13 @@ uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t ti
     if (has_step && time - tally->current.start >= tally->current.length)
         enter_step(tally, time);
     const ph_thread *thread =
-        tally->details & PH_PROFILE_THREADS ? &tally->session->machine->threads.items[owner.thread]->view : NULL;
+        tally->keys & PH_PROFILE_BY_THREAD ? &tally->session->machine->threads.items[owner.thread]->view : NULL;
     const struct labels labels = {owner.source,
                                   owner.comm,
                                   thread ? thread->pid : -1,
                                   thread ? thread->tid : -1,
                                   owner.flags,
-                                  tally->details & PH_PROFILE_CPUS ? owner.cpu : -1,
+                                  tally->keys & PH_PROFILE_BY_CPU ? owner.cpu : -1,
                                   has_step ? tally->current.index : -1,
                                   has_step ? tally->current.doublings : -1};
     struct latest_labels *latest = ARRAY_REACH(&tally->latest, owner.thread);
@@ -63,8 +63,8 @@ uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t ti
     return latest->id_plus_one - 1;
 }
 
-static inline struct cost cost_of_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack,
-                                         uint64_t period)
+static inline struct cost cost_of_sample(struct stack_tally *tally, struct owner owner, uint64_t time,
+                                         ph_stack_id stack, uint64_t period)
 {
     struct source *source = &tally->sources.items[owner.source];
     if (UNLIKELY(period != source->first_period || !source->has_period)) {
@@ -180,7 +180,7 @@ static bool is_nothing(struct cost cost)
 
 void tally_finish(struct stack_tally *tally, struct profile *profile)
 {
-    struct naming naming = {tally->session, profile, tally->details & PH_PROFILE_LINES};
+    struct naming naming = {tally->session, profile, tally->keys & PH_PROFILE_BY_LINE};
     AUTO_FREE uint32_t *named_plus_one = must_allocate(tuples_count(&tally->labels), sizeof *named_plus_one);
     mark_seconds_of_kind(tally);
     const size_t count = tally->recent.count + tally->costs.list.count;

@@ -42,8 +42,8 @@ struct current_step {
 /* Set the first four, and leave the rest zero. */
 struct stack_tally {
     struct session *session;
-    /* PH_PROFILE_ bits. */
-    uint32_t details;
+    /* PH_PROFILE_BY_ bits. */
+    uint32_t keys;
     /* In nanoseconds; 0 when times are not told apart. */
     uint64_t step;
     bool steps_grow;

@@ -28,13 +28,13 @@ static inline bool is_of_main_event(const struct profile_view *view, const struc
     return profile_labels(view->profile, cost->labels)->event == view->events.items[0].name;
 }
 
-/* A PH_WEIGHT_ value. */
-static inline uint32_t view_weight_kind(const struct profile_view *view, const struct event_total *event)
+/* The PH_UNIT_ of its weights. */
+static inline uint32_t view_unit(const struct profile_view *view, const struct event_total *event)
 {
-    return view->weight == WEIGHT_SAMPLES ? PH_WEIGHT_SAMPLES
-           : event->flags & LABEL_TIMED   ? PH_WEIGHT_NANOSECONDS
-           : event->flags & LABEL_BYTES   ? PH_WEIGHT_BYTES
-                                          : PH_WEIGHT_EVENTS;
+    return view->weight == WEIGHT_SAMPLES ? PH_UNIT_NONE
+           : event->flags & LABEL_TIMED   ? PH_UNIT_NANOSECONDS
+           : event->flags & LABEL_BYTES   ? PH_UNIT_BYTES
+                                          : PH_UNIT_NONE;
 }
 
 /* What the base's weights are multiplied by, so that both sides stand for as many recordings. */

@@ -176,10 +176,10 @@ struct error *wall_begin(struct wall *wall)
 static void charge(struct wall *wall, const struct span_entry *entry, bool is_back)
 {
     const struct absence *absence = entry->view.payload;
-    if (entry->view.ending == PH_SPAN_NO_BEGINNING || (absence->is_birth && !is_back) ||
+    if (entry->view.status == PH_SPAN_NO_BEGINNING || (absence->is_birth && !is_back) ||
         !(absence->departure.is_known ? absence->departure.is_kept : absence->thread_is_kept))
         return;
-    wall->across_losses += entry->view.ending == PH_SPAN_ACROSS_LOSS;
+    wall->across_losses += entry->view.status == PH_SPAN_ACROSS_LOSS;
     tally_interval(wall->tally, absence->owner, absence->departure.stack, entry->view.begin, entry->view.end);
 }
 
@@ -241,7 +241,8 @@ bool wall_sample(struct wall *wall, const ph_sample *sample, bool kept)
         see_switch_sample(wall, sample, kept, open);
     if (role == ROLE_CLOCK && kept) {
         const ph_event *event = event_at(wall, sample->event);
-        tally_current_sample(wall->tally, owner_of(wall, sample, 0), ph_event_is_clock(event) ? sample->period : NANOSECONDS_PER_SECOND / event->period);
+        tally_current_sample(wall->tally, owner_of(wall, sample, 0),
+                             ph_event_is_clock(event) ? sample->period : NANOSECONDS_PER_SECOND / event->period);
     }
     return role != ROLE_OTHER;
 }

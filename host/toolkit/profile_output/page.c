@@ -108,7 +108,8 @@ static void write_data(ph_host *host, const struct profile_view *view)
               view->inverted, profile->recordings, profile->base_recordings, profile->duration,
               profile->step << doublings, MIN(step_count(profile, doublings), PH_MAX_PROFILE_STEPS), usual_period);
     for (size_t at = 0; at < view->events.count; at++)
-        WRITE_ROW(host, at == 0, view->events.items[at].name, view_weight_kind(view, &view->events.items[at]));
+        WRITE_ROW(host, at == 0, view->events.items[at].name,
+                  view->weight == WEIGHT_SAMPLES ? 0 : view_unit(view, &view->events.items[at]) + 1);
     ph_print_char(host, ']');
     write_names(host, profile);
     write_stacks(host, profile, usual_period);

@@ -6,10 +6,11 @@
 
 enum { NARROWEST = 200, WIDEST = 100000, SHORTEST_STEP_OF_PAGE = 1000 * 1000 };
 
-enum { OPTION_FORMAT, OPTION_TITLE, OPTION_INVERTED, OPTION_WIDTH };
+enum { OPTION_FORMAT, OPTION_MEASURE, OPTION_TITLE, OPTION_INVERTED, OPTION_WIDTH };
 static const ph_option options[] = {
     [OPTION_FORMAT] = PH_CHOICE("format", "html|svg|folded|pprof",
                                 "An interactive page, a plain picture, text or pprof; by default as -o ends"),
+    [OPTION_MEASURE] = PH_TEXT("measure", "NAME", "Show only this of the profile's events and measures"),
     [OPTION_TITLE] = PH_TEXT("title", "TEXT", "The heading of the flame graph", .default_value = "Flame graph"),
     [OPTION_INVERTED] = PH_FLAG("inverted", "Start from the functions that ran, and branch out to their callers"),
     [OPTION_WIDTH] = PH_INTEGER("width", "PIXELS", "The width of the SVG", .default_value = "1200"),
@@ -22,9 +23,10 @@ static uint32_t format_called(const char *name)
     static const struct {
         const char *name;
         uint32_t format;
-    } known[] = {{"html", PH_PROFILE_HTML},     {"htm", PH_PROFILE_HTML},    {"svg", PH_PROFILE_SVG},
-                 {"folded", PH_PROFILE_FOLDED}, {"pprof", PH_PROFILE_PPROF}, {"pb.gz", PH_PROFILE_PPROF},
-                 {"pgo", PH_PROFILE_PPROF}};
+    } known[] = {{"html", PH_PROFILE_FORMAT_HTML},   {"htm", PH_PROFILE_FORMAT_HTML},
+                 {"svg", PH_PROFILE_FORMAT_SVG},     {"folded", PH_PROFILE_FORMAT_FOLDED},
+                 {"pprof", PH_PROFILE_FORMAT_PPROF}, {"pb.gz", PH_PROFILE_FORMAT_PPROF},
+                 {"pgo", PH_PROFILE_FORMAT_PPROF}};
     for (size_t at = 0; at < LENGTH_OF(known); at++)
         if (strcasecmp(name, known[at].name) == 0)
             return known[at].format;
@@ -47,18 +49,21 @@ static struct error *configure(struct toolkit *toolkit)
         strtoll(toolkit_option(toolkit, &options[OPTION_WIDTH]) ?: options[OPTION_WIDTH].default_value, NULL, 10);
     if (width < NARROWEST || width > WIDEST)
         return error_usage("%s: --width takes %d to %d pixels, not %" PRId64 ".", name, NARROWEST, WIDEST, width);
-    profiles->format = chosen_format(toolkit) ?: profiles->format ?: PH_PROFILE_FOLDED;
-    if (profiles->format == PH_PROFILE_PPROF && (*toolkit->output)->is_terminal && !toolkit->choice->save_state)
+    profiles->format = chosen_format(toolkit) ?: profiles->format ?: PH_PROFILE_FORMAT_FOLDED;
+    if (profiles->format == PH_PROFILE_FORMAT_PPROF && (*toolkit->output)->is_terminal && !toolkit->choice->save_state)
         return error_usage("%s: pprof is not text, so it is not written to a terminal.\nName a file with -o.", name);
-    if (toolkit->choice->bases.count && profiles->format != PH_PROFILE_HTML && profiles->format != PH_PROFILE_SVG)
+    if (toolkit->choice->bases.count && profiles->format != PH_PROFILE_FORMAT_HTML &&
+        profiles->format != PH_PROFILE_FORMAT_SVG)
         return error_usage("%s: only a flame graph can show --base.\nPass --format html or svg, or use perfhost diff.",
                            name);
 
+    profiles->only_measure = toolkit_option(toolkit, &options[OPTION_MEASURE]);
     profiles->view.width = width;
     profiles->view.title = toolkit_option(toolkit, &options[OPTION_TITLE]);
     profiles->view.inverted = toolkit_option(toolkit, &options[OPTION_INVERTED]);
-    profiles->tally.details |= PH_PROFILE_THREADS | (profiles->format == PH_PROFILE_PPROF ? PH_PROFILE_LINES : 0);
-    if (profiles->format == PH_PROFILE_HTML && !profiles->tally.step) {
+    profiles->tally.keys |=
+        PH_PROFILE_BY_THREAD | (profiles->format == PH_PROFILE_FORMAT_PPROF ? PH_PROFILE_BY_LINE : 0);
+    if (profiles->format == PH_PROFILE_FORMAT_HTML && !profiles->tally.step) {
         profiles->tally.step = SHORTEST_STEP_OF_PAGE;
         profiles->tally.steps_grow = true;
     }
@@ -81,7 +86,7 @@ static void sort_for_writing(struct profile_view *view, uint32_t format)
     EACH_LABELS(labels, view->profile) {
         labels->flags &= ~(LABEL_UNEVEN | LABEL_SECOND_OF_KIND);
         labels->cpu = -1;
-        if (format != PH_PROFILE_HTML || view->profile->base_recordings)
+        if (format != PH_PROFILE_FORMAT_HTML || view->profile->base_recordings)
             labels->step = labels->doublings = -1;
     }
     profile_even_steps(view->profile, 0);
@@ -92,25 +97,25 @@ static void sort_for_writing(struct profile_view *view, uint32_t format)
 
 void profile_write(struct toolkit *toolkit, uint32_t format, uint32_t style)
 {
-    struct profile_view *view = profiles_complete(toolkit, format == PH_PROFILE_FOLDED);
+    struct profile_view *view = profiles_complete(toolkit, format == PH_PROFILE_FORMAT_FOLDED);
     toolkit->profiles->is_written = true;
     if (*toolkit->fault)
         return;
     view->title = view->title ?: options[OPTION_TITLE].default_value;
     view->width = view->width ?: strtoll(options[OPTION_WIDTH].default_value, NULL, 10);
-    if (format == PH_PROFILE_FOLDED || format == PH_PROFILE_SVG)
+    if (format == PH_PROFILE_FORMAT_FOLDED || format == PH_PROFILE_FORMAT_SVG)
         note_events_left_out(toolkit->host, &view->events);
-    if (format == PH_PROFILE_FOLDED) {
+    if (format == PH_PROFILE_FORMAT_FOLDED) {
         write_folded(view, style);
         return;
     }
     sort_for_writing(view, format);
-    if (format == PH_PROFILE_PPROF) {
+    if (format == PH_PROFILE_FORMAT_PPROF) {
         toolkit_fail(toolkit, write_pprof(view));
         return;
     }
     note_if_flat(toolkit->host);
-    (format == PH_PROFILE_SVG ? write_svg : write_page)(view);
+    (format == PH_PROFILE_FORMAT_SVG ? write_svg : write_page)(view);
 }
 
 static void print(struct toolkit *toolkit)

@@ -4,7 +4,7 @@
 #include "util/os/files.h"
 
 enum {
-    KNOWN_DETAILS = PH_PROFILE_THREADS | PH_PROFILE_LINES | PH_PROFILE_CPUS,
+    KNOWN_KEYS = PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU,
     KNOWN_STYLES = PH_FOLDED_PID | PH_FOLDED_TID | PH_FOLDED_NO_COMM | PH_FOLDED_MARK_KERNEL | PH_FOLDED_TIDY_JAVA |
                    PH_FOLDED_MODULES,
 };
@@ -26,16 +26,13 @@ static struct profiles *checked(ph_host *host, const char *service, bool for_con
     return NULL;
 }
 
-static ph_measure_id create_measure(ph_host *host, const char *name, uint32_t weight_kind)
+static ph_measure_id create_measure(ph_host *host, const char *name, uint32_t unit)
 {
-    struct profiles *profiles = checked(host, "create_measure", true,
-                                        name && weight_kind >= PH_WEIGHT_EVENTS && weight_kind <= PH_WEIGHT_BYTES);
+    struct profiles *profiles = checked(host, "create_measure", true, name && unit <= PH_UNIT_BYTES);
     if (!profiles)
         return 0;
-    const uint32_t unit = weight_kind == PH_WEIGHT_NANOSECONDS ? LABEL_TIMED
-                          : weight_kind == PH_WEIGHT_BYTES     ? LABEL_BYTES
-                                                               : 0;
-    *ARRAY_PUSH(&profiles->measures) = tally_add_source(&profiles->tally, name, unit | LABEL_MEASURE | LABEL_UNEVEN);
+    const uint32_t kind = unit == PH_UNIT_NANOSECONDS ? LABEL_TIMED : unit == PH_UNIT_BYTES ? LABEL_BYTES : 0;
+    *ARRAY_PUSH(&profiles->measures) = tally_add_source(&profiles->tally, name, kind | LABEL_MEASURE | LABEL_UNEVEN);
     return (ph_measure_id)profiles->measures.count;
 }
 
@@ -49,21 +46,24 @@ static void add(ph_host *host, ph_measure_id measure, ph_thread_id thread, ph_co
         toolkit_misuse(toolkit, "used a measure that its callback configure did not make");
     else if (UNLIKELY(!profiles->is_reading))
         toolkit_misuse(toolkit, "added to its profile while no recording was being read");
+    else if (UNLIKELY(stack == NO_ID))
+        toolkit_misuse(toolkit,
+                       "added a span to its profile, but its spans lack PH_SPANS_STACK (in Rust, SpanFlags::STACK)");
     else if (UNLIKELY(thread >= session->machine->threads.count || comm >= session->machine->comms.by_id.count ||
                       stack >= stacks_count(session->stacks)))
         toolkit_misuse(toolkit, "added an unknown id to its profile");
-    else if (!toolkit->muted)
+    else if (!toolkit->muted && weight != PH_NO_VALUE)
         tally_sample(&profiles->tally,
                      (struct owner){profiles->measures.items[measure - 1], thread, comm,
                                     session->current ? session->current->cpu : -1, 0},
                      session->current ? session->current->time : profiles->tally.last_time, stack, weight);
 }
 
-static void tell_apart(ph_host *host, uint32_t details)
+static void group_by(ph_host *host, uint32_t keys)
 {
-    struct profiles *profiles = checked(host, "tell_apart", true, !(details & ~KNOWN_DETAILS));
+    struct profiles *profiles = checked(host, "group_by", true, !(keys & ~KNOWN_KEYS));
     if (profiles)
-        profiles->tally.details |= details;
+        profiles->tally.keys |= keys;
 }
 
 static void set_step(ph_host *host, uint64_t nanoseconds)
@@ -77,7 +77,7 @@ static void set_step(ph_host *host, uint64_t nanoseconds)
 
 static bool is_format(uint32_t format)
 {
-    return format >= PH_PROFILE_FOLDED && format <= PH_PROFILE_PPROF;
+    return format >= PH_PROFILE_FORMAT_FOLDED && format <= PH_PROFILE_FORMAT_PPROF;
 }
 
 static void set_default_format(ph_host *host, uint32_t format)
@@ -101,7 +101,8 @@ static void summarize(struct toolkit *toolkit, struct profiles *profiles)
     note_events_left_out(toolkit->host, &view->events);
     *summary = (ph_profile_summary){
         .size = sizeof *summary,
-        .weight_kind = view->events.count ? view_weight_kind(view, view->events.items) : PH_WEIGHT_SAMPLES,
+        .unit = view->events.count ? view_unit(view, view->events.items) : PH_UNIT_NONE,
+        .flags = !view->events.count || view->weight == WEIGHT_SAMPLES ? PH_PROFILE_COUNTS_SAMPLES : 0,
         .event = view->events.count ? view->events.items->text : "",
         .frame_count = tuples_count(&profile->places),
         .recordings = profile->recordings,
@@ -205,7 +206,7 @@ const ph_profiles_api profile_services = {
     .size = sizeof profile_services,
     .create_measure = create_measure,
     .add = add,
-    .tell_apart = tell_apart,
+    .group_by = group_by,
     .set_step = set_step,
     .set_default_format = set_default_format,
     .write = write_profile,

@@ -2,11 +2,15 @@
 
 #include <inttypes.h>
 
+/* Ids that are never used again keep one plugin from reading the payloads of another. */
+static _Atomic uint64_t pairings_made;
+
 struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_t payload_size)
 {
     if (!toolkit->pairing) {
         toolkit->pairing = NEW(struct pairing);
         toolkit->pairing->toolkit = toolkit;
+        toolkit->pairing->first_id = (atomic_fetch_add(&pairings_made, 1) + 1) << 32;
         pairing_set_kept(toolkit->pairing, true);
     }
     toolkit->observes_samples = toolkit->observes_records = true;
@@ -72,6 +76,24 @@ uint32_t pairing_new_task_of(struct pairing *pairing, const ph_sample *sample)
     return sample->tid ? task_of_thread(pairing, sample->thread) : idle_task(pairing, sample->cpu);
 }
 
+uint32_t pairing_process_of(struct pairing *pairing, uint32_t task)
+{
+    const ph_thread_id thread = pairing->tasks.items[task].thread;
+    return thread == NO_ID || thread == PH_UNKNOWN ? task
+                                                   : task_of_thread(pairing, thread_at(pairing, thread)->view.process);
+}
+
+ph_thread_id pairing_thread_of(struct pairing *pairing, struct task *task)
+{
+    if (task->thread != NO_ID)
+        return task->thread;
+    struct machine *machine = pairing->toolkit->session->machine;
+    task->stand_in = task->stand_in ?: machine_stand_in_thread(machine, task->view.tid);
+    task->stand_in->named |= task->stand_in->view.comm != task->view.comm;
+    task->stand_in->view.comm = task->view.comm;
+    return task->stand_in->view.id;
+}
+
 static uint32_t task_without_thread(struct pairing *pairing, int32_t tid)
 {
     uint32_t task = number_map_get(&pairing->task_of_payload_tid, (uint32_t)tid);
@@ -102,11 +124,11 @@ struct task *pairing_task_of_tid(struct pairing *pairing, const ph_sample *sampl
     return task;
 }
 
-static void close_task(struct pairing *pairing, struct task *task, uint32_t ending, uint64_t time)
+static void close_task(struct pairing *pairing, struct task *task, uint32_t status, uint64_t time)
 {
     task->exited = true;
     for (size_t at = 0; at < pairing->sets.count; at++)
-        spans_close_task(pairing->sets.items[at], task->view.id, ending, time);
+        spans_close_task(pairing->sets.items[at], task->view.index, status, time);
 }
 
 /* When a second thread calls exec, all others exit, and it goes on under the tid of the main thread. */
@@ -165,6 +187,7 @@ void pairing_close_all(struct pairing *pairing)
 void pairing_account_for_unfinished(struct pairing *pairing)
 {
     uint64_t count = 0;
+    pairing_set_kept(pairing, true);
     for (size_t at = 0; at < pairing->sets.count; at++)
         while (spans_take_unfinished(pairing->sets.items[at]))
             count++;

@@ -11,11 +11,17 @@ struct task {
     /* NO_ID until it is known as a thread. */
     ph_thread_id thread;
     bool exited;
+    /* Until then, what its spans have for a thread; NULL if none needed one. */
+    struct thread *stand_in;
 };
 
 struct pairing {
     struct toolkit *toolkit;
     ARRAY(struct spans *) sets;
+    /* The id of the first set. The others follow. */
+    ph_spans_id first_id;
+    /* That of the span that `unfinished` gave last in this callback, or NO_ID. */
+    ph_thread_id thread_of_unfinished;
     /* The task that `select_task` chose in this callback, or NO_TASK. */
     uint32_t selected;
     /* Whether the filters keep the current sample, as one of that task. */
@@ -49,6 +55,10 @@ static inline uint32_t pairing_task_of(struct pairing *pairing, const ph_sample 
     return pairing_new_task_of(pairing, sample);
 }
 
+/* The task of the main thread of a task's process, as far as that is known. */
+uint32_t pairing_process_of(struct pairing *pairing, uint32_t task);
+ph_thread_id pairing_thread_of(struct pairing *pairing, struct task *task);
+
 /* The task that has a payload's tid now. `comm` is its name, or NULL or "" when the payload does not say. */
 struct task *pairing_task_of_tid(struct pairing *pairing, const ph_sample *sample, int32_t tid, const char *comm);
 
@@ -61,6 +71,7 @@ static inline void pairing_see_time(struct pairing *pairing, uint64_t time)
 static inline void pairing_set_kept(struct pairing *pairing, bool kept)
 {
     pairing->selected = NO_TASK;
+    pairing->thread_of_unfinished = NO_ID;
     pairing->kept = kept;
     pairing->toolkit->muted = !kept;
 }

@@ -4,13 +4,15 @@
 
 #define KNOWN_FLAGS                                                                                               \
     (PH_SPANS_ANY_THREAD | PH_SPANS_NESTED | PH_SPANS_STACK | PH_SPANS_DROP_UNFINISHED | PH_SPANS_FILTER_AT_END | \
-     PH_SPANS_IGNORE_LOSSES)
+     PH_SPANS_IGNORE_LOSSES | PH_SPANS_PER_PROCESS)
 
 static ph_spans_id create(ph_host *host, uint32_t flags, uint32_t payload_size)
 {
     struct toolkit *toolkit = toolkit_of(host);
-    const char *flaw = toolkit->configured                  ? "outside configure"
-                       : flags & ~KNOWN_FLAGS               ? "with a flag that this perfhost does not know"
+    const char *flaw = toolkit->configured    ? "outside configure"
+                       : flags & ~KNOWN_FLAGS ? "with a flag that this perfhost does not know"
+                       : flags & PH_SPANS_ANY_THREAD && flags & PH_SPANS_PER_PROCESS
+                           ? "both for any thread and per process"
                        : payload_size > PH_MAX_SPAN_PAYLOAD ? "with a payload past the limit of 64 KiB"
                                                             : NULL;
     if (flaw) {
@@ -21,13 +23,13 @@ static ph_spans_id create(ph_host *host, uint32_t flags, uint32_t payload_size)
                          PH_FIELD_TIME | (flags & PH_SPANS_STACK ? PH_FIELD_CALLCHAIN : 0));
     pairing_new_spans(toolkit, flags, payload_size);
     toolkit->pairs = true;
-    return (ph_spans_id)toolkit->pairing->sets.count;
+    return toolkit->pairing->first_id + toolkit->pairing->sets.count - 1;
 }
 
 static struct spans *spans_of(struct toolkit *toolkit, ph_spans_id id)
 {
-    if (LIKELY(toolkit->pairs && id - 1 < toolkit->pairing->sets.count))
-        return toolkit->pairing->sets.items[id - 1];
+    if (LIKELY(toolkit->pairs && id - toolkit->pairing->first_id < toolkit->pairing->sets.count))
+        return toolkit->pairing->sets.items[id - toolkit->pairing->first_id];
     toolkit_misuse(toolkit, "used spans that its callback configure did not make");
     return NULL;
 }
@@ -67,37 +69,49 @@ static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_s
                          sample->event < pairing->checked_events.count && pairing->checked_events.items[sample->event];
     if (UNLIKELY(!checked) && !check_sample(toolkit, sample))
         return false;
-    place->flags = spans_flags(place->spans);
+    place->flags = place->spans->flags;
     place->task = place->flags & PH_SPANS_ANY_THREAD ? NO_TASK
                   : pairing->selected != NO_TASK     ? pairing->selected
                                                      : pairing_task_of(pairing, sample);
+    if (UNLIKELY(place->flags & PH_SPANS_PER_PROCESS))
+        place->task = pairing_process_of(pairing, place->task);
     place->time = sample->fields & PH_FIELD_TIME ? sample->time : NO_TIME;
     return true;
 }
 
-static void attribute(const struct pairing *pairing, struct span_entry *entry, const ph_sample *sample)
+static inline void attribute(const struct place *place, struct span_entry *entry, const ph_sample *sample)
 {
-    const struct task *task = pairing->selected == NO_TASK ? NULL : &pairing->tasks.items[pairing->selected];
-    entry->view.thread = !task ? sample->thread : task->thread == NO_ID ? PH_UNKNOWN : task->thread;
+    struct pairing *pairing = place->pairing;
+    struct task *task = pairing->selected == NO_TASK ? NULL : &pairing->tasks.items[pairing->selected];
+    entry->view.stack = place->flags & PH_SPANS_STACK ? PH_UNKNOWN : NO_ID;
+    entry->view.thread = task ? pairing_thread_of(pairing, task) : sample->thread;
     entry->view.comm = task ? task->view.comm : sample->comm;
     entry->view.tid = task ? task->view.tid : sample->tid;
     entry->kept = pairing->kept;
 }
 
-static void *begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+static void begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key, const void *payload,
+                  uint32_t payload_size)
 {
     struct place place;
     if (!find_place(host, id, sample, &place))
-        return host->resize(host, NULL, PH_MAX_SPAN_PAYLOAD);
+        return;
+    if (UNLIKELY(payload_size != place.spans->payload_size || (payload_size && !payload))) {
+        toolkit_misuse(toolkit_of(host),
+                       "began a span with a payload of %" PRIu32 " bytes, and made those spans for %" PRIu32,
+                       payload ? payload_size : 0, place.spans->payload_size);
+        return;
+    }
     struct span_entry *entry = spans_begin(place.spans, place.task, key, place.time);
-    attribute(place.pairing, entry, sample);
+    if (payload_size)
+        memcpy(entry->view.payload, payload, payload_size);
+    attribute(&place, entry, sample);
     /* --time drops no records but samples. */
     const struct toolkit *toolkit = toolkit_of(host);
     if (!toolkit->in_sample && toolkit->session->filter)
         entry->kept &= filter_keeps_time(toolkit->session->filter, sample->time);
     if (place.flags & PH_SPANS_STACK && (entry->kept || place.flags & PH_SPANS_FILTER_AT_END))
         entry->view.stack = host->sample_stack(host, sample);
-    return entry->view.payload;
 }
 
 static const ph_span *end(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
@@ -106,8 +120,8 @@ static const ph_span *end(ph_host *host, ph_spans_id id, const ph_sample *sample
     if (!find_place(host, id, sample, &place))
         return NULL;
     struct span_entry *entry = spans_end(place.spans, place.task, key, place.time);
-    if (UNLIKELY(entry->view.ending == PH_SPAN_NO_BEGINNING))
-        attribute(place.pairing, entry, sample);
+    if (UNLIKELY(entry->view.status == PH_SPAN_NO_BEGINNING))
+        attribute(&place, entry, sample);
     if (!(place.flags & PH_SPANS_FILTER_AT_END ? place.pairing->kept : entry->kept))
         return NULL;
     toolkit_of(host)->muted = false;
@@ -134,8 +148,10 @@ static const ph_span *unfinished(ph_host *host, ph_spans_id id)
     struct toolkit *toolkit = toolkit_of(host);
     struct spans *spans = spans_of(toolkit, id);
     const struct span_entry *entry = spans ? spans_take_unfinished(spans) : NULL;
-    if (spans)
+    if (spans) {
         toolkit->muted = !entry && !toolkit->pairing->kept;
+        toolkit->pairing->thread_of_unfinished = entry ? entry->view.thread : NO_ID;
+    }
     return entry ? &entry->view : NULL;
 }
 
@@ -155,7 +171,7 @@ static const ph_task *select_task(ph_host *host, int32_t tid, const char *comm)
                          filter_keeps_for_task(session->filter, session->current, thread ? thread->pid : tid,
                                                thread ? thread->tid : tid, task->view.comm));
     }
-    toolkit->pairing->selected = task->view.id;
+    toolkit->pairing->selected = task->view.index;
     return &task->view;
 }
 

@@ -4,32 +4,12 @@
 
 enum { FIRST_BUCKET_COUNT = 64 };
 
-/* A link is the index of an entry plus one, and 0 is none. */
-struct spans {
-    const ph_recording *recording;
-    uint32_t flags;
-    /* Each entry is followed by its payload. */
-    size_t entry_size;
-    ARRAY(uint8_t) entries;
-    uint32_t entry_count;
-    /* Linked by `next_in_bucket`. */
-    uint32_t first_free;
-
-    /* Chains of open entries, newest first, so that the innermost span of a key is the one that is found. */
-    uint32_t *buckets;
-    uint32_t bucket_mask;
-    ARRAY(uint32_t) newest_of_task;
-    uint64_t begun;
-
-    ARRAY(uint32_t) unfinished;
-    size_t unfinished_taken;
-};
-
 struct spans *spans_new(const ph_recording *recording, uint32_t flags, uint32_t payload_size)
 {
     struct spans *spans = NEW(struct spans);
     spans->recording = recording;
     spans->flags = flags;
+    spans->payload_size = payload_size;
     spans->entry_size = sizeof(struct span_entry) + ((size_t)payload_size + 7) / 8 * 8;
     spans->buckets = must_allocate(FIRST_BUCKET_COUNT, sizeof *spans->buckets);
     spans->bucket_mask = FIRST_BUCKET_COUNT - 1;
@@ -43,11 +23,6 @@ void spans_free(struct spans *spans)
     free(spans->newest_of_task.items);
     free(spans->unfinished.items);
     free(spans);
-}
-
-uint32_t spans_flags(const struct spans *spans)
-{
-    return spans->flags;
 }
 
 static struct span_entry *entry_at(const struct spans *spans, uint32_t link)
@@ -104,8 +79,8 @@ static void grow_buckets(struct spans *spans)
         push_to_bucket(spans, open[at].id);
 }
 
-/* Its payload is zero, and it has begun and ended at `time`. */
-static uint32_t new_entry(struct spans *spans, uint64_t key, uint64_t time)
+/* It has begun and ended at `time`. */
+static inline uint32_t new_entry(struct spans *spans, uint64_t key, uint64_t time)
 {
     uint32_t link = spans->first_free;
     if (LIKELY(link)) {
@@ -120,7 +95,6 @@ static uint32_t new_entry(struct spans *spans, uint64_t key, uint64_t time)
     entry->view = (ph_span){sizeof(ph_span), PH_SPAN_NO_BEGINNING, key, time, time, PH_NO_VALUE, .payload = entry + 1};
     entry->kept = true;
     entry->open = false;
-    memset(entry + 1, 0, spans->entry_size - sizeof *entry);
     return link;
 }
 
@@ -133,7 +107,7 @@ static struct span_entry *release(struct spans *spans, uint32_t link)
     return with_payload(entry);
 }
 
-static void open_entry(struct spans *spans, uint32_t link, uint32_t task)
+static inline void open_entry(struct spans *spans, uint32_t link, uint32_t task)
 {
     struct span_entry *entry = entry_at(spans, link);
     entry->open = true;
@@ -150,7 +124,7 @@ static void open_entry(struct spans *spans, uint32_t link, uint32_t task)
 }
 
 /* Where the link to the innermost open span of a key is; that link is 0 when there is none. */
-static uint32_t *place_of(const struct spans *spans, uint32_t task, uint64_t key)
+static inline __attribute__((always_inline)) uint32_t *place_of(const struct spans *spans, uint32_t task, uint64_t key)
 {
     uint32_t *place = bucket_of(spans, task, key);
     while (*place && (entry_at(spans, *place)->task != task || entry_at(spans, *place)->view.key != key))
@@ -159,7 +133,7 @@ static uint32_t *place_of(const struct spans *spans, uint32_t task, uint64_t key
 }
 
 /* Takes the entry at a place out of the open ones. */
-static uint32_t take_open(struct spans *spans, uint32_t *place)
+static inline uint32_t take_open(struct spans *spans, uint32_t *place)
 {
     const uint32_t link = *place;
     struct span_entry *entry = entry_at(spans, link);
@@ -176,20 +150,20 @@ static uint32_t take_open(struct spans *spans, uint32_t *place)
     return link;
 }
 
-static void measure(const struct spans *spans, struct span_entry *entry, uint32_t ending, uint64_t time)
+static inline void measure(const struct spans *spans, struct span_entry *entry, uint32_t status, uint64_t time)
 {
     ph_span *span = &entry->view;
-    span->ending = entry->losses_before == losses_so_far(spans) ? ending : PH_SPAN_ACROSS_LOSS;
-    const bool timed = span->ending != PH_SPAN_ACROSS_LOSS && ending != PH_SPAN_NO_END && time != NO_TIME &&
+    span->status = entry->losses_before == losses_so_far(spans) ? status : PH_SPAN_ACROSS_LOSS;
+    const bool timed = span->status != PH_SPAN_ACROSS_LOSS && status != PH_SPAN_NO_END && time != NO_TIME &&
                        span->begin != NO_TIME && time >= span->begin;
     span->end = timed ? time : span->begin;
     span->duration = timed ? time - span->begin : PH_NO_VALUE;
 }
 
-static void leave_unfinished(struct spans *spans, uint32_t link, uint32_t ending, uint64_t time)
+static void leave_unfinished(struct spans *spans, uint32_t link, uint32_t status, uint64_t time)
 {
     struct span_entry *entry = entry_at(spans, link);
-    measure(spans, entry, ending, time);
+    measure(spans, entry, status, time);
     if (entry->kept && !(spans->flags & PH_SPANS_DROP_UNFINISHED))
         *ARRAY_PUSH(&spans->unfinished) = link;
     else
@@ -212,8 +186,11 @@ struct span_entry *spans_begin(struct spans *spans, uint32_t task, uint64_t key,
 struct span_entry *spans_end(struct spans *spans, uint32_t task, uint64_t key, uint64_t time)
 {
     uint32_t *place = place_of(spans, task, key);
-    if (UNLIKELY(!*place))
-        return release(spans, new_entry(spans, key, time));
+    if (UNLIKELY(!*place)) {
+        struct span_entry *lone = release(spans, new_entry(spans, key, time));
+        memset(lone->view.payload, 0, spans->payload_size);
+        return lone;
+    }
     struct span_entry *entry = release(spans, take_open(spans, place));
     measure(spans, entry, PH_SPAN_PAIRED, time);
     return entry;
@@ -243,10 +220,10 @@ static uint32_t take_newest(struct spans *spans, uint32_t task)
     return link ? take_open(spans, place_of(spans, task, entry_at(spans, link)->view.key)) : 0;
 }
 
-void spans_close_task(struct spans *spans, uint32_t task, uint32_t ending, uint64_t time)
+void spans_close_task(struct spans *spans, uint32_t task, uint32_t status, uint64_t time)
 {
     for (uint32_t link; (link = take_newest(spans, task));)
-        leave_unfinished(spans, link, ending, time);
+        leave_unfinished(spans, link, status, time);
 }
 
 void spans_close_all(struct spans *spans, uint64_t time)

@@ -28,12 +28,31 @@ struct span_entry {
     uint64_t sequence;
 };
 
-struct spans;
+/* Only spans.c changes it. A link is the index of an entry plus one, and 0 is none. */
+struct spans {
+    const ph_recording *recording;
+    uint32_t flags;
+    uint32_t payload_size;
+    /* Each entry is followed by its payload. */
+    size_t entry_size;
+    ARRAY(uint8_t) entries;
+    uint32_t entry_count;
+    /* Linked by `next_in_bucket`. */
+    uint32_t first_free;
+
+    /* Chains of open entries, newest first, so that the innermost span of a key is the one that is found. */
+    uint32_t *buckets;
+    uint32_t bucket_mask;
+    ARRAY(uint32_t) newest_of_task;
+    uint64_t begun;
+
+    ARRAY(uint32_t) unfinished;
+    size_t unfinished_taken;
+};
 
 /* It acts on PH_SPANS_NESTED, PH_SPANS_DROP_UNFINISHED and PH_SPANS_IGNORE_LOSSES. `recording` tells of losses. */
 struct spans *spans_new(const ph_recording *recording, uint32_t flags, uint32_t payload_size);
 void spans_free(struct spans *spans);
-uint32_t spans_flags(const struct spans *spans);
 
 /* Each result is valid until the next call for these spans. */
 /* The caller fills in the payload, and who began it. */
@@ -46,7 +65,7 @@ struct span_entry *spans_find(struct spans *spans, uint32_t task, uint64_t key, 
 struct span_entry *spans_take_unfinished(struct spans *spans);
 
 /* These make open spans unfinished. */
-void spans_close_task(struct spans *spans, uint32_t task, uint32_t ending, uint64_t time);
+void spans_close_task(struct spans *spans, uint32_t task, uint32_t status, uint64_t time);
 void spans_close_all(struct spans *spans, uint64_t time);
 /* The open spans of one task go on as those of another. */
 void spans_move_task(struct spans *spans, uint32_t from, uint32_t to);

@@ -349,4 +349,14 @@ impl Sample<'_> {
     pub fn stack(&self, host: &Host) -> StackId {
         service!(host, sample_stack(self.raw))
     }
+
+    /// The run-time address of each frame of its [`stack`](Self::stack) in a view. `None` before ABI 1.1.
+    pub fn addresses(&self, host: &Host, view: crate::View) -> Option<Vec<u64>> {
+        let count = host.stack_frames(self.stack(host), view).len();
+        // SAFETY: the host is read only as far as its size, and gives an address for each frame, or NULL on a misuse.
+        unsafe {
+            let first = later!(host.raw(), sample_addresses)?(host.raw(), self.raw, view.0);
+            Some(if first.is_null() { Vec::new() } else { std::slice::from_raw_parts(first, count).to_vec() })
+        }
+    }
 }

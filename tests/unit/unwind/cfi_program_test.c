@@ -29,7 +29,8 @@ static void assert_same_register(const struct rule *rule, Dwarf_Frame *frame, un
     for (size_t at = 0; rule->computations && at < rule->computations->count; at++)
         is_computed |= rule->computations->registers[at].number == number;
     assert_int_equal(count > 0, is_computed);
-    if (number == rule->return_register)
+    /* libdw takes a return address that stays in a scratch register for an undefined one. */
+    if (number == rule->return_register && (number >= ARM64_LINK_REGISTER || number == RIP))
         assert_int_equal(!count && operations, !!(rule->flags & RULE_ROOT));
 }
 
@@ -60,7 +61,8 @@ static size_t compare_with_libdw(const struct elf_file *file, bool with_header)
         file->header.e_machine == EM_AARCH64 ? "aarch64" : "x86_64", is_32_bit ? ABI_32_BITS : ABI_64_BITS);
     const struct section section = elf_file_section(file, ".eh_frame");
     const struct section text = elf_file_section(file, ".text");
-    struct cfi_table table = {{elf_file_contents(file, &section), section.header.sh_addr}, true, architecture->word_size};
+    struct cfi_table table = {
+        {elf_file_contents(file, &section), section.header.sh_addr}, true, architecture->word_size};
     const struct placed_bytes header = {elf_file_bytes_at(file, file->eh_frame_header), file->eh_frame_header};
     cfi_table_open(&table, with_header && header.address ? header : (struct placed_bytes){0});
     Dwarf_CFI *reference = dwarf_getcfi_elf(file->elf);
@@ -118,8 +120,13 @@ static bool rule_of(struct bytes instructions, uint64_t offset, struct rule *rul
         uint32_t fde_length, cie_offset;
         uint64_t start, size;
         uint8_t instructions[2 * MAX_REMEMBERED_STATES];
-    } section = {16, UINT32_MAX, {1, 0, 1, MINUS_EIGHT, RIP, DW_CFA_def_cfa, RSP, 8, DW_CFA_offset | RIP, 1},
-                 20 + sizeof section.instructions, 0, CODE, 100};
+    } section = {16,
+                 UINT32_MAX,
+                 {1, 0, 1, MINUS_EIGHT, RIP, DW_CFA_def_cfa, RSP, 8, DW_CFA_offset | RIP, 1},
+                 20 + sizeof section.instructions,
+                 0,
+                 CODE,
+                 100};
     memcpy(section.instructions, instructions.data, instructions.size);
     struct cfi_table table = {{{(const uint8_t *)&section, sizeof section}, 0}, false, sizeof(uint64_t)};
     cfi_table_open(&table, (struct placed_bytes){0});
@@ -134,9 +141,8 @@ static bool rule_of(struct bytes instructions, uint64_t offset, struct rule *rul
 
 TEST(a_row_holds_from_its_address_until_the_next)
 {
-    const struct bytes instructions =
-        INSTRUCTIONS(DW_CFA_advance_loc | 2, DW_CFA_remember_state, DW_CFA_def_cfa_offset, 32, DW_CFA_advance_loc1, 2,
-                     DW_CFA_restore_state);
+    const struct bytes instructions = INSTRUCTIONS(DW_CFA_advance_loc | 2, DW_CFA_remember_state, DW_CFA_def_cfa_offset,
+                                                   32, DW_CFA_advance_loc1, 2, DW_CFA_restore_state);
     struct rule rule = {0};
     for (uint64_t offset = 0; offset < 6; offset++) {
         assert_true(rule_of(instructions, offset, &rule));

@@ -23,7 +23,7 @@ static uint64_t evaluate(uint64_t abi, uint64_t ip, const uint64_t *cfa, struct 
 #define VALUE(...) evaluate(ABI_64, 0, NULL, OPERATIONS(__VA_ARGS__))
 #define OP(name) DW_OP_##name
 /* For an operand that takes one byte as LEB128. */
-#define OP_WITH(name, operand) OP(name), (operand) & 0x7f
+#define OP_WITH(name, operand) OP(name), (operand)&0x7f
 #define BRANCH(name, distance) OP(name), (uint8_t)(distance), (distance) < 0 ? 0xff : 0
 #define NUMBER(value) OP_WITH(consts, value)
 
@@ -31,8 +31,8 @@ TEST(the_linkers_plt_expression_counts_the_pushed_index)
 {
     for (uint64_t ip = 0x1020; ip < 0x1030; ip++)
         assert_int_equal(evaluate(ABI_64, ip, NULL,
-                                  OPERATIONS(OP_WITH(breg7, 8), OP_WITH(breg16, 0), OP(lit15), OP(and), OP(lit11), OP(ge),
-                                             OP(lit3), OP(shl), OP(plus))),
+                                  OPERATIONS(OP_WITH(breg7, 8), OP_WITH(breg16, 0), OP(lit15), OP(and), OP(lit11),
+                                             OP(ge), OP(lit3), OP(shl), OP(plus))),
                          STACK + (ip < 0x102b ? 8 : 16));
 }
 

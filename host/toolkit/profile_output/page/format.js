@@ -12,7 +12,7 @@ function duration(nanoseconds) {
   return `${(nanoseconds / 1000 ** power).toLocaleString("en-US", { maximumFractionDigits: 2 })} ${["ns", "µs", "ms", "s"][power]}`;
 }
 
-// By the event's PH_WEIGHT_ value.
+// First for numbers of samples, then by the event's PH_UNIT_ value.
 const AMOUNTS = [(weight) => plural(weight, "sample"), (weight) => plural(weight, "event"), duration, (weight) => plural(weight, "byte")];
 const amount = (event, weight) => AMOUNTS[event.weightKind](weight);
 const change = (event, weight) => `${weight < 0 ? "−" : "+"}${amount(event, Math.abs(weight))}`;

@@ -3,13 +3,13 @@
 use super::*;
 
 pub const PH_EXTENSION_PROFILES: &str = "profiles/1";
-pub const PH_PROFILE_THREADS: u32 = 0x1;
-pub const PH_PROFILE_LINES: u32 = 0x2;
-pub const PH_PROFILE_CPUS: u32 = 0x4;
-pub const PH_PROFILE_FOLDED: u32 = 1;
-pub const PH_PROFILE_HTML: u32 = 2;
-pub const PH_PROFILE_SVG: u32 = 3;
-pub const PH_PROFILE_PPROF: u32 = 4;
+pub const PH_PROFILE_BY_THREAD: u32 = 0x1;
+pub const PH_PROFILE_BY_LINE: u32 = 0x2;
+pub const PH_PROFILE_BY_CPU: u32 = 0x4;
+pub const PH_PROFILE_FORMAT_FOLDED: u32 = 1;
+pub const PH_PROFILE_FORMAT_HTML: u32 = 2;
+pub const PH_PROFILE_FORMAT_SVG: u32 = 3;
+pub const PH_PROFILE_FORMAT_PPROF: u32 = 4;
 pub const PH_FOLDED_PID: u32 = 0x1;
 pub const PH_FOLDED_TID: u32 = 0x2;
 pub const PH_FOLDED_NO_COMM: u32 = 0x4;
@@ -17,10 +17,7 @@ pub const PH_FOLDED_MARK_KERNEL: u32 = 0x8;
 pub const PH_FOLDED_TIDY_JAVA: u32 = 0x10;
 pub const PH_FOLDED_MODULES: u32 = 0x20;
 pub const PH_MAX_PROFILE_STEPS: u32 = 0x1000000;
-pub const PH_WEIGHT_SAMPLES: u32 = 0;
-pub const PH_WEIGHT_EVENTS: u32 = 1;
-pub const PH_WEIGHT_NANOSECONDS: u32 = 2;
-pub const PH_WEIGHT_BYTES: u32 = 3;
+pub const PH_PROFILE_COUNTS_SAMPLES: u32 = 0x1;
 pub const PH_STACK_IN_BASE: u32 = 0x1;
 pub const PH_STACK_OFF_CPU: u32 = 0x2;
 
@@ -30,7 +27,7 @@ pub type ph_measure_id = u32;
 #[derive(Clone, Copy)]
 pub struct ph_profile_summary {
     pub size: u32,
-    pub weight_kind: u32,
+    pub unit: u32,
     pub event: *const c_char,
     pub stack_count: u64,
     pub frame_count: u64,
@@ -40,6 +37,8 @@ pub struct ph_profile_summary {
     pub base_recordings: u64,
     pub first_step: u32,
     pub end_step: u32,
+    pub flags: u32,
+    pub reserved: u32,
 }
 
 #[repr(C)]
@@ -77,8 +76,7 @@ pub struct ph_profile_frame {
 pub struct ph_profiles_api {
     pub size: u32,
     pub reserved: u32,
-    pub create_measure:
-        unsafe extern "C" fn(host: *mut ph_host, name: *const c_char, weight_kind: u32) -> ph_measure_id,
+    pub create_measure: unsafe extern "C" fn(host: *mut ph_host, name: *const c_char, unit: u32) -> ph_measure_id,
     pub add: unsafe extern "C" fn(
         host: *mut ph_host,
         measure: ph_measure_id,
@@ -87,7 +85,7 @@ pub struct ph_profiles_api {
         stack: ph_stack_id,
         weight: u64,
     ),
-    pub tell_apart: unsafe extern "C" fn(host: *mut ph_host, details: u32),
+    pub group_by: unsafe extern "C" fn(host: *mut ph_host, keys: u32),
     pub set_step: unsafe extern "C" fn(host: *mut ph_host, nanoseconds: u64),
     pub set_default_format: unsafe extern "C" fn(host: *mut ph_host, format: u32),
     pub write: unsafe extern "C" fn(host: *mut ph_host, format: u32, style: u32),

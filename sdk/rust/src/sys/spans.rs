@@ -9,6 +9,7 @@ pub const PH_SPANS_STACK: u32 = 0x4;
 pub const PH_SPANS_DROP_UNFINISHED: u32 = 0x8;
 pub const PH_SPANS_FILTER_AT_END: u32 = 0x10;
 pub const PH_SPANS_IGNORE_LOSSES: u32 = 0x20;
+pub const PH_SPANS_PER_PROCESS: u32 = 0x40;
 pub const PH_MAX_SPAN_PAYLOAD: u32 = 65536;
 pub const PH_SPAN_PAIRED: u32 = 0;
 pub const PH_SPAN_NO_BEGINNING: u32 = 1;
@@ -21,7 +22,7 @@ pub const PH_SPAN_STILL_OPEN: u32 = 5;
 #[derive(Clone, Copy)]
 pub struct ph_span {
     pub size: u32,
-    pub ending: u32,
+    pub status: u32,
     pub key: u64,
     pub begin: u64,
     pub end: u64,
@@ -37,12 +38,12 @@ pub struct ph_span {
 #[derive(Clone, Copy)]
 pub struct ph_task {
     pub size: u32,
-    pub id: u32,
+    pub index: u32,
     pub tid: i32,
     pub comm: ph_comm_id,
 }
 
-pub type ph_spans_id = u32;
+pub type ph_spans_id = u64;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -50,8 +51,14 @@ pub struct ph_spans_api {
     pub size: u32,
     pub reserved: u32,
     pub create: unsafe extern "C" fn(host: *mut ph_host, flags: u32, payload_size: u32) -> ph_spans_id,
-    pub begin:
-        unsafe extern "C" fn(host: *mut ph_host, spans: ph_spans_id, sample: *const ph_sample, key: u64) -> *mut c_void,
+    pub begin: unsafe extern "C" fn(
+        host: *mut ph_host,
+        spans: ph_spans_id,
+        sample: *const ph_sample,
+        key: u64,
+        payload: *const c_void,
+        payload_size: u32,
+    ),
     pub end: unsafe extern "C" fn(
         host: *mut ph_host,
         spans: ph_spans_id,

@@ -9,8 +9,8 @@ pub const PH_EXTENSION_SYSTEM_NAMES: &str = "system-names/1";
 pub struct ph_system_names_api {
     pub size: u32,
     pub reserved: u32,
-    pub syscall: unsafe extern "C" fn(host: *mut ph_host, number: i64) -> *const c_char,
-    pub error: unsafe extern "C" fn(host: *mut ph_host, number: i64) -> *const c_char,
-    pub signal: unsafe extern "C" fn(host: *mut ph_host, number: i64) -> *const c_char,
+    pub syscall_name: unsafe extern "C" fn(host: *mut ph_host, number: i64) -> *const c_char,
+    pub errno_name: unsafe extern "C" fn(host: *mut ph_host, number: i64) -> *const c_char,
+    pub signal_name: unsafe extern "C" fn(host: *mut ph_host, number: i64) -> *const c_char,
     pub set_architecture: unsafe extern "C" fn(host: *mut ph_host, architecture: *const c_char),
 }

@@ -89,7 +89,7 @@ fn create(host: &Host, api: &ph_aggregates_api, name: &str, columns: &[Column<'_
 
 impl<K: Key, V: Values> Aggregate<K, V> {
     /// `keys` names the column of each part of the key, and `columns` follow them. One that `configure` makes is saved,
-    /// and merged into the one of the same name.
+    /// and merged into the one of the same name. One that `end` makes is only printed. No other callback may.
     pub fn new(host: &Host, name: &str, keys: &[&str], columns: &[Column<'_>]) -> Result<Self> {
         let taken = columns.iter().filter(|column| column.takes_value()).count();
         if (keys.len(), taken) != (K::PARTS.len(), V::PARTS.len()) {
@@ -133,13 +133,13 @@ impl<K: Key, V: Values> Aggregate<K, V> {
 impl<K, V> Aggregate<K, V> {
     /// The order of the rows after what `--sort` asks for, like `comm,count:asc`. Keys ascend and the rest descend. By
     /// default, the first column that is no key.
-    pub fn sort_by(&self, host: &Host, columns: &str) {
+    pub fn set_sort(&self, host: &Host, columns: &str) {
         let columns = c_string(columns);
         toolkit_service!(table(self.api, host), host, set_sort(self.id, columns.as_ptr()));
     }
 
     /// How many rows to print without `--top`. The default is 0, for all.
-    pub fn top(&self, host: &Host, rows: u64) {
+    pub fn set_top(&self, host: &Host, rows: u64) {
         toolkit_service!(table(self.api, host), host, set_top(self.id, rows));
     }
 

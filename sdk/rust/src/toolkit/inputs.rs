@@ -14,7 +14,7 @@ pub struct Bytes(pub u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Process(pub ThreadId);
 
-/// The number of a system call, as the process of the current sample numbers them.
+/// The number of a system call, as the process of the current sample or unfinished span numbers them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Syscall(pub i64);
 

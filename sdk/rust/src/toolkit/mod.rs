@@ -1,4 +1,4 @@
-//! The toolkit: a plugin says what to group and what to measure, and the host does the rest.
+//! The toolkit: a plugin says what to group and what to measure, and the host does the rest. Since ABI 1.1.
 
 /// Calls a service of one of the toolkit's tables. Services check their ids and samples, so no argument is unsafe but
 /// a pointer that the caller makes.
@@ -20,8 +20,8 @@ mod system_names;
 pub use aggregate::{Aggregate, Cell, Row};
 pub use column::{Column, Unit};
 pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
-pub use profile::{Details, FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileStack, Weight};
-pub use spans::{Ending, Span, SpanFlags, Spans, Task};
+pub use profile::{FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileKeys, ProfileStack};
+pub use spans::{Span, SpanFlags, SpanStatus, Spans, Task};
 
 use crate::{Extension, Host};
 

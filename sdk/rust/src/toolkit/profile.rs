@@ -14,23 +14,23 @@ unsafe impl Extension for ph_profiles_api {
 }
 
 flags! {
-    /// What a profile tells apart, besides the names of threads and the functions in stacks.
-    Details(u32) {
+    /// What a profile can be grouped by, besides the names of threads and the functions in stacks.
+    ProfileKeys(u32) {
         /// Pids and tids.
-        THREADS = PH_PROFILE_THREADS,
+        THREAD = PH_PROFILE_BY_THREAD,
         /// Addresses, with their files and lines.
-        LINES = PH_PROFILE_LINES,
+        LINE = PH_PROFILE_BY_LINE,
         /// CPUs.
-        CPUS = PH_PROFILE_CPUS,
+        CPU = PH_PROFILE_BY_CPU,
     }
 }
 
 flags! {
     /// How folded text is spelled.
     FoldedStyle(u32) {
-        /// The comm has the pid. It needs [`Details::THREADS`].
+        /// The comm has the pid. It needs [`ProfileKeys::THREAD`].
         PID = PH_FOLDED_PID,
-        /// The comm has the tid. It needs [`Details::THREADS`].
+        /// The comm has the tid. It needs [`ProfileKeys::THREAD`].
         TID = PH_FOLDED_TID,
         /// A line does not start with the comm.
         NO_COMM = PH_FOLDED_NO_COMM,
@@ -49,28 +49,13 @@ flags! {
 #[repr(u32)]
 pub enum ProfileFormat {
     /// A line for each stack.
-    Folded = sys::PH_PROFILE_FOLDED,
+    Folded = sys::PH_PROFILE_FORMAT_FOLDED,
     /// The flame graph page.
-    Html = sys::PH_PROFILE_HTML,
+    Html = sys::PH_PROFILE_FORMAT_HTML,
     /// A flame graph as a picture.
-    Svg = sys::PH_PROFILE_SVG,
+    Svg = sys::PH_PROFILE_FORMAT_SVG,
     /// A gzipped profile.proto.
-    Pprof = sys::PH_PROFILE_PPROF,
-}
-
-/// What the weights of a profile are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[repr(u32)]
-pub enum Weight {
-    /// Counts of samples. A [`Measure`] cannot have it.
-    Samples = sys::PH_WEIGHT_SAMPLES,
-    /// Counts of anything else.
-    Events = sys::PH_WEIGHT_EVENTS,
-    /// Time.
-    Nanoseconds = sys::PH_WEIGHT_NANOSECONDS,
-    /// Sizes.
-    Bytes = sys::PH_WEIGHT_BYTES,
+    Pprof = sys::PH_PROFILE_FORMAT_PPROF,
 }
 
 /// Something to weigh stacks by, in a plugin with [`PluginFlags::PROFILES`](crate::PluginFlags::PROFILES). The host
@@ -88,10 +73,10 @@ impl fmt::Debug for Measure {
 }
 
 impl Measure {
-    /// `name` is what outputs call it, such as `futex wait`.
-    pub fn new(host: &Setup<'_>, name: &str, weight: Weight) -> Result<Self> {
+    /// `name` is what outputs call it, such as `futex wait`. The unit is `None`, `Nanoseconds` or `Bytes`.
+    pub fn new(host: &Setup<'_>, name: &str, unit: Unit) -> Result<Self> {
         let (api, name): (&ph_profiles_api, _) = (host.require_extension()?, c_string(name));
-        match toolkit_service!(api, host, create_measure(name.as_ptr(), weight as u32)) {
+        match toolkit_service!(api, host, create_measure(name.as_ptr(), unit as u32)) {
             0 => Err(Error::reported(sys::PH_ERROR)),
             id => Ok(Self { api: Some(api), id }),
         }
@@ -104,32 +89,32 @@ impl Measure {
         toolkit_service!(table(self.api, host), host, add(self.id, thread.0, comm.0, stack.0, weight));
     }
 
-    /// Adds the duration of a span with [`SpanFlags::STACK`](crate::SpanFlags::STACK), if it has one, to its stack.
+    /// Adds a weight to the stack of a span with [`SpanFlags::STACK`](crate::SpanFlags::STACK).
+    #[inline]
+    pub fn add_to_span<T>(&self, host: &Host, span: &Span<T>, weight: u64) {
+        toolkit_service!(table(self.api, host), host, add(self.id, span.thread.0, span.comm.0, span.stack.0, weight));
+    }
+
+    /// The same, with the span's duration as the weight. A span without one adds nothing.
     #[inline]
     pub fn add_span<T>(&self, host: &Host, span: &Span<T>) {
-        if let Some(weight) = span.duration {
-            toolkit_service!(
-                table(self.api, host),
-                host,
-                add(self.id, span.thread.0, span.comm.0, span.stack.0, weight)
-            );
-        }
+        self.add_to_span(host, span, span.duration.unwrap_or(sys::PH_NO_VALUE));
     }
 }
 
 impl Setup<'_> {
     /// An option that changes them should shape the state.
-    pub fn tell_apart(&self, details: Details) {
-        toolkit_service!(table::<ph_profiles_api>(None, self), self, tell_apart(details.0));
+    pub fn group_profile_by(&self, keys: ProfileKeys) {
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, group_by(keys.0));
     }
 
-    /// Has the profile tell times apart, in steps from a recording's first sample.
+    /// Groups the profile by time too, in steps from a recording's first sample.
     pub fn set_profile_step(&self, nanoseconds: u64) {
         toolkit_service!(table::<ph_profiles_api>(None, self), self, set_step(nanoseconds));
     }
 
     /// The format when neither `--format` nor the name of the output chooses. Without it, folded text.
-    pub fn default_profile_format(&self, format: ProfileFormat) {
+    pub fn set_default_profile_format(&self, format: ProfileFormat) {
         toolkit_service!(table::<ph_profiles_api>(None, self), self, set_default_format(format as u32));
     }
 }
@@ -142,6 +127,8 @@ pub struct Profile {
     pub event: Vec<u8>,
     /// The unit for a column of its weights.
     pub unit: Unit,
+    /// Its weights are numbers of samples.
+    pub counts_samples: bool,
     /// The sum of its weights, without `--base`.
     pub weight: u64,
     /// How many recordings that has.
@@ -158,7 +145,7 @@ pub struct Profile {
     pub stacks: Vec<ProfileStack>,
 }
 
-/// A function, or with [`Details::LINES`] a place in one. What is unknown is empty or 0.
+/// A function, or with [`ProfileKeys::LINE`] a place in one. What is unknown is empty or 0.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ProfileFrame {
@@ -178,7 +165,7 @@ pub struct ProfileFrame {
     pub function_line: u32,
 }
 
-/// A weight at a stack. What is unknown, or not told apart, is `None`.
+/// A weight at a stack. What is unknown, or not grouped by, is `None`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ProfileStack {
@@ -246,11 +233,12 @@ impl Host {
             });
             Profile {
                 event: owned(summary.event),
-                unit: match summary.weight_kind {
-                    sys::PH_WEIGHT_NANOSECONDS => Unit::Nanoseconds,
-                    sys::PH_WEIGHT_BYTES => Unit::Bytes,
+                unit: match summary.unit {
+                    sys::PH_UNIT_NANOSECONDS => Unit::Nanoseconds,
+                    sys::PH_UNIT_BYTES => Unit::Bytes,
                     _ => Unit::None,
                 },
+                counts_samples: summary.flags & sys::PH_PROFILE_COUNTS_SAMPLES != 0,
                 weight: summary.weight,
                 recordings: summary.recordings,
                 base_weight: summary.base_weight,

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::size_of;
-use std::os::raw::c_void;
 
 use super::table;
 use crate::sys::{self, ph_spans_api};
@@ -32,12 +31,14 @@ flags! {
         FILTER_AT_END = PH_SPANS_FILTER_AT_END,
         /// Measure across lost records too.
         IGNORE_LOSSES = PH_SPANS_IGNORE_LOSSES,
+        /// Any thread of the process may end a span, as with a mapping or a descriptor. It belongs to the main thread.
+        PER_PROCESS = PH_SPANS_PER_PROCESS,
     }
 }
 
 kinds! {
     /// How a [`Span`] ended.
-    Ending(u32) {
+    SpanStatus(u32) {
         /// Its beginning and its end were seen.
         Paired = PH_SPAN_PAIRED,
         /// Only its end was seen. It has no duration and no payload.
@@ -58,7 +59,7 @@ kinds! {
 #[non_exhaustive]
 pub struct Span<T> {
     /// How it ended.
-    pub ending: Ending,
+    pub status: SpanStatus,
     /// What told it apart.
     pub key: u64,
     /// On the recording's clock. A time that is not known equals the other.
@@ -67,13 +68,13 @@ pub struct Span<T> {
     pub end: u64,
     /// Nanoseconds.
     pub duration: Option<u64>,
-    /// Who began it, or else who ended it. For a task that only payloads have named, the idle thread.
+    /// Who began it, or else who ended it.
     pub thread: ThreadId,
     /// That thread's name at the time.
     pub comm: CommId,
     /// That thread's tid.
     pub tid: i32,
-    /// With [`SpanFlags::STACK`]; otherwise empty.
+    /// Only with [`SpanFlags::STACK`]. Otherwise it is no id, and using it fails the plugin.
     pub stack: StackId,
     /// What its beginning was given.
     pub payload: Option<T>,
@@ -98,16 +99,15 @@ pub struct Task {
 /// [`end`](Self::end) has returned a span. A span is reported if the filters kept its beginning.
 pub struct Spans<T = ()> {
     api: Option<&'static ph_spans_api>,
+    /// The host never gives an id twice, so it stands for one `T` in whichever plugin it is used.
     id: sys::ph_spans_id,
-    /// The plugin that made them. Under the same id, another has payloads of another type.
-    owner: *mut sys::ph_host,
     payload: PhantomData<fn(T) -> T>,
 }
 
 impl<T> Default for Spans<T> {
     /// A place for those that `configure` makes. Using it fails the plugin.
     fn default() -> Self {
-        Self { api: None, id: 0, owner: std::ptr::null_mut(), payload: PhantomData }
+        Self { api: None, id: 0, payload: PhantomData }
     }
 }
 
@@ -123,57 +123,46 @@ impl<T: Copy + 'static> Spans<T> {
         let api: &ph_spans_api = host.require_extension()?;
         match toolkit_service!(api, host, create(flags.0, size_of::<T>().try_into().unwrap_or(u32::MAX))) {
             0 => Err(Error::reported(sys::PH_ERROR)),
-            id => Ok(Self { api: Some(api), id, owner: host.raw(), payload: PhantomData }),
-        }
-    }
-
-    #[inline]
-    fn id(&self, host: &Host) -> sys::ph_spans_id {
-        if self.owner == host.raw() {
-            self.id
-        } else {
-            0
+            id => Ok(Self { api: Some(api), id, payload: PhantomData }),
         }
     }
 
     /// The key is 0 where the thread is all that tells spans apart.
     #[inline]
     pub fn begin(&self, host: &Host, sample: &Sample<'_>, key: u64, payload: T) {
-        assert!(size_of::<T>() <= sys::PH_MAX_SPAN_PAYLOAD as usize);
-        let room: *mut c_void = toolkit_service!(table(self.api, host), host, begin(self.id(host), sample.raw, key));
-        // SAFETY: the room has the size of a `T`; after a misuse, the largest size that there is.
-        unsafe { room.cast::<T>().write_unaligned(payload) }
+        let (bytes, size) = (std::ptr::addr_of!(payload).cast(), size_of::<T>() as u32);
+        toolkit_service!(table(self.api, host), host, begin(self.id, sample.raw, key, bytes, size));
     }
 
     /// `None` when the filters leave the span out.
     #[inline]
     pub fn end(&self, host: &Host, sample: &Sample<'_>, key: u64) -> Option<Span<T>> {
-        Self::read(toolkit_service!(table(self.api, host), host, end(self.id(host), sample.raw, key)))
+        Self::read(toolkit_service!(table(self.api, host), host, end(self.id, sample.raw, key)))
     }
 
     /// The span that [`end`](Self::end) would close, as it stands now and whatever the filters say.
     #[inline]
     pub fn find(&self, host: &Host, sample: &Sample<'_>, key: u64) -> Option<Span<T>> {
-        Self::read(toolkit_service!(table(self.api, host), host, find(self.id(host), sample.raw, key)))
+        Self::read(toolkit_service!(table(self.api, host), host, find(self.id, sample.raw, key)))
     }
 
     /// Replaces the payload of that span, if one is open.
     #[inline]
     pub fn set_payload(&self, host: &Host, sample: &Sample<'_>, key: u64, payload: T) {
-        let raw = toolkit_service!(table(self.api, host), host, find(self.id(host), sample.raw, key));
+        let raw = toolkit_service!(table(self.api, host), host, find(self.id, sample.raw, key));
         // SAFETY: what is not NULL is a span of ours, with room for a `T`.
         unsafe { raw.as_ref().into_iter().for_each(|span| span.payload.cast::<T>().write_unaligned(payload)) }
     }
 
     /// Forgets that span.
     pub fn cancel(&self, host: &Host, sample: &Sample<'_>, key: u64) {
-        toolkit_service!(table(self.api, host), host, cancel(self.id(host), sample.raw, key));
+        toolkit_service!(table(self.api, host), host, cancel(self.id, sample.raw, key));
     }
 
     /// Takes the reported spans that got no end. In [`finish`](crate::Plugin::finish), those that are still open come
     /// too.
     pub fn unfinished<'a>(&self, host: &'a Host) -> impl Iterator<Item = Span<T>> + 'a {
-        let (api, id) = (table(self.api, host), self.id(host));
+        let (api, id) = (table(self.api, host), self.id);
         std::iter::from_fn(move || Self::read(toolkit_service!(api, host, unfinished(id))))
     }
 
@@ -185,7 +174,7 @@ impl<T: Copy + 'static> Spans<T> {
         let raw = toolkit_service!(table(self.api, host), host, select_task(tid, name.as_ptr().cast()));
         // SAFETY: the task is valid until the next call.
         let raw = unsafe { *raw };
-        Task { index: raw.id as usize, tid: raw.tid, comm: CommId(raw.comm) }
+        Task { index: raw.index as usize, tid: raw.tid, comm: CommId(raw.comm) }
     }
 
     /// False while the plugin handles a sample that it gets only for pairing. Ask before printing or counting by hand.
@@ -200,7 +189,7 @@ impl<T: Copy + 'static> Spans<T> {
         unsafe {
             let raw = raw.as_ref()?;
             Some(Span {
-                ending: FromAbi::from_abi(raw.ending),
+                status: FromAbi::from_abi(raw.status),
                 key: raw.key,
                 begin: raw.begin,
                 end: raw.end,
@@ -209,7 +198,7 @@ impl<T: Copy + 'static> Spans<T> {
                 comm: CommId(raw.comm),
                 tid: raw.tid,
                 stack: StackId(raw.stack),
-                payload: (raw.ending != sys::PH_SPAN_NO_BEGINNING).then(|| raw.payload.cast::<T>().read_unaligned()),
+                payload: (raw.status != sys::PH_SPAN_NO_BEGINNING).then(|| raw.payload.cast::<T>().read_unaligned()),
             })
         }
     }

@@ -27,11 +27,11 @@ macro_rules! named {
 
 named! {
     /// Such as `openat`, or `syscall_999`.
-    Syscall = syscall;
+    Syscall = syscall_name;
     /// Such as `ENOENT`, or `errno_999`.
-    Errno = error;
+    Errno = errno_name;
     /// Such as `SIGSEGV`, or `signal_99`.
-    Signal = signal;
+    Signal = signal_name;
 }
 
 impl Setup<'_> {

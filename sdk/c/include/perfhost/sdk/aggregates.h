@@ -1,4 +1,5 @@
 /* Aggregates, for a plugin with `.flags = PH_PLUGIN_AGGREGATES`. The host sorts, prints, saves and merges them.
+ * [since 1.1]
  *
  *   self->reads = PH_AGGREGATE(host, "reads", PH_BY_COMM("comm"), PH_COUNT("count"), PH_SUM("bytes"));
  *   PH_ADD(host, self->reads, sample->comm, size); */
@@ -6,6 +7,9 @@
 #define PERFHOST_SDK_AGGREGATES_H
 
 #include <stdbool.h>
+#ifdef __cplusplus
+#include <type_traits>
+#endif
 
 #include "declare.h"
 #include "extension.h"
@@ -78,13 +82,13 @@ static inline ph_aggregate ph_aggregate_new(ph_host *host, const char *name, con
     })
 
 /* Like "comm,count:asc". --sort goes before it. */
-static inline void ph_aggregate_sort_by(ph_host *host, ph_aggregate aggregate, const char *columns)
+static inline void ph_aggregate_set_sort(ph_host *host, ph_aggregate aggregate, const char *columns)
 {
     ph_aggregates_api_(host, aggregate.api)->set_sort(host, aggregate.id, columns);
 }
 
 /* How many rows to print without --top. */
-static inline void ph_aggregate_top(ph_host *host, ph_aggregate aggregate, uint64_t rows)
+static inline void ph_aggregate_set_top(ph_host *host, ph_aggregate aggregate, uint64_t rows)
 {
     ph_aggregates_api_(host, aggregate.api)->set_top(host, aggregate.id, rows);
 }
@@ -102,7 +106,7 @@ static inline uint64_t ph_text_key(ph_host *host, const char *text)
 }
 
 /* For a number from a recording that could be anything: the one that reads as PH_NO_VALUE becomes the next. */
-static inline uint64_t ph_amount(uint64_t value)
+static inline uint64_t ph_clamp_value(uint64_t value)
 {
     return value + (value == PH_NO_VALUE);
 }
@@ -121,36 +125,41 @@ static inline ph_status ph_aggregate_add(ph_host *host, ph_aggregate aggregate, 
 #define PH_ADD_TIMES(host, aggregate, times, ...) ph_add_times_(host, aggregate, times, __VA_ARGS__)
 template <typename... Inputs> ph_status ph_add_times_(ph_host *host, ph_aggregate to, uint64_t times, Inputs... each)
 {
+    static_assert(!std::is_floating_point<typename std::common_type<decltype(+each)...>::type>::value,
+                  "inputs are integers");
     const uint64_t inputs[] = {static_cast<uint64_t>(each)...};
     return ph_aggregate_add(host, to, inputs, sizeof...(each), times);
 }
 #else
-#define PH_ADD_TIMES(host, aggregate, times, ...)                                                     \
-    __extension__({                                                                                   \
-        const uint64_t ph_inputs_[] = {__VA_ARGS__};                                                  \
-        ph_aggregate_add(host, aggregate, ph_inputs_, sizeof ph_inputs_ / sizeof(uint64_t), (times)); \
+#define PH_ADD_TIMES(host, aggregate, times, ...)                                                         \
+    __extension__({                                                                                       \
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wfloat-conversion\"")             \
+            const uint64_t ph_inputs_[] = {__VA_ARGS__};                                                  \
+        _Pragma("GCC diagnostic pop")                                                                     \
+            ph_aggregate_add(host, aggregate, ph_inputs_, sizeof ph_inputs_ / sizeof(uint64_t), (times)); \
     })
 #endif
 
 /* Reading the rows back, in `end`. They are sorted, and have their keys as names. */
-static inline uint64_t ph_row_count(ph_host *host, ph_aggregate aggregate)
+static inline uint64_t ph_aggregate_row_count(ph_host *host, ph_aggregate aggregate)
 {
     return ph_aggregates_api_(host, aggregate.api)->row_count(host, aggregate.id);
 }
 
 /* No more than --top allows. */
-static inline uint64_t ph_top_count(ph_host *host, ph_aggregate aggregate)
+static inline uint64_t ph_aggregate_top_count(ph_host *host, ph_aggregate aggregate)
 {
     return ph_aggregates_api_(host, aggregate.api)->top_count(host, aggregate.id);
 }
 
-static inline ph_cell ph_cell_at(ph_host *host, ph_aggregate aggregate, uint64_t row, const char *column)
+static inline ph_cell ph_aggregate_cell(ph_host *host, ph_aggregate aggregate, uint64_t row, const char *column)
 {
     return *ph_aggregates_api_(host, aggregate.api)->cell(host, aggregate.id, row, column);
 }
 
 /* For a PH_COMPUTED column. */
-static inline void ph_set_cell(ph_host *host, ph_aggregate aggregate, uint64_t row, const char *column, double value)
+static inline void ph_aggregate_set_cell(ph_host *host, ph_aggregate aggregate, uint64_t row, const char *column,
+                                         double value)
 {
     ph_aggregates_api_(host, aggregate.api)->set_cell(host, aggregate.id, row, column, value);
 }

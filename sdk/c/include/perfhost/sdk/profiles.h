@@ -1,6 +1,7 @@
 /* Profiles, for a plugin with `.flags = PH_PLUGIN_PROFILES`. The host names, saves, merges and writes them.
+ * [since 1.1]
  *
- *   self->waits = ph_measure_new(host, "futex wait", PH_WEIGHT_NANOSECONDS);
+ *   self->waits = ph_measure_new(host, "futex wait", PH_UNIT_NANOSECONDS);
  *   ph_profile_add_span(host, self->waits, ph_span_end(host, self->calls, sample, 0));
  *
  * <perfhost/abi/profiles.h> has the constants, and what each function promises. */
@@ -21,11 +22,11 @@ static inline const ph_profiles_api *ph_profiles_api_(ph_host *host, const ph_pr
     return known ? known : (const ph_profiles_api *)ph_extension(host, PH_EXTENSION_PROFILES);
 }
 
-/* For `configure`. `weight_kind` is a PH_WEIGHT_ value. */
-static inline ph_measure ph_measure_new(ph_host *host, const char *name, uint32_t weight_kind)
+/* For `configure`. `unit` is PH_UNIT_NONE, PH_UNIT_NANOSECONDS or PH_UNIT_BYTES. */
+static inline ph_measure ph_measure_new(ph_host *host, const char *name, uint32_t unit)
 {
     const ph_profiles_api *api = ph_profiles_api_(host, NULL);
-    const ph_measure measure = {api, api->create_measure(host, name, weight_kind)};
+    const ph_measure measure = {api, api->create_measure(host, name, unit)};
     return measure;
 }
 
@@ -37,19 +38,24 @@ static inline ph_status ph_profile_add(ph_host *host, ph_measure measure, const 
     return PH_CONTINUE;
 }
 
-/* Adds the duration of a span with PH_SPANS_STACK to its stack. NULL, or a span without a duration, adds nothing. */
-static inline ph_status ph_profile_add_span(ph_host *host, ph_measure measure, const ph_span *span)
+/* Adds a weight to the stack of a span with PH_SPANS_STACK. NULL, or a weight of PH_NO_VALUE, adds nothing. */
+static inline ph_status ph_profile_add_to_span(ph_host *host, ph_measure measure, const ph_span *span, uint64_t weight)
 {
-    if (span && span->duration != PH_NO_VALUE)
-        ph_profiles_api_(host, measure.api)
-            ->add(host, measure.id, span->thread, span->comm, span->stack, span->duration);
+    if (span)
+        ph_profiles_api_(host, measure.api)->add(host, measure.id, span->thread, span->comm, span->stack, weight);
     return PH_CONTINUE;
 }
 
-/* For `configure`. `details` are PH_PROFILE_ bits. */
-static inline void ph_profile_tell_apart(ph_host *host, uint32_t details)
+/* The same, with the span's duration as the weight. */
+static inline ph_status ph_profile_add_span(ph_host *host, ph_measure measure, const ph_span *span)
 {
-    ph_profiles_api_(host, NULL)->tell_apart(host, details);
+    return ph_profile_add_to_span(host, measure, span, span ? span->duration : PH_NO_VALUE);
+}
+
+/* For `configure`. `keys` are PH_PROFILE_BY_ bits. */
+static inline void ph_profile_group_by(ph_host *host, uint32_t keys)
+{
+    ph_profiles_api_(host, NULL)->group_by(host, keys);
 }
 
 /* For `configure`. */
@@ -58,8 +64,8 @@ static inline void ph_profile_set_step(ph_host *host, uint64_t nanoseconds)
     ph_profiles_api_(host, NULL)->set_step(host, nanoseconds);
 }
 
-/* For `configure`. Without it, the default is PH_PROFILE_FOLDED. */
-static inline void ph_profile_default_format(ph_host *host, uint32_t format)
+/* For `configure`. Without it, the default is PH_PROFILE_FORMAT_FOLDED. */
+static inline void ph_profile_set_default_format(ph_host *host, uint32_t format)
 {
     ph_profiles_api_(host, NULL)->set_default_format(host, format);
 }
@@ -92,14 +98,6 @@ static inline ph_profile_stack ph_profile_stack_at(ph_host *host, ph_profile pro
 static inline ph_profile_frame ph_profile_frame_at(ph_host *host, ph_profile profile, uint64_t index)
 {
     return *profile.api->frame(host, index);
-}
-
-/* The PH_UNIT_ for a column of the profile's weights. */
-static inline uint32_t ph_profile_unit(ph_profile profile)
-{
-    return profile.summary->weight_kind == PH_WEIGHT_NANOSECONDS ? PH_UNIT_NANOSECONDS
-           : profile.summary->weight_kind == PH_WEIGHT_BYTES     ? PH_UNIT_BYTES
-                                                                 : PH_UNIT_NONE;
 }
 
 #endif

@@ -1,7 +1,7 @@
-/* Spans pair a beginning with its end, rightly under filters, losses, exits and execs.
+/* Spans pair a beginning with its end, rightly under filters, losses, exits and execs. [since 1.1]
  *
  *   self->calls = ph_spans_new(host, 0, sizeof(int64_t));
- *   *(int64_t *)ph_span_begin(host, self->calls, sample, 0) = fd;
+ *   PH_SPAN_BEGIN_WITH(host, self->calls, sample, 0, int64_t, fd);
  *   const ph_span *call = ph_span_end(host, self->calls, sample, 0);
  *
  * <perfhost/abi/spans.h> has the flags, and what each function promises. */
@@ -32,11 +32,18 @@ static inline ph_spans ph_spans_new(ph_host *host, uint32_t flags, uint32_t payl
     return spans;
 }
 
-/* Returns the payload, to be filled at once. The key is 0 where the thread is all that tells spans apart. */
-static inline void *ph_span_begin(ph_host *host, ph_spans spans, const ph_sample *sample, uint64_t key)
+/* For spans without a payload. The key is 0 where the thread is all that tells spans apart. */
+static inline void ph_span_begin(ph_host *host, ph_spans spans, const ph_sample *sample, uint64_t key)
 {
-    return ph_spans_api_(host, spans.api)->begin(host, spans.id, sample, key);
+    ph_spans_api_(host, spans.api)->begin(host, spans.id, sample, key, NULL, 0);
 }
+
+/* The same with a payload, which is `value` as a `Type`. That must have the size that ph_spans_new was given. */
+#define PH_SPAN_BEGIN_WITH(host, spans, sample, key, Type, value)                                           \
+    __extension__({                                                                                         \
+        const Type ph_payload_ = value;                                                                     \
+        ph_spans_api_(host, (spans).api)->begin(host, (spans).id, sample, key, &ph_payload_, sizeof(Type)); \
+    })
 
 /* NULL when the filters leave the span out. One without a beginning has the duration PH_NO_VALUE. */
 static inline const ph_span *ph_span_end(ph_host *host, ph_spans spans, const ph_sample *sample, uint64_t key)

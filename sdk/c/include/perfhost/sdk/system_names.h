@@ -1,5 +1,5 @@
 /* The names of system calls, errors and signals, as the recording's architecture numbers them. An aggregate's key takes
- * the number, which is faster. */
+ * the number, which is faster. [since 1.1] */
 #ifndef PERFHOST_SDK_SYSTEM_NAMES_H
 #define PERFHOST_SDK_SYSTEM_NAMES_H
 
@@ -18,20 +18,20 @@ static inline bool ph_is_errno(int64_t result)
     return result < 0 && result >= -4095;
 }
 
-/* As the process of the current sample numbers them. */
+/* As the process of the current sample or unfinished span numbers them. */
 static inline const char *ph_syscall_name(ph_host *host, int64_t number)
 {
-    return ph_system_names_api_(host)->syscall(host, number);
+    return ph_system_names_api_(host)->syscall_name(host, number);
 }
 
 static inline const char *ph_errno_name(ph_host *host, int64_t number)
 {
-    return ph_system_names_api_(host)->error(host, number);
+    return ph_system_names_api_(host)->errno_name(host, number);
 }
 
 static inline const char *ph_signal_name(ph_host *host, int64_t number)
 {
-    return ph_system_names_api_(host)->signal(host, number);
+    return ph_system_names_api_(host)->signal_name(host, number);
 }
 
 /* For `configure`: names everything as this architecture does, whatever the recording says. */

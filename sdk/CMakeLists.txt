@@ -46,4 +46,4 @@ install(DIRECTORY ../docs DESTINATION share/doc/perfhost OPTIONAL)
 configure_file(packaging/install-manual.cmake.in install-manual.cmake @ONLY)
 install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install-manual.cmake)
 
-include(packaging/debian.cmake)
+include(packaging/debian/package.cmake)

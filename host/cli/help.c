@@ -29,7 +29,7 @@ void print_host_help(void)
          "Usage: perfhost NAME [OPTION]...                the same as --plugin NAME\n"
          "       perfhost [-i FILE]... [OPTION]... --plugin NAME|PATH [-o FILE] [ITS OPTIONS] [--plugin ...]...\n"
          "       perfhost NAME [OPTION]... -- COMMAND...  record COMMAND with perf, and analyse it as it runs\n"
-         "       perfhost new DIR --lang c|rust [--from perf.data]\n"
+         "       perfhost new DIR [--lang c|rust] [--from perf.data | --example NAME]\n"
          "       perfhost check PLUGIN | list | info [-i FILE]\n"
          "\n"
          "After --plugin X, an option that X declares is X's; `perfhost X --help` shows those. The host's:");

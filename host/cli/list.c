@@ -16,9 +16,11 @@ const struct subcommand list_subcommand = {
     .name = "list",
     .operand = "[NAME]",
     .summary = "Show the plugins and recipes that can be run by name, or only NAME",
-    .options = {[OPTION_FORMAT] = {"format", "A table, names alone, the options of the host or of NAME, or roff",
-                                   "text|names|options|man", "text", PH_OPTION_CHOICE},
-                [OPTION_FORCE] = {"force", "As root, load code that another user can write", .letter = 'f'}},
+    .options =
+        {[OPTION_FORMAT] = {"format",
+                            "A table, the names of plugins or of recipes, the options of the host or of NAME, or roff",
+                            "text|names|recipes|options|man", "text", PH_OPTION_CHOICE},
+         [OPTION_FORCE] = {"force", "As root, load code that another user can write", .letter = 'f'}},
 };
 
 static int compare_names(const void *left, const void *right)
@@ -100,22 +102,36 @@ static struct error *show_plugin(const char *name, bool force, bool manual, int 
     return NULL;
 }
 
-static void list_recipes(void)
+static void show_recipe(const char *name, bool manual, int width)
+{
+    AUTO_FREE char *in_c = cookbook_path(name, ".c");
+    AUTO_FREE char *in_rust = cookbook_path(name, ".rs");
+    AUTO_FREE char *summary = cookbook_summary(in_c ? in_c : in_rust);
+    if (manual)
+        print_manual_recipe(name, summary);
+    else
+        printf("%-*s  %-7s  %s\n", width, name, !in_c ? "Rust" : in_rust ? "C, Rust" : "C", summary);
+}
+
+static void show_recipes(bool manual)
 {
     AUTO_WORDS word_list names = {0};
     cookbook_names(&names);
     if (names.count)
-        puts("\nThe cookbook. Run a recipe by its name, or start from it with: perfhost new DIR --example NAME");
-    for (size_t at = 0; at < names.count; at++) {
-        AUTO_FREE char *in_c = cookbook_path(names.items[at], ".c");
-        AUTO_FREE char *in_rust = cookbook_path(names.items[at], ".rs");
-        AUTO_FREE char *summary = cookbook_summary(in_c ? in_c : in_rust);
-        printf("%-*s  %-7s  %s\n", widest(&names), names.items[at],
-               !in_c     ? "Rust"
-               : in_rust ? "C, Rust"
-                         : "C",
-               summary);
-    }
+        printf("%s\nThe cookbook. Run a recipe by its name, or start from it with: perfhost new DIR --example NAME\n",
+               manual ? ".SH RECIPES" : "");
+    for (size_t at = 0; at < names.count; at++)
+        show_recipe(names.items[at], manual, widest(&names));
+}
+
+static struct error *print_names(void (*find)(word_list *), const char *only)
+{
+    AUTO_WORDS word_list names = {0};
+    find(&names);
+    for (size_t at = 0; at < names.count; at++)
+        if (!only || strcmp(only, names.items[at]) == 0)
+            puts(names.items[at]);
+    return NULL;
 }
 
 static struct error *list_plugins(const char *only, const char *const *values)
@@ -124,22 +140,21 @@ static struct error *list_plugins(const char *only, const char *const *values)
     const bool force = values[OPTION_FORCE] != NULL, manual = strcmp(format, "man") == 0;
     if (strcmp(format, "options") == 0)
         return list_options(only, force);
-    if (only && strcmp(format, "names") != 0)
+    if (strcmp(format, "names") == 0)
+        return print_names(add_plugin_names, only);
+    if (strcmp(format, "recipes") == 0)
+        return print_names(cookbook_names, only);
+    if (only)
         return show_plugin(only, force, manual, 0);
 
     AUTO_WORDS word_list names = {0};
     add_plugin_names(&names);
     if (manual)
         print_manual_start();
-    for (size_t at = 0; at < names.count; at++) {
-        if (strcmp(format, "names") != 0)
-            /* A stray file among the plugins does not hide the others. */
-            error_report(show_plugin(names.items[at], force, manual, widest(&names)));
-        else if (!only || strcmp(only, names.items[at]) == 0)
-            puts(names.items[at]);
-    }
-    if (strcmp(format, "text") == 0)
-        list_recipes();
+    /* A stray file among the plugins does not hide the others. */
+    for (size_t at = 0; at < names.count; at++)
+        error_report(show_plugin(names.items[at], force, manual, widest(&names)));
+    show_recipes(manual);
     return NULL;
 }
 

@@ -84,3 +84,10 @@ void print_manual_plugin(const char *name, const struct loaded_plugin *plugin)
     for (size_t at = 0; at < plugin->options.count; at++)
         print_option(&plugin->options.items[at]);
 }
+
+void print_manual_recipe(const char *name, const char *summary)
+{
+    fputs(".TP\n.B ", stdout);
+    print_line(name);
+    print_line(summary);
+}

@@ -7,5 +7,6 @@
 /* The sections OPTIONS and COMMANDS, and the heading of PLUGINS. */
 void print_manual_start(void);
 void print_manual_plugin(const char *name, const struct loaded_plugin *plugin);
+void print_manual_recipe(const char *name, const char *summary);
 
 #endif

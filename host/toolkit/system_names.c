@@ -1,6 +1,5 @@
 #include "toolkit/system_names.h"
 
-#include "toolkit/span/pairing.h"
 #include "toolkit/syscall_tables.h"
 
 enum {
@@ -101,7 +100,7 @@ uint64_t syscall_key(struct toolkit *toolkit, int64_t number)
     const struct session *session = toolkit->session;
     if (!session->machine->has_32_bit_process || names_of(toolkit)->architecture)
         return native_syscall_key(toolkit, number);
-    const ph_thread_id of_span = toolkit->pairing ? toolkit->pairing->thread_of_unfinished : NO_ID;
+    const ph_thread_id of_span = toolkit->pairing ? toolkit->thread_of_unfinished : NO_ID;
     if (of_span == NO_ID && !session->current)
         toolkit_misuse(
             toolkit,

@@ -140,7 +140,7 @@ typedef struct ph_aux_record {
     uint32_t reserved;
 } ph_aux_record;
 
-/* Decoding of a processor trace broke off, and resumes at the next sync point. `origin` also has the `ip`. */
+/* Decoding of a processor trace broke off, and resumes further on in it. `origin` also has the `ip`. */
 typedef struct ph_decode_error {
     uint32_t size;
     /* The code that perf prints for the same fault. */

@@ -20,8 +20,6 @@ struct pairing {
     ARRAY(struct spans *) sets;
     /* The id of the first set. The others follow. */
     ph_spans_id first_id;
-    /* That of the span that `unfinished` gave last in this callback, or NO_ID. */
-    ph_thread_id thread_of_unfinished;
     /* The task that `select_task` chose in this callback, or NO_TASK. */
     uint32_t selected;
     /* Whether the filters keep the current sample, as one of that task. */
@@ -71,7 +69,7 @@ static inline void pairing_see_time(struct pairing *pairing, uint64_t time)
 static inline void pairing_set_kept(struct pairing *pairing, bool kept)
 {
     pairing->selected = NO_TASK;
-    pairing->thread_of_unfinished = NO_ID;
+    pairing->toolkit->thread_of_unfinished = NO_ID;
     pairing->kept = kept;
     pairing->toolkit->muted = !kept;
 }

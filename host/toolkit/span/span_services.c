@@ -150,7 +150,7 @@ static const ph_span *unfinished(ph_host *host, ph_spans_id id)
     const struct span_entry *entry = spans ? spans_take_unfinished(spans) : NULL;
     if (spans) {
         toolkit->muted = !entry && !toolkit->pairing->kept;
-        toolkit->pairing->thread_of_unfinished = entry ? entry->view.thread : NO_ID;
+        toolkit->thread_of_unfinished = entry ? entry->view.thread : NO_ID;
     }
     return entry ? &entry->view : NULL;
 }

@@ -229,7 +229,7 @@ view! {
 }
 
 view! {
-    /// Decoding of a processor trace broke off, and resumes at the next sync point.
+    /// Decoding of a processor trace broke off, and resumes further on in it.
     DecodeError(ph_decode_error) {
         /// The code that perf prints for the same fault.
         code: u32 = code;

@@ -42,7 +42,7 @@ def assert_whole(prefix):
     run("make", "-C", "mine")
     assert run(host, "--plugin", "mine/mine.so").stdout == expected
     assert run(host, "--plugin", "mine/mine.c").stdout == expected
-    assert (prefix / "share/man/man1/perfhost.1").exists()
+    assert any(prefix.glob("share/man/man1/perfhost.1*"))
 
 
 def test_a_moved_tree_builds_and_runs_c_plugins(tree):
@@ -89,6 +89,7 @@ def test_the_man_page_is_valid_and_has_every_option_of_every_plugin(tree):
     done = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", tree / "share/man/man1/perfhost.1")
     assert done.stderr == ""
     assert options_in(perfhost("--help")) - {"--help", "--version"} <= options_in(done.stdout)
+    assert set(perfhost("list", "--format=recipes").split()) < set(done.stdout.split("\nRECIPES\n")[1].split())
     for name in [*perfhost("list", "--format=names").split(), "new", "check", "list"]:
         section = re.search(rf"^   {name}\b.*?(?=^ {{0,3}}\S)", done.stdout, re.M | re.S)[0]
         assert options_in(section) >= options_in(perfhost(name, "--help")) - options_in(perfhost("--help"))
@@ -117,7 +118,9 @@ def test_completion_offers_the_real_plugins_options_and_choices(tree, shell, ask
     def offers(*words):
         return set(ask(tree, [tree / "bin/perfhost", *words]).split())
 
-    plugins = set(perfhost("list", "--format=names").split())
+    recipes = set(perfhost("list", "--format=recipes").split())
+    plugins = set(perfhost("list", "--format=names").split()) | recipes
+    assert "futex-waits" in recipes and offers("new", "x", "--example", "") == recipes
     assert offers("") == plugins | {"new", "check", "list"}
     assert offers("-i", "x", "--plugin", "") == offers("check", "") == plugins
     assert offers("--") >= options_in(perfhost("--help")) - {"--help", "--version"}
@@ -128,11 +131,23 @@ def test_completion_offers_the_real_plugins_options_and_choices(tree, shell, ask
     assert offers("new", "x", "--lang", "r") == {"rust"}
 
 
-def test_the_deb_names_its_dependencies_and_works_when_unpacked():
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
     need_build_tree()
     need("cpack", "dpkg-deb", "dpkg-shlibdeps", "file")
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
-    (package,) = Path.cwd().glob("perfhost_*.deb")
+    folder = tmp_path_factory.mktemp("deb")
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    (made,) = folder.glob("perfhost_*.deb")
+    return made
+
+
+def test_lintian_finds_no_error_in_the_deb(package):
+    need("lintian")
+    assert re.fullmatch(r"[^<>]+ <\S+@\S+>\n", run("dpkg-deb", "-f", package, "Maintainer").stdout)
+    assert not re.search("^E: ", run("lintian", "--fail-on", "error", package, timeout=600).stdout, re.M)
+
+
+def test_the_deb_names_its_dependencies_and_works_when_unpacked(package):
     depends = {entry.split()[0] for entry in run("dpkg-deb", "-f", package, "Depends").stdout.split(",")}
     assert "linux-perf" in run("dpkg-deb", "-f", package, "Recommends").stdout
     for line in run("dpkg-deb", "-c", package).stdout.splitlines():

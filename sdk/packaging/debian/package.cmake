@@ -2,7 +2,8 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The perfhost maintainers")
+set(CPACK_PACKAGE_CONTACT "The perfhost maintainers <maintainers@users.noreply.perfhost.example>" CACHE STRING
+    "The Maintainer field of the .deb")
 set(CPACK_PACKAGE_DESCRIPTION
     "perfhost reads the recordings of Linux perf, and runs analyses written in
 C or Rust on them. It comes with plugins for perf script's text, flame graphs
@@ -13,8 +14,9 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+configure_file(${CMAKE_CURRENT_LIST_DIR}/shlibs.in shlibs @ONLY)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs ${CMAKE_CURRENT_LIST_DIR}/triggers)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/follow-policy.cmake)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "linux-perf | linux-tools-generic, gcc | c-compiler, libc6-dev | libc-dev, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cargo, libdebuginfod1")

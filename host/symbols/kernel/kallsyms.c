@@ -5,8 +5,8 @@
 #include "util/sort.h"
 #include "util/text.h"
 
-/* Change it with the layout of the block. */
-#define BLOCK_VERSION 0x70686b73796d7302ULL
+/* Change it with the layout of the block. Releases that differ in it replace each other's cache on every run. */
+#define BLOCK_VERSION 0x70686b73796d7301ULL
 
 enum { PERF_PAGE_SIZE = 4096 };
 
@@ -19,9 +19,14 @@ struct entry {
     uint32_t label;
 };
 
+/* The text ends with it. The NULs end the strings of a label at any offset, should a saved block be damaged. */
+struct trailer {
+    /* Of all that comes before it. */
+    uint8_t checksum[sizeof(uint64_t)];
+    char nuls[3];
+};
+
 struct kallsyms {
-    /* Of all that follows it. */
-    uint64_t checksum;
     uint64_t version;
     uint64_t stamp;
     uint64_t landmarks[LENGTH_OF(landmark_names)];
@@ -114,8 +119,7 @@ static size_t block_size(size_t count, size_t text_size)
 
 static struct kallsyms *make_block(const struct parser *parser)
 {
-    /* The final NULs end the strings of a label at any offset, should a saved block be damaged. */
-    const size_t text_size = parser->labels.count + 3;
+    const size_t text_size = parser->labels.count + sizeof(struct trailer);
     struct kallsyms *symbols = must_allocate(1, block_size(parser->lines.count, text_size));
     symbols->version = BLOCK_VERSION;
     symbols->text_size = (uint32_t)text_size;
@@ -144,27 +148,30 @@ struct kallsyms *kallsyms_parse(struct bytes text)
     return symbols;
 }
 
-static uint64_t checksum_of(const struct kallsyms *symbols, size_t size)
+static struct trailer trailer_for(struct bytes block)
 {
-    return hash_bytes((const char *)symbols + sizeof symbols->checksum, size - sizeof symbols->checksum, 0);
+    const uint64_t checksum = hash_bytes(block.data, block.size - sizeof(struct trailer), 0);
+    struct trailer trailer = {0};
+    memcpy(trailer.checksum, &checksum, sizeof checksum);
+    return trailer;
 }
 
 struct bytes kallsyms_to_block(struct kallsyms *symbols, uint64_t stamp)
 {
     symbols->stamp = stamp;
-    const size_t size = block_size(symbols->count, symbols->text_size);
-    symbols->checksum = checksum_of(symbols, size);
-    return (struct bytes){(const uint8_t *)symbols, size};
+    const struct bytes block = {(const uint8_t *)symbols, block_size(symbols->count, symbols->text_size)};
+    *((struct trailer *)((char *)symbols + block.size) - 1) = trailer_for(block);
+    return block;
 }
 
 const struct kallsyms *kallsyms_in_block(struct bytes block, uint64_t stamp)
 {
     const struct kallsyms *symbols = (const struct kallsyms *)block.data;
-    const bool is_whole = block.size >= sizeof *symbols && symbols->version == BLOCK_VERSION &&
-                          symbols->text_size >= 3 && block.size == block_size(symbols->count, symbols->text_size) &&
-                          memcmp(block.data + block.size - 3, "\0\0", 3) == 0;
-    return is_whole && symbols->stamp == stamp && symbols->checksum == checksum_of(symbols, block.size) ? symbols
-                                                                                                        : NULL;
+    if (block.size < sizeof *symbols || symbols->version != BLOCK_VERSION || symbols->stamp != stamp ||
+        symbols->text_size < sizeof(struct trailer) || block.size != block_size(symbols->count, symbols->text_size))
+        return NULL;
+    const struct trailer expected = trailer_for(block);
+    return memcmp(block.data + block.size - sizeof expected, &expected, sizeof expected) == 0 ? symbols : NULL;
 }
 
 bool kallsyms_is_empty(const struct kallsyms *symbols)
@@ -184,7 +191,7 @@ uint64_t kallsyms_landmark(const struct kallsyms *symbols, const char *name)
 /* The label of an entry, if there is such an entry and it belongs to `module`. */
 static const char *label_in(const struct kallsyms *symbols, size_t index, const char *module)
 {
-    if (index >= symbols->count || symbols->entries[index].label > symbols->text_size - 3)
+    if (index >= symbols->count || symbols->entries[index].label > symbols->text_size - sizeof(struct trailer))
         return NULL;
     const char *label = text_of(symbols) + symbols->entries[index].label;
     return strcmp(module_in(label), module) == 0 ? label : NULL;

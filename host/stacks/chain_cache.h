@@ -31,12 +31,6 @@ static inline uint32_t chain_cache_get(const struct chain_cache *cache, __uint12
     }
 }
 
-static inline void chain_cache_prefetch(const struct chain_cache *cache, __uint128_t hash)
-{
-    if (cache->slots)
-        __builtin_prefetch(&cache->slots[(size_t)hash & cache->mask]);
-}
-
 void chain_cache_add(struct chain_cache *cache, __uint128_t hash, uint32_t stack);
 void chain_cache_free(struct chain_cache *cache);
 

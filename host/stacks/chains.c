@@ -27,7 +27,7 @@ static uint64_t *start_with_kernel_part(struct chain_finder *finder, const ph_sa
 
 static struct chain chain_ending_at(const struct chain_finder *finder, const uint64_t *next, uint32_t end)
 {
-    return (struct chain){finder->room.items, (size_t)(next - finder->room.items), end};
+    return (struct chain){finder->room.items, (uint32_t)(next - finder->room.items), end};
 }
 
 static const struct attr *attr_of(const struct chain_finder *finder, const ph_sample *sample)

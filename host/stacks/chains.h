@@ -19,9 +19,10 @@ enum {
     END_COUNT,
 };
 
+/* Small enough to be passed in registers. */
 struct chain {
     const uint64_t *words;
-    size_t count;
+    uint32_t count;
     uint32_t end;
 };
 

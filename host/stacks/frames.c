@@ -211,7 +211,12 @@ static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame
         (!found || frame->view.address - match.start >= match.length))
         found |= find_return_target(frames, frame, &match);
     mark_searched(frames, module);
-    return found ? frames_intern_symbol(frames, module->view.id, &match, 0) : PH_UNKNOWN;
+    if (!found)
+        return PH_UNKNOWN;
+    const ph_symbol *latest = frames->symbols.items[frames->latest_symbol];
+    if (latest->linkage_name != match.linkage_name || latest->start != match.start || latest->module != module->view.id)
+        frames->latest_symbol = frames_intern_symbol(frames, module->view.id, &match, 0);
+    return frames->latest_symbol;
 }
 
 ph_symbol_id frames_symbol_of(struct frames *frames, ph_frame_id id)

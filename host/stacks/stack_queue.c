@@ -7,22 +7,25 @@ enum { FEWEST_COPIES_FOR_A_WORKER = 32 };
 
 typedef ARRAY(uint64_t) word_array;
 
+/* A sample whose stack is not in the cache of chains, or that has yet to be unwound. */
 struct queued {
+    uint32_t place;
     /* As they were at the sample. */
     struct space user;
     struct space kernel;
     /* Where its chain lies. The array may move until the flush. */
     const word_array *words;
     size_t first_word;
-    size_t word_count;
+    uint32_t word_count;
     uint32_t end;
+    __uint128_t chain_hash;
 };
 
 /* A sample that has yet to be unwound, and the block that it points into. */
 struct waiting_copy {
     ph_sample sample;
     struct block *block;
-    uint32_t place;
+    struct queued *queued;
 };
 
 /* What one thread at a time unwinds with. */
@@ -43,8 +46,9 @@ struct stack_queue {
     ARRAY(struct listening) listeners;
 
     uint32_t count;
-    struct queued queued[STACK_QUEUE_LENGTH];
     ph_stack_id found[STACK_QUEUE_LENGTH];
+    uint32_t queued_count;
+    struct queued queued[STACK_QUEUE_LENGTH];
     word_array words;
 
     ARRAY(struct waiting_copy) copies;
@@ -87,7 +91,7 @@ void stack_queue_listen(struct stack_queue *queue, stack_listener *listener, voi
     *ARRAY_PUSH(&queue->listeners) = (struct listening){listener, context};
 }
 
-static inline void keep_chain(struct queued *queued, word_array *words, struct chain chain)
+static inline void keep_chain(struct queued *queued, word_array *words, struct chain chain, __uint128_t hash)
 {
     ARRAY_RESERVE(words, words->count + chain.count);
     // NOLINTNEXTLINE(clang-analyzer-core.*): a chain has a word, so room was reserved.
@@ -96,6 +100,7 @@ static inline void keep_chain(struct queued *queued, word_array *words, struct c
     queued->first_word = words->count;
     queued->word_count = chain.count;
     queued->end = chain.end;
+    queued->chain_hash = hash;
     words->count += chain.count;
 }
 
@@ -112,18 +117,29 @@ static bool can_wait(const ph_sample *sample, const struct block *block)
            (!sample->branch_count || lies_in(block, sample->branches));
 }
 
+static struct queued *enqueue(struct stack_queue *queue, const struct space *user)
+{
+    struct queued *queued = &queue->queued[queue->queued_count++];
+    queued->place = queue->count;
+    space_copy(&queued->user, user);
+    space_copy(&queued->kernel, &queue->stacks->machine->kernel);
+    return queued;
+}
+
 uint32_t stack_queue_add(struct stack_queue *queue, const ph_sample *sample, struct block *block)
 {
     if (queue->count == STACK_QUEUE_LENGTH)
         stack_queue_flush(queue);
-    const struct machine *machine = queue->stacks->machine;
-    struct queued *queued = &queue->queued[queue->count];
-    space_copy(&queued->user, &machine->threads.items[sample->thread]->process->space);
-    space_copy(&queued->kernel, &machine->kernel);
-    if (can_wait(sample, block))
-        *ARRAY_PUSH(&queue->copies) = (struct waiting_copy){*sample, block_share(block), queue->count};
-    else
-        keep_chain(queued, &queue->words, chain_of_sample(&queue->stacks->finder, &queued->user, sample));
+    struct stacks *stacks = queue->stacks;
+    const struct space *user = &stacks->machine->threads.items[sample->thread]->process->space;
+    if (can_wait(sample, block)) {
+        *ARRAY_PUSH(&queue->copies) = (struct waiting_copy){*sample, block_share(block), enqueue(queue, user)};
+        return queue->count++;
+    }
+    const struct chain chain = chain_of_sample(&stacks->finder, user, sample);
+    const __uint128_t hash = hash_of_chain(chain, user, &stacks->machine->kernel, UNMAPPED_AS_ZERO);
+    if (UNLIKELY((queue->found[queue->count] = chain_cache_get(&stacks->chains, hash)) == NO_ID))
+        keep_chain(enqueue(queue, user), &queue->words, chain, hash);
     return queue->count++;
 }
 
@@ -134,8 +150,9 @@ static void run_lane(void *argument, size_t index)
     lane->words.count = 0;
     for (size_t at; (at = atomic_fetch_add(&queue->copies_taken, 1)) < queue->copies.count;) {
         const struct waiting_copy *copy = &queue->copies.items[at];
-        struct queued *queued = &queue->queued[copy->place];
-        keep_chain(queued, &lane->words, chain_of_sample(&lane->finder, &queued->user, &copy->sample));
+        struct queued *queued = copy->queued;
+        const struct chain chain = chain_of_sample(&lane->finder, &queued->user, &copy->sample);
+        keep_chain(queued, &lane->words, chain, hash_of_chain(chain, &queued->user, &queued->kernel, UNMAPPED_AS_ZERO));
     }
 }
 
@@ -161,17 +178,20 @@ static void unwind_copies(struct stack_queue *queue)
 static void search_from(struct stack_queue *queue, uint32_t first)
 {
     struct stack_search searches[MOST_SEARCHES];
-    const uint32_t count = MIN(queue->count - first, MOST_SEARCHES);
+    const uint32_t count = MIN(queue->queued_count - first, MOST_SEARCHES);
     for (uint32_t at = 0; at < count; at++) {
         const struct queued *queued = &queue->queued[first + at];
         searches[at].chain = (struct chain){queued->words->items + queued->first_word, queued->word_count, queued->end};
         searches[at].user = &queued->user;
         searches[at].kernel = &queued->kernel;
+        searches[at].chain_hash = queued->chain_hash;
     }
     stacks_search(queue->stacks, searches, count, UNMAPPED_AS_ZERO);
     for (uint32_t at = 0; at < count; at++) {
-        queue->found[first + at] = searches[at].stack;
-        __builtin_prefetch(&queue->stacks->samples.items[searches[at].stack], 1);
+        struct queued *queued = &queue->queued[first + at];
+        queue->found[queued->place] = searches[at].stack;
+        space_clear(&queued->user);
+        space_clear(&queued->kernel);
     }
 }
 
@@ -181,17 +201,14 @@ ph_stack_id stack_queue_flush(struct stack_queue *queue)
         return NO_ID;
     if (queue->copies.count)
         unwind_copies(queue);
-    for (uint32_t first = 0; first < queue->count; first += MOST_SEARCHES)
+    for (uint32_t first = 0; first < queue->queued_count; first += MOST_SEARCHES)
         search_from(queue, first);
-    for (uint32_t at = 0; at < queue->count; at++) {
+    for (uint32_t at = 0; at < queue->count; at++)
         queue->stacks->samples.items[queue->found[at]]++;
-        space_clear(&queue->queued[at].user);
-        space_clear(&queue->queued[at].kernel);
-    }
     for (size_t at = 0; at < queue->listeners.count; at++)
         queue->listeners.items[at].listener(queue->listeners.items[at].context, queue->found);
     const ph_stack_id latest = queue->found[queue->count - 1];
-    queue->count = 0;
+    queue->count = queue->queued_count = 0;
     queue->words.count = 0;
     return latest;
 }

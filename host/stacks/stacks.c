@@ -1,9 +1,6 @@
 /* From a chain to its stack. */
 #include "stacks/stacks_private.h"
 
-/* Resolving so few words costs less than a miss in the cache of chains. */
-enum { LONGEST_UNCACHED_CHAIN = 4 };
-
 const struct frame_list *stacks_keep(struct stacks *stacks, const ph_frame_id *frames, size_t count, uint32_t end)
 {
     struct frame_list *list = arena_allocate(&stacks->arena, sizeof *list + count * sizeof *frames);
@@ -72,19 +69,17 @@ void stacks_free(struct stacks *stacks)
     free(stacks);
 }
 
-static struct frame_key key_of_address(struct stacks *stacks, const struct stack_search *search, unsigned mode,
-                                       uint64_t address, uint32_t flags, enum unmapped_addresses unmapped)
+/* Only a space with the functions of a jitdump is deep enough to need a cache. */
+static const struct mapping *find_mapping(struct stacks *stacks, const struct space *space, uint64_t address)
 {
-    const struct space *space = mode == PH_MODE_KERNEL ? search->kernel : search->user;
-    const uint64_t context = space->generation << 16 | (uint64_t)unmapped << 15 | mode << 8 | flags;
-    struct cached_address *cached = &stacks->addresses[hash_pair(address, context) % ADDRESS_CACHE_SIZE];
-    if (cached->address == address && cached->context == context)
-        return cached->key;
-    const struct mapping *mapping = mode == PH_MODE_HYPERVISOR ? NULL : space_find(space, address);
-    const uint64_t kept = mapping || unmapped == UNMAPPED_KEPT ? address : 0;
-    const struct frame_key key = frame_key_of(mapping, mode, kept, flags);
-    *cached = (struct cached_address){address, context, key};
-    return key;
+    if (LIKELY(!space->jit_code))
+        return space_find(space, address);
+    struct cached_address *cached = &stacks->addresses[hash_pair(address, space->generation) % ADDRESS_CACHE_SIZE];
+    if (cached->address != address || cached->generation != space->generation) {
+        const struct mapping *mapping = space_find(space, address);
+        *cached = (struct cached_address){address, space->generation, mapping ? *mapping : (struct mapping){0}};
+    }
+    return cached->mapping.module ? &cached->mapping : NULL;
 }
 
 static unsigned mode_of_marker(uint64_t marker)
@@ -98,7 +93,22 @@ struct reading {
     uint32_t flags;
     /* For the next address alone. */
     uint32_t added_flags;
+    /* That of the address before, which most callers share. */
+    const struct mapping *mapping;
 };
+
+static inline struct frame_key read_address(struct stacks *stacks, const struct stack_search *search,
+                                            struct reading *reading, uint64_t address, enum unmapped_addresses unmapped)
+{
+    const struct space *space = reading->mode == PH_MODE_KERNEL ? search->kernel : search->user;
+    const struct mapping *mapping = reading->mapping;
+    if (!mapping || address < mapping->start || address >= mapping->end || space->jit_code)
+        mapping = reading->mode == PH_MODE_HYPERVISOR ? NULL : find_mapping(stacks, space, address);
+    const struct frame_key key = frame_key_of(mapping, reading->mode, mapping || unmapped == UNMAPPED_KEPT ? address : 0,
+                                              reading->flags | reading->added_flags);
+    *reading = (struct reading){reading->mode, reading->flags | PH_FRAME_RETURN, .mapping = mapping};
+    return key;
+}
 
 static void read_marker(struct reading *reading, uint64_t marker)
 {
@@ -125,26 +135,11 @@ static void add_keys(struct stacks *stacks, struct stack_search *search, enum un
             read_marker(&reading, word);
             continue;
         }
-        stacks->keys.items[search->first + count++] =
-            key_of_address(stacks, search, reading.mode, word, reading.flags | reading.added_flags, unmapped);
-        reading = (struct reading){.mode = reading.mode, .flags = reading.flags | PH_FRAME_RETURN};
+        stacks->keys.items[search->first + count++] = read_address(stacks, search, &reading, word, unmapped);
     }
     search->end = count > stacks->options.max_frames ? PH_END_MAX_STACK : chain.end;
     search->count = (uint32_t)MIN(count, stacks->options.max_frames);
     stacks->keys.count += search->count;
-}
-
-static bool is_worth_caching(const struct stack_search *search)
-{
-    return search->chain.count > LONGEST_UNCACHED_CHAIN;
-}
-
-static void hash_chain(const struct stacks *stacks, struct stack_search *search, enum unmapped_addresses unmapped)
-{
-    const uint64_t seed =
-        hash_pair(search->user->generation, search->kernel->generation << 8 | unmapped << 7 | search->chain.end);
-    search->chain_hash = hash_bytes_wide(search->chain.words, search->chain.count * sizeof(uint64_t), seed);
-    chain_cache_prefetch(&stacks->chains, search->chain_hash);
 }
 
 /* Fetches the stack that each search is most likely to be. */
@@ -174,20 +169,16 @@ static void resolve(struct stacks *stacks, struct stack_search *const *open, siz
         prefetch_candidates(stacks, open, count);
     for (size_t at = 0; at < count; at++) {
         open[at]->stack = intern(stacks, open[at]);
-        if (is_worth_caching(open[at]))
-            chain_cache_add(&stacks->chains, open[at]->chain_hash, open[at]->stack);
+        chain_cache_add(&stacks->chains, open[at]->chain_hash, open[at]->stack);
     }
 }
 
 void stacks_search(struct stacks *stacks, struct stack_search *searches, size_t count, enum unmapped_addresses unmapped)
 {
-    for (struct stack_search *search = searches; search < searches + count; search++)
-        if (is_worth_caching(search))
-            hash_chain(stacks, search, unmapped);
     struct stack_search *open[MOST_SEARCHES];
     size_t open_count = 0;
     for (struct stack_search *search = searches; search < searches + count; search++) {
-        search->stack = is_worth_caching(search) ? chain_cache_get(&stacks->chains, search->chain_hash) : NO_ID;
+        search->stack = chain_cache_get(&stacks->chains, search->chain_hash);
         if (search->stack == NO_ID)
             open[open_count++] = search;
     }
@@ -197,10 +188,14 @@ void stacks_search(struct stacks *stacks, struct stack_search *searches, size_t 
 
 ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unmapped_addresses unmapped)
 {
-    struct stack_search search;
-    search.user = &stacks->machine->threads.items[sample->thread]->process->space;
-    search.kernel = &stacks->machine->kernel;
-    search.chain = stacks->last_chain = chain_of_sample(&stacks->finder, search.user, sample);
+    const struct space *user = &stacks->machine->threads.items[sample->thread]->process->space;
+    const struct space *kernel = &stacks->machine->kernel;
+    const struct chain chain = stacks->last_chain = chain_of_sample(&stacks->finder, user, sample);
+    const __uint128_t hash = hash_of_chain(chain, user, kernel, unmapped);
+    const ph_stack_id known = chain_cache_get(&stacks->chains, hash);
+    if (LIKELY(known != NO_ID))
+        return known;
+    struct stack_search search = {chain, user, kernel, hash};
     stacks_search(stacks, &search, 1, unmapped);
     return search.stack;
 }

@@ -17,9 +17,9 @@ struct frame_list {
 
 struct cached_address {
     uint64_t address;
-    /* The generation of the address space, how it was looked up, and the frame's flags. */
-    uint64_t context;
-    struct frame_key key;
+    uint64_t generation;
+    /* Without a module, nothing is mapped there. */
+    struct mapping mapping;
 };
 
 typedef ARRAY(ph_frame_id) frame_array;
@@ -50,13 +50,13 @@ struct stacks {
     ARRAY(uint64_t) run_addresses;
 };
 
-/* A chain on its way to a stack. Set the first three; the last is the answer. */
+/* A chain on its way to a stack. Set the first four; the last is the answer. */
 struct stack_search {
     struct chain chain;
     const struct space *user;
     const struct space *kernel;
-
     __uint128_t chain_hash;
+
     uint64_t frames_hash;
     /* Its part of the table's `keys` and `found`. */
     size_t first;
@@ -64,6 +64,13 @@ struct stack_search {
     uint32_t end;
     ph_stack_id stack;
 };
+
+static inline __uint128_t hash_of_chain(struct chain chain, const struct space *user, const struct space *kernel,
+                                        enum unmapped_addresses unmapped)
+{
+    const uint64_t seed = hash_pair(user->generation, kernel->generation << 8 | unmapped << 7 | chain.end);
+    return hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed);
+}
 
 /* Each step of a search waits for memory. Searches that take the steps together, at most so many, wait once. */
 enum { MOST_SEARCHES = 32 };

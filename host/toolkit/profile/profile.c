@@ -3,20 +3,10 @@
 #include "util/os/files.h"
 #include "util/sort.h"
 
-void costs_add(struct costs *costs, struct cost more)
+void costs_append(struct costs *costs, struct cost cost)
 {
-    const uint64_t hash = hash_pair(more.labels, more.stack);
-    EACH_CANDIDATE(id, &costs->index, hash) {
-        struct cost *cost = &costs->list.items[id];
-        // NOLINTNEXTLINE(clang-analyzer-core.*): an empty list has no candidates.
-        if (cost->labels == more.labels && cost->stack == more.stack) {
-            cost->samples = saturating_add(cost->samples, more.samples);
-            cost->period = saturating_add(cost->period, more.period);
-            return;
-        }
-    }
-    hash_index_add(&costs->index, hash, (uint32_t)costs->list.count);
-    *ARRAY_PUSH(&costs->list) = more;
+    hash_index_add(&costs->index, hash_of_cost(cost), (uint32_t)costs->list.count);
+    *ARRAY_PUSH(&costs->list) = cost;
 }
 
 void costs_free(struct costs *costs)

@@ -103,7 +103,35 @@ struct profile {
     uint32_t saved_weights;
 };
 
-void costs_add(struct costs *costs, struct cost more);
+static inline uint64_t hash_of_cost(struct cost cost)
+{
+    return hash_pair(cost.labels, cost.stack);
+}
+
+/* Fetches the sum that it most likely goes to. */
+static inline void costs_prefetch(const struct costs *costs, struct cost cost)
+{
+    if (costs->index.slots)
+        __builtin_prefetch(costs->list.items + costs->index.slots[hash_of_cost(cost) & costs->index.mask].occupant - 1, 1);
+}
+
+/* For one whose labels and stack are new. */
+void costs_append(struct costs *costs, struct cost cost);
+
+static inline void costs_add(struct costs *costs, struct cost more)
+{
+    EACH_CANDIDATE(id, &costs->index, hash_of_cost(more)) {
+        struct cost *cost = &costs->list.items[id];
+        // NOLINTNEXTLINE(clang-analyzer-core.*): an empty list has no candidates.
+        if (cost->labels == more.labels && cost->stack == more.stack) {
+            cost->samples = saturating_add(cost->samples, more.samples);
+            cost->period = saturating_add(cost->period, more.period);
+            return;
+        }
+    }
+    costs_append(costs, more);
+}
+
 void costs_free(struct costs *costs);
 void profile_free(struct profile *profile);
 

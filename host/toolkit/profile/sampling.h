@@ -23,8 +23,7 @@ static inline void sampling_add(struct sampling *sampling, const ph_sample *samp
     if (UNLIKELY(!*source))
         *source = sampling_find_source(sampling, sample->event);
     if (*source != NO_ID)
-        tally_current_sample(sampling->tally, (struct owner){*source - 1, sample->thread, sample->comm, sample->cpu, 0},
-                             sample->period);
+        tally_current_sample(sampling->tally, *source - 1, sample->period);
 }
 
 #endif

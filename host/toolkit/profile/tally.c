@@ -37,85 +37,87 @@ static void enter_step(struct stack_tally *tally, uint64_t time)
     tally->has_too_many_steps |= index >= PH_MAX_PROFILE_STEPS;
 }
 
-uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time)
+static __attribute__((noinline)) uint32_t intern_labels(struct stack_tally *tally, ph_thread_id thread,
+                                                        struct labels labels)
+{
+    const uint32_t id = tuples_intern(&tally->labels, &labels, sizeof labels);
+    *ARRAY_REACH(&tally->latest, thread) = (struct latest_labels){labels, id + 1};
+    return id;
+}
+
+static inline __attribute__((always_inline)) uint32_t labels_of(struct stack_tally *tally, struct owner owner,
+                                                                uint64_t time)
 {
     const bool has_step = tally->step && time;
     if (has_step && time - tally->current.start >= tally->current.length)
         enter_step(tally, time);
     const ph_thread *thread =
         tally->keys & PH_PROFILE_BY_THREAD ? &tally->session->machine->threads.items[owner.thread]->view : NULL;
-    const struct labels labels = {owner.source,
-                                  owner.comm,
-                                  thread ? thread->pid : -1,
-                                  thread ? thread->tid : -1,
-                                  owner.flags,
-                                  tally->keys & PH_PROFILE_BY_CPU ? owner.cpu : -1,
-                                  has_step ? tally->current.index : -1,
-                                  has_step ? tally->current.doublings : -1};
-    struct latest_labels *latest = ARRAY_REACH(&tally->latest, owner.thread);
+    const int32_t pid = thread ? thread->pid : -1;
+    const int32_t cpu = tally->keys & PH_PROFILE_BY_CPU ? owner.cpu : -1;
+    const int32_t step = has_step ? tally->current.index : -1;
+    const int32_t doublings = has_step ? tally->current.doublings : -1;
+    const struct latest_labels *latest = ARRAY_REACH(&tally->latest, owner.thread);
     const struct labels *known = &latest->labels;
-    if (!latest->id_plus_one || known->event != labels.event || known->comm != labels.comm ||
-        known->pid != labels.pid || known->flags != labels.flags || known->cpu != labels.cpu ||
-        known->step != labels.step || known->doublings != labels.doublings) {
-        latest->labels = labels;
-        latest->id_plus_one = tuples_intern(&tally->labels, known, sizeof *known) + 1;
-    }
-    return latest->id_plus_one - 1;
+    if (LIKELY(latest->id_plus_one && known->event == owner.source && known->comm == owner.comm && known->pid == pid &&
+               known->flags == owner.flags && known->cpu == cpu && known->step == step &&
+               known->doublings == doublings))
+        return latest->id_plus_one - 1;
+    return intern_labels(
+        tally, owner.thread,
+        (struct labels){owner.source, owner.comm, pid, thread ? thread->tid : -1, owner.flags, cpu, step, doublings});
 }
 
-static inline struct cost cost_of_sample(struct stack_tally *tally, struct owner owner, uint64_t time,
-                                         ph_stack_id stack, uint64_t period)
+uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time)
 {
-    struct source *source = &tally->sources.items[owner.source];
+    return labels_of(tally, owner, time);
+}
+
+static inline void see_period(struct source *source, uint64_t period)
+{
     if (UNLIKELY(period != source->first_period || !source->has_period)) {
         source->flags |= source->has_period ? LABEL_UNEVEN : 0;
         source->has_period = true;
         source->first_period = period;
     }
-    return (struct cost){tally_labels(tally, owner, time), stack, 1, period};
-}
-
-static inline void add_to_recent(struct stack_tally *tally, struct cost more)
-{
-    struct cost *cost = &tally->recent.items[more.stack];
-    if (cost->labels == more.labels)
-        more = (struct cost){more.labels, more.stack, cost->samples + 1, saturating_add(cost->period, more.period)};
-    else if (cost->samples)
-        costs_add(&tally->costs, *cost);
-    *cost = more;
 }
 
 void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack, uint64_t period)
 {
-    (void)ARRAY_REACH(&tally->recent, stack);
-    add_to_recent(tally, cost_of_sample(tally, owner, time, stack, period));
+    see_period(&tally->sources.items[owner.source], period);
+    costs_add(&tally->costs, (struct cost){tally_labels(tally, owner, time), stack, 1, period});
 }
 
 static void add_queued(void *context, const ph_stack_id *stacks)
 {
     struct stack_tally *tally = context;
-    (void)ARRAY_REACH(&tally->recent, stacks_count(tally->session->stacks) - 1);
     for (size_t at = 0; at < tally->queued.count; at++) {
         struct cost *cost = &tally->queued.items[at];
         cost->stack = stacks[cost->stack];
-        __builtin_prefetch(&tally->recent.items[cost->stack], 1);
+        hash_index_prefetch(&tally->costs.index, hash_of_cost(*cost));
     }
     for (size_t at = 0; at < tally->queued.count; at++)
-        add_to_recent(tally, tally->queued.items[at]);
+        costs_prefetch(&tally->costs, tally->queued.items[at]);
+    for (size_t at = 0; at < tally->queued.count; at++)
+        costs_add(&tally->costs, tally->queued.items[at]);
     tally->queued.count = 0;
 }
 
-void tally_current_sample(struct stack_tally *tally, struct owner owner, uint64_t period)
+void tally_current_sample(struct stack_tally *tally, uint32_t source, uint64_t period)
 {
     struct session *session = tally->session;
+    const ph_sample *sample = session->current;
+    see_period(&tally->sources.items[source], period);
+    const uint32_t labels =
+        labels_of(tally, (struct owner){source, sample->thread, sample->comm, sample->cpu, 0}, sample->time);
     if (session->stacks_are_awaited) {
-        tally_sample(tally, owner, session->current->time, session_stack(session, UNMAPPED_AS_ZERO), period);
+        costs_add(&tally->costs, (struct cost){labels, session_stack(session, UNMAPPED_AS_ZERO), 1, period});
         return;
     }
     if (UNLIKELY(!tally->queued.items))
         stack_queue_listen(session->stack_queue, add_queued, tally);
-    const struct cost cost = cost_of_sample(tally, owner, session->current->time, session_queue_stack(session), period);
-    *ARRAY_PUSH(&tally->queued) = cost;
+    const uint32_t place = session_queue_stack(session);
+    *ARRAY_PUSH(&tally->queued) = (struct cost){labels, place, 1, period};
 }
 
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end)
@@ -167,12 +169,6 @@ static void cover_time(struct stack_tally *tally, struct profile *profile)
     profile->step = tally->step;
 }
 
-/* The recent ones come first. */
-static struct cost cost_at(const struct stack_tally *tally, size_t at)
-{
-    return at < tally->recent.count ? tally->recent.items[at] : tally->costs.list.items[at - tally->recent.count];
-}
-
 static bool is_nothing(struct cost cost)
 {
     return !cost.samples && !cost.period;
@@ -183,13 +179,14 @@ void tally_finish(struct stack_tally *tally, struct profile *profile)
     struct naming naming = {tally->session, profile, tally->keys & PH_PROFILE_BY_LINE};
     AUTO_FREE uint32_t *named_plus_one = must_allocate(tuples_count(&tally->labels), sizeof *named_plus_one);
     mark_seconds_of_kind(tally);
-    const size_t count = tally->recent.count + tally->costs.list.count;
+    hash_index_free(&tally->costs.index);
+    const size_t count = tally->costs.list.count;
     for (size_t at = 0; at < count; at++)
-        if (!is_nothing(cost_at(tally, at)))
-            naming_expect(&naming, cost_at(tally, at).stack);
+        if (!is_nothing(tally->costs.list.items[at]))
+            naming_expect(&naming, tally->costs.list.items[at].stack);
     name_expected_frames(&naming);
     for (size_t at = 0; at < count; at++) {
-        struct cost cost = cost_at(tally, at);
+        struct cost cost = tally->costs.list.items[at];
         if (is_nothing(cost))
             continue;
         if (!named_plus_one[cost.labels])
@@ -206,8 +203,6 @@ void tally_finish(struct stack_tally *tally, struct profile *profile)
         profile->duration = saturating_add(
             profile->duration, filter_time_within(tally->session->filter, tally->first_time, tally->last_time));
     cover_time(tally, profile);
-    free(tally->recent.items);
-    tally->recent = (__typeof__(tally->recent)){0};
     costs_free(&tally->costs);
 }
 
@@ -219,6 +214,5 @@ void tally_free(struct stack_tally *tally)
     tuples_free(&tally->labels);
     free(tally->latest.items);
     free(tally->queued.items);
-    free(tally->recent.items);
     costs_free(&tally->costs);
 }

@@ -58,8 +58,6 @@ struct stack_tally {
     struct tuples labels;
     /* By thread, to spare most samples that table. */
     ARRAY(struct latest_labels) latest;
-    /* By stack: the sum that its latest sample went to. One that makes way is added to `costs`. */
-    ARRAY(struct cost) recent;
     struct costs costs;
     /* The samples in the session's queue, each with its place there for a stack. */
     ARRAY(struct cost) queued;
@@ -80,7 +78,7 @@ static inline void tally_see_time(struct stack_tally *tally, uint64_t time)
 uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time);
 void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack, uint64_t period);
 /* The same for the session's current sample, whose stack is found when that is cheapest. */
-void tally_current_sample(struct stack_tally *tally, struct owner owner, uint64_t period);
+void tally_current_sample(struct stack_tally *tally, uint32_t source, uint64_t period);
 
 /* Adds the time from `start` to `end` that lies inside --time, each part in its own step. */
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end);

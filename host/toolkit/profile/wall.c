@@ -241,7 +241,7 @@ bool wall_sample(struct wall *wall, const ph_sample *sample, bool kept)
         see_switch_sample(wall, sample, kept, open);
     if (role == ROLE_CLOCK && kept) {
         const ph_event *event = event_at(wall, sample->event);
-        tally_current_sample(wall->tally, owner_of(wall, sample, 0),
+        tally_current_sample(wall->tally, wall->source,
                              ph_event_is_clock(event) ? sample->period : NANOSECONDS_PER_SECOND / event->period);
     }
     return role != ROLE_OTHER;

@@ -38,7 +38,7 @@ struct background *background_new(void)
 {
     struct background *background = NEW(struct background);
     const unsigned cpus = usable_cpu_count();
-    background->max_threads = cpus > 1 ? cpus : 0;
+    background->max_threads = cpus - 1;
     pthread_mutex_init(&background->lock, NULL);
     pthread_cond_init(&background->has_work, NULL);
     pthread_cond_init(&background->part_finished, NULL);
@@ -63,7 +63,7 @@ void background_free(struct background *background)
 
 size_t background_spare_cpus(const struct background *background)
 {
-    return MAX(background->max_threads, 1) - 1;
+    return background->max_threads;
 }
 
 /* These two are called with the lock, and leave it while the work runs. */

@@ -4,8 +4,12 @@
     <elf-symbol name='abi_initialize_new_script' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_new_script' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_perfhost_counter_api' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_aggregate_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_aggregates_api' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_aux_record' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_branch' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_cell' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_column' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_comm_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_comm_record' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_counter_api' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -18,6 +22,7 @@
     <elf-symbol name='abi_ph_frame_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_host' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_lost_record' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_measure_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_mmap_record' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_module' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_module_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -26,17 +31,26 @@
     <elf-symbol name='abi_ph_plugin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_processed_event_header' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_processed_file_header' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_profile_frame' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_profile_stack' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_profile_summary' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_profiles_api' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_read_value' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_recording' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_registers' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_sample' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_script' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_source' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_span' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_spans_api' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_spans_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_stack_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_status' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_switch_record' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_symbol' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_symbol_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_system_names_api' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_ph_task' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_task_record' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_thread' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_ph_thread_id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -54,11 +68,12 @@
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='384' id='36d7f119'>
       <subrange length='48' type-id='f0981eeb' id='8f6d2a81'/>
     </array-type-def>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
     <enum-decl name='abi_constants' id='49b48d8c'>
       <underlying-type type-id='94b8df49'/>
       <enumerator name='widest' value='-9223372036854775807'/>
       <enumerator name='is_PH_ABI_MAJOR' value='1'/>
-      <enumerator name='is_PH_ABI_MINOR' value='0'/>
+      <enumerator name='is_PH_ABI_MINOR' value='1'/>
       <enumerator name='is_PH_AUX_ACTION_PAUSE' value='2'/>
       <enumerator name='is_PH_AUX_ACTION_RESUME' value='4'/>
       <enumerator name='is_PH_AUX_ACTION_START_PAUSED' value='1'/>
@@ -80,7 +95,38 @@
       <enumerator name='is_PH_BRANCH_TX_ABORT' value='128'/>
       <enumerator name='is_PH_BRANCH_VM_ENTRY' value='2048'/>
       <enumerator name='is_PH_BRANCH_VM_EXIT' value='4096'/>
+      <enumerator name='is_PH_CELL_BLANK' value='0'/>
+      <enumerator name='is_PH_CELL_REAL' value='3'/>
+      <enumerator name='is_PH_CELL_SIGNED' value='2'/>
+      <enumerator name='is_PH_CELL_TEXT' value='4'/>
+      <enumerator name='is_PH_CELL_UNSIGNED' value='1'/>
       <enumerator name='is_PH_CHECK_FAILED' value='-3'/>
+      <enumerator name='is_PH_COLUMN_ADDRESS' value='3'/>
+      <enumerator name='is_PH_COLUMN_AT_MAXIMUM' value='39'/>
+      <enumerator name='is_PH_COLUMN_COMM' value='6'/>
+      <enumerator name='is_PH_COLUMN_COMPUTED' value='41'/>
+      <enumerator name='is_PH_COLUMN_COUNT' value='32'/>
+      <enumerator name='is_PH_COLUMN_ERRNO' value='13'/>
+      <enumerator name='is_PH_COLUMN_EVENT' value='5'/>
+      <enumerator name='is_PH_COLUMN_HIDDEN' value='1'/>
+      <enumerator name='is_PH_COLUMN_HISTOGRAM' value='38'/>
+      <enumerator name='is_PH_COLUMN_INTEGER' value='1'/>
+      <enumerator name='is_PH_COLUMN_MAXIMUM' value='35'/>
+      <enumerator name='is_PH_COLUMN_MEAN' value='36'/>
+      <enumerator name='is_PH_COLUMN_MINIMUM' value='34'/>
+      <enumerator name='is_PH_COLUMN_MODULE' value='9'/>
+      <enumerator name='is_PH_COLUMN_PERCENTILE' value='37'/>
+      <enumerator name='is_PH_COLUMN_PROCESS' value='8'/>
+      <enumerator name='is_PH_COLUMN_SHARE' value='40'/>
+      <enumerator name='is_PH_COLUMN_SIGNAL' value='14'/>
+      <enumerator name='is_PH_COLUMN_SIGNED' value='2'/>
+      <enumerator name='is_PH_COLUMN_STACK' value='11'/>
+      <enumerator name='is_PH_COLUMN_SUM' value='33'/>
+      <enumerator name='is_PH_COLUMN_SYMBOL' value='10'/>
+      <enumerator name='is_PH_COLUMN_SYSCALL' value='12'/>
+      <enumerator name='is_PH_COLUMN_TEXT' value='4'/>
+      <enumerator name='is_PH_COLUMN_THREAD' value='7'/>
+      <enumerator name='is_PH_COLUMN_UNSIGNED' value='2'/>
       <enumerator name='is_PH_COMM_EXEC' value='1'/>
       <enumerator name='is_PH_CONTINUE' value='0'/>
       <enumerator name='is_PH_COUNT_CHILDREN' value='1'/>
@@ -95,6 +141,9 @@
       <enumerator name='is_PH_EVENT_EXCLUDES_KERNEL' value='4'/>
       <enumerator name='is_PH_EVENT_EXCLUDES_USER' value='2'/>
       <enumerator name='is_PH_EVENT_FREQUENCY' value='1'/>
+      <enumerator name='is_PH_EVENT_HYBRID' value='64'/>
+      <enumerator name='is_PH_EVENT_OFF_CPU' value='32'/>
+      <enumerator name='is_PH_EVENT_REQUESTED' value='128'/>
       <enumerator name='is_PH_EVENT_SWITCHES' value='8'/>
       <enumerator name='is_PH_EVENT_SYNTHESIZED' value='16'/>
       <enumerator name='is_PH_EVENT_TYPE_BREAKPOINT' value='5'/>
@@ -103,6 +152,10 @@
       <enumerator name='is_PH_EVENT_TYPE_RAW' value='4'/>
       <enumerator name='is_PH_EVENT_TYPE_SOFTWARE' value='1'/>
       <enumerator name='is_PH_EVENT_TYPE_TRACEPOINT' value='2'/>
+      <enumerator name='is_PH_EXTENSION_AGGREGATES_aggregates_1' value='0'/>
+      <enumerator name='is_PH_EXTENSION_PROFILES_profiles_1' value='0'/>
+      <enumerator name='is_PH_EXTENSION_SPANS_spans_1' value='0'/>
+      <enumerator name='is_PH_EXTENSION_SYSTEM_NAMES_system_names_1' value='0'/>
       <enumerator name='is_PH_FIELD_ADDR' value='8'/>
       <enumerator name='is_PH_FIELD_AUX' value='1048576'/>
       <enumerator name='is_PH_FIELD_BRANCH_STACK' value='2048'/>
@@ -128,11 +181,20 @@
       <enumerator name='is_PH_FIELD_TRANSACTION' value='131072'/>
       <enumerator name='is_PH_FIELD_WEIGHT' value='16384'/>
       <enumerator name='is_PH_FIELD_WEIGHT_STRUCT' value='16777216'/>
+      <enumerator name='is_PH_FOLDED_MARK_KERNEL' value='8'/>
+      <enumerator name='is_PH_FOLDED_MODULES' value='32'/>
+      <enumerator name='is_PH_FOLDED_NO_COMM' value='4'/>
+      <enumerator name='is_PH_FOLDED_PID' value='1'/>
+      <enumerator name='is_PH_FOLDED_TID' value='2'/>
+      <enumerator name='is_PH_FOLDED_TIDY_JAVA' value='16'/>
       <enumerator name='is_PH_FRAME_INLINED' value='2'/>
       <enumerator name='is_PH_FRAME_KERNEL' value='4'/>
       <enumerator name='is_PH_FRAME_RETURN' value='1'/>
       <enumerator name='is_PH_FRAME_UNWOUND' value='8'/>
       <enumerator name='is_PH_LOST_SAMPLES' value='1'/>
+      <enumerator name='is_PH_MAX_COLUMNS' value='64'/>
+      <enumerator name='is_PH_MAX_PROFILE_STEPS' value='16777216'/>
+      <enumerator name='is_PH_MAX_SPAN_PAYLOAD' value='65536'/>
       <enumerator name='is_PH_MMAP_DATA' value='2'/>
       <enumerator name='is_PH_MMAP_DETAILED' value='1'/>
       <enumerator name='is_PH_MODE_GUEST_KERNEL' value='4'/>
@@ -147,23 +209,56 @@
       <enumerator name='is_PH_MODULE_VDSO' value='4'/>
       <enumerator name='is_PH_NAME_SIZE' value='48'/>
       <enumerator name='is_PH_NOTE_INCOMPLETE' value='1'/>
+      <enumerator name='is_PH_NO_VALUE' value='-9223372036854775808'/>
       <enumerator name='is_PH_OPTION_CHOICE' value='3'/>
       <enumerator name='is_PH_OPTION_FLAG' value='0'/>
       <enumerator name='is_PH_OPTION_INTEGER' value='2'/>
+      <enumerator name='is_PH_OPTION_RELATIVE_TIME' value='2'/>
       <enumerator name='is_PH_OPTION_SHAPES_STATE' value='1'/>
       <enumerator name='is_PH_OPTION_TEXT' value='1'/>
       <enumerator name='is_PH_OUTPUT_ROOM' value='65536'/>
+      <enumerator name='is_PH_PLUGIN_AGGREGATES' value='256'/>
+      <enumerator name='is_PH_PLUGIN_APPENDS' value='4'/>
+      <enumerator name='is_PH_PLUGIN_BASE_PROFILE' value='2048'/>
       <enumerator name='is_PH_PLUGIN_BINARY_OUTPUT' value='2'/>
+      <enumerator name='is_PH_PLUGIN_PROFILES' value='512'/>
+      <enumerator name='is_PH_PLUGIN_SAMPLE_PROFILE' value='1024'/>
       <enumerator name='is_PH_PLUGIN_USES_SYMBOLS' value='1'/>
+      <enumerator name='is_PH_PROBE_STACK_FIELD_perfhost_stack' value='0'/>
+      <enumerator name='is_PH_PROFILE_BY_CPU' value='4'/>
+      <enumerator name='is_PH_PROFILE_BY_LINE' value='2'/>
+      <enumerator name='is_PH_PROFILE_BY_THREAD' value='1'/>
+      <enumerator name='is_PH_PROFILE_COUNTS_SAMPLES' value='1'/>
+      <enumerator name='is_PH_PROFILE_FORMAT_FOLDED' value='1'/>
+      <enumerator name='is_PH_PROFILE_FORMAT_HTML' value='2'/>
+      <enumerator name='is_PH_PROFILE_FORMAT_PPROF' value='4'/>
+      <enumerator name='is_PH_PROFILE_FORMAT_SVG' value='3'/>
       <enumerator name='is_PH_RECORDING_COMPRESSED' value='4'/>
       <enumerator name='is_PH_RECORDING_DIRECTORY' value='2'/>
       <enumerator name='is_PH_RECORDING_LIVE' value='16'/>
+      <enumerator name='is_PH_RECORDING_ONE_OF_SEVERAL' value='32'/>
       <enumerator name='is_PH_RECORDING_PIPE' value='1'/>
       <enumerator name='is_PH_RECORDING_SWAPPED' value='8'/>
       <enumerator name='is_PH_REQUEST_EVENT' value='1'/>
       <enumerator name='is_PH_REQUEST_FILE_ORDER' value='4'/>
       <enumerator name='is_PH_REQUEST_ITRACE' value='3'/>
+      <enumerator name='is_PH_REQUEST_PROBE' value='5'/>
       <enumerator name='is_PH_REQUEST_RECORD_ARGUMENT' value='2'/>
+      <enumerator name='is_PH_SPANS_ANY_THREAD' value='1'/>
+      <enumerator name='is_PH_SPANS_DROP_UNFINISHED' value='8'/>
+      <enumerator name='is_PH_SPANS_FILTER_AT_END' value='16'/>
+      <enumerator name='is_PH_SPANS_IGNORE_LOSSES' value='32'/>
+      <enumerator name='is_PH_SPANS_NESTED' value='2'/>
+      <enumerator name='is_PH_SPANS_PER_PROCESS' value='64'/>
+      <enumerator name='is_PH_SPANS_STACK' value='4'/>
+      <enumerator name='is_PH_SPAN_ACROSS_LOSS' value='2'/>
+      <enumerator name='is_PH_SPAN_NO_BEGINNING' value='1'/>
+      <enumerator name='is_PH_SPAN_NO_END' value='3'/>
+      <enumerator name='is_PH_SPAN_PAIRED' value='0'/>
+      <enumerator name='is_PH_SPAN_STILL_OPEN' value='5'/>
+      <enumerator name='is_PH_SPAN_THREAD_EXITED' value='4'/>
+      <enumerator name='is_PH_STACK_IN_BASE' value='1'/>
+      <enumerator name='is_PH_STACK_OFF_CPU' value='2'/>
       <enumerator name='is_PH_STOP' value='1'/>
       <enumerator name='is_PH_SWITCH_CPU_WIDE' value='4'/>
       <enumerator name='is_PH_SWITCH_OUT' value='1'/>
@@ -183,6 +278,13 @@
       <enumerator name='is_PH_TYPE_UINT64' value='8'/>
       <enumerator name='is_PH_TYPE_UINT64_POINTER' value='12'/>
       <enumerator name='is_PH_TYPE_UINT8' value='2'/>
+      <enumerator name='is_PH_UNIT_BYTES' value='2'/>
+      <enumerator name='is_PH_UNIT_MICROSECONDS' value='3'/>
+      <enumerator name='is_PH_UNIT_MILLISECONDS' value='4'/>
+      <enumerator name='is_PH_UNIT_NANOSECONDS' value='1'/>
+      <enumerator name='is_PH_UNIT_NONE' value='0'/>
+      <enumerator name='is_PH_UNIT_PERCENT' value='6'/>
+      <enumerator name='is_PH_UNIT_SECONDS' value='5'/>
       <enumerator name='is_PH_UNKNOWN' value='0'/>
       <enumerator name='is_PH_UNSUBSCRIBE' value='2'/>
       <enumerator name='is_PH_USAGE_ERROR' value='-2'/>
@@ -190,6 +292,7 @@
       <enumerator name='is_PH_VIEW_PERF' value='2'/>
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
     <class-decl name='new_script' size-in-bits='448' is-struct='yes' visibility='default' id='6d445d19'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='file' type-id='26a90f95' visibility='default'/>
@@ -211,6 +314,47 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
         <var-decl name='process_event_raw_data' type-id='3235578e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_aggregates_api' size-in-bits='768' is-struct='yes' visibility='default' id='2607d025'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='create' type-id='41417dc6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='set_sort' type-id='20c088b8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='set_top' type-id='a3e90e73' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='set_hidden' type-id='a3e90e74' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='text_key' type-id='ba56cb86' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='add' type-id='bb695157' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='row_count' type-id='89ea88f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='top_count' type-id='89ea88f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='cell' type-id='411a9368' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='set_cell' type-id='1b9f0097' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='print' type-id='1cd715ab' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_aux_record' size-in-bits='448' is-struct='yes' visibility='default' id='ea0a364c'>
@@ -256,6 +400,46 @@
         <var-decl name='details' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='ph_cell' size-in-bits='256' is-struct='yes' visibility='default' id='c61473fe'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='type' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='integer' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='real' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='text' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_column' size-in-bits='320' is-struct='yes' visibility='default' id='8c29d93c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='of' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='unit' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='percentile' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='ph_comm_record' size-in-bits='256' is-struct='yes' visibility='default' id='e2880a82'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
@@ -279,7 +463,7 @@
         <var-decl name='comm' type-id='89b2325b' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ph_counter_api' size-in-bits='1216' is-struct='yes' visibility='default' id='dbef03a9'>
+    <class-decl name='ph_counter_api' size-in-bits='1344' is-struct='yes' visibility='default' id='dbef03a9'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -339,6 +523,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='read' type-id='be98ef60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='event_unit' type-id='6a10e658' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='event_scale' type-id='903bd4ce' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_counter_value' size-in-bits='320' is-struct='yes' visibility='default' id='74ae6bd8'>
@@ -439,7 +629,7 @@
         <var-decl name='flags' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ph_host' size-in-bits='2496' is-struct='yes' visibility='default' id='cac73850'>
+    <class-decl name='ph_host' size-in-bits='2624' is-struct='yes' visibility='default' id='cac73850'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -486,7 +676,7 @@
         <var-decl name='command' type-id='de741171' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='declare_fields' type-id='a3e90e73' visibility='default'/>
+        <var-decl name='declare_fields' type-id='a3e90e75' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='896'>
         <var-decl name='request' type-id='09a129cc' visibility='default'/>
@@ -540,13 +730,13 @@
         <var-decl name='stack_frames' type-id='2d379faa' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1984'>
-        <var-decl name='stack_end' type-id='89ea88f5' visibility='default'/>
+        <var-decl name='stack_end' type-id='89ea88f6' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2048'>
-        <var-decl name='frame_symbol' type-id='89ea88f5' visibility='default'/>
+        <var-decl name='frame_symbol' type-id='89ea88f6' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2112'>
-        <var-decl name='frame_perf_symbol' type-id='89ea88f5' visibility='default'/>
+        <var-decl name='frame_perf_symbol' type-id='89ea88f6' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2176'>
         <var-decl name='frame_inlines' type-id='f8109c34' visibility='default'/>
@@ -555,13 +745,19 @@
         <var-decl name='frame_source' type-id='4a44eb24' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2304'>
-        <var-decl name='frame_link_address' type-id='89ea88f6' visibility='default'/>
+        <var-decl name='frame_link_address' type-id='89ea88f5' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2368'>
         <var-decl name='read_code' type-id='6e1b7569' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2432'>
         <var-decl name='frame_perf_source_file' type-id='b4c68ec8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2496'>
+        <var-decl name='extension' type-id='da1e362a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2560'>
+        <var-decl name='sample_addresses' type-id='8df4a835' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_lost_record' size-in-bits='256' is-struct='yes' visibility='default' id='62d898f8'>
@@ -764,6 +960,146 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='data_offset' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_profile_frame' size-in-bits='384' is-struct='yes' visibility='default' id='488938b9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='function' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='label' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='module' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='file' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='line' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='function_line' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_profile_stack' size-in-bits='512' is-struct='yes' visibility='default' id='5a3dcc44'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='comm' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='frames' type-id='a6798dcc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='frame_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='pid' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='tid' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='cpu' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='step' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='samples' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='weight' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_profile_summary' size-in-bits='640' is-struct='yes' visibility='default' id='ea6e3764'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='unit' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='event' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='stack_count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='frame_count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='weight' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='recordings' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='base_weight' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='base_recordings' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='first_step' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='end_step' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='608'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_profiles_api' size-in-bits='640' is-struct='yes' visibility='default' id='f2c0e857'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='create_measure' type-id='dbef3b24' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='add' type-id='481a3f89' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='group_by' type-id='312b285a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='set_step' type-id='312b2859' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='set_default_format' type-id='312b285a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='write' type-id='a3e90e74' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='summary' type-id='72a73539' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='stack' type-id='92d7cecb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='frame' type-id='ecf53d44' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_read_value' size-in-bits='192' is-struct='yes' visibility='default' id='29b0d290'>
@@ -1002,7 +1338,7 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ph_script' size-in-bits='1344' is-struct='yes' visibility='default' id='f5f7b985'>
+    <class-decl name='ph_script' size-in-bits='1408' is-struct='yes' visibility='default' id='f5f7b985'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -1069,6 +1405,9 @@
       <data-member access='public' layout-offset-in-bits='1280'>
         <var-decl name='run' type-id='ebcbf916' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1344'>
+        <var-decl name='finish' type-id='ebcbf916' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='ph_source' size-in-bits='256' is-struct='yes' visibility='default' id='fdd6e3cb'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -1091,6 +1430,73 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='224'>
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_span' size-in-bits='512' is-struct='yes' visibility='default' id='cb1638de'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='begin' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='end' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='duration' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='thread' type-id='7c00d643' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='comm' type-id='89b2325b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='tid' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='stack' type-id='551417d1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='payload' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_spans_api' size-in-bits='576' is-struct='yes' visibility='default' id='802ceaa8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='create' type-id='9456f277' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='begin' type-id='d93350af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='end' type-id='16b89a87' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='find' type-id='16b89a87' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='cancel' type-id='8925f311' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='unfinished' type-id='2137680f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='select_task' type-id='77517a80' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='is_reported' type-id='91e9129f' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_switch_record' size-in-bits='192' is-struct='yes' visibility='default' id='7d582ad2'>
@@ -1137,6 +1543,40 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='368'>
         <var-decl name='binding' type-id='149c6638' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_system_names_api' size-in-bits='320' is-struct='yes' visibility='default' id='db868077'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='syscall_name' type-id='87327689' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='errno_name' type-id='87327689' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='signal_name' type-id='87327689' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='set_architecture' type-id='8e948eda' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ph_task' size-in-bits='128' is-struct='yes' visibility='default' id='e3f1a59b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='index' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='tid' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='comm' type-id='89b2325b' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ph_task_record' size-in-bits='320' is-struct='yes' visibility='default' id='88b6e7a9'>
@@ -1216,7 +1656,7 @@
         <var-decl name='add_handler' type-id='6ccdd5e2' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='field_count' type-id='89ea88f5' visibility='default'/>
+        <var-decl name='field_count' type-id='89ea88f6' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='field_at' type-id='d6967019' visibility='default'/>
@@ -1334,13 +1774,19 @@
       </data-member>
     </class-decl>
     <typedef-decl name='__int32_t' type-id='95e97e5e' id='33f57a65'/>
+    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
     <typedef-decl name='__uint16_t' type-id='f0981eec' id='253c2d2a'/>
     <typedef-decl name='__uint32_t' type-id='f0981eed' id='62f1140c'/>
     <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='ph_aggregate_id' type-id='8f92235e' id='2a83ae7c'/>
+    <typedef-decl name='ph_aggregates_api' type-id='2607d025' id='cef6fa52'/>
     <typedef-decl name='ph_aux_record' type-id='ea0a364c' id='34f7b6bb'/>
     <typedef-decl name='ph_branch' type-id='d721bd16' id='b953ad79'/>
+    <typedef-decl name='ph_cell' type-id='c61473fe' id='a183f149'/>
+    <typedef-decl name='ph_column' type-id='8c29d93c' id='9955459b'/>
     <typedef-decl name='ph_comm_id' type-id='8f92235e' id='89b2325b'/>
     <typedef-decl name='ph_comm_record' type-id='e2880a82' id='6a1fc643'/>
     <typedef-decl name='ph_counter_api' type-id='dbef03a9' id='36a7adf0'/>
@@ -1353,6 +1799,7 @@
     <typedef-decl name='ph_frame_id' type-id='8f92235e' id='889c958a'/>
     <typedef-decl name='ph_host' type-id='cac73850' id='f9094ccb'/>
     <typedef-decl name='ph_lost_record' type-id='62d898f8' id='37a47f25'/>
+    <typedef-decl name='ph_measure_id' type-id='8f92235e' id='72302779'/>
     <typedef-decl name='ph_mmap_record' type-id='901bd3d3' id='9607efb6'/>
     <typedef-decl name='ph_module' type-id='8d426572' id='ae2b8649'/>
     <typedef-decl name='ph_module_id' type-id='8f92235e' id='bbabe2af'/>
@@ -1361,17 +1808,26 @@
     <typedef-decl name='ph_plugin' type-id='b6de9861' id='9479faf6'/>
     <typedef-decl name='ph_processed_event_header' type-id='359fdf27' id='54551dd0'/>
     <typedef-decl name='ph_processed_file_header' type-id='fffdfb73' id='1b62b38a'/>
+    <typedef-decl name='ph_profile_frame' type-id='488938b9' id='13a6ec0c'/>
+    <typedef-decl name='ph_profile_stack' type-id='5a3dcc44' id='ce139a99'/>
+    <typedef-decl name='ph_profile_summary' type-id='ea6e3764' id='e1740f61'/>
+    <typedef-decl name='ph_profiles_api' type-id='f2c0e857' id='86e988cc'/>
     <typedef-decl name='ph_read_value' type-id='29b0d290' id='11d46193'/>
     <typedef-decl name='ph_recording' type-id='56936f55' id='436a15b8'/>
     <typedef-decl name='ph_registers' type-id='ed09c2f4' id='afd6c13d'/>
     <typedef-decl name='ph_sample' type-id='852bd9f4' id='c5f6741b'/>
     <typedef-decl name='ph_script' type-id='f5f7b985' id='cdd87d7e'/>
     <typedef-decl name='ph_source' type-id='fdd6e3cb' id='d4e5c7ec'/>
+    <typedef-decl name='ph_span' type-id='cb1638de' id='4d746415'/>
+    <typedef-decl name='ph_spans_api' type-id='802ceaa8' id='ca669dad'/>
+    <typedef-decl name='ph_spans_id' type-id='9c313c2d' id='d8832c3a'/>
     <typedef-decl name='ph_stack_id' type-id='8f92235e' id='551417d1'/>
     <typedef-decl name='ph_status' type-id='3ff5601b' id='78d4e9b3'/>
     <typedef-decl name='ph_switch_record' type-id='7d582ad2' id='3256a863'/>
     <typedef-decl name='ph_symbol' type-id='53aa00fe' id='bb8f4865'/>
     <typedef-decl name='ph_symbol_id' type-id='8f92235e' id='e4357393'/>
+    <typedef-decl name='ph_system_names_api' type-id='db868077' id='260be188'/>
+    <typedef-decl name='ph_task' type-id='e3f1a59b' id='e12ebe00'/>
     <typedef-decl name='ph_task_record' type-id='88b6e7a9' id='1c906d24'/>
     <typedef-decl name='ph_thread' type-id='39bed4c2' id='9cd3ebd5'/>
     <typedef-decl name='ph_thread_id' type-id='8f92235e' id='7c00d643'/>
@@ -1400,6 +1856,7 @@
     <pointer-type-def type-id='ae5f42b0' size-in-bits='64' id='c6f843fa'/>
     <pointer-type-def type-id='d9e8265e' size-in-bits='64' id='867ecf58'/>
     <pointer-type-def type-id='b066c036' size-in-bits='64' id='fe0fd788'/>
+    <pointer-type-def type-id='94c4387d' size-in-bits='64' id='87327689'/>
     <pointer-type-def type-id='bfcbba6e' size-in-bits='64' id='b4c68ec8'/>
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
@@ -1408,6 +1865,11 @@
     <pointer-type-def type-id='e0bc840b' size-in-bits='64' id='e9c3fff3'/>
     <qualified-type-def type-id='b953ad79' const='yes' id='22c59cc9'/>
     <pointer-type-def type-id='22c59cc9' size-in-bits='64' id='a015f959'/>
+    <qualified-type-def type-id='a183f149' const='yes' id='413469b9'/>
+    <pointer-type-def type-id='413469b9' size-in-bits='64' id='38823269'/>
+    <pointer-type-def type-id='0ec09746' size-in-bits='64' id='411a9368'/>
+    <qualified-type-def type-id='9955459b' const='yes' id='a16841ab'/>
+    <pointer-type-def type-id='a16841ab' size-in-bits='64' id='981f1e13'/>
     <qualified-type-def type-id='6a1fc643' const='yes' id='b45c5733'/>
     <pointer-type-def type-id='b45c5733' size-in-bits='64' id='065d1c5b'/>
     <qualified-type-def type-id='dbef03a9' const='yes' id='977d8d60'/>
@@ -1442,6 +1904,15 @@
     <pointer-type-def type-id='7234d160' size-in-bits='64' id='1325777e'/>
     <qualified-type-def type-id='1b62b38a' const='yes' id='3182a07a'/>
     <pointer-type-def type-id='3182a07a' size-in-bits='64' id='40a25df0'/>
+    <qualified-type-def type-id='13a6ec0c' const='yes' id='f7e751dc'/>
+    <pointer-type-def type-id='f7e751dc' size-in-bits='64' id='37260642'/>
+    <pointer-type-def type-id='78d606da' size-in-bits='64' id='ecf53d44'/>
+    <qualified-type-def type-id='ce139a99' const='yes' id='86ca7f09'/>
+    <pointer-type-def type-id='86ca7f09' size-in-bits='64' id='53c62419'/>
+    <pointer-type-def type-id='e9d33f47' size-in-bits='64' id='92d7cecb'/>
+    <qualified-type-def type-id='e1740f61' const='yes' id='35a02f11'/>
+    <pointer-type-def type-id='35a02f11' size-in-bits='64' id='a62a59e1'/>
+    <pointer-type-def type-id='cf941845' size-in-bits='64' id='72a73539'/>
     <qualified-type-def type-id='11d46193' const='yes' id='7a878d83'/>
     <pointer-type-def type-id='7a878d83' size-in-bits='64' id='8c64010b'/>
     <qualified-type-def type-id='436a15b8' const='yes' id='98877148'/>
@@ -1455,11 +1926,18 @@
     <qualified-type-def type-id='d4e5c7ec' const='yes' id='371ab47c'/>
     <pointer-type-def type-id='371ab47c' size-in-bits='64' id='1509e362'/>
     <pointer-type-def type-id='1e2e891a' size-in-bits='64' id='4a44eb24'/>
+    <qualified-type-def type-id='4d746415' const='yes' id='214044c5'/>
+    <pointer-type-def type-id='214044c5' size-in-bits='64' id='472c843d'/>
+    <pointer-type-def type-id='808363e3' size-in-bits='64' id='2137680f'/>
+    <pointer-type-def type-id='5c7b8fd3' size-in-bits='64' id='16b89a87'/>
     <qualified-type-def type-id='3256a863' const='yes' id='9cf07e33'/>
     <pointer-type-def type-id='9cf07e33' size-in-bits='64' id='2796815b'/>
     <qualified-type-def type-id='bb8f4865' const='yes' id='dc735495'/>
     <pointer-type-def type-id='dc735495' size-in-bits='64' id='c88e68ad'/>
     <pointer-type-def type-id='5d604223' size-in-bits='64' id='dbc048df'/>
+    <qualified-type-def type-id='e12ebe00' const='yes' id='59b05230'/>
+    <pointer-type-def type-id='59b05230' size-in-bits='64' id='4a913eee'/>
+    <pointer-type-def type-id='f74af35e' size-in-bits='64' id='77517a80'/>
     <qualified-type-def type-id='1c906d24' const='yes' id='b6044414'/>
     <pointer-type-def type-id='b6044414' size-in-bits='64' id='c6b76d9a'/>
     <qualified-type-def type-id='9cd3ebd5' const='yes' id='d4d33405'/>
@@ -1480,16 +1958,24 @@
     <pointer-type-def type-id='9c1bf631' size-in-bits='64' id='db046c81'/>
     <qualified-type-def type-id='bbe725e6' const='yes' id='0c4e04d6'/>
     <pointer-type-def type-id='0c4e04d6' size-in-bits='64' id='5ad1d8b4'/>
+    <qualified-type-def type-id='8f92235e' const='yes' id='b9930aae'/>
+    <pointer-type-def type-id='b9930aae' size-in-bits='64' id='a6798dcc'/>
     <qualified-type-def type-id='9c313c2d' const='yes' id='c3b7ba7d'/>
     <pointer-type-def type-id='c3b7ba7d' size-in-bits='64' id='713a56f5'/>
+    <pointer-type-def type-id='84dbbe61' size-in-bits='64' id='8df4a835'/>
     <qualified-type-def type-id='b96825af' const='yes' id='2b61797f'/>
     <pointer-type-def type-id='2b61797f' size-in-bits='64' id='9f7200cf'/>
     <pointer-type-def type-id='6a94a572' size-in-bits='64' id='1f0a24bc'/>
+    <pointer-type-def type-id='b84eee84' size-in-bits='64' id='903bd4ce'/>
     <pointer-type-def type-id='29791aec' size-in-bits='64' id='3235578e'/>
     <pointer-type-def type-id='96ee24a5' size-in-bits='64' id='585e1de9'/>
     <pointer-type-def type-id='6d445d19' size-in-bits='64' id='b3230991'/>
+    <pointer-type-def type-id='2a83ae7c' size-in-bits='64' id='8c15a3eb'/>
+    <pointer-type-def type-id='cef6fa52' size-in-bits='64' id='14b454e5'/>
     <pointer-type-def type-id='34f7b6bb' size-in-bits='64' id='01b1b88a'/>
     <pointer-type-def type-id='b953ad79' size-in-bits='64' id='3a435b3c'/>
+    <pointer-type-def type-id='a183f149' size-in-bits='64' id='7f83d604'/>
+    <pointer-type-def type-id='9955459b' size-in-bits='64' id='467587ea'/>
     <pointer-type-def type-id='89b2325b' size-in-bits='64' id='89479864'/>
     <pointer-type-def type-id='6a1fc643' size-in-bits='64' id='07a2ffc0'/>
     <pointer-type-def type-id='36a7adf0' size-in-bits='64' id='2eaaf2b1'/>
@@ -1503,6 +1989,7 @@
     <pointer-type-def type-id='889c958a' size-in-bits='64' id='85cdf655'/>
     <pointer-type-def type-id='f9094ccb' size-in-bits='64' id='dedaf136'/>
     <pointer-type-def type-id='37a47f25' size-in-bits='64' id='20e6aaae'/>
+    <pointer-type-def type-id='72302779' size-in-bits='64' id='890811c0'/>
     <pointer-type-def type-id='9607efb6' size-in-bits='64' id='22c6b653'/>
     <pointer-type-def type-id='ae2b8649' size-in-bits='64' id='14386680'/>
     <pointer-type-def type-id='bbabe2af' size-in-bits='64' id='fc7d83d8'/>
@@ -1511,17 +1998,26 @@
     <pointer-type-def type-id='9479faf6' size-in-bits='64' id='89042629'/>
     <pointer-type-def type-id='54551dd0' size-in-bits='64' id='e77b704f'/>
     <pointer-type-def type-id='1b62b38a' size-in-bits='64' id='5c709ad3'/>
+    <pointer-type-def type-id='13a6ec0c' size-in-bits='64' id='bf072bb1'/>
+    <pointer-type-def type-id='ce139a99' size-in-bits='64' id='2386d4b2'/>
+    <pointer-type-def type-id='e1740f61' size-in-bits='64' id='817be4f2'/>
+    <pointer-type-def type-id='86e988cc' size-in-bits='64' id='7596a13f'/>
     <pointer-type-def type-id='11d46193' size-in-bits='64' id='67957776'/>
     <pointer-type-def type-id='436a15b8' size-in-bits='64' id='20a5db55'/>
     <pointer-type-def type-id='afd6c13d' size-in-bits='64' id='90dd8582'/>
     <pointer-type-def type-id='c5f6741b' size-in-bits='64' id='e4e62be2'/>
     <pointer-type-def type-id='cdd87d7e' size-in-bits='64' id='d2221195'/>
     <pointer-type-def type-id='d4e5c7ec' size-in-bits='64' id='700fffeb'/>
+    <pointer-type-def type-id='4d746415' size-in-bits='64' id='3eb1fd74'/>
+    <pointer-type-def type-id='ca669dad' size-in-bits='64' id='5a83984e'/>
+    <pointer-type-def type-id='d8832c3a' size-in-bits='64' id='6972e8d5'/>
     <pointer-type-def type-id='551417d1' size-in-bits='64' id='df7f827c'/>
     <pointer-type-def type-id='78d4e9b3' size-in-bits='64' id='eb9ba86e'/>
     <pointer-type-def type-id='3256a863' size-in-bits='64' id='573cf2c0'/>
     <pointer-type-def type-id='bb8f4865' size-in-bits='64' id='60fb9524'/>
     <pointer-type-def type-id='e4357393' size-in-bits='64' id='4baa1fd4'/>
+    <pointer-type-def type-id='260be188' size-in-bits='64' id='2d655c5f'/>
+    <pointer-type-def type-id='e12ebe00' size-in-bits='64' id='c8bea1bb'/>
     <pointer-type-def type-id='1c906d24' size-in-bits='64' id='a5263c21'/>
     <pointer-type-def type-id='9cd3ebd5' size-in-bits='64' id='0dd7e5b0'/>
     <pointer-type-def type-id='7c00d643' size-in-bits='64' id='1064cf48'/>
@@ -1534,8 +2030,11 @@
     <pointer-type-def type-id='c4f5954c' size-in-bits='64' id='6b53637a'/>
     <pointer-type-def type-id='c3d8537e' size-in-bits='64' id='f653cb04'/>
     <pointer-type-def type-id='8aa1511e' size-in-bits='64' id='8096b640'/>
+    <pointer-type-def type-id='a1c7d88c' size-in-bits='64' id='41417dc6'/>
     <pointer-type-def type-id='8cb78a71' size-in-bits='64' id='f7103075'/>
     <pointer-type-def type-id='d601ff53' size-in-bits='64' id='4f054df7'/>
+    <pointer-type-def type-id='80baafea' size-in-bits='64' id='dbef3b24'/>
+    <pointer-type-def type-id='771c5b4b' size-in-bits='64' id='9456f277'/>
     <pointer-type-def type-id='fd1d09a7' size-in-bits='64' id='f6c3831b'/>
     <pointer-type-def type-id='71aef100' size-in-bits='64' id='a658270a'/>
     <pointer-type-def type-id='f78cacd0' size-in-bits='64' id='4cbd6ea2'/>
@@ -1560,31 +2059,47 @@
     <pointer-type-def type-id='7f03699b' size-in-bits='64' id='189c1907'/>
     <pointer-type-def type-id='cdfc1363' size-in-bits='64' id='91e9129f'/>
     <pointer-type-def type-id='83978177' size-in-bits='64' id='17d7cb8b'/>
-    <pointer-type-def type-id='b37efd09' size-in-bits='64' id='89ea88f5'/>
+    <pointer-type-def type-id='b37efd09' size-in-bits='64' id='89ea88f6'/>
     <pointer-type-def type-id='c53d3382' size-in-bits='64' id='09a129cc'/>
+    <pointer-type-def type-id='e13b0e94' size-in-bits='64' id='ba56cb86'/>
     <pointer-type-def type-id='473689cf' size-in-bits='64' id='449337eb'/>
-    <pointer-type-def type-id='b37efd0a' size-in-bits='64' id='89ea88f6'/>
+    <pointer-type-def type-id='b37efd0a' size-in-bits='64' id='89ea88f5'/>
     <pointer-type-def type-id='9011493d' size-in-bits='64' id='6e1b7569'/>
     <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='ee076206' size-in-bits='64' id='953b12f8'/>
     <pointer-type-def type-id='ef9b72ea' size-in-bits='64' id='4cc15184'/>
     <pointer-type-def type-id='aab30210' size-in-bits='64' id='4db82c62'/>
+    <pointer-type-def type-id='6c242b1f' size-in-bits='64' id='1cd715ab'/>
+    <pointer-type-def type-id='cda3f638' size-in-bits='64' id='8e948eda'/>
+    <pointer-type-def type-id='67742c0b' size-in-bits='64' id='bb695157'/>
+    <pointer-type-def type-id='23fce7d7' size-in-bits='64' id='a3e90e74'/>
+    <pointer-type-def type-id='23fce7d8' size-in-bits='64' id='a3e90e73'/>
+    <pointer-type-def type-id='88e9a7cb' size-in-bits='64' id='1b9f0097'/>
+    <pointer-type-def type-id='7f2bcf3d' size-in-bits='64' id='481a3f89'/>
+    <pointer-type-def type-id='bc11235d' size-in-bits='64' id='8925f311'/>
+    <pointer-type-def type-id='307a677b' size-in-bits='64' id='d93350af'/>
+    <pointer-type-def type-id='6475734d' size-in-bits='64' id='312b285a'/>
     <pointer-type-def type-id='acb0f7be' size-in-bits='64' id='20c088b8'/>
-    <pointer-type-def type-id='6475734d' size-in-bits='64' id='312b2859'/>
-    <pointer-type-def type-id='23fce7d7' size-in-bits='64' id='a3e90e73'/>
+    <pointer-type-def type-id='6475734e' size-in-bits='64' id='312b2859'/>
+    <pointer-type-def type-id='23fce7d9' size-in-bits='64' id='a3e90e75'/>
     <pointer-type-def type-id='100802a1' size-in-bits='64' id='bdb134bd'/>
     <pointer-type-def type-id='a3a058b1' size-in-bits='64' id='ddf3d045'/>
     <pointer-type-def type-id='c039af2e' size-in-bits='64' id='debb4ee8'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <pointer-type-def type-id='fb40ba60' size-in-bits='64' id='da1e362a'/>
     <pointer-type-def type-id='d2046c19' size-in-bits='64' id='cf55bb6d'/>
     <class-decl name='ph_counters' is-struct='yes' visibility='default' is-declaration-only='yes' id='fcbc4e4f'/>
     <type-decl name='void' id='48b5725f'/>
     <var-decl name='abi_constants' type-id='49b48d8c' mangled-name='abi_constants' visibility='default' elf-symbol-id='abi_constants'/>
     <var-decl name='abi_initialize_new_script' type-id='4cc15184' mangled-name='abi_initialize_new_script' visibility='default' elf-symbol-id='abi_initialize_new_script'/>
     <var-decl name='abi_perfhost_counter_api' type-id='b4e99e85' mangled-name='abi_perfhost_counter_api' visibility='default' elf-symbol-id='abi_perfhost_counter_api'/>
+    <var-decl name='abi_ph_aggregate_id' type-id='8c15a3eb' mangled-name='abi_ph_aggregate_id' visibility='default' elf-symbol-id='abi_ph_aggregate_id'/>
+    <var-decl name='abi_ph_aggregates_api' type-id='14b454e5' mangled-name='abi_ph_aggregates_api' visibility='default' elf-symbol-id='abi_ph_aggregates_api'/>
     <var-decl name='abi_ph_aux_record' type-id='01b1b88a' mangled-name='abi_ph_aux_record' visibility='default' elf-symbol-id='abi_ph_aux_record'/>
     <var-decl name='abi_ph_branch' type-id='3a435b3c' mangled-name='abi_ph_branch' visibility='default' elf-symbol-id='abi_ph_branch'/>
+    <var-decl name='abi_ph_cell' type-id='7f83d604' mangled-name='abi_ph_cell' visibility='default' elf-symbol-id='abi_ph_cell'/>
+    <var-decl name='abi_ph_column' type-id='467587ea' mangled-name='abi_ph_column' visibility='default' elf-symbol-id='abi_ph_column'/>
     <var-decl name='abi_ph_comm_id' type-id='89479864' mangled-name='abi_ph_comm_id' visibility='default' elf-symbol-id='abi_ph_comm_id'/>
     <var-decl name='abi_ph_comm_record' type-id='07a2ffc0' mangled-name='abi_ph_comm_record' visibility='default' elf-symbol-id='abi_ph_comm_record'/>
     <var-decl name='abi_ph_counter_api' type-id='2eaaf2b1' mangled-name='abi_ph_counter_api' visibility='default' elf-symbol-id='abi_ph_counter_api'/>
@@ -1597,6 +2112,7 @@
     <var-decl name='abi_ph_frame_id' type-id='85cdf655' mangled-name='abi_ph_frame_id' visibility='default' elf-symbol-id='abi_ph_frame_id'/>
     <var-decl name='abi_ph_host' type-id='dedaf136' mangled-name='abi_ph_host' visibility='default' elf-symbol-id='abi_ph_host'/>
     <var-decl name='abi_ph_lost_record' type-id='20e6aaae' mangled-name='abi_ph_lost_record' visibility='default' elf-symbol-id='abi_ph_lost_record'/>
+    <var-decl name='abi_ph_measure_id' type-id='890811c0' mangled-name='abi_ph_measure_id' visibility='default' elf-symbol-id='abi_ph_measure_id'/>
     <var-decl name='abi_ph_mmap_record' type-id='22c6b653' mangled-name='abi_ph_mmap_record' visibility='default' elf-symbol-id='abi_ph_mmap_record'/>
     <var-decl name='abi_ph_module' type-id='14386680' mangled-name='abi_ph_module' visibility='default' elf-symbol-id='abi_ph_module'/>
     <var-decl name='abi_ph_module_id' type-id='fc7d83d8' mangled-name='abi_ph_module_id' visibility='default' elf-symbol-id='abi_ph_module_id'/>
@@ -1605,17 +2121,26 @@
     <var-decl name='abi_ph_plugin' type-id='89042629' mangled-name='abi_ph_plugin' visibility='default' elf-symbol-id='abi_ph_plugin'/>
     <var-decl name='abi_ph_processed_event_header' type-id='e77b704f' mangled-name='abi_ph_processed_event_header' visibility='default' elf-symbol-id='abi_ph_processed_event_header'/>
     <var-decl name='abi_ph_processed_file_header' type-id='5c709ad3' mangled-name='abi_ph_processed_file_header' visibility='default' elf-symbol-id='abi_ph_processed_file_header'/>
+    <var-decl name='abi_ph_profile_frame' type-id='bf072bb1' mangled-name='abi_ph_profile_frame' visibility='default' elf-symbol-id='abi_ph_profile_frame'/>
+    <var-decl name='abi_ph_profile_stack' type-id='2386d4b2' mangled-name='abi_ph_profile_stack' visibility='default' elf-symbol-id='abi_ph_profile_stack'/>
+    <var-decl name='abi_ph_profile_summary' type-id='817be4f2' mangled-name='abi_ph_profile_summary' visibility='default' elf-symbol-id='abi_ph_profile_summary'/>
+    <var-decl name='abi_ph_profiles_api' type-id='7596a13f' mangled-name='abi_ph_profiles_api' visibility='default' elf-symbol-id='abi_ph_profiles_api'/>
     <var-decl name='abi_ph_read_value' type-id='67957776' mangled-name='abi_ph_read_value' visibility='default' elf-symbol-id='abi_ph_read_value'/>
     <var-decl name='abi_ph_recording' type-id='20a5db55' mangled-name='abi_ph_recording' visibility='default' elf-symbol-id='abi_ph_recording'/>
     <var-decl name='abi_ph_registers' type-id='90dd8582' mangled-name='abi_ph_registers' visibility='default' elf-symbol-id='abi_ph_registers'/>
     <var-decl name='abi_ph_sample' type-id='e4e62be2' mangled-name='abi_ph_sample' visibility='default' elf-symbol-id='abi_ph_sample'/>
     <var-decl name='abi_ph_script' type-id='d2221195' mangled-name='abi_ph_script' visibility='default' elf-symbol-id='abi_ph_script'/>
     <var-decl name='abi_ph_source' type-id='700fffeb' mangled-name='abi_ph_source' visibility='default' elf-symbol-id='abi_ph_source'/>
+    <var-decl name='abi_ph_span' type-id='3eb1fd74' mangled-name='abi_ph_span' visibility='default' elf-symbol-id='abi_ph_span'/>
+    <var-decl name='abi_ph_spans_api' type-id='5a83984e' mangled-name='abi_ph_spans_api' visibility='default' elf-symbol-id='abi_ph_spans_api'/>
+    <var-decl name='abi_ph_spans_id' type-id='6972e8d5' mangled-name='abi_ph_spans_id' visibility='default' elf-symbol-id='abi_ph_spans_id'/>
     <var-decl name='abi_ph_stack_id' type-id='df7f827c' mangled-name='abi_ph_stack_id' visibility='default' elf-symbol-id='abi_ph_stack_id'/>
     <var-decl name='abi_ph_status' type-id='eb9ba86e' mangled-name='abi_ph_status' visibility='default' elf-symbol-id='abi_ph_status'/>
     <var-decl name='abi_ph_switch_record' type-id='573cf2c0' mangled-name='abi_ph_switch_record' visibility='default' elf-symbol-id='abi_ph_switch_record'/>
     <var-decl name='abi_ph_symbol' type-id='60fb9524' mangled-name='abi_ph_symbol' visibility='default' elf-symbol-id='abi_ph_symbol'/>
     <var-decl name='abi_ph_symbol_id' type-id='4baa1fd4' mangled-name='abi_ph_symbol_id' visibility='default' elf-symbol-id='abi_ph_symbol_id'/>
+    <var-decl name='abi_ph_system_names_api' type-id='2d655c5f' mangled-name='abi_ph_system_names_api' visibility='default' elf-symbol-id='abi_ph_system_names_api'/>
+    <var-decl name='abi_ph_task' type-id='c8bea1bb' mangled-name='abi_ph_task' visibility='default' elf-symbol-id='abi_ph_task'/>
     <var-decl name='abi_ph_task_record' type-id='a5263c21' mangled-name='abi_ph_task_record' visibility='default' elf-symbol-id='abi_ph_task_record'/>
     <var-decl name='abi_ph_thread' type-id='0dd7e5b0' mangled-name='abi_ph_thread' visibility='default' elf-symbol-id='abi_ph_thread'/>
     <var-decl name='abi_ph_thread_id' type-id='1064cf48' mangled-name='abi_ph_thread_id' visibility='default' elf-symbol-id='abi_ph_thread_id'/>
@@ -1665,6 +2190,11 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='80f4b756'/>
     </function-type>
+    <function-type size-in-bits='64' id='94c4387d'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='80f4b756'/>
+    </function-type>
     <function-type size-in-bits='64' id='bfcbba6e'>
       <parameter type-id='dedaf136'/>
       <parameter type-id='89b2325b'/>
@@ -1673,6 +2203,13 @@
     <function-type size-in-bits='64' id='8c8900e5'>
       <parameter type-id='dedaf136'/>
       <return type-id='13956559'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0ec09746'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='2a83ae7c'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='38823269'/>
     </function-type>
     <function-type size-in-bits='64' id='7b3105e1'>
       <return type-id='c4a56b7f'/>
@@ -1705,6 +2242,20 @@
       <parameter type-id='bbabe2af'/>
       <return type-id='7d881709'/>
     </function-type>
+    <function-type size-in-bits='64' id='78d606da'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='37260642'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e9d33f47'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='53c62419'/>
+    </function-type>
+    <function-type size-in-bits='64' id='cf941845'>
+      <parameter type-id='dedaf136'/>
+      <return type-id='a62a59e1'/>
+    </function-type>
     <function-type size-in-bits='64' id='ffe2d190'>
       <parameter type-id='dedaf136'/>
       <return type-id='7f377d46'/>
@@ -1718,10 +2269,28 @@
       <parameter type-id='889c958a'/>
       <return type-id='1509e362'/>
     </function-type>
+    <function-type size-in-bits='64' id='808363e3'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='d8832c3a'/>
+      <return type-id='472c843d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='5c7b8fd3'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='d8832c3a'/>
+      <parameter type-id='8676ec33'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='472c843d'/>
+    </function-type>
     <function-type size-in-bits='64' id='5d604223'>
       <parameter type-id='dedaf136'/>
       <parameter type-id='e4357393'/>
       <return type-id='c88e68ad'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f74af35e'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='4a913eee'/>
     </function-type>
     <function-type size-in-bits='64' id='ec9eca33'>
       <parameter type-id='dedaf136'/>
@@ -1746,11 +2315,22 @@
       <parameter type-id='8f92235e'/>
       <return type-id='ff3acef9'/>
     </function-type>
+    <function-type size-in-bits='64' id='84dbbe61'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='8676ec33'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='713a56f5'/>
+    </function-type>
     <function-type size-in-bits='64' id='6a94a572'>
       <parameter type-id='dedaf136'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='5d6479ae'/>
       <return type-id='9f7200cf'/>
+    </function-type>
+    <function-type size-in-bits='64' id='b84eee84'>
+      <parameter type-id='5396303a'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='a0eb0f08'/>
     </function-type>
     <function-type size-in-bits='64' id='8aa1511e'>
       <parameter type-id='5396303a'/>
@@ -1903,6 +2483,24 @@
       <parameter type-id='dedaf136'/>
       <return type-id='8f92235e'/>
     </function-type>
+    <function-type size-in-bits='64' id='e13b0e94'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='9c313c2d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a1c7d88c'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='981f1e13'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='2a83ae7c'/>
+    </function-type>
+    <function-type size-in-bits='64' id='80baafea'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='72302779'/>
+    </function-type>
     <function-type size-in-bits='64' id='8cb78a71'>
       <parameter type-id='dedaf136'/>
       <parameter type-id='8676ec33'/>
@@ -1942,6 +2540,12 @@
       <parameter type-id='80f4b756'/>
       <return type-id='8f92235e'/>
     </function-type>
+    <function-type size-in-bits='64' id='771c5b4b'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='d8832c3a'/>
+    </function-type>
     <function-type size-in-bits='64' id='9011493d'>
       <parameter type-id='dedaf136'/>
       <parameter type-id='bbabe2af'/>
@@ -1961,7 +2565,21 @@
       <parameter type-id='28b66447'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='6c242b1f'>
+      <parameter type-id='dedaf136'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='cda3f638'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='6475734d'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='6475734e'>
       <parameter type-id='dedaf136'/>
       <parameter type-id='9c313c2d'/>
       <return type-id='48b5725f'/>
@@ -1972,9 +2590,62 @@
       <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='bc11235d'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='d8832c3a'/>
+      <parameter type-id='8676ec33'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='307a677b'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='d8832c3a'/>
+      <parameter type-id='8676ec33'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='67742c0b'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='2a83ae7c'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='23fce7d7'>
       <parameter type-id='dedaf136'/>
+      <parameter type-id='2a83ae7c'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='23fce7d8'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='2a83ae7c'/>
       <parameter type-id='9c313c2d'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='23fce7d9'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='88e9a7cb'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='2a83ae7c'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='7f2bcf3d'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='72302779'/>
+      <parameter type-id='7c00d643'/>
+      <parameter type-id='89b2325b'/>
+      <parameter type-id='551417d1'/>
       <parameter type-id='9c313c2d'/>
       <return type-id='48b5725f'/>
     </function-type>
@@ -1993,6 +2664,11 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='fb40ba60'>
+      <parameter type-id='dedaf136'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='eaa32e2f'/>
     </function-type>
     <function-type size-in-bits='64' id='d2046c19'>
       <parameter type-id='dedaf136'/>

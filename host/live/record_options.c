@@ -10,7 +10,7 @@
 #include "live/record_arguments.h"
 #include "session/fields.h"
 #include "util/number_list.h"
-#include "util/os/thread.h"
+#include "util/os/cpus.h"
 
 #define STACK_FIELDS (PH_FIELD_CALLCHAIN | PH_FIELD_STACK_USER)
 
@@ -180,7 +180,7 @@ static uint32_t own_frequency(const struct planner *planner)
         return planner->settings->frequency;
     if (!planner->copies_stacks || record_arguments_have(&planner->given, "Fc"))
         return 0;
-    return MAX(MIN(COPYING_FREQUENCY, MOST_COPIES_A_SECOND / usable_cpu_count()), LOWEST_COPYING_FREQUENCY);
+    return MAX(MIN(COPYING_FREQUENCY, MOST_COPIES_A_SECOND / allowed_cpu_count()), LOWEST_COPYING_FREQUENCY);
 }
 
 /* -F and -c thin out tracepoints too, which take no term to undo that. So beside a tracepoint that must be whole, the

@@ -59,6 +59,8 @@ struct module {
     uint64_t code_offset;
     /* Whether a jitdump may describe code in it, as it may in anonymous memory. */
     bool may_hold_jit_code;
+    /* Whether `perf inject --jit` made the file. */
+    bool is_injected;
     /* For a perf map: that of the parent process, which names the code that was compiled before the fork. */
     const struct module *inherited;
     /* For the three kernel kinds: where it was loaded. */

@@ -149,6 +149,7 @@ const struct module *maps_add_user(struct machine *machine, const ph_mmap_record
     /* .NET describes the code that it compiled ahead of time as it does the rest. */
     wanted.may_hold_jit_code =
         wanted.kind == MODULE_ANONYMOUS || starts_with(name, "memfd:") || ends_with(name, ".dll");
+    wanted.is_injected = is_numbered(name, "jitted-", ".so");
     struct module *module = modules_intern(&machine->modules, &wanted);
     struct mapping mapping = {record->start, end_of(record->start, record->length), 0, module};
     if (module_has_file_offsets(module))
@@ -157,7 +158,7 @@ const struct module *maps_add_user(struct machine *machine, const ph_mmap_record
         note_code(process, module, record, &mapping);
     maps_change(machine, &process->space, mapping);
     /* What `perf inject --jit` made must outlast a later mapping of the memory around it. */
-    if (is_numbered(name, "jitted-", ".so"))
+    if (module->is_injected)
         machine_jit_code(machine, record->pid, mapping);
     return module;
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "util/memory.h"
+#include "util/os/cpus.h"
 #include "util/os/files.h"
 #include "util/os/thread.h"
 

@@ -5,6 +5,7 @@
 #include "filter/filter.h"
 #include "output/output.h"
 #include "run/state_file.h"
+#include "util/os/cpus.h"
 #include "util/os/files.h"
 #include "util/os/progress.h"
 #include "util/os/thread.h"

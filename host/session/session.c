@@ -16,7 +16,8 @@ struct session *session_new(const struct settings *settings, struct binary_cache
     session->symbolizer = symbolizer_new(binary_cache, session->recording);
     session->frames = frames_new(session->machine, session->symbolizer, settings->symbols.demangle);
     session->stacks = stacks_new(session->machine, session->symbolizer, session->frames, stack_options);
-    session->stack_queue = stack_queue_new(session->stacks, session->symbolizer, binary_cache_background(binary_cache));
+    session->background = binary_cache_background(binary_cache);
+    session->stack_queue = stack_queue_new(session->stacks, session->symbolizer, session->background);
     session->tracing = tracing_new(session->recording);
     session->record_is_kept = true;
     return session;

@@ -16,6 +16,7 @@ struct session {
     struct frames *frames;
     struct stacks *stacks;
     struct stack_queue *stack_queue;
+    struct background *background;
     struct tracing *tracing;
     /* NULL when the user gave none. */
     struct filter *filter;

@@ -104,8 +104,9 @@ static inline struct frame_key read_address(struct stacks *stacks, const struct 
     const struct mapping *mapping = reading->mapping;
     if (!mapping || address < mapping->start || address >= mapping->end || space->jit_code)
         mapping = reading->mode == PH_MODE_HYPERVISOR ? NULL : find_mapping(stacks, space, address);
-    const struct frame_key key = frame_key_of(mapping, reading->mode, mapping || unmapped == UNMAPPED_KEPT ? address : 0,
-                                              reading->flags | reading->added_flags);
+    const struct frame_key key =
+        frame_key_of(mapping, reading->mode, mapping || unmapped == UNMAPPED_KEPT ? address : 0,
+                     reading->flags | reading->added_flags);
     *reading = (struct reading){reading->mode, reading->flags | PH_FRAME_RETURN, .mapping = mapping};
     return key;
 }

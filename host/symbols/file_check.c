@@ -164,7 +164,7 @@ static char *doubt_without_id(const struct provider *provider, const char *path,
     if (around->binary_cache->options.symfs && !module->shares_path)
         return NULL;
     /* `perf inject --jit` writes these after the recording, and makes up their generation. */
-    if (starts_with(base_name(module->file), "jitted-") && inode.number.inode == module->identity.inode)
+    if (module->is_injected && inode.number.inode == module->identity.inode)
         return NULL;
     if (match == INODE_REPLACED || (match != INODE_SAME && strcmp(recorded_path, module->file) != 0))
         return must_format("%s has been replaced since it was mapped", path);

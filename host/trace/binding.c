@@ -76,6 +76,18 @@ static struct error *misfit(const ph_trace_parameter *parameter, const struct fi
     return error_failed("%s", message);
 }
 
+/* Returns whether the parameter has a short cut. Only the fields that all events share end within the first word. */
+static bool find_short_cut(struct bound_parameter *parameter)
+{
+    const struct field *field = parameter->field;
+    if (!field || parameter->type > PH_TYPE_UINT64 || field->offset + field->size < sizeof(uint64_t))
+        return false;
+    parameter->word_offset = field->offset + field->size - sizeof(uint64_t);
+    parameter->other_bits = (uint8_t)(64 - 8 * field->size);
+    parameter->is_signed = field->is_signed;
+    return true;
+}
+
 struct error *binding_make(struct binding *binding, const ph_trace_handler *handler, const struct format *format,
                            struct arena *arena)
 {
@@ -85,6 +97,7 @@ struct error *binding_make(struct binding *binding, const ph_trace_handler *hand
         .parameters = arena_allocate(arena, count * sizeof *binding->parameters),
         .parameter_count = count,
         .direct = ARGUMENTS_ARE_WORDS && count <= MOST_WORDS,
+        .takes_few_integers = ARGUMENTS_ARE_WORDS && count <= FEW_WORDS && !format->swapped,
     };
     ffi_type **passed_as = arena_allocate(arena, (LEADING_ARGUMENTS + count) * sizeof(ffi_type *));
     for (uint32_t at = 0; at < LEADING_ARGUMENTS; at++)
@@ -96,6 +109,7 @@ struct error *binding_make(struct binding *binding, const ph_trace_handler *hand
         if (field ? !fits(parameter->type, field) : !(parameter->flags & PH_TRACE_OPTIONAL))
             return misfit(parameter, field, format);
         binding->parameters[at] = (struct bound_parameter){field, parameter->type};
+        binding->takes_few_integers &= find_short_cut(&binding->parameters[at]);
         binding->needed_size = MAX(binding->needed_size, field ? field->offset + field->size : 0);
         passed_as[LEADING_ARGUMENTS + at] = types[parameter->type].passed_as;
     }
@@ -137,14 +151,24 @@ static ph_status call_through_libffi(struct binding *binding, void *state, const
     return (ph_status)status;
 }
 
-CALLS_THROUGH_ANOTHER_TYPE
-ph_status binding_call(struct binding *binding, void *state, const ph_sample *sample, ph_host *host,
-                       const struct payload *payload, struct scratch *scratch)
-{
-    typedef uint64_t word;
-    typedef ph_status takes_few(void *, const ph_sample *, ph_host *, word, word, word);
-    typedef ph_status takes_most(void *, const ph_sample *, ph_host *, word, word, word, word, word, word, word, word);
+typedef uint64_t word;
+typedef ph_status takes_few(void *, const ph_sample *, ph_host *, word, word, word);
+typedef ph_status takes_most(void *, const ph_sample *, ph_host *, word, word, word, word, word, word, word, word);
 
+static inline word short_cut(const struct binding *binding, uint32_t at, const struct payload *payload)
+{
+    if (at >= binding->parameter_count)
+        return 0;
+    const struct bound_parameter *parameter = &binding->parameters[at];
+    word bits;
+    memcpy(&bits, payload->data + parameter->word_offset, sizeof bits);
+    return parameter->is_signed ? (word)((int64_t)bits >> parameter->other_bits) : bits >> parameter->other_bits;
+}
+
+CALLS_THROUGH_ANOTHER_TYPE __attribute__((noinline)) static ph_status
+call_with_any_fields(struct binding *binding, void *state, const ph_sample *sample, ph_host *host,
+                     const struct payload *payload, struct scratch *scratch)
+{
     word words[MAX_HANDLER_PARAMETERS];
     memset(words, 0, MOST_WORDS * sizeof *words);
     for (uint32_t at = 0; at < binding->parameter_count; at++)
@@ -156,4 +180,14 @@ ph_status binding_call(struct binding *binding, void *state, const ph_sample *sa
         return ((takes_few *)binding->function)(state, sample, host, words[0], words[1], words[2]);
     return ((takes_most *)binding->function)(state, sample, host, words[0], words[1], words[2], words[3], words[4],
                                              words[5], words[6], words[7]);
+}
+
+CALLS_THROUGH_ANOTHER_TYPE
+ph_status binding_call(struct binding *binding, void *state, const ph_sample *sample, ph_host *host,
+                       const struct payload *payload, struct scratch *scratch)
+{
+    if (!binding->takes_few_integers || payload->size < binding->needed_size)
+        return call_with_any_fields(binding, state, sample, host, payload, scratch);
+    return ((takes_few *)binding->function)(state, sample, host, short_cut(binding, 0, payload),
+                                            short_cut(binding, 1, payload), short_cut(binding, 2, payload));
 }

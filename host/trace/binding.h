@@ -13,6 +13,10 @@ struct bound_parameter {
     /* NULL for an optional one that the format lacks. */
     const struct field *field;
     uint32_t type;
+    /* For a short cut: where the word that ends with the field starts, and how many bits of it are not the field's. */
+    uint32_t word_offset;
+    uint8_t other_bits;
+    bool is_signed;
 };
 
 struct binding {
@@ -23,6 +27,8 @@ struct binding {
     uint32_t needed_size;
     /* Whether the call can do without libffi. */
     bool direct;
+    /* Whether it takes a few integers, and all can be read by the short cut. */
+    bool takes_few_integers;
     ffi_cif signature;
 };
 

@@ -107,12 +107,16 @@ static uint64_t make_text_key(ph_host *host, const char *text)
 }
 
 /* A number means a call only together with its process. Those that stay numbers are later named as native ones. */
-static __attribute__((noinline)) void name_calls_now(struct toolkit *toolkit, const struct aggregate *aggregate,
-                                                     uint64_t *key)
+static __attribute__((noinline)) struct row *row_for_named_calls(struct toolkit *toolkit, struct aggregate *aggregate,
+                                                                 const uint64_t *inputs)
 {
-    for (uint32_t part = 0; part < aggregate->columns.key_count; part++)
+    uint64_t key[PH_MAX_COLUMNS];
+    for (uint32_t part = 0; part < aggregate->columns.key_count; part++) {
+        key[part] = inputs[aggregate->columns.keys[part].input];
         if (aggregate->syscall_parts >> part & 1 && !is_text_key(key[part]) && key[part] != PH_NO_VALUE)
             key[part] = syscall_key(toolkit, (int64_t)key[part]);
+    }
+    return rows_find(&aggregate->rows, key, aggregate->columns.key_count);
 }
 
 /* `key_count` is a constant for the usual keys, which unrolls the loops. */
@@ -120,10 +124,11 @@ static inline __attribute__((always_inline)) struct row *row_for(struct toolkit 
                                                                  const uint64_t *inputs, uint32_t key_count)
 {
     uint64_t key[PH_MAX_COLUMNS];
+    if (UNLIKELY(toolkit->session->machine->has_32_bit_process) && aggregate->syscall_parts)
+        return row_for_named_calls(toolkit, aggregate, inputs);
+#pragma GCC unroll 3
     for (uint32_t part = 0; part < key_count; part++)
         key[part] = inputs[aggregate->columns.keys[part].input];
-    if (UNLIKELY(toolkit->session->machine->has_32_bit_process) && aggregate->syscall_parts)
-        name_calls_now(toolkit, aggregate, key);
     return rows_find(&aggregate->rows, key, key_count);
 }
 

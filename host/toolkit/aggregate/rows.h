@@ -56,11 +56,13 @@ static inline __attribute__((always_inline)) struct row *rows_find(struct rows *
                                                                    uint32_t key_count)
 {
     uint64_t hash = 0;
+#pragma GCC unroll 3
     for (uint32_t part = 0; part < key_count; part++)
         hash ^= hash_pair(key[part], part);
     EACH_CANDIDATE(index, &rows->index, hash) {
         struct row *row = row_at(rows, index);
         uint64_t difference = 0;
+#pragma GCC unroll 3
         for (uint32_t part = 0; part < key_count; part++)
             difference |= row->key[part] ^ key[part];
         if (LIKELY(!difference))

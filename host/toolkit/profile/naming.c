@@ -112,6 +112,8 @@ void name_expected_frames(struct naming *naming)
                 (struct keyed){(uint64_t)frame->module << ADDRESS_BITS | frame->address % (1ULL << ADDRESS_BITS), id};
     }
     sort_by_key(order, count);
+    /* Better to help than to wait for the one job that the first frame needs. */
+    background_drain(naming->session->background);
     (void)ARRAY_REACH(&naming->of_frame, naming->is_expected.count);
     for (size_t at = 0; at < count; at++) {
         if (at + AHEAD < count) {

@@ -112,7 +112,8 @@ static inline uint64_t hash_of_cost(struct cost cost)
 static inline void costs_prefetch(const struct costs *costs, struct cost cost)
 {
     if (costs->index.slots)
-        __builtin_prefetch(costs->list.items + costs->index.slots[hash_of_cost(cost) & costs->index.mask].occupant - 1, 1);
+        __builtin_prefetch(costs->list.items + costs->index.slots[hash_of_cost(cost) & costs->index.mask].occupant - 1,
+                           1);
 }
 
 /* For one whose labels and stack are new. */

@@ -3,6 +3,7 @@
 #include <sys/queue.h>
 
 #include "util/memory.h"
+#include "util/os/cpus.h"
 #include "util/os/thread.h"
 
 struct job {
@@ -37,8 +38,7 @@ struct background {
 struct background *background_new(void)
 {
     struct background *background = NEW(struct background);
-    const unsigned cpus = usable_cpu_count();
-    background->max_threads = cpus - 1;
+    background->max_threads = usable_cpu_count() - 1;
     pthread_mutex_init(&background->lock, NULL);
     pthread_cond_init(&background->has_work, NULL);
     pthread_cond_init(&background->part_finished, NULL);

@@ -7,7 +7,7 @@
 
 struct background;
 
-/* Threads start with the first jobs: at most one for each usable CPU, and none if there is only one CPU. */
+/* Threads start with the first jobs: at most one for each usable CPU besides the caller's. */
 struct background *background_new(void);
 /* Drops the jobs that wait, and waits for those that run. */
 void background_free(struct background *background);

@@ -1,8 +1,6 @@
 #include "util/os/thread.h"
 
-#include <sched.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "util/memory.h"
 
@@ -23,12 +21,4 @@ bool thread_start(pthread_t *thread, size_t stack_size, void *(*function)(void *
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;
-}
-
-unsigned usable_cpu_count(void)
-{
-    cpu_set_t usable;
-    const long count =
-        sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : sysconf(_SC_NPROCESSORS_ONLN);
-    return (unsigned)MAX(count, 1);
 }

@@ -11,7 +11,4 @@ enum { HELPER_STACK_SIZE = 512 << 10, PLUGIN_STACK_SIZE = 8 << 20 };
 /* The thread leaves interrupts and the like to the main thread. False when it cannot be started. */
 bool thread_start(pthread_t *thread, size_t stack_size, void *(*function)(void *), void *argument);
 
-/* How many CPUs this process may use. */
-unsigned usable_cpu_count(void);
-
 #endif

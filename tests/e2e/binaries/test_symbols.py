@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import symbol_support
-from support import FIXTURES, assert_same, compile_c, need, run
+from support import FIXTURES, assert_same, compile_c, need, perf_version, run
 from symbol_support import (
     UNKNOWN,
     address_of,
@@ -129,8 +129,9 @@ def test_rust_names_are_perfs(probe, scheme):
     path = sampling("app", spread("app")).write()
     ours = probe(path)
     assert any(name.startswith(("core::", "<core::")) for name in ours.names)
-    # Some builds of perf demangle few of the names in a new standard library.
-    assert_perfs_names("app", spread("app"), ours.right, perf_names(path), share=0.01)
+    # perf 6.12 demangles few of the names in a new standard library.
+    share = 0.01 if perf_version() == (6, 12) else 1 / 3
+    assert_perfs_names("app", spread("app"), ours.right, perf_names(path), share)
 
 
 @pytest.mark.parametrize("layout", [layout for layout in LAYOUTS if layout != "static"])

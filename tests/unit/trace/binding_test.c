@@ -51,6 +51,33 @@ TEST(the_shortcut_and_libffi_pass_the_same_values_in_both_byte_orders)
     assert_int_equal(calls, 4);
 }
 
+static ph_status takes_two(void *calls, const ph_sample *sample, ph_host *host, int64_t medium, uint64_t large)
+{
+    assert_true(medium == -3 && large == 5);
+    ++*(int *)calls;
+    return PH_CONTINUE;
+}
+
+TEST(a_few_integers_keep_their_signs_in_both_byte_orders)
+{
+    static const ph_trace_parameter parameters[] = {{"medium", PH_TYPE_INT64, 0}, {"large", PH_TYPE_UINT64, 0}};
+    const ph_trace_handler handler = {
+        .function = (void (*)(void))takes_two, .parameters = parameters, .parameter_count = LENGTH_OF(parameters)};
+    AUTO_FREE char *text = format_text("\"\"");
+    int calls = 0;
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        uint8_t bytes[PAYLOAD_SIZE];
+        fill_payload(bytes, big_endian);
+        struct format *format = parse_text(text, big_endian);
+        struct binding binding;
+        assert_no_error(binding_make(&binding, &handler, format, &format->arena));
+        assert_int_equal(binding.takes_few_integers, !big_endian);
+        binding_call(&binding, &calls, NULL, NULL, &(struct payload){bytes, sizeof bytes, format->swapped}, NULL);
+        format_free(format);
+    }
+    assert_int_equal(calls, 2);
+}
+
 static struct error *bind_one(const char *name, uint32_t type)
 {
     struct format *format = format_with("\"\"");
@@ -91,5 +118,6 @@ TEST(values_stay_valid_when_the_usual_scratch_memory_is_full)
 }
 
 RUN_TESTS(cmocka_unit_test(the_shortcut_and_libffi_pass_the_same_values_in_both_byte_orders),
+          cmocka_unit_test(a_few_integers_keep_their_signs_in_both_byte_orders),
           cmocka_unit_test(a_type_fits_when_it_holds_every_value),
           cmocka_unit_test(values_stay_valid_when_the_usual_scratch_memory_is_full))

@@ -6,7 +6,8 @@
 
 #include "util/cursor.h"
 
-enum { BLOCK_SIZE = 1 << 20 };
+/* Giving up a window's pages interrupts every other thread, so windows are larger. */
+enum { BLOCK_SIZE = 1 << 20, WINDOW_SIZE = 4 << 20 };
 
 struct block {
     atomic_uint users;

@@ -105,7 +105,7 @@ static const record_header *place_record(struct scanner *scanner, const struct s
         if (!scanner->window || stream->at >= scanner->window->data + scanner->window->size) {
             block_release(scanner->window);
             scanner->window =
-                block_window(scanner->pool, (struct bytes){stream->at, MIN(stream_at_hand(stream), BLOCK_SIZE)});
+                block_window(scanner->pool, (struct bytes){stream->at, MIN(stream_at_hand(stream), WINDOW_SIZE)});
         }
         *block = scanner->window;
         return (const record_header *)stream->at;

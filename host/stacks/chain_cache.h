@@ -12,22 +12,28 @@ struct chain_slot {
     uint32_t occupant;
 };
 
-/* Zero is the empty cache. It forgets everything when it is full, which bounds its memory. */
+/* Zero is the empty cache. When it is full it grows, but forgets everything if it is at its limit or is seldom hit. */
 struct chain_cache {
     struct chain_slot *slots;
     size_t mask;
     size_t count;
+    /* Since it was last full. */
+    size_t hits;
 };
 
 /* NO_ID for a chain that it does not have. */
-static inline uint32_t chain_cache_get(const struct chain_cache *cache, __uint128_t hash)
+static inline uint32_t chain_cache_get(struct chain_cache *cache, __uint128_t hash)
 {
     if (!cache->slots)
         return NO_ID;
     for (size_t at = (size_t)hash;; at++) {
         const struct chain_slot *slot = &cache->slots[at & cache->mask];
-        if ((slot->low == (uint64_t)hash && slot->high == (uint32_t)(hash >> 64)) || !slot->occupant)
+        if (!slot->occupant)
+            return NO_ID;
+        if (slot->low == (uint64_t)hash && slot->high == (uint32_t)(hash >> 64)) {
+            cache->hits++;
             return slot->occupant - 1;
+        }
     }
 }
 

@@ -43,7 +43,8 @@ static bool is_same_file(const struct file_identity *a, const struct file_identi
 
 static void share_path(struct modules *modules, struct module *module)
 {
-    modules->shared_paths += !module->shares_path;
+    if (!module->shares_path && modules->before_sharing)
+        modules->before_sharing(modules->sharing_context);
     module->shares_path = true;
     if (module->has_listed_id)
         module->view.build_id_size = 0;

@@ -78,8 +78,9 @@ struct modules {
     struct hash_index index;
     /* From the hash of a path to the latest module there that has an identity. */
     struct number_map latest_at_path;
-    /* How many modules have come to share their path. */
-    size_t shared_paths;
+    /* If set, it is called before a module comes to share its path, which may cost it its file. */
+    void (*before_sharing)(void *context);
+    void *sharing_context;
     /* The kernel itself, once it has been mapped. */
     const struct module *kernel;
     struct arena arena;

@@ -32,6 +32,8 @@ static void begin_plugin(struct run *run, struct instance *instance)
 /* A live run's buffer may never fill, so this is where its plugins learn that their reader is gone. */
 static void flush_round(struct run *run)
 {
+    /* A sample's files are opened when its stack is found, and may soon be gone. */
+    stack_queue_flush(run->session->stack_queue);
     run_flush_outputs(run);
     EACH_INSTANCE(instance, run) {
         if (instance->phase != INSTANCE_RUNNING || !instance->output->failure)

@@ -54,18 +54,7 @@ struct stack_queue {
     ARRAY(struct waiting_copy) copies;
     atomic_size_t copies_taken;
     ARRAY(struct lane *) lanes;
-    /* The table of modules' count when the lanes were made. */
-    size_t shared_paths;
 };
-
-struct stack_queue *stack_queue_new(struct stacks *stacks, struct symbolizer *symbolizer, struct background *background)
-{
-    struct stack_queue *queue = NEW(struct stack_queue);
-    queue->stacks = stacks;
-    queue->symbolizer = symbolizer;
-    queue->background = background;
-    return queue;
-}
 
 static void free_lanes(struct stack_queue *queue)
 {
@@ -74,6 +63,24 @@ static void free_lanes(struct stack_queue *queue)
         chain_finder_free(&lane->finder);
         free(lane->words.items);
     }
+}
+
+/* The samples so far are unwound by the module's old rules, which no lane may then remember. */
+static void end_old_rules(void *queue)
+{
+    stack_queue_flush(queue);
+    free_lanes(queue);
+}
+
+struct stack_queue *stack_queue_new(struct stacks *stacks, struct symbolizer *symbolizer, struct background *background)
+{
+    struct stack_queue *queue = NEW(struct stack_queue);
+    queue->stacks = stacks;
+    queue->symbolizer = symbolizer;
+    queue->background = background;
+    stacks->machine->modules.before_sharing = end_old_rules;
+    stacks->machine->modules.sharing_context = queue;
+    return queue;
 }
 
 void stack_queue_free(struct stack_queue *queue)
@@ -159,10 +166,6 @@ static void run_lane(void *argument, size_t index)
 static void unwind_copies(struct stack_queue *queue)
 {
     const struct stacks *stacks = queue->stacks;
-    /* A second file at a module's path can change the module's rules. No lane may then remember the old ones. */
-    if (queue->shared_paths != stacks->machine->modules.shared_paths)
-        free_lanes(queue);
-    queue->shared_paths = stacks->machine->modules.shared_paths;
     const size_t lanes =
         MIN(background_spare_cpus(queue->background), queue->copies.count / FEWEST_COPIES_FOR_A_WORKER) + 1;
     while (queue->lanes.count < lanes) {

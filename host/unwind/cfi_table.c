@@ -74,7 +74,10 @@ static bool read_entry(const struct cfi_table *table, const Dwarf_FDE *fde, stru
 {
     Dwarf_CFI_Entry owner;
     Dwarf_Off next;
-    if (read_framed(table, fde->CIE_pointer, &next, &owner) != 0 || !dwarf_cfi_cie_p(&owner))
+    /* Each FDE reads its CIE again, so a long one would make a scan quadratic. */
+    struct cfi_table near = *table;
+    near.section.bytes.size = MIN(near.section.bytes.size, fde->CIE_pointer + MAX_CIE_SIZE);
+    if (read_framed(&near, fde->CIE_pointer, &next, &owner) != 0 || !dwarf_cfi_cie_p(&owner))
         return false;
     const Dwarf_CIE *cie = &owner.cie;
     *entry = (struct cfi_entry){

@@ -8,6 +8,8 @@
 #include "util/cursor.h"
 #include "util/sort.h"
 
+enum { MAX_CIE_SIZE = 4096 };
+
 /* Bytes in this machine's order, and the link address of the first. */
 struct placed_bytes {
     struct bytes bytes;

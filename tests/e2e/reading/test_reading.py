@@ -3,7 +3,9 @@
 import os
 import shutil
 import struct
+import subprocess
 from pathlib import Path
+from subprocess import PIPE
 
 import perfdata as pd
 import pytest
@@ -164,6 +166,21 @@ def test_a_deferred_sample_keeps_its_place_among_the_records(trail):
     r.sample(1, callchain=[pd.USER, 0x1002])
     r.write()
     assert [line.split()[-1] for line in samples(trail("--stacks"))] == ["old+1", "[unknown]+2000", "new+2"]
+
+
+def test_a_chain_that_comes_past_the_limit_is_given_up_and_counted():
+    r = pd.Recording(pd.Event(fields=pd.USUAL | pd.CALLCHAIN | pd.RAW))
+    r.sample(1, callchain=[pd.USER_DEFERRED, 5])
+    r.sample(2, raw=bytes(1 << 15))
+    r.round()
+    filler = b"".join(r.records[1:])
+    r.records[1:] = []
+    with subprocess.Popen([PERFHOST, "count", "-i", "-"], stdin=PIPE, stdout=PIPE, stderr=PIPE) as counting:
+        counting.stdin.write(r.pipe_layout())
+        for _ in range(17000):
+            counting.stdin.write(filler)
+        output, notes = counting.communicate(timeout=300)
+    assert output.split()[0] == b"17001" and b"1 deferred call chain did not come within 512 MiB" in notes
 
 
 def test_a_deferred_sample_keeps_the_name_that_its_thread_had(trail):

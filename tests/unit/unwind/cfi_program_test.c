@@ -171,12 +171,37 @@ TEST(damaged_instructions_give_no_rule)
     assert_false(rule_of(INSTRUCTIONS(DW_CFA_def_cfa_expression, 0xff, 0x7f), 0, &rule));
 }
 
+/* How many functions a table has whose one CIE has that size. */
+static size_t functions_with_cie_of(uint32_t size)
+{
+    const uint32_t cie[] = {size - sizeof size, UINT32_MAX};
+    const uint8_t version_to_return_register[] = {1, 0, 1, 1, RIP};
+    const struct {
+        uint32_t length, cie_offset;
+        uint64_t start, size;
+    } fde = {sizeof fde - sizeof fde.length, 0, CODE, 100};
+    AUTO_FREE uint8_t *section = must_allocate(size + sizeof fde, 1);
+    memcpy(mempcpy(section, cie, sizeof cie), version_to_return_register, sizeof version_to_return_register);
+    memcpy(section + size, &fde, sizeof fde);
+    struct cfi_table table = {{{section, size + sizeof fde}, 0}, false, sizeof(uint64_t)};
+    cfi_table_open(&table, (struct placed_bytes){0});
+    cfi_table_free(&table);
+    return table.scanned.count;
+}
+
+TEST(a_cie_past_the_limit_is_not_read)
+{
+    assert_int_equal(functions_with_cie_of(MAX_CIE_SIZE), 1);
+    assert_int_equal(functions_with_cie_of(MAX_CIE_SIZE + 8), 0);
+}
+
 int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(real_files_have_the_rules_that_libdw_finds),
                                        cmocka_unit_test(a_row_holds_from_its_address_until_the_next),
                                        cmocka_unit_test(a_register_that_no_sample_has_is_passed_over),
-                                       cmocka_unit_test(damaged_instructions_give_no_rule)};
+                                       cmocka_unit_test(damaged_instructions_give_no_rule),
+                                       cmocka_unit_test(a_cie_past_the_limit_is_not_read)};
     named_files = arguments + 1;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

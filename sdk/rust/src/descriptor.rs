@@ -11,8 +11,8 @@ use crate::handlers::{AddHandlers, Handlers};
 use crate::sys::{self, ph_host, ph_option, ph_plugin, ph_script, ph_status};
 use crate::{Merge, Plugin, Run};
 
-/// Makes a [`Plugin`] the plugin of this `cdylib`, with its [`Merge`], [`Run`] and [`handlers!`](crate::handlers) if it
-/// has them. Use it once.
+/// Makes a [`Plugin`] the plugin of this `cdylib`, with its [`Merge`], [`Run`] and [`handlers!`](macro@crate::handlers)
+/// if it has them. Use it once.
 #[macro_export]
 macro_rules! export {
     ($Plugin:ty) => {

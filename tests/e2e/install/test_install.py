@@ -66,6 +66,28 @@ def test_no_installed_text_or_link_points_into_the_checkout(tree):
     assert run("grep", "-rIlF", ROOT, tree, status=1).stdout == ""
 
 
+def test_the_installed_manual_names_only_what_is_installed(tree):
+    for page in tree.rglob("*.md"):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+    for page in [*tree.rglob("*.md"), tree / "share/man/man1/perfhost.1"]:
+        for path in re.findall(r"(?:[` ]|/usr/)((?:share|include|lib)/[\w./-]*\w)", page.read_text()):
+            assert "perfhost" not in path or (tree / path).exists(), (page, path)
+
+
+def test_the_tutorial_has_a_recording_for_a_reader_who_may_not_record(tree):
+    tutorial = (tree / "share/doc/perfhost/docs/tutorial.md").read_text()
+    commands = re.search(r"^\$ cp .*?(?=^```)", tutorial, re.M | re.S)[0].replace("$ ", "").replace("/usr/", '"$0"/')
+    done = run("bash", "-ec", commands, tree, env={**os.environ, "PATH": f"{tree}/bin:{os.environ['PATH']}"})
+    assert "answer_queries" in done.stdout and done.stderr == ""
+
+
+def test_cargo_doc_gives_no_warning_in_a_new_project(tree):
+    need("cargo", "rustdoc")
+    run(tree / "bin/perfhost", "new", "mine", "--lang", "rust")
+    assert "warning" not in run("cargo", "doc", "--offline", cwd="mine").stderr
+
+
 def test_pkg_config_finds_the_sdk(tree):
     shutil.copytree(tree / "share/perfhost/templates/c", "template")
     run("make", "-C", "template", env={**os.environ, "PKG_CONFIG_PATH": str(tree / "lib/pkgconfig")})
@@ -129,6 +151,16 @@ def test_completion_offers_the_real_plugins_options_and_choices(tree, shell, ask
     assert offers("collapse", "--weight", "") == {"auto", "samples", "period", "wall"}
     assert offers("new", "x", "--") == {"--lang", "--from", "--example"}
     assert offers("new", "x", "--lang", "r") == {"rust"}
+
+
+def test_in_bash_a_plugin_name_does_not_hide_a_file_that_starts_alike(tree):
+    for name in ("hottest.c", "hot.txt"):
+        Path(name).touch()
+    Path("hotel").mkdir()
+    for before in ("--plugin", "check"):
+        offers = bash_offers(tree, [tree / "bin/perfhost", before, "hot"])
+        assert set(offers.split()) == {"hot-branches", "hottest.c", "hotel"}
+    assert bash_offers(tree, [tree / "bin/perfhost", "new", "x", "--example", "hot"]) == "hot-branches\n"
 
 
 @pytest.fixture(scope="module")

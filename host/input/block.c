@@ -62,7 +62,7 @@ static void advise_pages(const struct block *block, int advice)
     madvise((void *)start, (((uintptr_t)block->data + block->size) & ~page_mask) - start, advice);
 }
 
-static void collect_released(struct block_pool *pool)
+void block_pool_collect(struct block_pool *pool)
 {
     for (struct block *block = atomic_exchange(&pool->released, NULL), *next; block; block = next) {
         next = block->next_unused;
@@ -106,7 +106,7 @@ static void add_extent(struct block_pool *pool)
 
 static struct block *reuse_or_make(struct block_pool *pool, struct block **unused)
 {
-    collect_released(pool);
+    block_pool_collect(pool);
     struct block *block = *unused ? *unused : ARENA_NEW(&pool->blocks, struct block);
     *unused = block->next_unused;
     block->pool = pool;

@@ -24,6 +24,9 @@ struct block {
 struct block_pool *block_pool_new(size_t memory_budget);
 /* It frees every block, in use or not. */
 void block_pool_free(struct block_pool *pool);
+/* Gives up the pages of the windows that have no users. Taking a block does that too. Only for the thread that takes.
+ */
+void block_pool_collect(struct block_pool *pool);
 
 /* Each of these returns a block with one user. */
 struct block *block_take(struct block_pool *pool);

@@ -141,6 +141,8 @@ void reader_stop(struct reader *reader)
         segment_release(&reader->batch->segments[reader->taken_from_batch++]);
     if (reader->ahead)
         read_ahead_stop(reader->ahead);
+    if (reader->scanner)
+        scanner_trim(reader->scanner);
     reader->ahead = NULL;
     reader->batch = NULL;
     reader->ended = true;

@@ -63,6 +63,11 @@ void scanner_free(struct scanner *scanner)
     free(scanner);
 }
 
+void scanner_trim(struct scanner *scanner)
+{
+    block_pool_collect(scanner->pool);
+}
+
 static struct stream *outer_stream(const struct scanner *scanner)
 {
     return &scanner->source->streams.items[scanner->stream_index];

@@ -60,6 +60,8 @@ struct scanner;
 struct scanner *scanner_new(struct source *source, const struct recording *recording, size_t memory_budget);
 /* Release every segment first. */
 void scanner_free(struct scanner *scanner);
+/* For when it has stopped: gives up the pages of the records that have been delivered. */
+void scanner_trim(struct scanner *scanner);
 
 /* Reads about a block's worth, or what a pipe has at hand. */
 void scanner_fill(struct scanner *scanner, struct batch *batch);

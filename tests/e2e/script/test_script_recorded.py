@@ -27,7 +27,7 @@ def workload(tmp_path_factory):
         ("cpu-clock:u", "--switch-events --sample-cpu -k mono --buildid-mmap", [f"-F +tod,+misc --header {SIDE_BAND}"]),
         ("cpu-clock:u", "--intr-regs --user-regs", ["-F +iregs,+uregs"]),
         ("{cpu-clock,page-faults}:Su", "", ["--header"]),
-        ("page-faults:u", "-c 1 -d -W", ["", "-F +addr,+data_src,+weight", "--show-round-events"]),
+        ("page-faults:u", "-c 1 -d -W", ["", "-F +addr,+data_src,+weight"]),
         ("sched:sched_switch,raw_syscalls:sys_exit,cpu-clock:u", "", ["", "-F trace:tid,trace", "-F +ip,+sym"]),
         ("sched:sched_switch,cpu-clock", "-g", ["", "-G", "-F +pid"]),
     ],
@@ -36,6 +36,17 @@ def test_a_real_recording_prints_as_in_perf(workload, events, recorded_with, pri
     record(events, *recorded_with.split(), workload)
     for words in printed_with:
         same_as_perf(*words.split())
+
+
+def test_rounds_print_as_in_perf(workload):
+    """On one CPU, since in file order perf can meet a thread's exit before its samples, and then names none."""
+    cpus = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cpus)})
+    try:
+        record("page-faults:u", "-c", "1", "-d", workload)
+    finally:
+        os.sched_setaffinity(0, cpus)
+    same_as_perf("--show-round-events")
 
 
 @pytest.mark.parametrize("events", ["cpu-clock:u", "sched:sched_switch,cpu-clock"])

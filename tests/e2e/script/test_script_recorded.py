@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
-from perf_text import assert_same_lines
+from perf_text import assert_same_lines, frames_after_perf_gives_up
 from script_support import Program, both, same_as_perf
-from support import PERFHOST, assert_same, dialect, need_recording, perf, perfhost, record, run, shared
+from support import PERFHOST, assert_same, dialect, need_recording, perf, perf_version, perfhost, record, run, shared
 
 SIDE_BAND = "--show-task-events --show-mmap-events --show-switch-events --show-lost-events --show-namespace-events"
 
@@ -34,8 +34,10 @@ def workload(tmp_path_factory):
 )
 def test_a_real_recording_prints_as_in_perf(workload, events, recorded_with, printed_with):
     record(events, *recorded_with.split(), workload)
+    # perf 6.12 does not unwind the samples that fall into the dynamic loader's start.
+    also = [frames_after_perf_gives_up] if "dwarf" in recorded_with and perf_version() == (6, 12) else []
     for words in printed_with:
-        same_as_perf(*words.split())
+        same_as_perf(*words.split(), also=also)
 
 
 def test_rounds_print_as_in_perf(workload):

@@ -1,6 +1,5 @@
 #include "binary/system.h"
 
-#include <errno.h>
 #include <link.h>
 #include <stdio.h>
 #include <sys/auxv.h>
@@ -9,43 +8,6 @@
 
 #include "util/hash.h"
 #include "util/os/files.h"
-
-char *read_text(const char *path, size_t *size, const atomic_bool *abandoned)
-{
-    enum { STEP = 16 << 10 };
-    const int descriptor = open_regular_file(path);
-    if (descriptor < 0)
-        return NULL;
-    ARRAY(char) text = {0};
-    int cause = 0;
-    for (ssize_t got = -1; got != 0 && cause == 0;) {
-        ARRAY_RESERVE(&text, text.count + STEP + 1);
-        got = read(descriptor, text.items + text.count, STEP);
-        text.count += got > 0 ? (size_t)got : 0;
-        if (got < 0 && errno != EINTR)
-            cause = errno;
-        else if (text.count > MAX_TEXT_SIZE)
-            cause = EFBIG;
-        else if (abandoned && atomic_load_explicit(abandoned, memory_order_relaxed))
-            cause = ECANCELED;
-    }
-    close(descriptor);
-    if (cause) {
-        free(text.items);
-        errno = cause;
-        return NULL;
-    }
-    text.items[text.count] = '\0';
-    if (size)
-        *size = text.count;
-    return text.items;
-}
-
-static char *read_under(const char *root, const char *path, size_t *size)
-{
-    AUTO_FREE char *whole = must_format("%s%s", root, path);
-    return read_text(whole, size, NULL);
-}
 
 static struct build_id build_id_in_file(const char *root, const char *path)
 {

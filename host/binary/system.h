@@ -3,15 +3,7 @@
 #ifndef PERFHOST_BINARY_SYSTEM_H
 #define PERFHOST_BINARY_SYSTEM_H
 
-#include <stdatomic.h>
-
 #include "binary/elf_file.h"
-
-enum { MAX_TEXT_SIZE = 128 << 20 };
-
-/* A whole file of unknown size, followed by a NUL. NULL with errno set if it cannot be read, is too large, or is
- * abandoned meanwhile. `size` and `abandoned` may be NULL. The caller frees it. */
-char *read_text(const char *path, size_t *size, const atomic_bool *abandoned);
 
 struct build_id running_kernel_id(const char *root);
 struct build_id running_module_id(const char *root, const char *name);

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/memory.h"
+#include "util/os/files.h"
 
 enum { MOST_LOCKED_BYTES = 256 << 20 };
 
@@ -35,12 +35,8 @@ bool kernel_maps_build_ids(void)
 
 uint32_t highest_frequency(void)
 {
-    char text[16] = "";
-    FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "re");
-    const bool known = file && fgets(text, sizeof text, file);
-    if (file)
-        fclose(file);
-    return known ? (uint32_t)strtoul(text, NULL, 10) : UINT32_MAX;
+    AUTO_FREE char *text = read_text("/proc/sys/kernel/perf_event_max_sample_rate", NULL, NULL);
+    return text && *text ? (uint32_t)strtoul(text, NULL, 10) : UINT32_MAX;
 }
 
 /* The allowance of kernel.perf_event_mlock_kb is left out: every perf of this user shares it. */

@@ -40,7 +40,6 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
     stacks->finder = chain_finder_new(symbolizer, machine->recording, options.max_frames);
     stacks->options = options;
     stacks->uncounted = NO_ID;
-    stacks->addresses = must_allocate_table(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
     ARRAY_RESERVE(&stacks->found, 1U);
     struct stack_search empty = {.end = PH_END_AS_RECORDED};
     hash_frames(stacks, &empty);
@@ -74,6 +73,8 @@ static const struct mapping *find_mapping(struct stacks *stacks, const struct sp
 {
     if (LIKELY(!space->jit_code))
         return space_find(space, address);
+    if (UNLIKELY(!stacks->addresses))
+        stacks->addresses = must_allocate_table(ADDRESS_CACHE_SIZE, sizeof *stacks->addresses);
     struct cached_address *cached = &stacks->addresses[hash_pair(address, space->generation) % ADDRESS_CACHE_SIZE];
     if (cached->address != address || cached->generation != space->generation) {
         const struct mapping *mapping = space_find(space, address);
@@ -197,7 +198,7 @@ ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unm
     if (LIKELY(known != NO_ID))
         return known;
     struct stack_search search = {chain, user, kernel, hash};
-    stacks_search(stacks, &search, 1, unmapped);
+    resolve(stacks, &(struct stack_search *){&search}, 1, unmapped);
     return search.stack;
 }
 

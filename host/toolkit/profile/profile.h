@@ -108,14 +108,6 @@ static inline uint64_t hash_of_cost(struct cost cost)
     return hash_pair(cost.labels, cost.stack);
 }
 
-/* Fetches the sum that it most likely goes to. */
-static inline void costs_prefetch(const struct costs *costs, struct cost cost)
-{
-    if (costs->index.slots)
-        __builtin_prefetch(costs->list.items + costs->index.slots[hash_of_cost(cost) & costs->index.mask].occupant - 1,
-                           1);
-}
-
 /* For one whose labels and stack are new. */
 void costs_append(struct costs *costs, struct cost cost);
 

@@ -97,8 +97,6 @@ static void add_queued(void *context, const ph_stack_id *stacks)
         hash_index_prefetch(&tally->costs.index, hash_of_cost(*cost));
     }
     for (size_t at = 0; at < tally->queued.count; at++)
-        costs_prefetch(&tally->costs, tally->queued.items[at]);
-    for (size_t at = 0; at < tally->queued.count; at++)
         costs_add(&tally->costs, tally->queued.items[at]);
     tally->queued.count = 0;
 }

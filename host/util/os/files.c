@@ -22,6 +22,43 @@ int open_regular_file(const char *path)
     return -1;
 }
 
+char *read_text(const char *path, size_t *size, const atomic_bool *abandoned)
+{
+    enum { STEP = 16 << 10 };
+    const int descriptor = open_regular_file(path);
+    if (descriptor < 0)
+        return NULL;
+    ARRAY(char) text = {0};
+    int cause = 0;
+    for (ssize_t got = -1; got != 0 && cause == 0;) {
+        ARRAY_RESERVE(&text, text.count + STEP + 1);
+        got = read(descriptor, text.items + text.count, STEP);
+        text.count += got > 0 ? (size_t)got : 0;
+        if (got < 0 && errno != EINTR)
+            cause = errno;
+        else if (text.count > MAX_TEXT_SIZE)
+            cause = EFBIG;
+        else if (abandoned && atomic_load_explicit(abandoned, memory_order_relaxed))
+            cause = ECANCELED;
+    }
+    close(descriptor);
+    if (cause) {
+        free(text.items);
+        errno = cause;
+        return NULL;
+    }
+    text.items[text.count] = '\0';
+    if (size)
+        *size = text.count;
+    return text.items;
+}
+
+char *read_under(const char *root, const char *path, size_t *size)
+{
+    AUTO_FREE char *whole = must_format("%s%s", root, path);
+    return read_text(whole, size, NULL);
+}
+
 bool write_all(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {

@@ -2,10 +2,20 @@
 #ifndef PERFHOST_UTIL_OS_FILES_H
 #define PERFHOST_UTIL_OS_FILES_H
 
+#include <stdatomic.h>
+
 #include "util/os/mapping.h"
 
 /* A read-only descriptor, or -1 with errno set. A FIFO, device or folder is never opened: errno is then EINVAL. */
 int open_regular_file(const char *path);
+
+enum { MAX_TEXT_SIZE = 128 << 20 };
+
+/* A whole file of unknown size, followed by a NUL. NULL with errno set if it cannot be read, is too large, or is
+ * abandoned meanwhile. `size` and `abandoned` may be NULL. The caller frees it. */
+char *read_text(const char *path, size_t *size, const atomic_bool *abandoned);
+/* The same for `path`, which starts with a '/', below `root`. */
+char *read_under(const char *root, const char *path, size_t *size);
 
 bool write_all(int descriptor, const void *bytes, size_t size);
 /* A roomier pipe means fewer wake-ups. Anything else is left alone. */

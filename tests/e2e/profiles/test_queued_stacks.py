@@ -32,15 +32,11 @@ def test_a_second_file_at_a_path_does_not_split_the_samples_before_it():
     frame_stack_and_ip = 0x1C0
     event = pd.Event(fields=pd.USUAL | pd.REGS_USER | pd.STACK_USER, user_registers=frame_stack_and_ip, stack_size=64)
     r = local_recording(event)
-
-    def map_app(pid, inode):
-        place = r.pack("ii", pid, pid) + r.words(BASE, 1 << 20, 0) + r.pack("IIQQII", 8, 1, inode, 1, 5, 2)
-        r.side_band(10, place + bytes(Path("app").resolve()) + b"\0", pid, misc=pd.USER_MODE)
-
-    map_app(PID, inode=11)
+    app = str(Path("app").resolve())
+    r.mmap(PID, BASE, 1 << 20, app, file=(8, 1, 11, 1))
     ip, caller = (BASE + offset_of("app", name) for name in ("leaf", "caller"))
     for _ in range(300):
         r.sample(PID, ip=ip, regs_user=[0, 0x8000, ip], stack=r.words(caller + 5, *[0] * 7))
-    map_app(PID + 1, inode=12)
+    r.mmap(PID + 1, BASE, 1 << 20, app, file=(8, 1, 12, 1))
     r.write()
     assert [line.split()[-1] for line in perfhost("collapse", "--symfs", "/").splitlines()] == ["300"]

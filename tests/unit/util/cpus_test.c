@@ -6,11 +6,12 @@
 #include "util/os/cpus.h"
 #include "util/os/files.h"
 #include "util/os/folders.h"
+#include "util/temporary.h"
 
 /* The quota in a made-up system. `files` has paths and texts in turn, and ends with NULL. */
 static unsigned quota_with(const char *const *files)
 {
-    char root[] = "/tmp/perfhost-cpus-XXXXXX";
+    AUTO_FREE char *root = must_format("%s/cpus-XXXXXX", temporary_folder());
     assert_non_null(mkdtemp(root));
     AUTO_WORDS word_list made = {0};
     for (; *files; files += 2) {

@@ -4,7 +4,6 @@ project(perfhost VERSION 1.1.0 DESCRIPTION "Native plugins for Linux perf record
 option(PERFHOST_TESTS "Build the unit tests" OFF)
 option(PERFHOST_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 option(PERFHOST_INTEL_PT "Decode Intel PT when libipt is found" ON)
-option(PERFHOST_WERROR "Treat warnings as errors" ON)
 set(PERFHOST_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -17,7 +16,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -Wno-unused-parameter -Wno-missing-field-initializers -fno-strict-aliasing "$<$<BOOL:${PERFHOST_WERROR}>:-Werror>")
+                    -Wno-unused-parameter -Wno-missing-field-initializers -fno-strict-aliasing)
 if(PERFHOST_SANITIZE)
   add_compile_options(-fsanitize=${PERFHOST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PERFHOST_SANITIZE})

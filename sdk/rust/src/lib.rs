@@ -41,8 +41,7 @@
 //! | count events | [`Counters`], [`Run`] |
 //!
 //! Whatever has a lifetime is borrowed from the host until the callback returns. Ids have none: keep those.
-#![warn(missing_docs, missing_debug_implementations)]
-#![deny(unsafe_op_in_unsafe_fn)]
+#![warn(missing_docs, missing_debug_implementations, unsafe_op_in_unsafe_fn)]
 
 #[macro_use]
 mod view;

@@ -13,7 +13,7 @@
 static const struct toolkit_part *const parts[] = {&aggregate_part, &sample_profile_part, &profile_output_part,
                                                    &profile_part};
 
-static const char magic[8] = "\xffPHKIT\x00\x01";
+static const char magic[] = {'\xff', 'P', 'H', 'K', 'I', 'T', 0, 1};
 
 #define EACH_PART(part, flags)                                           \
     for (const struct toolkit_part *const *next_ = parts, *(part);       \

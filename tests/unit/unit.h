@@ -12,6 +12,11 @@
 #include "util/error.h"
 #include "util/hash.h"
 
+/* cmocka 2 deprecates the only name that cmocka 1 has for it. */
+#ifndef assert_uint_in_range
+#define assert_uint_in_range assert_in_range
+#endif
+
 #define TEST(name) static void name(void **state)
 
 /* The main function of a test program; its arguments are cmocka_unit_test entries. */

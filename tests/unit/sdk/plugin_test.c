@@ -5,13 +5,13 @@
 #include "hosted.h"
 #include "unit.h"
 
-static int start(void **state)
+static int start_host(void **state)
 {
     *state = hosted_new((ph_script){0}, "");
     return 0;
 }
 
-static int stop(void **state)
+static int stop_host(void **state)
 {
     hosted_free(*state);
     return 0;
@@ -141,7 +141,7 @@ TEST(totals_survive_a_save_and_every_cut_is_noticed)
     }
 }
 
-#define HOSTED(name) cmocka_unit_test_setup_teardown(name, start, stop)
+#define HOSTED(name) cmocka_unit_test_setup_teardown(name, start_host, stop_host)
 RUN_TESTS(HOSTED(numbers_print_as_printf_prints_them), HOSTED(printf_takes_a_line_longer_than_the_buffer),
           HOSTED(hostile_names_stay_text), HOSTED(a_text_can_take_a_part_of_itself_and_a_table_forgets_dropped_rows),
           HOSTED(a_dictionary_gives_each_key_one_dense_id), HOSTED(sums_are_ranked_by_size_and_then_by_id_or_name),

@@ -35,7 +35,7 @@ TEST(it_grows_while_chains_come_again)
 
 TEST(it_stays_small_when_none_does)
 {
-    assert_in_range(count_kept(0), 1, CHAINS / 8);
+    assert_uint_in_range(count_kept(0), 1, CHAINS / 8);
 }
 
 RUN_TESTS(cmocka_unit_test(it_grows_while_chains_come_again), cmocka_unit_test(it_stays_small_when_none_does))

@@ -65,7 +65,7 @@ TEST(any_mix_of_operators_and_helpers_is_printed_or_gives_the_fields)
         format_free(format);
         free(text.items);
     }
-    assert_in_range(computed, ROUNDS / 20, ROUNDS * 9 / 10);
+    assert_uint_in_range(computed, ROUNDS / 20, ROUNDS * 9 / 10);
 }
 
 RUN_TESTS(cmocka_unit_test(any_mix_of_operators_and_helpers_is_printed_or_gives_the_fields))

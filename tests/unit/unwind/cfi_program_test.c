@@ -21,7 +21,7 @@ static void assert_same_register(const struct rule *rule, Dwarf_Frame *frame, un
     for (size_t at = 0; at < rule->saved_count; at++) {
         if (rule->saved[at].number != number)
             continue;
-        assert_in_range(count, 1, 2);
+        assert_uint_in_range(count, 1, 2);
         assert_int_equal(count == 2 ? operations[1].number : 0, (int64_t)rule->saved[at].offset);
         return;
     }

@@ -20,7 +20,7 @@ static void compare_with_an_array(bool earliest_wins)
         for (uint64_t address = 0; address < SPAN; address++)
             assert_int_equal(range_log_find(&log, address), expected[address]);
     }
-    assert_in_range(log.layers.count, 1, 9);
+    assert_uint_in_range(log.layers.count, 1, 9);
     range_log_free(&log);
 }
 

@@ -1,4 +1,7 @@
-"""Retakes abi/baseline.xml, unless the headers differ from it by more than appends. Needs abidw and abidiff."""
+"""Retakes abi/baseline.i, unless the headers differ from it by more than appends. Needs abidw and abidiff.
+
+The baseline is preprocessed C, since abidiff cannot read what an abidw of another major version wrote.
+"""
 
 import argparse
 import os
@@ -42,9 +45,27 @@ def probe(includes: str, macros: str, declarations: str) -> str:
     return "\n".join([includes, enum, *variables])
 
 
+def including(headers: list[Path]) -> str:
+    return "".join(f'#include "{header}"\n' for header in headers)
+
+
+def preprocessed(headers: list[Path], compiler: str) -> str:
+    """The declarations and macros of the headers as one file, without those of the compiler and the system."""
+    words = (*shlex.split(compiler), "-E", "-dD", "-x", "c", "-")
+    text = subprocess.run(words, input=including(headers), check=True, stdout=subprocess.PIPE, text=True).stdout
+    lines = ["/* Made by scripts/abi-baseline. */", "#include <stddef.h>", "#include <stdint.h>"]
+    ours = False
+    for line in text.splitlines():
+        if marker := re.match(r'# \d+ "(.*)"', line):
+            ours = Path(marker[1]).is_relative_to(headers[0].parent)
+        elif ours and line.strip():
+            lines.append(line.rstrip())
+    return "\n".join(lines) + "\n"
+
+
 def dump(headers: list[Path], compiler: str = "cc") -> str:
     """abidw's description of every type, function and constant in the headers."""
-    includes = "".join(f'#include "{header}"\n' for header in headers)
+    includes = including(headers)
     with tempfile.TemporaryDirectory() as folder:
         source, library = Path(folder, "abi.c"), Path(folder, "abi.so")
         cc = shlex.split(compiler)
@@ -97,7 +118,7 @@ def changed_constants(current: Element, baseline: Element) -> list[str]:
 
 
 def drop_integer_typedefs_in_signatures(corpus: Element) -> None:
-    """abidw keeps one of the signatures that differ only in such typedefs, and which one depends on its version."""
+    """abidw keeps one of the signatures that differ only in such typedefs, and an append can change which."""
     named = {node.get("id"): node.attrib["type-id"] for node in corpus.iter("typedef-decl")}
     basic = {node.get("id") for node in corpus.iter("type-decl")}
     for node in (*corpus.iter("parameter"), *corpus.iter("return")):
@@ -108,9 +129,8 @@ def drop_integer_typedefs_in_signatures(corpus: Element) -> None:
             node.set("type-id", plain)
 
 
-def changed_types(current: Element, baseline_path: Path) -> list[str]:
+def changed_types(current: Element, baseline: Element) -> list[str]:
     """abidiff's report of all but the appends. They are cut off first, as a suppression would hide real breaks too."""
-    baseline = ElementTree.parse(baseline_path).getroot()
     drop_appended_members(current, baseline)
     constants_enum(current)[:] = constants_enum(baseline)[:]
     with tempfile.TemporaryDirectory() as folder:
@@ -126,10 +146,9 @@ def changed_types(current: Element, baseline_path: Path) -> list[str]:
     return [done.stdout or f"abidiff ended with {done.returncode}"] if done.returncode else []
 
 
-def breaks(baseline: Path, description: str) -> str:
-    current = ElementTree.fromstring(description)
-    changes = changed_constants(current, ElementTree.parse(baseline).getroot())
-    return "\n".join(changes + changed_types(current, baseline))
+def breaks(baseline_path: Path, headers: list[Path], compiler: str) -> str:
+    baseline, current = (ElementTree.fromstring(dump(files, compiler)) for files in ([baseline_path], headers))
+    return "\n".join(changed_constants(current, baseline) + changed_types(current, baseline))
 
 
 def main() -> int:
@@ -141,13 +160,13 @@ def main() -> int:
     parser.add_argument("--cc", default=os.environ.get("CC", "cc"), help="the C compiler, which may be a cross one")
     options = parser.parse_args()
 
-    baseline = options.abi / "baseline.xml"
-    description = dump(sorted(options.abi.resolve().glob("perfhost/*.h")), options.cc)
-    if not options.force and (report := breaks(baseline, description)):
+    baseline = options.abi.resolve() / "baseline.i"
+    headers = sorted(baseline.parent.glob("perfhost/*.h"))
+    if not options.force and (report := breaks(baseline, headers, options.cc)):
         print(f"{report}\nThis breaks built plugins. Only append to the ABI, or raise PH_ABI_MAJOR.", file=sys.stderr)
         return 1
     if not options.check:
-        baseline.write_text(description)
+        baseline.write_text(preprocessed(headers, options.cc))
     return 0
 
 

@@ -121,7 +121,7 @@ def test_a_retaken_baseline_holds_the_append():
 def test_the_baseline_is_retaken_after_a_break_only_by_force():
     broken = edited(ABI, "perfhost/abi/base.h", r"PH_STOP 1", "PH_STOP 3")
     check_baseline(broken, status=1)
-    assert (broken / "baseline.xml").read_text() == (ABI / "baseline.xml").read_text()
+    assert (broken / "baseline.i").read_text() == (ABI / "baseline.i").read_text()
     check_baseline(broken, "--force", status=0)
     check_baseline(broken, "--check", status=0)
 

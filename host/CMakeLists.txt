@@ -1,6 +1,7 @@
 pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd libdeflate liblzma)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_package(zydis 4 REQUIRED)
 
 # Everything but main, so that the tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -9,8 +10,8 @@ add_library(perfhost_core STATIC ${sources})
 target_include_directories(perfhost_core PUBLIC . PRIVATE ${XXHASH_INCLUDE})
 target_compile_definitions(perfhost_core PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}"
                                                 PERFHOST_PLUGIN_DIR="${PERFHOST_PLUGIN_DIR}")
-target_link_libraries(perfhost_core PUBLIC perfhost_sdk PkgConfig::HOST_LIBRARIES ${IBERTY_LIBRARY} Threads::Threads
-                                           ${CMAKE_DL_LIBS})
+target_link_libraries(perfhost_core PUBLIC perfhost_sdk PkgConfig::HOST_LIBRARIES ${IBERTY_LIBRARY} Zydis::Zydis
+                                           Threads::Threads ${CMAKE_DL_LIBS})
 
 # A folder with build rules of its own has them in rules.cmake.
 file(GLOB rules CONFIGURE_DEPENDS */rules.cmake)

@@ -18,14 +18,13 @@ struct module_block {
 
 void code_init(struct code *code, const struct machine *machine, struct symbolizer *symbolizer)
 {
-    *code = (struct code){.machine = machine, .symbolizer = symbolizer, .reader = instruction_reader_new()};
+    *code = (struct code){.machine = machine, .symbolizer = symbolizer};
     char *memory = code->placed_memory = must_allocate((1 << PLACED_BLOCK_BITS) + 1, sizeof *code->placed);
     code->placed = (struct block *)(memory + -(uintptr_t)memory % sizeof *code->placed);
 }
 
 void code_free(struct code *code)
 {
-    instruction_reader_free(code->reader);
     free(code->placed_memory);
     free(code->blocks.items);
     hash_index_free(&code->index);
@@ -75,8 +74,7 @@ static bool decode_block(struct code *code, struct bytes bytes, uint64_t mapped,
     uint8_t sizes[MOST_BLOCK_INSTRUCTIONS];
     *block = (struct block){0};
     while (block->count < MOST_BLOCK_INSTRUCTIONS && block->size < mapped && block->last.transfer == TRANSFER_NONE &&
-           instruction_read(code->reader, (struct bytes){bytes.data + block->size, bytes.size - block->size}, mode,
-                            &block->last)) {
+           instruction_read((struct bytes){bytes.data + block->size, bytes.size - block->size}, mode, &block->last)) {
         sizes[block->count++] = block->last.size;
         block->size += block->last.size;
     }

@@ -25,7 +25,6 @@ enum { PLACED_BLOCK_BITS = 15 };
 struct code {
     const struct machine *machine;
     struct symbolizer *symbolizer;
-    struct instruction_reader *reader;
 
     /* The thread that is running, and what stands for its user and its kernel space. */
     const struct thread *thread;

@@ -18,13 +18,7 @@ struct instruction {
     uint8_t transfer;
 };
 
-struct instruction_reader;
-
-struct instruction_reader *instruction_reader_new(void);
-void instruction_reader_free(struct instruction_reader *reader);
-
 /* False when the code does not start with a whole instruction. */
-bool instruction_read(struct instruction_reader *reader, struct bytes code, enum pt_exec_mode mode,
-                      struct instruction *instruction);
+bool instruction_read(struct bytes code, enum pt_exec_mode mode, struct instruction *instruction);
 
 #endif

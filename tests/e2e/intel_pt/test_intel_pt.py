@@ -343,6 +343,13 @@ def test_a_missing_binary_is_named_and_is_not_an_error_at_every_visit(program):
 def test_with_the_wrong_binary_the_errors_are_those_of_perf(program):
     machine = busy_machine(program)
     machine.program = Program("app", seed=5)
+    # perf reads on through bytes that are no instruction. The trace leads into these: fe d9 has no meaning.
+    code = bytearray(Path("app").read_bytes())
+    assert code[0x1216:0x1219] == b"\x48\xfe\xd9"
+    words = ("script", *reading(machine, machine.write()), "--itrace=be", "-F", "ip")
+    assert "ip 0x401216 code 5" in perfhost(*words)
+    code[0x1218] = 0xC9
+    Path("app").write_bytes(code)
     assert "code 6" in assert_as_in_perf(machine, "be", "tid,event,flags,ip,addr")
 
 

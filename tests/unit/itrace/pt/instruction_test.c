@@ -20,6 +20,8 @@ TEST(each_branch_has_the_flags_of_perf_and_its_displacement)
         {CODE("\x48\xb8\xe8\xe9\xc3\x00\x00\x00\x00\x00"), ptem_64bit, TRANSFER_NONE, 0, 0},
         {CODE("\x48"), ptem_32bit, TRANSFER_NONE, 0, 0},
         {CODE("\x0f\x01\xc1"), ptem_64bit, TRANSFER_NONE, 0, 0},
+        {CODE("\xc7\xf8\x10\x00\x00\x00"), ptem_64bit, TRANSFER_NONE, 0, 0},
+        {CODE("\x62\xe2\x7d\x28\x7a\xc6"), ptem_64bit, TRANSFER_NONE, 0, 0},
         {CODE("\xf2\xe8\xfb\xff\xff\xff"), ptem_64bit, TRANSFER_DIRECT, CALL, -5},
         {CODE("\x66\x66\x48\xe8\x00\x01\x00\x00"), ptem_64bit, TRANSFER_DIRECT, CALL, 256},
         {CODE("\x66\xe9\xfe\xff"), ptem_32bit, TRANSFER_DIRECT, JUMP, -2},
@@ -35,18 +37,16 @@ TEST(each_branch_has_the_flags_of_perf_and_its_displacement)
         {CODE("\x48\x0f\x07"), ptem_64bit, TRANSFER_INDIRECT, RETURN | PH_BRANCH_SYSCALL, 0},
         {CODE("\x0f\x01\xc3"), ptem_64bit, TRANSFER_INDIRECT, CALL | PH_BRANCH_VM_ENTRY, 0},
     };
-    struct instruction_reader *reader = instruction_reader_new();
     for (size_t at = 0; at < LENGTH_OF(cases); at++) {
         struct instruction instruction;
         const struct bytes cut = {cases[at].code.data, cases[at].code.size - 1};
-        assert_false(instruction_read(reader, cut, cases[at].mode, &instruction));
-        assert_true(instruction_read(reader, cases[at].code, cases[at].mode, &instruction));
+        assert_false(instruction_read(cut, cases[at].mode, &instruction));
+        assert_true(instruction_read(cases[at].code, cases[at].mode, &instruction));
         assert_int_equal(instruction.size, cases[at].code.size);
         assert_int_equal(instruction.transfer, cases[at].transfer);
         assert_int_equal(instruction.flags, cases[at].flags);
         assert_int_equal(instruction.displacement, cases[at].displacement);
     }
-    instruction_reader_free(reader);
 }
 #else
 TEST(each_branch_has_the_flags_of_perf_and_its_displacement)

@@ -9,16 +9,6 @@
 #define CONTEXT_UNWOUND ((uint64_t)-4010)
 #define CONTEXT_NEXT_UNWOUND ((uint64_t)-4011)
 
-/* Finer ends than a plugin sees, since each has its own cure. */
-enum {
-    /* The kernel followed frame pointers, and stopped short of its limit. */
-    END_OF_FRAME_POINTERS = END_OUT_OF_REACH + 1,
-    /* The event asked for fewer frames than the kernel allows. */
-    END_EVENT_LIMIT,
-    END_KERNEL_LIMIT,
-    END_COUNT,
-};
-
 /* Small enough to be passed in registers. */
 struct chain {
     const uint64_t *words;

@@ -16,6 +16,8 @@ static const char *const cut_short[END_COUNT] = {
     [PH_END_MAX_STACK] = "cut short at the limit on frames: raise --max-stack",
     [END_OUT_OF_REACH] = "cut short where no larger stack copy would reach: build with -fno-omit-frame-pointer, "
                          "and record with --call-graph fp",
+    [END_NO_VECTOR_LENGTH] = "cut short for lack of SVE's vector length: record with Linux and perf 6.1 or later, or "
+                             "with --call-graph fp",
     [END_EVENT_LIMIT] = "cut short at the event's limit on frames: record with --call-graph fp,127",
     [END_KERNEL_LIMIT] = "cut short at the kernel's limit on frames: raise the sysctl kernel.perf_event_max_stack "
                          "to some N, and record with --call-graph fp,N",

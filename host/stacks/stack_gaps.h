@@ -3,8 +3,9 @@
 #define PERFHOST_STACKS_STACK_GAPS_H
 
 #include "stacks/stacks.h"
+#include "unwind/ends.h"
 
-enum { MOST_STACK_GAPS = 8 };
+enum { MOST_STACK_GAPS = END_COUNT };
 
 struct stack_gap {
     uint64_t samples;

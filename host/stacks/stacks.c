@@ -221,6 +221,8 @@ uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack)
     switch (end) {
     case END_OUT_OF_REACH:
         return PH_END_OF_COPY;
+    case END_NO_VECTOR_LENGTH:
+        return PH_END_NO_UNWIND_DATA;
     case END_OF_FRAME_POINTERS:
         return PH_END_AS_RECORDED;
     case END_EVENT_LIMIT:

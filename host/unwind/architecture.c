@@ -30,13 +30,13 @@ static const struct architecture x86_32 = {
 static const struct architecture arm64 = {
     .machine = EM_AARCH64,
     .word_size = 8,
-    .register_count = 33,
+    .register_count = 34,
     .stack_pointer = 31,
     .frame_pointer = 29,
     .program_counter = 32,
     .return_register = ARM64_LINK_REGISTER,
     .sample_bits = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
-                    17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32},
+                    17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, ARM64_VG},
 };
 
 #if defined(__aarch64__)

@@ -1,4 +1,4 @@
-/* What unwinding must know of a processor. Registers have their DWARF numbers. */
+/* What unwinding must know of a processor. Registers have their DWARF numbers, but for the vector length. */
 #ifndef PERFHOST_UNWIND_ARCHITECTURE_H
 #define PERFHOST_UNWIND_ARCHITECTURE_H
 
@@ -6,7 +6,9 @@
 
 #include "util/memory.h"
 
-enum { MAX_REGISTERS = 33, ARM64_LINK_REGISTER = 30 };
+enum { ARM64_LINK_REGISTER = 30, ARM64_VECTOR_LENGTH = 33, MAX_REGISTERS };
+/* SVE's VG, the length of a vector in 64-bit words, has this number in DWARF and this bit in a sample. */
+enum { ARM64_VG = 46 };
 /* The `abi` of a sample's registers. */
 enum { ABI_32_BITS = 1, ABI_64_BITS = 2, ABI_COUNT };
 
@@ -27,6 +29,12 @@ struct architecture {
 /* `name` is as `uname -m` prints it, or "" for this machine. `abi` is that of the sample's registers.
  * NULL for a processor that cannot be unwound. */
 const struct architecture *architecture_find(const char *name, uint64_t abi);
+
+/* MAX_REGISTERS for one that no sample has. */
+static inline unsigned register_of_dwarf(uint64_t number)
+{
+    return number < ARM64_VECTOR_LENGTH ? (unsigned)number : number == ARM64_VG ? ARM64_VECTOR_LENGTH : MAX_REGISTERS;
+}
 
 static inline bool has_link_register(const struct architecture *architecture)
 {

@@ -38,8 +38,7 @@ struct program {
 
 static size_t read_register(struct cursor *in)
 {
-    const uint64_t number = cursor_uleb128(in);
-    return MIN(number, MAX_REGISTERS);
+    return register_of_dwarf(cursor_uleb128(in));
 }
 
 static uint64_t read_offset(const struct program *program, struct cursor *in, bool is_signed)
@@ -153,7 +152,7 @@ static bool run_until(struct program *program, struct cursor in, uint64_t link_a
 {
     while (in.left && program->location <= link_address) {
         const uint8_t opcode = cursor_u8(&in);
-        const size_t number = MIN(opcode & OPERAND_BITS, MAX_REGISTERS);
+        const size_t number = register_of_dwarf(opcode & OPERAND_BITS);
         if ((opcode & PRIMARY_BITS) == DW_CFA_advance_loc)
             advance(program, opcode & OPERAND_BITS);
         else if ((opcode & PRIMARY_BITS) == DW_CFA_offset)

@@ -44,9 +44,13 @@ static int64_t as_signed(const struct evaluation *run, uint64_t value)
     return (int64_t)(value << run->unused_bits) >> run->unused_bits;
 }
 
-static uint64_t register_value(struct evaluation *run, uint64_t number)
+static uint64_t register_value(struct evaluation *run, uint64_t dwarf_number)
 {
-    return state_knows(run->state, number) ? run->state->values[number] : fail(run);
+    const unsigned number = register_of_dwarf(dwarf_number);
+    if (state_knows(run->state, number))
+        return run->state->values[number];
+    run->state->lacked_vector_length |= number == ARM64_VECTOR_LENGTH;
+    return fail(run);
 }
 
 static uint64_t load(struct evaluation *run, uint64_t address, uint64_t size)

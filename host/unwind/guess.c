@@ -53,7 +53,7 @@ bool guess_signal_return(const struct architecture *architecture, struct bytes c
                        is_x86 ? X86_64_SIGNAL_REGISTERS : ARM64_SIGNAL_REGISTERS);
     rule->flags = RULE_SIGNAL;
     rule->return_register = architecture->program_counter;
-    for (unsigned slot = 0; slot < architecture->register_count; slot++)
+    for (unsigned slot = 0; slot <= architecture->program_counter; slot++)
         rule_save(rule, is_x86 ? x86_64_order[slot] : slot, (int32_t)(slot * architecture->word_size));
     return true;
 }

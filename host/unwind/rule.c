@@ -11,6 +11,8 @@ static bool stop(uint32_t *end, uint32_t reason)
 
 static bool stop_for_lack(const struct unwind_state *state, uint32_t *end)
 {
+    if (state->lacked_vector_length && has_link_register(state->architecture))
+        return stop(end, END_NO_VECTOR_LENGTH);
     return stop(end, state->left_copy ? PH_END_OF_COPY : PH_END_NO_UNWIND_DATA);
 }
 
@@ -54,10 +56,10 @@ static bool find_cfa(const struct rule *rule, struct unwind_state *state, uint64
     return state_knows(state, rule->cfa_register);
 }
 
-static inline void restore(struct unwind_state *state, unsigned number, uint64_t address, uint64_t stack_pointer)
+/* An epilogue has popped what lies below `popped`. Compilers do not say so, since the slot still holds the value. */
+static inline void restore(struct unwind_state *state, unsigned number, uint64_t address, uint64_t popped)
 {
-    /* An epilogue has popped it already. Compilers do not say so, since the slot still holds the value. */
-    if (UNLIKELY(address < stack_pointer) && state->interrupted && number != state->architecture->program_counter)
+    if (UNLIKELY(address < popped) && state->interrupted && number != state->architecture->program_counter)
         return;
     uint64_t value;
     if (LIKELY(state_read(state, address, state->architecture->word_size, &value)))
@@ -67,14 +69,13 @@ static inline void restore(struct unwind_state *state, unsigned number, uint64_t
 }
 
 /* Every expression sees the registers of the callee. */
-static void restore_computed(const struct rule *rule, struct unwind_state *state, uint64_t cfa)
+static void restore_computed(const struct rule *rule, struct unwind_state *state, uint64_t cfa, uint64_t popped)
 {
     const struct computations *computations = rule->computations;
     /* After the epilogue of a realigned frame, gcc's rule for the frame pointer is stale and leads out of the frame. */
     const bool may_be_stale = state->interrupted && !(rule->flags & RULE_SIGNAL) && !computations->cfa.size;
     struct unwind_state callee = *state;
-    const unsigned stack_pointer = state->architecture->stack_pointer;
-    state->values[stack_pointer] = cfa;
+    state->values[state->architecture->stack_pointer] = cfa;
     for (size_t at = 0; at < computations->count; at++) {
         const struct computed_register *computed = &computations->registers[at];
         uint64_t value;
@@ -83,9 +84,38 @@ static void restore_computed(const struct rule *rule, struct unwind_state *state
         else if (!computed->is_address)
             state_set(state, computed->number, value);
         else if (!(may_be_stale && computed->number == state->architecture->frame_pointer && value >= cfa))
-            restore(state, computed->number, value, callee.values[stack_pointer]);
+            restore(state, computed->number, value, popped);
     }
     state->left_copy |= callee.left_copy;
+    state->lacked_vector_length |= callee.lacked_vector_length;
+}
+
+bool rule_recovers(const struct rule *rule, unsigned number)
+{
+    for (size_t at = 0; at < rule->saved_count; at++)
+        if (rule->saved[at].number == number)
+            return true;
+    for (size_t at = 0; rule->computations && at < rule->computations->count; at++)
+        if (rule->computations->registers[at].number == number)
+            return true;
+    return false;
+}
+
+/* For a CFA that is not above the stack pointer. `*popped` is that pointer, and becomes 0 if the CFA lies elsewhere. */
+static bool may_lie_low(const struct rule *rule, const struct unwind_state *state, uint64_t cfa, uint64_t *popped,
+                        uint32_t *end)
+{
+    const unsigned stack_pointer = state->architecture->stack_pointer;
+    /* A signal may change stacks, and a function that has called nothing may use no stack. */
+    if (rule->flags & RULE_SIGNAL || (cfa == *popped && state->interrupted))
+        return true;
+    /* In longjmp and setcontext, the CFA is the saved context. */
+    if (rule_recovers(rule, stack_pointer)) {
+        *popped = 0;
+        return true;
+    }
+    const bool has_changed_stacks = cfa < *popped && rule->cfa_register != stack_pointer && !state->guessed;
+    return stop(end, has_changed_stacks ? END_OUT_OF_REACH : PH_END_NO_UNWIND_DATA);
 }
 
 bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *end)
@@ -102,17 +132,16 @@ bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *e
     uint64_t cfa;
     if (!find_cfa(rule, state, &cfa))
         return stop_for_lack(state, end);
-    /* Only a function that has called nothing may use no stack, and only a signal may change stacks. */
-    const uint64_t stack_pointer = state->values[architecture->stack_pointer];
-    if (UNLIKELY(cfa <= stack_pointer) && !(rule->flags & RULE_SIGNAL) && !(cfa == stack_pointer && state->interrupted))
-        return stop(end, PH_END_NO_UNWIND_DATA);
+    uint64_t popped = state->values[architecture->stack_pointer];
+    if (UNLIKELY(cfa <= popped) && !may_lie_low(rule, state, cfa, &popped, end))
+        return false;
 
     if (UNLIKELY(rule->computations))
-        restore_computed(rule, state, cfa);
+        restore_computed(rule, state, cfa, popped);
     else
         state->values[architecture->stack_pointer] = cfa;
     for (size_t at = 0; at < rule->saved_count; at++)
-        restore(state, rule->saved[at].number, cfa + (uint64_t)rule->saved[at].offset, stack_pointer);
+        restore(state, rule->saved[at].number, cfa + (uint64_t)rule->saved[at].offset, popped);
 
     if (UNLIKELY(!state_knows(state, rule->return_register) || !state_knows(state, architecture->stack_pointer)))
         return stop_for_lack(state, end);

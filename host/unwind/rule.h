@@ -1,7 +1,9 @@
-/* How to get from a frame at one address to its caller. The CFA is the caller's stack pointer at the call. */
+/* How to get from a frame at one address to its caller. The CFA is the caller's stack pointer at the call, unless
+ * the rule recovers that like any other register. */
 #ifndef PERFHOST_UNWIND_RULE_H
 #define PERFHOST_UNWIND_RULE_H
 
+#include "unwind/ends.h"
 #include "unwind/expression.h"
 
 /* The frame has no caller. */
@@ -50,7 +52,9 @@ static inline void rule_save(struct rule *rule, unsigned number, int32_t offset)
     rule->saved[rule->saved_count++] = (struct saved_register){offset, number};
 }
 
-/* Turns `state` into its caller's, or returns false and sets `*end` to a PH_END_ value. */
+/* Whether it says where the caller's value of a register is. */
+bool rule_recovers(const struct rule *rule, unsigned number);
+/* Turns `state` into its caller's, or returns false and sets `*end` to the reason. */
 bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *end);
 
 #endif

@@ -18,6 +18,7 @@ struct unwind_state {
     bool guessed;
     /* Something was sought outside the copy. */
     bool left_copy;
+    bool lacked_vector_length;
     uint64_t values[MAX_REGISTERS];
 };
 

@@ -144,14 +144,6 @@ uint64_t unwind_leaf_caller(struct unwinder *unwinder, const struct space *space
     return rule && rule->flags & RULE_IN_LINK_REGISTER && find_rule(cache, space, &caller, false) ? caller : 0;
 }
 
-static bool saves(const struct rule *rule, unsigned number)
-{
-    for (size_t at = 0; at < rule->saved_count; at++)
-        if (rule->saved[at].number == number)
-            return true;
-    return false;
-}
-
 bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *module, uint64_t address)
 {
     struct binary *binary = symbolizer_binary(unwinder->symbolizer, module);
@@ -168,6 +160,6 @@ bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *
     /* Go's unwind data is silent on the frame pointer, which each of its functions that has a frame keeps. */
     const bool is_go = elf_file_is_go(binary_layout(binary));
     if (has_link_register(architecture))
-        return rule->flags & RULE_IN_LINK_REGISTER || (!saves(rule, architecture->frame_pointer) && !is_go);
+        return rule->flags & RULE_IN_LINK_REGISTER || (!rule_recovers(rule, architecture->frame_pointer) && !is_go);
     return rule->cfa_register == architecture->stack_pointer && (rule->cfa_offset == architecture->word_size || !is_go);
 }

@@ -5,6 +5,7 @@
 
 #include "machine/space.h"
 #include "symbols/symbolizer.h"
+#include "unwind/ends.h"
 
 /* A marker in a chain, beside the kernel's: no call precedes the next address. The thread was interrupted there, or it
  * is a signal's trampoline. */
@@ -12,8 +13,6 @@
 
 /* The most that `perf record --call-graph dwarf,N` takes. */
 enum { LARGEST_STACK_COPY = 65528 };
-/* An end beside the PH_END_ values: the copy ended, and no larger one would hold the caller. */
-enum { END_OUT_OF_REACH = PH_END_MAX_STACK + 1 };
 
 /* The words that a chain of so many frames may take. */
 #define UNWOUND_CHAIN_SIZE(frames) (2 * (frames))

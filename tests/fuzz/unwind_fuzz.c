@@ -100,7 +100,7 @@ static void unwind_through_program(struct world *world, bool on_arm, const ph_sa
     uint64_t chain[UNWOUND_CHAIN_SIZE(MAX_FRAMES)];
     uint32_t end;
     if (unwind_sample(unwinder, &world->space, sample, chain, MAX_FRAMES, &end) > LENGTH_OF(chain) ||
-        end == PH_END_AS_RECORDED || end > END_OUT_OF_REACH)
+        end == PH_END_AS_RECORDED || end >= END_OF_FRAME_POINTERS)
         abort();
     unwind_leaf_caller(unwinder, &world->space, sample, sample->user_registers.values[0]);
     unwinder_free(unwinder);

@@ -15,19 +15,20 @@ from support import FIXTURES, PERFHOST, compile_c, need, perfhost, record, run
 COPIES = USUAL | CALLCHAIN | REGS_USER | STACK_USER
 # The register mask, and the place of the instruction pointer among the registers.
 LAYOUTS = {"x86_64": (0xFF01FF, 8), "aarch64": (2**33 - 1, 32)}
-ARM64_LINK_REGISTER = 30
+ARM64_LINK_REGISTER, ARM64_VG = 30, 46
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it traces x86-64 code")
 
 
-def take_snapshots(*flags, arguments=(), arch="x86_64", compiler="cc"):
+def take_snapshots(*flags, arguments=(), arch="x86_64", compiler="cc", vector_bytes=0):
     """The registers and stack copy of each sample that snapshots.c took."""
     emulator = []
-    if arch != platform.machine():
+    if arch != platform.machine() or vector_bytes:
         compiler, emulator = f"{arch}-linux-gnu-gcc", [f"qemu-{arch}", "-L", f"/usr/{arch}-linux-gnu"]
+        emulator += ["-cpu", f"max,sve-default-vector-length={vector_bytes}"] * bool(vector_bytes)
     need(compiler, *emulator[:1], *(f"ld.{flag[9:]}" for flag in flags if flag.startswith("-fuse-ld=")))
     run(compiler, "-O2", "-g", *flags, FIXTURES / "snapshots.c", "-o", "snapshots")
     data, at, taken = run(*emulator, "./snapshots", *arguments, text=False).stdout, 0, []
-    count = LAYOUTS[arch][0].bit_count()
+    count = LAYOUTS[arch][0].bit_count() + bool(vector_bytes)
     while at < len(data):
         *registers, size = struct.unpack_from(f"<{count + 1}Q", data, at)
         at += 8 * (count + 1) + size
@@ -35,14 +36,16 @@ def take_snapshots(*flags, arguments=(), arch="x86_64", compiler="cc"):
     return taken
 
 
-def write_snapshots(taken, arch="x86_64", stack_size=65528, **values):
+def write_snapshots(taken, arch="x86_64", stack_size=65528, more_registers=0, **values):
     mask, ip = LAYOUTS[arch]
-    recording = local_recording(Event(fields=COPIES, user_registers=mask, stack_size=stack_size), arch=arch)
+    recording = local_recording(
+        Event(fields=COPIES, user_registers=mask | more_registers, stack_size=stack_size), arch=arch
+    )
     for span, access, offset, _, _, *path in map(str.split, Path("maps").read_text().splitlines()):
         start, end = (int(part, 16) for part in span.split("-"))
         if path:
             # An emulator does not run the code where it lies, and shows it as data.
-            is_code = "x" in access or arch != platform.machine()
+            is_code = "x" in access or arch == "aarch64"
             recording.mmap(PID, start, end - start, path[0], int(offset, 16), protection=5 if is_code else 1)
     for registers, copy in taken:
         recording.sample(PID, **{"ip": registers[ip], "regs_user": registers, "stack": copy, **values})
@@ -104,6 +107,29 @@ def test_arm64_unwinds_to_the_root(flags):
 def test_arm64_unwinds_through_a_signal_frame():
     write_snapshots(take_snapshots("-static", arguments=["bare"], arch="aarch64"), "aarch64")
     assert_whole(stacks("--no-inline"), "_*kill;trampoline;handler;")
+
+
+@pytest.mark.parametrize("vector_bytes", [16, 64])
+def test_arm64_unwinds_through_a_frame_that_holds_vectors(vector_bytes):
+    taken = take_snapshots("-static", "-march=armv8.2-a+sve", arch="aarch64", vector_bytes=vector_bytes)
+    write_snapshots(taken, "aarch64", more_registers=1 << ARM64_VG)
+    assert_whole(stacks("--no-inline"), "")
+    write_snapshots([(registers[:-1], copy) for registers, copy in taken], "aarch64")
+    assert ("traced;realigned;leaf", "no-unwind-data") in stacks("--no-inline")
+    message = run(PERFHOST, "collapse").stderr
+    assert "SVE's vector length" in message and "--symfs" not in message
+
+
+@on_x86
+def test_a_cfa_may_be_a_saved_context_and_not_the_stack_pointer():
+    write_snapshots(take_snapshots("-static", "-DJUMPS"))
+    found = Counter(stacks("--no-inline"))
+    # The registers that setcontext loads are in memory that was not copied.
+    lost = {row for row in found if re.fullmatch("_*setcontext", row[0]) and row[1] == "end-of-copy"}
+    assert_whole([row for row in found.elements() if row not in lost], "")
+    assert lost and any(stack.endswith(";traced;jumps;__longjmp") for stack, _ in found)
+    message = run(PERFHOST, "collapse").stderr
+    assert "no larger stack copy" in message and "--symfs" not in message
 
 
 def in_leaf(taken, arch="x86_64"):

@@ -112,7 +112,17 @@ TEST(the_link_register_serves_only_an_interrupted_frame)
     assert_int_equal(step(&rule, &frame), PH_END_NO_UNWIND_DATA);
 }
 
-RUN_TESTS(cmocka_unit_test(a_register_that_an_epilogue_has_popped_keeps_its_value),
+TEST(a_frame_on_a_lower_stack_is_out_of_reach)
+{
+    struct unwind_state frame = state_over("x86_64", NULL, 0);
+    state_set(&frame, RBP, STACK - 4096);
+    struct rule rule = {.cfa_register = RBP, .cfa_offset = 16, .return_register = RIP};
+    rule_save(&rule, RIP, -8);
+    assert_int_equal(step(&rule, &frame), END_OUT_OF_REACH);
+}
+
+RUN_TESTS(cmocka_unit_test(a_frame_on_a_lower_stack_is_out_of_reach),
+          cmocka_unit_test(a_register_that_an_epilogue_has_popped_keeps_its_value),
           cmocka_unit_test(frame_pointers_end_at_zero_and_never_loop),
           cmocka_unit_test(a_zero_that_was_never_a_frame_pointer_is_no_root),
           cmocka_unit_test(at_the_edges_of_a_function_the_frame_pointer_is_not_followed),

@@ -1,0 +1,21 @@
+/* Why a stack ends. These go on from the PH_END_ values, and are finer than a plugin sees, since each has its cure. */
+#ifndef PERFHOST_UNWIND_ENDS_H
+#define PERFHOST_UNWIND_ENDS_H
+
+#include <perfhost/abi.h>
+
+enum {
+    /* The copy ended, and no larger one would hold the caller. */
+    END_OUT_OF_REACH = PH_END_MAX_STACK + 1,
+    /* The size of an arm64 frame depends on that of SVE's vectors, which the sample lacks. */
+    END_NO_VECTOR_LENGTH,
+
+    /* Unwinding gives none of the rest. The kernel followed frame pointers, and stopped short of its limit. */
+    END_OF_FRAME_POINTERS,
+    /* The event asked for fewer frames than the kernel allows. */
+    END_EVENT_LIMIT,
+    END_KERNEL_LIMIT,
+    END_COUNT,
+};
+
+#endif

@@ -4,7 +4,7 @@
 static const char PSB[] = "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82";
 enum { PSB_SIZE = sizeof PSB - 1, PSB_UNIT = 2, MOST_PADDING = 7, MOST_OVERLAP_TRIES = 64 };
 
-/* Packets that are newer than libipt 2.0. They carry PEBS records and event traces, which are skipped. */
+/* Packets that are newer than libipt 2.0. They carry PEBS records, event traces and triggers, which are skipped. */
 enum {
     OPCODE_EXTENDED = 0x02,
     OPCODE_BLOCK_BEGIN = 0x63,
@@ -12,10 +12,12 @@ enum {
     OPCODE_BLOCK_END_WITH_IP = 0xb3,
     OPCODE_CONTROL_FLOW_EVENT = 0x13,
     OPCODE_EVENT_DATA = 0x53,
+    OPCODE_TRIGGER = 0xd9,
     BLOCK_HAS_SHORT_ITEMS = 0x80,
     BLOCK_ITEM_MASK = 0x07,
     BLOCK_ITEM = 0x04,
     EVENT_HAS_IP = 0x80,
+    TRIGGER_HAS_COUNT = 0x40,
 };
 
 void stream_add(struct stream *stream, struct piece *piece)
@@ -117,6 +119,14 @@ static enum stream_result next_piece(struct stream *stream)
     return result;
 }
 
+/* Returns whether a FUP belongs to it. */
+static bool skip_trigger(struct cursor *in)
+{
+    const uint16_t flags = cursor_u16(in);
+    cursor_bytes(in, flags & TRIGGER_HAS_COUNT ? sizeof(uint16_t) : 0);
+    return flags & EVENT_HAS_IP;
+}
+
 /* One of the newer packets, as ppt_unknown if a FUP belongs to it and otherwise as padding. Like pt_pkt_next, it
  * returns the size or an error. */
 static int read_newer_packet(struct stream *stream, struct pt_packet *packet)
@@ -135,6 +145,8 @@ static int read_newer_packet(struct stream *stream, struct pt_packet *packet)
         has_ip = cursor_u16(&in) & EVENT_HAS_IP;
     else if (opcode == OPCODE_EVENT_DATA)
         cursor_bytes(&in, 1 + sizeof(uint64_t));
+    else if (first == OPCODE_TRIGGER)
+        has_ip = skip_trigger(&in);
     else if (opcode != OPCODE_BLOCK_END && !has_ip)
         return -pte_bad_opc;
     if (in.overran)
@@ -157,11 +169,12 @@ static int read_in_pebs_block(struct stream *stream, struct pt_packet *packet)
     return plain_size;
 }
 
-/* libipt knows these from 2.1 on. They are skipped all the same. */
-static bool is_at_event_trace(const struct stream *stream)
+/* libipt knows event traces from 2.1 on, and triggers from 2.2. They are skipped all the same. */
+static bool is_at_newer_packet(const struct stream *stream)
 {
     const uint8_t *next = stream->current->bytes.data + stream->at;
-    return next[0] == OPCODE_EXTENDED && (next[1] == OPCODE_CONTROL_FLOW_EVENT || next[1] == OPCODE_EVENT_DATA);
+    return next[0] == OPCODE_TRIGGER ||
+           (next[0] == OPCODE_EXTENDED && (next[1] == OPCODE_CONTROL_FLOW_EVENT || next[1] == OPCODE_EVENT_DATA));
 }
 
 enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
@@ -174,7 +187,7 @@ enum stream_result stream_next(struct stream *stream, struct pt_packet *packet)
             size = read_in_pebs_block(stream, packet);
         else if (stream->decoder)
             size = read_packet_at(stream, stream->at, packet);
-        if (UNLIKELY(size == -pte_bad_opc || (size > 1 && is_at_event_trace(stream))))
+        if (UNLIKELY(size == -pte_bad_opc || (size > 1 && is_at_newer_packet(stream))))
             size = read_newer_packet(stream, packet);
 
         if (LIKELY(size > 0)) {

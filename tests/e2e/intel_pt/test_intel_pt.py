@@ -314,6 +314,14 @@ def test_packets_newer_than_libipt_are_skipped(program):
     assert_as_it_ran(busy_machine(program, between=add_pebs_record))
 
 
+def test_triggers_are_skipped_whether_or_not_libipt_knows_them(program):
+    def add_triggers(machine, core):
+        core.unit.event_at(core.thread.ip, b"\xd9\x00\x01" + b"\xd9\x40\x01\x07\x05" + b"\xd9\x80\x02")
+        core.unit.event_at(core.thread.ip, b"\xd9\xc0\x01\x07\x05")
+
+    assert_as_it_ran(busy_machine(program, between=add_triggers))
+
+
 def test_an_address_in_a_sync_point_while_tracing_is_off(program):
     assert_as_it_ran(busy_machine(program, Features(address_in_idle_psb=True, psb_bytes=10)))
 

@@ -23,6 +23,15 @@ struct diff {
     struct weights total;
 };
 
+static ph_aggregate make_rows(ph_host *host, uint32_t unit)
+{
+    return PH_AGGREGATE(
+        host, "functions", PH_SUM("base", .unit = unit), PH_SUM("new", .unit = unit),
+        PH_SUM("change", .unit = unit, .flags = PH_COLUMN_SIGNED), PH_SUM("size_of_change", .flags = PH_COLUMN_HIDDEN),
+        PH_SHARE("base_share", .of = "base", .unit = PH_UNIT_PERCENT),
+        PH_SHARE("new_share", .of = "new", .unit = PH_UNIT_PERCENT), PH_BY_TEXT("verdict"), PH_BY_TEXT("function"));
+}
+
 static ph_status configure(struct diff *self, ph_host *host)
 {
     const char *limit = ph_option_text(host, "fail-above");
@@ -32,6 +41,8 @@ static ph_status configure(struct diff *self, ph_host *host)
     if (limit && (sscanf(limit, "%lf %% %n", &percent, &length) != 1 || !length || limit[length] || !(percent >= 0)))
         return ph_fail_as(host, PH_USAGE_ERROR, "--fail-above takes a percentage, such as 10%%, not '%s'.", limit);
     self->allowance = limit ? percent / 100 : -1;
+    /* For the host to check --sort. The unit is known only in `end`. */
+    make_rows(host, 0);
     return PH_CONTINUE;
 }
 
@@ -90,11 +101,7 @@ static double percent(double part, double whole)
 
 static void print_rows(const struct diff *self, ph_host *host, uint32_t unit)
 {
-    const ph_aggregate rows = PH_AGGREGATE(
-        host, "functions", PH_SUM("base", .unit = unit), PH_SUM("new", .unit = unit),
-        PH_SUM("change", .unit = unit, .flags = PH_COLUMN_SIGNED), PH_SUM("size_of_change", .flags = PH_COLUMN_HIDDEN),
-        PH_SHARE("base_share", .of = "base", .unit = PH_UNIT_PERCENT),
-        PH_SHARE("new_share", .of = "new", .unit = PH_UNIT_PERCENT), PH_BY_TEXT("verdict"), PH_BY_TEXT("function"));
+    const ph_aggregate rows = make_rows(host, unit);
     ph_aggregate_set_sort(host, rows, "size_of_change,function");
     ph_aggregate_set_top(host, rows, USUAL_ROWS);
     for (uint32_t id = 0; id < self->functions.count; id++) {
@@ -135,9 +142,6 @@ static ph_status end(struct diff *self, ph_host *host)
 {
     const ph_profile profile = ph_profile_read(host);
     const ph_profile_summary *summary = profile.summary;
-    if (!summary->base_recordings)
-        return ph_fail_as(host, PH_USAGE_ERROR,
-                          "there is nothing to compare with.\nName the earlier recording: --base before.data");
     const double base_scale = (double)summary->recordings / (double)summary->base_recordings;
     for (uint64_t at = 0; at < summary->stack_count; at++) {
         const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);
@@ -156,8 +160,8 @@ static ph_status end(struct diff *self, ph_host *host)
 
 PH_PLUGIN(struct diff, .name = "diff", .summary = "What changed: each function's weight before and after",
           .description = "Example: perfhost diff --base before.data -i after.data --fail-above 10%",
-          .flags = PH_PLUGIN_AGGREGATES | PH_PLUGIN_SAMPLE_PROFILE | PH_PLUGIN_BASE_PROFILE, .state_version = 1,
-          .configure = configure, .end = end,
+          .flags = PH_PLUGIN_AGGREGATES | PH_PLUGIN_SAMPLE_PROFILE | PH_PLUGIN_BASE_PROFILE | PH_PLUGIN_NEEDS_BASE,
+          .state_version = 1, .configure = configure, .end = end,
           .options = PH_OPTIONS(
               PH_TEXT("fail-above", "PERCENT",
                       "Exit with 1 if the total, or a function, grew by more than this share of the base's total")));

@@ -20,12 +20,22 @@ struct timeline {
     ph_counts weights;
 };
 
+static ph_aggregate make_rows(ph_host *host, uint32_t unit, bool counts_samples)
+{
+    const bool for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
+    return PH_AGGREGATE(host, "steps", PH_BY_UNSIGNED("start", .unit = PH_UNIT_SECONDS), PH_SUM("samples"),
+                        PH_SUM("weight", .unit = unit, .flags = counts_samples && for_people ? PH_COLUMN_HIDDEN : 0),
+                        PH_BY_TEXT("activity", .flags = for_people ? 0 : PH_COLUMN_HIDDEN), PH_BY_TEXT("function"));
+}
+
 static ph_status configure(struct timeline *self, ph_host *host)
 {
     if (!ph_parse_duration(ph_option_text(host, "step"), &self->step) || self->step == 0)
         return ph_fail_as(host, PH_USAGE_ERROR, "--step takes a time with its unit, such as 100ms or 2s, not '%s'.",
                           ph_option_text(host, "step"));
     ph_profile_set_step(host, self->step);
+    /* For the host to check --sort. The unit is known only in `end`. */
+    make_rows(host, 0, false);
     return PH_CONTINUE;
 }
 
@@ -57,12 +67,8 @@ static ph_status end(struct timeline *self, ph_host *host)
     for (size_t at = 0; at < self->steps.count; at++)
         heaviest = self->steps.rows[at].weight > heaviest ? self->steps.rows[at].weight : heaviest;
 
-    const bool for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
-    const bool only_counts = profile.summary->flags & PH_PROFILE_COUNTS_SAMPLES && for_people;
     const ph_aggregate rows =
-        PH_AGGREGATE(host, "steps", PH_BY_UNSIGNED("start", .unit = PH_UNIT_SECONDS), PH_SUM("samples"),
-                     PH_SUM("weight", .unit = profile.summary->unit, .flags = only_counts ? PH_COLUMN_HIDDEN : 0),
-                     PH_BY_TEXT("activity", .flags = for_people ? 0 : PH_COLUMN_HIDDEN), PH_BY_TEXT("function"));
+        make_rows(host, profile.summary->unit, profile.summary->flags & PH_PROFILE_COUNTS_SAMPLES);
     ph_aggregate_set_sort(host, rows, "start");
     for (uint64_t at = profile.summary->first_step; at < profile.summary->end_step; at++) {
         const struct step step = *PH_ROW(host, &self->steps, at);

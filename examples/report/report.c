@@ -52,23 +52,6 @@ static ph_status read_groups(struct report *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-static ph_status configure(struct report *self, ph_host *host)
-{
-    PH_TRY(read_groups(self, host));
-    const char *callers = ph_option_text(host, "callers");
-    const char *callees = ph_option_text(host, "callees");
-    const char *source = ph_option_text(host, "source");
-    if (!!callers + !!callees + !!source > 1)
-        return ph_fail_as(host, PH_USAGE_ERROR, "--callers, --callees and --source are three reports. Choose one.");
-    self->focus = callers ? callers : callees ? callees : source;
-    self->neighbour = !!callees - !!callers;
-    ph_profile_group_by(host, (self->by & BY_THREAD ? PH_PROFILE_BY_THREAD : 0) |
-                                  (self->by & BY_CPU ? PH_PROFILE_BY_CPU : 0) |
-                                  (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0));
-    host->declare_fields(host, self->by & BY_CPU ? PH_FIELD_CPU : 0, 0);
-    return PH_CONTINUE;
-}
-
 static uint32_t hidden_unless(const struct report *self, unsigned group)
 {
     return self->by & group ? 0 : PH_COLUMN_HIDDEN;
@@ -88,6 +71,26 @@ static void make_rows(struct report *self, ph_host *host, uint32_t unit)
                               PH_BY_TEXT("function", .flags = hidden_unless(self, BY_FUNCTION)));
     ph_aggregate_set_sort(host, self->rows, self->neighbour ? "total,self" : "self,total");
     ph_aggregate_set_top(host, self->rows, USUAL_ROWS);
+}
+
+static ph_status configure(struct report *self, ph_host *host)
+{
+    PH_TRY(read_groups(self, host));
+    const char *callers = ph_option_text(host, "callers");
+    const char *callees = ph_option_text(host, "callees");
+    const char *source = ph_option_text(host, "source");
+    if (!!callers + !!callees + !!source > 1)
+        return ph_fail_as(host, PH_USAGE_ERROR, "--callers, --callees and --source are three reports. Choose one.");
+    self->focus = callers ? callers : callees ? callees : source;
+    self->neighbour = !!callees - !!callers;
+    ph_profile_group_by(host, (self->by & BY_THREAD ? PH_PROFILE_BY_THREAD : 0) |
+                                  (self->by & BY_CPU ? PH_PROFILE_BY_CPU : 0) |
+                                  (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0));
+    host->declare_fields(host, self->by & BY_CPU ? PH_FIELD_CPU : 0, 0);
+    /* For the host to check --sort. The unit is known only in `end`. */
+    if (!source)
+        make_rows(self, host, 0);
+    return PH_CONTINUE;
 }
 
 static uint64_t text_if(ph_host *host, bool wanted, const char *text)

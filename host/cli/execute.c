@@ -1,11 +1,15 @@
 #include "cli/execute.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/paths.h"
 #include "filter/filter.h"
 #include "live/live.h"
+#include "live/recorder/interrupts.h"
+#include "live/series.h"
 #include "output/output.h"
 #include "run/fleet.h"
 #include "run/sequence.h"
@@ -44,6 +48,8 @@ static const char *first_live_option(const struct settings *settings)
            : settings->frequency      ? "--freq"
            : settings->call_graph     ? "--call-graph"
            : settings->keep           ? "--keep"
+           : settings->runs           ? "--runs"
+           : settings->base_command   ? "--base-command"
                                       : NULL;
 }
 
@@ -59,6 +65,9 @@ static struct error *choose_mode(struct plan *plan)
         if (!choice->plugin->script.run)
             continue;
         plan->mode = MODE_NO_RECORDING;
+        if (records_series(settings))
+            return error_usage("%s reads no recording, so it takes neither --runs nor --base-command.",
+                               choice->plugin->descriptor.name);
         if (settings->plugins.count == 1 && !settings->inputs.count && !merges)
             return NULL;
         return error_usage("%s reads no recording, and runs alone.\nLeave out -i and the other plugins.",
@@ -91,15 +100,42 @@ static struct error *choose_mode(struct plan *plan)
     return NULL;
 }
 
-static struct error *check_choice(const struct plan *plan, const struct plugin_choice *choice)
+static struct error *check_base(const struct settings *settings, const struct plugin_choice *choice)
 {
     const char *name = choice->plugin->descriptor.name;
     const uint32_t flags = choice->plugin->descriptor.flags;
     if (choice->bases.count && !(flags & PH_PLUGIN_BASE_PROFILE))
         return error_usage("%s takes no --base.\nCompare recordings with diff or flamegraph.", name);
-    if (choice->bases.count && choice->save_state)
+    if (choice->bases.count && settings->base_command)
+        return error_usage("--base and --base-command both say what to compare with.\nLeave one out.");
+    if (has_base(settings, choice) && choice->save_state)
         return error_usage(
-            "a state holds one side of a comparison.\nLeave out --base, and give it when the states are merged.");
+            "a state holds one side of a comparison.\nLeave out the base, and give --base when the states are merged.");
+    if (flags & PH_PLUGIN_NEEDS_BASE && !has_base(settings, choice) && !choice->save_state)
+        return error_usage("%s: there is nothing to compare with.\n"
+                           "Name the earlier recording, as in --base before.data, or a --base-command to record.",
+                           name);
+    return NULL;
+}
+
+static struct error *check_base_command(const struct settings *settings)
+{
+    for (size_t at = 0; at < settings->plugins.count; at++)
+        if (has_base(settings, &settings->plugins.items[at]))
+            return NULL;
+    return error_usage("%s takes no --base-command.\nCompare commands with diff or flamegraph.",
+                       settings->plugins.items[0].plugin->descriptor.name);
+}
+
+static struct error *check_choice(const struct plan *plan, const struct plugin_choice *choice)
+{
+    const char *name = choice->plugin->descriptor.name;
+    const uint32_t flags = choice->plugin->descriptor.flags;
+    TRY(check_base(plan->settings, choice));
+    if (records_series(plan->settings) && !plugin_can_merge(choice->plugin))
+        return error_usage("%s has no save and merge, so it takes one run.\n"
+                           "Save the runs with another plugin and --keep FOLDER, and read them with -i.",
+                           name);
     if (plan->mode == MODE_MERGE && flags & PH_PLUGIN_APPENDS && !plugin_can_merge(choice->plugin) &&
         !choice->merge_states.count)
         return error_usage(
@@ -163,6 +199,8 @@ static struct error *check_standard_output(const struct plan *plan)
         if (choice->plugin->descriptor.flags & PH_PLUGIN_BINARY_OUTPUT)
             binary = choice->plugin->descriptor.name;
     }
+    if (users && plan->mode == MODE_LIVE && (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return error_failed("cannot write standard output, which is closed.\nName a file with -o.");
     if (binary && users > 1)
         return error_usage("%s does not write text, so it cannot share standard output.\nGive it an -o of its own.",
                            binary);
@@ -191,6 +229,8 @@ static struct error *prepare(struct plan *plan)
 {
     const struct settings *settings = plan->settings;
     TRY(choose_mode(plan));
+    if (settings->base_command)
+        TRY(check_base_command(settings));
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(check_choice(plan, &settings->plugins.items[at]));
     TRY(check_symbol_paths(&settings->symbols));
@@ -201,21 +241,72 @@ static struct error *prepare(struct plan *plan)
     return check_standard_output(plan);
 }
 
+/* A state outlives the exit code, and would be compared later. */
+static void withhold_states(struct run *run)
+{
+    EACH_INSTANCE(instance, run) {
+        if (instance->choice->save_state)
+            instance->phase = INSTANCE_FAILED;
+    }
+}
+
+/* Returns what fails the run once its results are written, or NULL. */
+static struct error *record_once(struct run *run, struct binary_cache *binary_cache)
+{
+    const struct settings *settings = run->session->settings;
+    const enum live_ending ending = live_read(run, binary_cache, (struct live_options){0});
+    if (live_compares(settings) && (ending == LIVE_COMMAND_FAILED || ending == LIVE_INTERRUPTED))
+        return error_failed("the command %s, so the comparison does not pass.",
+                            ending == LIVE_INTERRUPTED ? "was interrupted" : "failed");
+    return settings->strict && ending == LIVE_COMMAND_FAILED
+               ? error_failed("--strict makes a command that failed a failure.")
+               : NULL;
+}
+
+static enum exit_code drive_live(struct run *run, struct binary_cache *binary_cache)
+{
+    const struct settings *settings = run->session->settings;
+    enum exit_code outcome = EXIT_DONE;
+    struct error *shortfall = NULL;
+    interrupts_catch();
+    if (records_series(settings))
+        outcome = series_merge(run, binary_cache, &shortfall);
+    else
+        shortfall = record_once(run, binary_cache);
+    interrupts_release();
+    if (shortfall && live_compares(settings))
+        withhold_states(run);
+    if (run->read_to_end || records_series(settings))
+        filter_account(run->session, run->filter);
+    run_end(run);
+    run_flush_outputs(run);
+    return worse_exit_code(outcome, error_report(shortfall));
+}
+
 static enum exit_code drive(const struct plan *plan, struct run *run, struct binary_cache *binary_cache)
 {
     enum exit_code outcome = EXIT_DONE;
     bool any_running = false;
+    bool is_base_missing = false;
     for (size_t at = 0; at < run->instances.count; at++) {
-        if (plan->bases[at].count)
+        if (plan->bases[at].count) {
             outcome = worse_exit_code(outcome, fleet_merge_base(run, at, binary_cache, &plan->bases[at]));
+            is_base_missing |= run->instances.items[at]->phase == INSTANCE_FAILED ||
+                               gaps_exit_code(&run->results[at].from_recordings) == EXIT_FAILED;
+        }
         any_running |= run->instances.items[at]->phase != INSTANCE_FAILED;
     }
     if (!any_running)
         return outcome;
+    /* A base that cannot be read is better told before the command than after it. */
+    if (plan->mode == MODE_LIVE && is_base_missing) {
+        run_give_up(run);
+        return worse_exit_code(outcome, error_report(error_failed("the command was not started.")));
+    }
+    if (plan->mode == MODE_LIVE)
+        return worse_exit_code(outcome, drive_live(run, binary_cache));
     if (plan->mode == MODE_NO_RECORDING)
         instance_run(run->instances.items[0]);
-    else if (plan->mode == MODE_LIVE)
-        live_read(run, binary_cache);
     else if (plan->mode == MODE_ONE_RECORDING)
         run_read(run, (struct read_options){.descriptor = -1, .alone = true});
     else

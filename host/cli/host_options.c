@@ -19,6 +19,9 @@ const ph_option host_options[] = {
             "How to record stacks, with -- COMMAND: dwarf (the default), dwarf,BYTES, fp, lbr or none"),
     PH_TEXT("keep", "FILE", "Save the recording too, with -- COMMAND"),
     PH_TEXT("record-args", "WORDS", "More arguments for perf record, with -- COMMAND"),
+    PH_INTEGER("runs", "N", "Record the command N times, with -- COMMAND"),
+    PH_TEXT("base-command", "WORDS",
+            "For diff and flamegraph: a command to compare with, recorded in turn with -- COMMAND"),
     PH_TEXT("event", "NAMES", "Only the samples of these events"),
     PH_TEXT("pid", "PIDS", "Only these processes; with -- COMMAND, attach to them"),
     PH_TEXT("tid", "TIDS", "Only these threads; with -- COMMAND, attach to them"),
@@ -74,6 +77,7 @@ static const char **find_text(struct settings *settings, const char *name)
         {"record-args", &settings->record_arguments},
         {"call-graph", &settings->call_graph},
         {"keep", &settings->keep},
+        {"base-command", &settings->base_command},
         {"event", &settings->filters.events},
         {"pid", &settings->filters.pids},
         {"tid", &settings->filters.tids},
@@ -130,6 +134,8 @@ struct error *apply_host_option(struct settings *settings, const char *name, con
         return set_number(&settings->max_stack, name, value, LARGEST_MAX_STACK);
     if (strcmp(name, "freq") == 0)
         return set_number(&settings->frequency, name, value, INT32_MAX);
+    if (strcmp(name, "runs") == 0)
+        return set_number(&settings->runs, name, value, MAX_RUNS);
     if (strcmp(name, "jobs") == 0)
         return set_number(&settings->jobs, name, value, MAX_JOBS);
     if (strcmp(name, "left-out") == 0)

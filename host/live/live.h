@@ -4,8 +4,29 @@
 
 #include "run/run.h"
 
+enum live_ending {
+    /* The command succeeded, or the plugins wanted no more. */
+    LIVE_WHOLE,
+    LIVE_COMMAND_FAILED,
+    LIVE_INTERRUPTED,
+    /* The run, or a plugin of it, has the error. */
+    LIVE_NOT_RECORDED,
+};
+
+struct live_options {
+    /* What messages call the recording, or NULL. */
+    const char *label;
+    /* The command reads /dev/null. */
+    bool without_input;
+};
+
 /* Records the settings' command with what the configured plugins asked for, and reads the recording as run_read does.
- * Meanwhile an interrupt ends the recording and not this process. */
-void live_read(struct run *run, struct binary_cache *binary_cache);
+ * The caller catches the interrupts. */
+enum live_ending live_read(struct run *run, struct binary_cache *binary_cache, struct live_options options);
+
+MUST_USE struct error *live_check_program(const char *program);
+
+/* Whether the recording is one side of a comparison, in which a command that ended early would pass for a fast one. */
+bool live_compares(const struct settings *settings);
 
 #endif

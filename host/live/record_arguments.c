@@ -11,6 +11,8 @@ static const char *const spellings[][2] = {
     {"--freq", "-F"},
     {"--clockid", "-k"},
     {"--mmap-pages", "-m"},
+    {"--no-buildid", "-B"},
+    {"--no-buildid-cache", "-N"},
     {"--output", "-o"},
     {"--pid", "-p"},
     {"--tid", "-t"},

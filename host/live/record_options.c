@@ -103,6 +103,7 @@ static struct error *add_target(struct planner *planner)
         words_add(words, "-a");
     if (filters->cpus)
         planner->fields |= PH_FIELD_CPU;
+    planner->options->is_whole_system = planner->settings->all_cpus || record_arguments_have(&planner->given, "aCu");
     /* Where more is recorded, --pid and --tid stay filters. */
     if (planner->settings->all_cpus || record_arguments_have(&planner->given, "aCptu") ||
         !(filters->pids || filters->tids))
@@ -272,6 +273,10 @@ static void add_defaults(struct planner *planner)
     /* A pipe has no table of build ids, without which a file that is rebuilt meanwhile would give wrong names. */
     if (kernel_maps_build_ids())
         words_add(words, "--buildid-mmap");
+    planner->options->caches_binaries = !record_arguments_have(&planner->given, "NB");
+    /* perf takes a second to stop its thread for BPF events, which only names the BPF programs that are loaded. */
+    if (records_series(planner->settings))
+        words_add(words, "--no-bpf-event");
     if (traces_processor(planner->options))
         return;
     /* It is the clock of jitdumps, and naming a clock makes perf record the date. */

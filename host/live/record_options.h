@@ -13,6 +13,9 @@ struct record_options {
     word_list requested_events;
     /* Whether --pid and --tid tell perf what to record, and so have nothing left to filter. */
     bool attaches;
+    /* False when the user told perf to leave its build-id cache alone. */
+    bool caches_binaries;
+    bool is_whole_system;
 };
 
 /* Free the options whatever the result. */

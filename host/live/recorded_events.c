@@ -24,8 +24,10 @@ static const char *find_missing(const struct recording *recording, const word_li
     return NULL;
 }
 
-struct error *check_recorded_events(struct recording *recording, const struct record_options *options)
+struct error *check_recorded_events(void *record_options, struct session *session)
 {
+    const struct record_options *options = record_options;
+    struct recording *recording = session->recording;
     AUTO_WORDS word_list requested = {0};
     for (size_t at = 0; at < options->requested_events.count; at++)
         events_split(&requested, options->requested_events.items[at]);

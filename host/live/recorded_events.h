@@ -5,7 +5,8 @@
 #include "input/recording.h"
 #include "live/record_options.h"
 
-/* Sets PH_EVENT_REQUESTED, and refuses a recording that lacks an event: a newer perf drops one that it cannot open. */
-MUST_USE struct error *check_recorded_events(struct recording *recording, const struct record_options *options);
+/* Sets PH_EVENT_REQUESTED, and refuses a recording that lacks an event: a newer perf drops one that it cannot open.
+ * It is the `opened` of a live run's read_options. */
+MUST_USE struct error *check_recorded_events(void *record_options, struct session *session);
 
 #endif

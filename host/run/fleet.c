@@ -33,18 +33,16 @@ struct fleet {
     size_t merged;
 };
 
-static void read_part(const struct fleet *fleet, size_t index)
+static void make_part(struct part *part, struct binary_cache *binary_cache, const struct fleet_member *member)
 {
-    const size_t plugin_count = fleet->settings->plugins.count;
-    struct part *part = &fleet->parts[index];
+    const size_t plugin_count = member->settings->plugins.count;
     part->printed = must_allocate(plugin_count, sizeof(struct output *));
     part->states = must_allocate(plugin_count, sizeof(struct output *));
     for (size_t at = 0; at < plugin_count; at++)
         part->printed[at] = output_to_memory();
 
-    struct run *run = run_new(fleet->settings, fleet->binary_cache, fleet->recordings->items[index], part->printed);
-    if (run_configure(run)) {
-        run_read(run, (struct read_options){.descriptor = -1, .alone = false});
+    struct run *run = run_new(member->settings, binary_cache, member->path, part->printed);
+    if (run_configure(run) && member->read(member->context, run)) {
         for (size_t at = 0; at < plugin_count && run_has_results(run); at++)
             part->states[at] = run_save(run->instances.items[at]);
         run_end_filter(run);
@@ -52,6 +50,29 @@ static void read_part(const struct fleet *fleet, size_t index)
             run_add_gaps(run, &part->gaps);
     }
     part->outcome = run_close(run);
+}
+
+static void free_part(struct part *part, size_t plugin_count)
+{
+    for (size_t at = 0; at < plugin_count; at++) {
+        output_free(part->printed[at]);
+        output_free(part->states[at]);
+    }
+    gaps_free(&part->gaps);
+    free(part->printed);
+    free(part->states);
+}
+
+static bool read_file(void *context, struct run *run)
+{
+    run_read(run, (struct read_options){.descriptor = -1, .alone = false});
+    return true;
+}
+
+static void read_part(const struct fleet *fleet, size_t index)
+{
+    make_part(&fleet->parts[index], fleet->binary_cache,
+              &(struct fleet_member){fleet->settings, fleet->recordings->items[index], read_file});
 }
 
 static void *work(void *argument)
@@ -84,28 +105,50 @@ static void merge_state(struct instance *instance, const char *path, const struc
     instance->session->merging_options = NULL;
 }
 
+static bool part_has_result(const struct part *part, size_t plugin)
+{
+    return part->states[plugin] && part->gaps.recordings;
+}
+
+static void merge_result(struct run *total, size_t plugin, const char *path, const struct part *part)
+{
+    struct instance *instance = total->instances.items[plugin];
+    const struct bytes printed = output_bytes(part->printed[plugin]);
+    output_write(instance->output, printed.data, printed.size);
+    const uint32_t version = instance->choice->plugin->descriptor.state_version;
+    merge_state(instance, path, &(struct saved_state){.payload = output_bytes(part->states[plugin]), version});
+    gaps_merge(&total->results[plugin].from_recordings, &part->gaps);
+}
+
 /* `used` counts the recordings that each plugin has merged. */
 static void merge_part(struct run *total, const char *path, struct part *part, size_t *used)
 {
     for (size_t at = 0; at < total->instances.count; at++) {
-        struct instance *instance = total->instances.items[at];
-        struct gaps *gaps = &total->results[at].from_recordings;
-        if (part->states[at] && part->gaps.recordings) {
-            const struct bytes printed = output_bytes(part->printed[at]);
-            output_write(instance->output, printed.data, printed.size);
-            const uint32_t version = instance->choice->plugin->descriptor.state_version;
-            merge_state(instance, path, &(struct saved_state){.payload = output_bytes(part->states[at]), version});
-            gaps_merge(gaps, &part->gaps);
+        if (part_has_result(part, at)) {
+            merge_result(total, at, path, part);
             used[at]++;
         } else {
-            gaps_add_left_out(gaps, path, 1);
+            gaps_add_left_out(&total->results[at].from_recordings, path, 1);
         }
-        output_free(part->printed[at]);
-        output_free(part->states[at]);
     }
-    gaps_free(&part->gaps);
-    free(part->printed);
-    free(part->states);
+    free_part(part, total->instances.count);
+}
+
+enum exit_code fleet_merge_one(struct run *total, struct binary_cache *binary_cache, const struct fleet_member *member,
+                               bool as_base, bool *is_merged)
+{
+    struct part part = {0};
+    make_part(&part, binary_cache, member);
+    *is_merged = true;
+    for (size_t at = 0; at < total->instances.count; at++)
+        *is_merged &= part_has_result(&part, at);
+    total->session->is_merging_base = as_base;
+    for (size_t at = 0; *is_merged && at < total->instances.count; at++)
+        if (!as_base || has_base(member->settings, total->instances.items[at]->choice))
+            merge_result(total, at, member->path, &part);
+    total->session->is_merging_base = false;
+    free_part(&part, total->instances.count);
+    return part.outcome;
 }
 
 static void wait_for_part(struct fleet *fleet, size_t index)

@@ -14,4 +14,17 @@ enum exit_code fleet_merge(struct run *total, struct binary_cache *binary_cache,
 enum exit_code fleet_merge_base(struct run *total, size_t plugin, struct binary_cache *binary_cache,
                                 const string_list *files);
 
+/* One recording, and how to read it. */
+struct fleet_member {
+    const struct settings *settings;
+    const char *path;
+    /* Gets a configured run, and does what run_read does. False leaves the recording out. */
+    bool (*read)(void *context, struct run *run);
+    void *context;
+};
+
+/* Reads a recording, and merges it if it gave every plugin a result. A base goes only to the plugins that have one. */
+enum exit_code fleet_merge_one(struct run *total, struct binary_cache *binary_cache, const struct fleet_member *member,
+                               bool as_base, bool *is_merged);
+
 #endif

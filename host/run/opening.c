@@ -30,12 +30,11 @@ static struct error *agree_on_decoding(const struct run *run, const char **optio
     return NULL;
 }
 
-static struct error *agree_on_order(const struct run *run, bool *file_order)
+static struct error *agree_on_order(const struct run *run)
 {
     const struct instance *first = run->instances.items[0];
-    *file_order = first->requests.file_order;
     EACH_INSTANCE(instance, run) {
-        if (instance->requests.file_order != *file_order)
+        if (instance->requests.file_order != first->requests.file_order)
             return error_usage(
                 "%s and %s want the records in different orders.\nPass --order file for both, or run them apart.",
                 first->name, instance->name);
@@ -60,17 +59,23 @@ static struct error *open_trace(struct run *run)
                        dispatch_itrace_sink(&run->dispatcher), &run->dispatcher.itrace);
 }
 
+struct error *prepare_opening(struct run *run)
+{
+    if (!run->session->settings->file_order)
+        TRY(agree_on_order(run));
+    return run->filter ? NULL : filter_new(run->session, &run->filter);
+}
+
 struct error *open_recording(struct run *run, struct read_options options)
 {
     struct session *session = run->session;
-    struct reader_options reading = {options.descriptor, session->settings->file_order, options.alone};
-    if (!reading.file_order)
-        TRY(agree_on_order(run, &reading.file_order));
+    const bool file_order = session->settings->file_order || run->instances.items[0]->requests.file_order;
+    const struct reader_options reading = {options.descriptor, file_order, options.alone};
     if (options.descriptor >= 0) {
         session->recording->view.flags |= PH_RECORDING_LIVE;
-        session->recording->label = "the live recording";
+        session->recording->label = options.label ?: "the live recording";
     }
-    TRY(filter_new(session, &run->filter));
+    TRY(prepare_opening(run));
     TRY(reader_open(session->recording, reading, &run->reader));
     run->dispatcher.reader = run->reader;
     run->dispatcher.layouts = reader_layouts(run->reader);

@@ -4,6 +4,8 @@
 
 #include "run/run.h"
 
+/* The part that needs no recording, and so can refuse wrong usage before one is made. It may be left to the next. */
+MUST_USE struct error *prepare_opening(struct run *run);
 MUST_USE struct error *open_recording(struct run *run, struct read_options options);
 
 #endif

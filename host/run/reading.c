@@ -101,14 +101,21 @@ static struct error *take_reading_error(struct run *run)
     return error;
 }
 
+void run_begin(struct run *run, struct read_options options)
+{
+    guard.recording = run->session->recording->label;
+    run->error = open_recording(run, options);
+    if (run->error)
+        return;
+    EACH_INSTANCE(instance, run)
+        begin_plugin(run, instance);
+}
+
 void run_read(struct run *run, struct read_options options)
 {
     struct dispatcher *dispatcher = &run->dispatcher;
-    guard.recording = run->session->recording->label;
-    run->error = open_recording(run, options);
+    run_begin(run, options);
     if (!run->error) {
-        EACH_INSTANCE(instance, run)
-            begin_plugin(run, instance);
         subscribers_tell(&dispatcher->subscribers, SLOT_FILE_HEADER, &run->session->recording->header);
         guard.offset = &run->session->offset;
         deliver_records(run, options);

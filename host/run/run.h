@@ -47,17 +47,28 @@ struct read_options {
     int descriptor;
     /* Whether it is the only recording being read, and so may use a second thread and show its progress. */
     bool alone;
+    /* What messages call a live recording, or NULL. */
+    const char *label;
     /* Called, unless it is NULL, once the events are known and before any filter or plugin begins. */
     struct error *(*opened)(void *context, struct session *session);
     void *context;
 };
 
-/* Opens the recording, begins the plugins and delivers every record. */
+/* Opens the recording and begins the plugins, or sets `error`. */
+void run_begin(struct run *run, struct read_options options);
+/* Does that, and delivers every record. */
 void run_read(struct run *run, struct read_options options);
 
 static inline bool run_has_results(const struct run *run)
 {
     return !run->error || run->error->code == EXIT_DAMAGED;
+}
+
+/* Leaves the plugins without a result, for a reason that is told elsewhere. */
+static inline void run_give_up(struct run *run)
+{
+    EACH_INSTANCE(instance, run)
+        instance->phase = INSTANCE_FAILED;
 }
 
 /* What a plugin's `save` writes, as a memory output for the caller to free; NULL when it failed. */

@@ -5,7 +5,7 @@
 #include "binary/binary_cache.h"
 #include "load/loader.h"
 
-enum { DEFAULT_MAX_STACK = 1024, LARGEST_MAX_STACK = 1 << 16 };
+enum { DEFAULT_MAX_STACK = 1024, LARGEST_MAX_STACK = 1 << 16, MAX_RUNS = 10000 };
 
 struct filter_options {
     const char *pids;
@@ -49,6 +49,9 @@ struct settings {
     uint32_t frequency;
     const char *call_graph;
     const char *keep;
+    /* As it was typed. `runs` is 0 when --runs was not given. */
+    const char *base_command;
+    uint32_t runs;
 
     struct symbol_options symbols;
     struct filter_options filters;
@@ -68,6 +71,17 @@ struct settings {
     /* Recordings that whoever made the merged states could not read. */
     uint32_t left_out;
 };
+
+/* Whether a live run records more than one command. */
+static inline bool records_series(const struct settings *settings)
+{
+    return settings->runs > 1 || settings->base_command;
+}
+
+static inline bool has_base(const struct settings *settings, const struct plugin_choice *choice)
+{
+    return choice->bases.count || (settings->base_command && choice->plugin->descriptor.flags & PH_PLUGIN_BASE_PROFILE);
+}
 
 /* `options` ends with one whose name is NULL. NULL when there is none of that name. */
 const ph_option *find_option(const ph_option *options, const char *name);

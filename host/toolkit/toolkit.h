@@ -24,6 +24,8 @@ struct toolkit {
     bool in_sample;
     /* The plugin has reached `end` or `run`. */
     bool concluding;
+    /* Set in `configure`: an option names one of the recording's events, and `begin` checks that in a live run. */
+    bool names_events;
     /* With spans: the thread of the unfinished one that the plugin took last in this callback, or NO_ID. */
     ph_thread_id thread_of_unfinished;
 

@@ -15,6 +15,7 @@ enum { MAX_TEMPORARY_FILES = 1024 };
 static _Atomic(char *) registered[MAX_TEMPORARY_FILES];
 /* A forked child has the list too, but the files are not its own. */
 static _Atomic pid_t owner;
+static _Atomic(void (*)(void)) last_save;
 
 static bool exchange_registered(char *from, char *to)
 {
@@ -101,10 +102,19 @@ void temporary_remove(char *path)
     forget(path);
 }
 
+void temporary_before_sudden_end(void (*save)(void))
+{
+    owner = getpid();
+    last_save = save;
+}
+
 void temporary_remove_all(void)
 {
     if (owner != getpid())
         return;
+    void (*save)(void) = last_save;
+    if (save)
+        save();
     for (size_t at = 0; at < MAX_TEMPORARY_FILES; at++) {
         const char *path = atomic_exchange(&registered[at], NULL);
         if (path)

@@ -20,6 +20,8 @@ bool temporary_keep(char *path, const char *target);
 /* Removes the file and frees `path`, which may be NULL. */
 void temporary_remove(char *path);
 
+/* Has temporary_remove_all call `save` first, which must be safe in a signal handler. */
+void temporary_before_sudden_end(void (*save)(void));
 /* For a process that is about to end. Safe in a signal handler. */
 void temporary_remove_all(void);
 

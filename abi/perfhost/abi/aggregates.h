@@ -109,7 +109,9 @@ typedef struct ph_aggregates_api {
     uint32_t reserved;
 
     /* The plugin must have PH_PLUGIN_AGGREGATES. An aggregate that `configure` made is saved, and merged into the one
-     * of the same name. One that `end` or `run` makes is only printed. No other callback may. Ids count from 1. */
+     * of the same name. One that `end` or `run` makes is only printed. No other callback may. Ids count from 1.
+     * They may also make anew one of `configure` that has no rows, which keeps only its id. So a plugin that learns
+     * its units late can still have a wrong --sort refused at the start. [since 1.2] */
     ph_aggregate_id (*create)(ph_host *host, const char *name, const ph_column *columns, uint32_t count);
     /* The order of the rows, after what --sort asks for: names of columns with commas between them. Keys ascend and
      * the rest descend, unless ":asc" or ":desc" follows. By default, the first column that is no key. */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define PH_ABI_MAJOR 1
-#define PH_ABI_MINOR 1
+#define PH_ABI_MINOR 2
 
 /* Whether a struct from the other side reaches as far as `member`. Ask before using what a later minor added. */
 #define PH_HAS(pointer, member) \

@@ -22,5 +22,8 @@
 #define PH_PLUGIN_SAMPLE_PROFILE 0x400U
 /* It takes --base, whose recordings and states go into its profile beside the others. */
 #define PH_PLUGIN_BASE_PROFILE 0x800U
+/* With PH_PLUGIN_BASE_PROFILE: it has no result without a base, so the host refuses a run that names none, unless the
+ * run only saves a state. [since 1.2] */
+#define PH_PLUGIN_NEEDS_BASE 0x1000U
 
 #endif

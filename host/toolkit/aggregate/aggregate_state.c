@@ -100,12 +100,18 @@ static size_t saved_count(const struct aggregates *aggregates)
     return count;
 }
 
+/* One without rows is left out, so that a state does not depend on columns that are only printed. */
 void aggregates_save(struct toolkit *toolkit)
 {
     const size_t count = saved_count(toolkit->aggregates);
-    ph_save_number(toolkit->host, count);
+    size_t with_rows = 0;
+    for (size_t at = 0; at < count; at++)
+        with_rows += toolkit->aggregates->list.items[at]->rows.count > 0;
+    ph_save_number(toolkit->host, with_rows);
     for (size_t at = 0; at < count; at++) {
         struct aggregate *aggregate = toolkit->aggregates->list.items[at];
+        if (!aggregate->rows.count)
+            continue;
         AUTO_FREE char *shape = shape_of(&aggregate->columns);
         if (!aggregate->settled)
             aggregate_name_keys(toolkit, aggregate);

@@ -17,6 +17,15 @@ static const ph_option options[] = {
     {0},
 };
 
+/* The index of the aggregate of that name, or else that of a new one. */
+static size_t place_for(const struct aggregates *aggregates, const char *name)
+{
+    size_t at = 0;
+    while (at < aggregates->list.count && strcmp(aggregates->list.items[at]->name, name) != 0)
+        at++;
+    return at;
+}
+
 static char *flaw_of_new(struct toolkit *toolkit, const char *name)
 {
     if (!(toolkit->choice->plugin->descriptor.flags & PH_PLUGIN_AGGREGATES))
@@ -25,10 +34,13 @@ static char *flaw_of_new(struct toolkit *toolkit, const char *name)
         return must_copy("it could not be saved or merged. Make it in configure");
     if (!toolkit->aggregates)
         toolkit->aggregates = NEW(struct aggregates);
-    for (size_t at = 0; at < toolkit->aggregates->list.count; at++)
-        if (strcmp(toolkit->aggregates->list.items[at]->name, name) == 0)
-            return must_copy("it has one of that name");
-    return toolkit->aggregates->list.count == MAX_AGGREGATES ? must_format("the limit is %d", MAX_AGGREGATES) : NULL;
+    const size_t at = place_for(toolkit->aggregates, name);
+    if (at < toolkit->aggregates->list.count) {
+        const struct aggregate *earlier = toolkit->aggregates->list.items[at];
+        return toolkit->concluding && earlier->saved && !earlier->rows.count ? NULL
+                                                                             : must_copy("it has one of that name");
+    }
+    return at == MAX_AGGREGATES ? must_format("the limit is %d", MAX_AGGREGATES) : NULL;
 }
 
 static void aggregate_free(struct aggregate *aggregate)
@@ -62,8 +74,11 @@ static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *
         if (kind == PH_COLUMN_STACK && !toolkit->configured)
             host->declare_fields(host, 0, PH_FIELD_CALLCHAIN);
     }
-    *ARRAY_PUSH(&toolkit->aggregates->list) = aggregate;
-    return (ph_aggregate_id)toolkit->aggregates->list.count;
+    const size_t at = place_for(toolkit->aggregates, name);
+    if (at < toolkit->aggregates->list.count)
+        aggregate_free(toolkit->aggregates->list.items[at]);
+    *ARRAY_REACH(&toolkit->aggregates->list, at) = aggregate;
+    return (ph_aggregate_id)at + 1;
 }
 
 static inline struct aggregate *aggregate_of(struct toolkit *toolkit, ph_aggregate_id id)

@@ -3,6 +3,7 @@
 #include "output/output.h"
 #include "toolkit/profile/profiles_private.h"
 #include "toolkit/profile_output/writers.h"
+#include "util/words.h"
 
 enum { NARROWEST = 200, WIDEST = 100000, SHORTEST_STEP_OF_PAGE = 1000 * 1000 };
 
@@ -52,12 +53,13 @@ static struct error *configure(struct toolkit *toolkit)
     profiles->format = chosen_format(toolkit) ?: profiles->format ?: PH_PROFILE_FORMAT_FOLDED;
     if (profiles->format == PH_PROFILE_FORMAT_PPROF && (*toolkit->output)->is_terminal && !toolkit->choice->save_state)
         return error_usage("%s: pprof is not text, so it is not written to a terminal.\nName a file with -o.", name);
-    if (toolkit->choice->bases.count && profiles->format != PH_PROFILE_FORMAT_HTML &&
+    if (has_base(toolkit->session->settings, toolkit->choice) && profiles->format != PH_PROFILE_FORMAT_HTML &&
         profiles->format != PH_PROFILE_FORMAT_SVG)
         return error_usage("%s: only a flame graph can show --base.\nPass --format html or svg, or use perfhost diff.",
                            name);
 
     profiles->only_measure = toolkit_option(toolkit, &options[OPTION_MEASURE]);
+    toolkit->names_events = profiles->only_measure;
     profiles->view.width = width;
     profiles->view.title = toolkit_option(toolkit, &options[OPTION_TITLE]);
     profiles->view.inverted = toolkit_option(toolkit, &options[OPTION_INVERTED]);
@@ -68,6 +70,33 @@ static struct error *configure(struct toolkit *toolkit)
         profiles->tally.steps_grow = true;
     }
     return NULL;
+}
+
+/* A live run has all its events from the start, so a wrong --measure need not wait for the end. */
+static struct error *check_measure(struct toolkit *toolkit)
+{
+    ph_host *host = toolkit->host;
+    const struct profiles *profiles = toolkit->profiles;
+    if (!profiles->only_measure || !(host->recording(host)->flags & PH_RECORDING_LIVE) || toolkit->choice->bases.count)
+        return NULL;
+    AUTO_WORDS word_list names = {0};
+    for (size_t at = 0; at < profiles->tally.sources.count; at++)
+        words_add(&names, "%s", profiles->tally.sources.items[at].name);
+    const bool has_samples = toolkit->choice->plugin->descriptor.flags & PH_PLUGIN_SAMPLE_PROFILE;
+    for (ph_event_id event = 0; has_samples && event < host->event_count(host); event++) {
+        ph_text name = {0};
+        ph_text_add_joined_event_name(host, &name, host->event(host, event));
+        words_add(&names, "%s", ph_text_string(host, &name));
+        ph_text_free(host, &name);
+    }
+    AUTO_FREE char *copy = must_copy(profiles->only_measure);
+    const char *wanted = trimmed(copy);
+    for (size_t at = 0; at < names.count; at++)
+        if (strcasecmp(names.items[at], wanted) == 0)
+            return NULL;
+    AUTO_FREE char *listed = words_joined(&names);
+    return error_usage("%s: nothing of '%s' is recorded.\nGive --measure one of: %s", toolkit_plugin_name(toolkit),
+                       wanted, listed);
 }
 
 static void note_if_flat(ph_host *host)
@@ -128,5 +157,6 @@ const struct toolkit_part profile_output_part = {
     .flag = PH_PLUGIN_PROFILES,
     .options = options,
     .configure = configure,
+    .begin = check_measure,
     .print = print,
 };

@@ -20,6 +20,8 @@ flags! {
         SAMPLE_PROFILE = PH_PLUGIN_SAMPLE_PROFILE,
         /// It takes `--base`, whose recordings and states go into its profile beside the others.
         BASE_PROFILE = PH_PLUGIN_BASE_PROFILE,
+        /// With `BASE_PROFILE`: the host refuses a run that names no base, unless the run only saves a state.
+        NEEDS_BASE = PH_PLUGIN_NEEDS_BASE,
         /// It takes several recordings by being run on each in turn, with one output.
         APPENDS = PH_PLUGIN_APPENDS,
     }

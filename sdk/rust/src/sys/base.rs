@@ -1,7 +1,7 @@
 //! Mirrors `<perfhost/abi/base.h>`.
 
 pub const PH_ABI_MAJOR: u16 = 1;
-pub const PH_ABI_MINOR: u16 = 1;
+pub const PH_ABI_MINOR: u16 = 2;
 
 pub type ph_status = i32;
 

@@ -1,4 +1,4 @@
-#include "live/supervisor.h"
+#include "live/recorder/supervisor.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "util/os/files.h"
+#include "live/recorder/forked_process.h"
 
 enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20 };
 
@@ -27,6 +27,8 @@ struct watch {
     int requests;
     int signals;
     int64_t stopped_at;
+    /* Whether the command has had the hang-up, from its terminal or from here. */
+    bool hang_up_arrived;
     /* Who has had a SIGTERM: many programs take a second one as an order to skip their clean-up. */
     ARRAY(pid_t) warned;
 };
@@ -74,6 +76,27 @@ static void signal_children(struct watch *watch, pid_t parent, int signal)
     closedir(processes);
 }
 
+static bool is_descendant(pid_t pid)
+{
+    while (pid > 1 && pid != getpid())
+        pid = parent_of(pid);
+    return pid == getpid();
+}
+
+/* Does for a hang-up that came to perfhost alone what a terminal does, but spares perf. */
+static void pass_on_hang_up(struct watch *watch)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && pid != watch->program && getpgid(pid) == getpgrp() && is_descendant(parent_of(pid)))
+            watch->hang_up_arrived |= kill(pid, SIGHUP) == 0;
+    }
+    closedir(processes);
+}
+
 /* Whether any child is left. */
 static bool reap(struct watch *watch)
 {
@@ -88,13 +111,15 @@ static bool reap(struct watch *watch)
     return pid == 0;
 }
 
-static void stop(struct watch *watch)
+/* perf takes SIGINT as an order to end its command, which a command that outlives a hang-up has not earned. */
+static void obey(struct watch *watch, enum supervisor_request request)
 {
-    if (watch->end.stopped)
+    if (watch->end.stopped && !(watch->end.hung_up && request == REQUEST_INTERRUPT))
         return;
     watch->end.stopped = true;
+    watch->end.hung_up = request == REQUEST_HANG_UP;
     watch->stopped_at = now_ms();
-    if (watch->program)
+    if (watch->program && !watch->end.hung_up)
         kill(watch->program, SIGINT);
 }
 
@@ -102,30 +127,37 @@ static void await_news(struct watch *watch, int timeout_ms)
 {
     struct pollfd sources[] = {{watch->requests, POLLIN, 0}, {watch->signals, POLLIN, 0}};
     poll(sources, LENGTH_OF(sources), timeout_ms);
+    for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;) {
+        watch->hang_up_arrived |= signal.ssi_signo == SIGHUP;
+        if (signal.ssi_signo != SIGCHLD)
+            obey(watch, signal.ssi_signo == SIGHUP ? REQUEST_HANG_UP : REQUEST_INTERRUPT);
+    }
     if (sources[0].revents) {
-        char request;
+        char request = REQUEST_STOP;
         if (read(watch->requests, &request, 1) <= 0)
             watch->requests = -1;
-        stop(watch);
+        obey(watch, (enum supervisor_request)request);
     }
-    for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;)
-        if (signal.ssi_signo != SIGCHLD)
-            stop(watch);
 }
 
 /* perf ends its command with SIGTERM, then waits for it. While perfhost reads, perf itself may take any time. */
 static void await_program(struct watch *watch)
 {
     while (reap(watch) && watch->program) {
+        if (watch->end.hung_up && !watch->hang_up_arrived)
+            pass_on_hang_up(watch);
         if (watch->end.stopped && now_ms() - watch->stopped_at > GRACE_MS) {
-            signal_children(watch, watch->program, SIGKILL);
-            if (watch->requests < 0)
+            if (!watch->end.hung_up)
+                signal_children(watch, watch->program, SIGKILL);
+            if (watch->requests < 0 || watch->end.hung_up)
                 kill(watch->program, SIGKILL);
         }
         await_news(watch, watch->end.stopped ? 5 * TICK_MS : -1);
     }
-    /* Ctrl-C reaches the whole group, and perf may have been quicker. */
+    /* A terminal's signals reach the whole group, and perf may have been quicker. */
     await_news(watch, 0);
+    watch->end.hung_up |=
+        !watch->end.stopped && WIFSIGNALED(watch->end.status) && WTERMSIG(watch->end.status) == SIGHUP;
 }
 
 /* As the subreaper, this process inherits each generation when the one above it ends. One that runs as another
@@ -139,7 +171,8 @@ static void end_descendants(struct watch *watch)
     }
 }
 
-static int spawn_program(const word_list *command, int output, const sigset_t *mask, pid_t *program)
+static int spawn_program(const word_list *command, const struct forked_process *self, bool without_input,
+                         pid_t *program)
 {
     sigset_t defaults;
     sigemptyset(&defaults);
@@ -147,84 +180,75 @@ static int spawn_program(const word_list *command, int output, const sigset_t *m
     sigaddset(&defaults, SIGXFSZ);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setsigmask(&attributes, &self->mask);
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    if (dup2(output, STDOUT_FILENO) < 0)
+    if (dup2(self->pipe, STDOUT_FILENO) < 0 ||
+        (without_input && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0))
         return errno;
     return posix_spawn(program, command->items[0], NULL, &attributes, command->items, environ);
 }
 
+bool hang_ups_are_ignored(void)
+{
+    struct sigaction action;
+    return sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 /* It starts with every signal blocked, and keeps them so. */
-static _Noreturn void supervise(const word_list *command, int socket, int output, const sigset_t *mask)
+static _Noreturn void supervise(const word_list *command, const struct forked_process *self, bool without_input)
 {
     sigset_t heard;
     sigemptyset(&heard);
     sigaddset(&heard, SIGCHLD);
     sigaddset(&heard, SIGINT);
     sigaddset(&heard, SIGTERM);
+    if (!hang_ups_are_ignored())
+        sigaddset(&heard, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* So that `pkill -9 perfhost` spares the one process that cleans up. */
     prctl(PR_SET_NAME, "supervisor");
-    struct watch watch = {.requests = socket, .signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK)};
-    watch.end.start_error = watch.signals < 0 ? errno : spawn_program(command, output, mask, &watch.program);
-    close(output);
+    struct watch watch = {.requests = self->socket, .signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK)};
+    watch.end.start_error = watch.signals < 0 ? errno : spawn_program(command, self, without_input, &watch.program);
+    close(self->pipe);
     close(STDOUT_FILENO);
     if (!watch.end.start_error)
         await_program(&watch);
-    /* What a command that ran to its end left in the background is meant to stay. */
-    if (watch.end.stopped || WIFSIGNALED(watch.end.status))
+    /* What a command that ran to its end left in the background is meant to stay, as is what outlives a hang-up. */
+    if (!watch.end.hung_up && (watch.end.stopped || WIFSIGNALED(watch.end.status)))
         end_descendants(&watch);
-    send(socket, &watch.end, sizeof watch.end, MSG_NOSIGNAL);
+    send(self->socket, &watch.end, sizeof watch.end, MSG_NOSIGNAL);
     _exit(0);
 }
 
-static void close_pair(const int pair[2])
+bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited, bool without_input)
 {
-    const int cause = errno;
-    close(pair[0]);
-    close(pair[1]);
-    errno = cause;
-}
-
-bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited)
-{
-    int sockets[2], output[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+    struct forked_process child;
+    if (!fork_with_channels(&child))
         return false;
-    if (pipe2(output, O_CLOEXEC) != 0) {
-        close_pair(sockets);
-        return false;
-    }
-    /* perf loses samples while it waits to write. */
-    widen_pipe(output[0]);
-
-    sigset_t all, mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    *supervisor = (struct supervisor){fork(), sockets[0], output[0]};
-    const int ours[] = {sockets[0], output[0]}, theirs[] = {sockets[1], output[1]};
-    if (supervisor->pid <= 0)
-        close_pair(ours);
-    if (supervisor->pid == 0 && inherited >= 0)
+    if (child.pid == 0 && inherited >= 0)
         fcntl(inherited, F_SETFD, 0);
-    if (supervisor->pid == 0)
-        supervise(command, sockets[1], output[1], &mask);
-    close_pair(theirs);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    return supervisor->pid > 0;
+    if (child.pid == 0)
+        supervise(command, &child, without_input);
+    *supervisor = (struct supervisor){child.pid, child.socket, child.pipe};
+    return true;
 }
 
-void supervisor_interrupt(int socket)
+void supervisor_ask(int socket, enum supervisor_request request)
 {
-    send(socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    send(socket, &(char){(char)request}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+bool supervisor_has_output_open(const struct supervisor *supervisor)
+{
+    struct pollfd output = {supervisor->output, POLLIN, 0};
+    return poll(&output, 1, 0) <= 0 || !(output.revents & POLLHUP);
 }
 
 struct program_end supervisor_finish(struct supervisor *supervisor)
 {
-    struct pollfd output = {supervisor->output, POLLIN, 0};
-    if (poll(&output, 1, 0) <= 0 || !(output.revents & POLLHUP))
+    if (supervisor_has_output_open(supervisor))
         shutdown(supervisor->socket, SHUT_WR);
     close(supervisor->output);
     struct program_end end;

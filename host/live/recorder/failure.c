@@ -1,4 +1,4 @@
-#include "live/failure.h"
+#include "live/recorder/failure.h"
 
 #include "util/memory.h"
 

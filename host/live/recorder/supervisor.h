@@ -1,7 +1,7 @@
 /* A process between perfhost and perf, which sees to it that neither perf nor anything below it is left running,
  * even when perfhost is killed. */
-#ifndef PERFHOST_LIVE_SUPERVISOR_H
-#define PERFHOST_LIVE_SUPERVISOR_H
+#ifndef PERFHOST_LIVE_RECORDER_SUPERVISOR_H
+#define PERFHOST_LIVE_RECORDER_SUPERVISOR_H
 
 #include <sys/types.h>
 
@@ -24,13 +24,27 @@ struct program_end {
     int start_error;
     /* Whether it was interrupted or abandoned. */
     bool stopped;
+    /* Whether a hang-up ended it, and so perhaps in the middle of its output. */
+    bool hung_up;
+};
+
+enum supervisor_request {
+    /* Each has the program finish its output and end. Only the second overrules an earlier hang-up. */
+    REQUEST_STOP,
+    REQUEST_INTERRUPT,
+    /* The program's descendants get SIGHUP, and those that outlive it are left alone. */
+    REQUEST_HANG_UP,
 };
 
 /* The program also gets the descriptor `inherited`, unless that is -1. False, with errno set, on failure. */
-bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited);
-/* Asks the program to finish its output and end. Safe in a signal handler. */
-void supervisor_interrupt(int socket);
+bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited, bool without_input);
+/* Safe in a signal handler. */
+void supervisor_ask(int socket, enum supervisor_request request);
+bool supervisor_has_output_open(const struct supervisor *supervisor);
 /* Stops the program unless it has closed its output, and waits until all is over. */
 struct program_end supervisor_finish(struct supervisor *supervisor);
+
+/* As they are under nohup. */
+bool hang_ups_are_ignored(void);
 
 #endif

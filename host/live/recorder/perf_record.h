@@ -1,0 +1,26 @@
+/* One `perf record`, with the supervisor above it and the relay behind it. */
+#ifndef PERFHOST_LIVE_RECORDER_PERF_RECORD_H
+#define PERFHOST_LIVE_RECORDER_PERF_RECORD_H
+
+#include "live/recorder/relay.h"
+
+/* Set the first five, which are borrowed. `copy` is for --keep, and may be NULL. */
+struct perf_record {
+    const char *perf;
+    const word_list *options;
+    const char *const *command;
+    bool without_input;
+    struct output *copy;
+
+    struct supervisor supervisor;
+    /* The recording comes from its `to_reader`. */
+    struct relay relay;
+};
+
+MUST_USE struct error *perf_record_start(struct perf_record *record);
+/* For when the reader is done. It stops a perf that is still recording, and waits until all is over. */
+struct program_end perf_record_finish(struct perf_record *record, bool wants_copy);
+/* Why perf gave no recording. `status` is its wait status. */
+MUST_USE struct error *perf_record_diagnose(const struct perf_record *record, int status);
+
+#endif

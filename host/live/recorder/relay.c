@@ -1,0 +1,187 @@
+#include "live/recorder/relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "input/format.h"
+#include "live/recorder/forked_process.h"
+#include "live/recorder/kept_file.h"
+
+enum { PING_INTERVAL_MS = 200, CHUNK_SIZE = 256 << 10 };
+
+/* What perfhost says of the copy before it closes its socket. One that ends suddenly says nothing. */
+enum verdict { VERDICT_NONE, VERDICT_KEEP, VERDICT_DROP };
+
+/* The state of the relaying process. */
+struct passage {
+    int from_perf;
+    int to_reader;
+    int socket;
+    /* Whether perfhost has spoken or gone, and so reads no more. */
+    bool is_unread;
+    struct kept_file kept;
+};
+
+/* perf sleeps until a buffer is half full. A ping wakes it: it answers, and then empties every buffer. */
+struct pinger {
+    /* -1 once perf has closed it. */
+    int control;
+    bool awaits_answer;
+    /* The pings that were sent since perf last wrote anything. */
+    unsigned quiet_pings;
+    bool has_unflushed_records;
+};
+
+/* A perfhost that has crashed may hold its pipe open without reading it. */
+static void give_to_reader(struct passage *passage, const void *data, size_t size)
+{
+    for (const uint8_t *next = data; size && !passage->is_unread;) {
+        const ssize_t written = write(passage->to_reader, next, size);
+        if (written > 0) {
+            next += written;
+            size -= (size_t)written;
+            continue;
+        }
+        struct pollfd ends[] = {{passage->socket, POLLIN, 0}, {passage->to_reader, POLLOUT, 0}};
+        passage->is_unread = errno != EAGAIN || (poll(ends, LENGTH_OF(ends), -1) > 0 && ends[0].revents);
+    }
+}
+
+static void ping(struct pinger *pinger)
+{
+    static const char command[] = "ping\n";
+    if (pinger->awaits_answer)
+        return;
+    pinger->awaits_answer = send(pinger->control, command, strlen(command), MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+    pinger->quiet_pings += pinger->awaits_answer;
+}
+
+/* Between two answers with nothing written, perf has found every buffer empty. That is a round, for which perf writes
+ * no marker, and the reader holds records back until the round after theirs. */
+static void take_answer(struct pinger *pinger, struct passage *passage)
+{
+    static const record_header round = {RECORD_FINISHED_ROUND, 0, sizeof round};
+    char answer[16];
+    if (recv(pinger->control, answer, sizeof answer, MSG_DONTWAIT) <= 0) {
+        pinger->control = -1;
+        return;
+    }
+    pinger->awaits_answer = false;
+    if (!pinger->has_unflushed_records)
+        return;
+    if (pinger->quiet_pings == 1) {
+        ping(pinger);
+    } else if (pinger->quiet_pings) {
+        give_to_reader(passage, &round, sizeof round);
+        pinger->has_unflushed_records = false;
+    }
+}
+
+/* False at the end of perf's output, or when nobody wants more of it. */
+static bool pass_on(struct passage *passage)
+{
+    if (!passage->kept.output)
+        return TEMP_FAILURE_RETRY(splice(passage->from_perf, NULL, passage->to_reader, NULL, CHUNK_SIZE, 0)) > 0;
+    uint8_t *chunk = kept_file_room(&passage->kept, CHUNK_SIZE);
+    const ssize_t size = TEMP_FAILURE_RETRY(read(passage->from_perf, chunk, CHUNK_SIZE));
+    if (size <= 0)
+        return false;
+    give_to_reader(passage, chunk, (size_t)size);
+    kept_file_add(&passage->kept, (size_t)size);
+    return true;
+}
+
+static void pass_all(struct passage *passage, int control)
+{
+    struct pinger pinger = {.control = control};
+    for (bool more = true; more;) {
+        enum { PERF, PERFHOST, CONTROL };
+        struct pollfd ends[] = {
+            [PERF] = {passage->from_perf, POLLIN, 0},
+            [PERFHOST] = {passage->kept.output ? -1 : passage->socket, POLLIN, 0},
+            [CONTROL] = {pinger.control, POLLIN, 0},
+        };
+        const int ready = poll(ends, LENGTH_OF(ends), PING_INTERVAL_MS);
+        if (ends[PERFHOST].revents) {
+            more = false;
+        } else if (ends[PERF].revents) {
+            more = pass_on(passage);
+            pinger.quiet_pings = 0;
+            pinger.has_unflushed_records = true;
+        } else if (ends[CONTROL].revents) {
+            /* What perf wrote before it answered may have come after its pipe was looked at. */
+            if (poll(&ends[PERF], 1, 0) == 0)
+                take_answer(&pinger, passage);
+        } else if (ready == 0) {
+            ping(&pinger);
+        }
+    }
+}
+
+/* It starts with every signal blocked, and keeps them so. After a commit it answers with an errno, or 0. */
+static _Noreturn void run_relay(struct passage *passage, int control)
+{
+    /* So that `pkill -9 perfhost` spares it. */
+    prctl(PR_SET_NAME, "relay");
+    if (passage->kept.output)
+        fcntl(passage->to_reader, F_SETFL, O_NONBLOCK);
+    pass_all(passage, control);
+    char verdict = VERDICT_NONE;
+    /* After a crash, the threads that are left must not take the recording for whole. */
+    if (recv(passage->socket, &verdict, 1, MSG_DONTWAIT) < 0) {
+        close(passage->to_reader);
+        TEMP_FAILURE_RETRY(recv(passage->socket, &verdict, 1, 0));
+    }
+    if (verdict == VERDICT_KEEP || (verdict == VERDICT_NONE && passage->kept.has_kernel_records)) {
+        const int failure = kept_file_commit(&passage->kept);
+        send(passage->socket, &failure, sizeof failure, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+bool relay_start(struct relay *relay)
+{
+    struct forked_process child;
+    if (!fork_with_channels(&child))
+        return false;
+    if (child.pid == 0) {
+        /* The supervisor learns from this socket that perfhost is gone. */
+        close(relay->supervisor->socket);
+        run_relay(&(struct passage){relay->supervisor->output, child.pipe, child.socket, .kept.output = relay->copy},
+                  relay->control);
+    }
+    relay->pid = child.pid;
+    relay->socket = child.socket;
+    relay->to_reader = child.pipe;
+    return true;
+}
+
+static int await_commit(const struct relay *relay)
+{
+    int failure;
+    return TEMP_FAILURE_RETRY(recv(relay->socket, &failure, sizeof failure, MSG_WAITALL)) == sizeof failure ? failure
+                                                                                                            : EIO;
+}
+
+void relay_finish(struct relay *relay, bool wants_copy)
+{
+    const char verdict = relay->copy && wants_copy ? VERDICT_KEEP : VERDICT_DROP;
+    send(relay->socket, &verdict, 1, MSG_NOSIGNAL);
+    close(relay->to_reader);
+    if (verdict == VERDICT_KEEP)
+        relay->copy->failure = await_commit(relay);
+    TEMP_FAILURE_RETRY(waitpid(relay->pid, NULL, 0));
+    close(relay->socket);
+}
+
+bool relay_abandon(const struct relay *relay)
+{
+    shutdown(relay->socket, SHUT_WR);
+    struct pollfd answer = {relay->socket, POLLIN, 0};
+    return TEMP_FAILURE_RETRY(poll(&answer, 1, 4 * GRACE_SECONDS * 1000)) > 0 && await_commit(relay) == 0;
+}

@@ -1,0 +1,30 @@
+/* A process between perf's pipe and the reader's. It sees to it that sparse events do not wait in perf's buffers, or in
+ * the reader, for more to come. It also saves the copy that --keep asks for, even if perfhost crashes or is killed. */
+#ifndef PERFHOST_LIVE_RECORDER_RELAY_H
+#define PERFHOST_LIVE_RECORDER_RELAY_H
+
+#include "live/recorder/supervisor.h"
+#include "output/output.h"
+
+struct relay {
+    /* Set these three, which are borrowed. `control` is the socket of perf's --control, and `copy` may be NULL. */
+    const struct supervisor *supervisor;
+    int control;
+    struct output *copy;
+
+    /* What the reader reads. */
+    int to_reader;
+    pid_t pid;
+    int socket;
+};
+
+/* False, with errno set, on failure. */
+bool relay_start(struct relay *relay);
+/* For when the reader is done. With a copy to complete, it waits for perf to end its output. If that copy is wanted, it
+ * is then in place, or has a `failure`. */
+void relay_finish(struct relay *relay, bool wants_copy);
+/* For a process that is about to end: waits some seconds for the copy, and says whether it is in place. Safe in a
+ * signal handler. */
+bool relay_abandon(const struct relay *relay);
+
+#endif

@@ -9,6 +9,8 @@ enum { EVERY_THREAD = -1 };
 struct counting {
     const ph_counter_api *api;
     ph_counters *counters;
+    /* Its id is 0 when the counts are printed one by one. */
+    ph_aggregate summary;
     /* What --pid and --tid named. */
     PH_TABLE(int32_t) targets;
     /* Whether the command is what is counted, rather than only the measure of how long. */
@@ -57,6 +59,15 @@ static ph_status choose_places(struct counting *self, ph_host *host)
     return PH_CONTINUE;
 }
 
+static void make_summary(struct counting *self, ph_host *host)
+{
+    self->summary =
+        PH_AGGREGATE(host, "events", PH_BY_UNSIGNED("place", .flags = PH_COLUMN_HIDDEN), PH_BY_TEXT("event"),
+                     PH_SUM("scaled"), PH_SUM("counted"), PH_SUM("enabled_ms", .unit = PH_UNIT_MILLISECONDS),
+                     PH_SUM("running_ms", .unit = PH_UNIT_MILLISECONDS));
+    ph_aggregate_set_sort(host, self->summary, "place");
+}
+
 static ph_status configure(struct counting *self, ph_host *host)
 {
     self->api = host->counters;
@@ -64,6 +75,8 @@ static ph_status configure(struct counting *self, ph_host *host)
     const char *list;
     for (uint32_t use = 0; (list = host->option(host, "event", use)); use++)
         PH_TRY(checked(self, host, self->api->add_events(self->counters, list), PH_USAGE_ERROR));
+    if (ph_option_flag(host, "summary") || ph_option_is(host, "format", "csv") || ph_option_is(host, "format", "json"))
+        make_summary(self, host);
     return choose_places(self, host);
 }
 
@@ -148,16 +161,11 @@ static ph_status read_event(struct counting *self, ph_host *host, uint32_t event
 
 static ph_status print_summary(struct counting *self, ph_host *host)
 {
-    const ph_aggregate rows =
-        PH_AGGREGATE(host, "events", PH_BY_UNSIGNED("place", .flags = PH_COLUMN_HIDDEN), PH_BY_TEXT("event"),
-                     PH_SUM("scaled"), PH_SUM("counted"), PH_SUM("enabled_ms", .unit = PH_UNIT_MILLISECONDS),
-                     PH_SUM("running_ms", .unit = PH_UNIT_MILLISECONDS));
-    ph_aggregate_set_sort(host, rows, "place");
     for (uint32_t event = 0; event < self->api->event_count(self->counters); event++) {
         ph_counter_value sum = {0};
         PH_TRY(read_event(self, host, event, true, &sum));
         /* An event that never got a counter has no estimate. */
-        PH_ADD(host, rows, event, ph_text_key(host, self->api->event_name(self->counters, event)),
+        PH_ADD(host, self->summary, event, ph_text_key(host, self->api->event_name(self->counters, event)),
                sum.time_enabled && !sum.time_running ? PH_NO_VALUE : sum.scaled, sum.value, sum.time_enabled,
                sum.time_running);
     }
@@ -167,7 +175,7 @@ static ph_status print_summary(struct counting *self, ph_host *host)
 static ph_status run(struct counting *self, ph_host *host)
 {
     PH_TRY(count_events(self, host));
-    if (ph_option_flag(host, "summary") || ph_option_is(host, "format", "csv") || ph_option_is(host, "format", "json"))
+    if (self->summary.id)
         PH_TRY(print_summary(self, host));
     else
         for (uint32_t event = 0; event < self->api->event_count(self->counters); event++)

@@ -88,7 +88,9 @@ static ph_status configure(struct report *self, ph_host *host)
                                   (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0));
     host->declare_fields(host, self->by & BY_CPU ? PH_FIELD_CPU : 0, 0);
     /* For the host to check --sort. The unit is known only in `end`. */
-    if (!source)
+    if (source)
+        make_source_rows(host, 0, false);
+    else
         make_rows(self, host, 0);
     return PH_CONTINUE;
 }

@@ -21,6 +21,8 @@ static inline void set_shares(ph_host *host, ph_aggregate rows, ph_profile profi
     }
 }
 
+/* The columns of --source. Under a heading, no column names the file. */
+ph_aggregate make_source_rows(ph_host *host, uint32_t unit, bool has_heading);
 /* Makes the rows of --source. */
 ph_status report_source(ph_host *host, ph_profile profile, const char *function);
 

@@ -131,6 +131,14 @@ static void list_file(const struct listing *listing, ph_host *host, const struct
         fclose(file);
 }
 
+ph_aggregate make_source_rows(ph_host *host, uint32_t unit, bool has_heading)
+{
+    return PH_AGGREGATE(host, "lines", PH_COMPUTED("self_share", .unit = PH_UNIT_PERCENT),
+                        PH_COMPUTED("total_share", .unit = PH_UNIT_PERCENT), PH_SUM("self", .unit = unit),
+                        PH_SUM("total", .unit = unit), PH_BY_TEXT("file", .flags = has_heading ? PH_COLUMN_HIDDEN : 0),
+                        PH_BY_UNSIGNED("line"), PH_BY_TEXT("source"));
+}
+
 ph_status report_source(ph_host *host, ph_profile profile, const char *function)
 {
     struct listing listing = {0};
@@ -144,12 +152,7 @@ ph_status report_source(ph_host *host, ph_profile profile, const char *function)
 
     const bool for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
     const bool has_heading = for_people && listing.files.count == 1;
-    const uint32_t unit = profile.summary->unit;
-    listing.rows =
-        PH_AGGREGATE(host, "lines", PH_COMPUTED("self_share", .unit = PH_UNIT_PERCENT),
-                     PH_COMPUTED("total_share", .unit = PH_UNIT_PERCENT), PH_SUM("self", .unit = unit),
-                     PH_SUM("total", .unit = unit), PH_BY_TEXT("file", .flags = has_heading ? PH_COLUMN_HIDDEN : 0),
-                     PH_BY_UNSIGNED("line"), PH_BY_TEXT("source"));
+    listing.rows = make_source_rows(host, profile.summary->unit, has_heading);
     ph_aggregate_set_sort(host, listing.rows, "file,line");
     if (has_heading) {
         ph_print_escaped(host, PH_AS_LINE, ph_dictionary_name(&listing.files, 0));

@@ -3,6 +3,9 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "live/build_id_cache.h"
 #include "live/probes.h"
 #include "live/real_perf.h"
@@ -75,23 +78,36 @@ static void forgive_last_record(struct run *run)
     }
 }
 
+static struct error *interrupted_early(struct live *live)
+{
+    live->ending = LIVE_INTERRUPTED;
+    return error_failed("interrupted before the recording began.");
+}
+
+static enum live_ending ending_of(const struct live *live, const struct run *run, struct program_end end)
+{
+    /* When what perf has attached to is gone, it ends the command. */
+    const bool lost_target = live->options.attaches && WIFSIGNALED(end.status) && WTERMSIG(end.status) == SIGTERM;
+    if (interrupts_came() || (end.stopped ? run->read_to_end : lost_target))
+        return LIVE_INTERRUPTED;
+    return end.stopped || end.status == 0 ? LIVE_WHOLE : LIVE_COMMAND_FAILED;
+}
+
 static struct error *judge(struct live *live, struct run *run, struct program_end end)
 {
     if (end.start_error)
         return error_failed("cannot run %s: %s.", live->perf, strerror(end.start_error));
     if (!run->reader && interrupts_came())
-        return error_failed("interrupted before the recording began.");
+        return interrupted_early(live);
     if (!run->reader)
         return end.status != 0 && !end.stopped ? perf_record_diagnose(&live->record, end.status) : NULL;
     if (end.hung_up)
         forgive_last_record(run);
     if (!run_has_results(run))
         return NULL;
-    live->ending = interrupts_came() || (end.stopped && run->read_to_end) ? LIVE_INTERRUPTED
-                   : end.stopped || end.status == 0                       ? LIVE_WHOLE
-                                                                          : LIVE_COMMAND_FAILED;
+    live->ending = ending_of(live, run, end);
     /* perf ends the way its command did. */
-    if (live->ending == LIVE_COMMAND_FAILED) {
+    if (end.status != 0 && !end.stopped && !interrupts_came()) {
         AUTO_FREE char *ending = describe_ending(end.status);
         note("%s ended with %s.", live->record.command[0], ending);
     }
@@ -103,6 +119,8 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
     TRY(prepare(live, run));
     if (!rehearse(run, binary_cache, live->perf, &live->options))
         return NULL;
+    if (interrupts_came())
+        return interrupted_early(live);
     TRY(perf_record_start(&live->record));
     run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
                                         .opened = check_recorded_events, .context = &live->options});

@@ -8,6 +8,7 @@ enum live_ending {
     /* The command succeeded, or the plugins wanted no more. */
     LIVE_WHOLE,
     LIVE_COMMAND_FAILED,
+    /* By a signal, or by the end of what --pid names. Without a reader, the run has an error that says so. */
     LIVE_INTERRUPTED,
     /* The run, or a plugin of it, has the error. */
     LIVE_NOT_RECORDED,

@@ -85,16 +85,20 @@ void instance_merge(struct instance *instance, const char *path, struct bytes pa
     instance_settle(instance, status);
 }
 
-void instance_end(struct instance *instance)
+static void conclude(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name)
 {
     instance->toolkit.concluding = true;
-    call(instance, instance->script.end, "end");
+    call(instance, slot, slot_name);
     call_toolkit(instance, toolkit_print);
+    instance->outcome = worse_exit_code(instance->outcome, error_report(instance->toolkit.late_refusal));
+}
+
+void instance_end(struct instance *instance)
+{
+    conclude(instance, instance->script.end, "end");
 }
 
 void instance_run(struct instance *instance)
 {
-    instance->toolkit.concluding = true;
-    call(instance, instance->script.run, "run");
-    call_toolkit(instance, toolkit_print);
+    conclude(instance, instance->script.run, "run");
 }

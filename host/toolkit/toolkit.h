@@ -36,6 +36,8 @@ struct toolkit {
     struct output *const *output;
     /* The error that ends the plugin when its callback returns. */
     struct error **fault;
+    /* Wrong usage that showed too late to cost the result. It is reported once that is printed. */
+    struct error *late_refusal;
 
     /* Each is NULL until it is used. */
     struct aggregates *aggregates;

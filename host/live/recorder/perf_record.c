@@ -90,8 +90,10 @@ struct program_end perf_record_finish(struct perf_record *record, bool wants_cop
     /* The copy needs a proper end, even when the plugins want no more. */
     if (record->copy && supervisor_has_output_open(&record->supervisor))
         supervisor_ask(record->supervisor.socket, REQUEST_STOP);
-    relay_finish(&record->relay, wants_copy);
+    relay_finish(&record->relay);
     keeping = NULL;
+    if (record->copy && wants_copy)
+        output_finish(record->copy);
     return finish_perf(record);
 }
 

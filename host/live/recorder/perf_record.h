@@ -18,7 +18,8 @@ struct perf_record {
 };
 
 MUST_USE struct error *perf_record_start(struct perf_record *record);
-/* For when the reader is done. It stops a perf that is still recording, and waits until all is over. */
+/* For when the reader is done. It stops a perf that is still recording, and waits until all is over. A copy that is
+ * wanted is then in place, or has a `failure`. */
 struct program_end perf_record_finish(struct perf_record *record, bool wants_copy);
 /* Why perf gave no recording. `status` is its wait status. */
 MUST_USE struct error *perf_record_diagnose(const struct perf_record *record, int status);

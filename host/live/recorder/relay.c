@@ -14,9 +14,6 @@
 
 enum { PING_INTERVAL_MS = 200, CHUNK_SIZE = 256 << 10 };
 
-/* What perfhost says of the copy before it closes its socket. One that ends suddenly says nothing. */
-enum verdict { VERDICT_NONE, VERDICT_KEEP, VERDICT_DROP };
-
 /* The state of the relaying process. */
 struct passage {
     int from_perf;
@@ -123,7 +120,8 @@ static void pass_all(struct passage *passage, int control)
     }
 }
 
-/* It starts with every signal blocked, and keeps them so. After a commit it answers with an errno, or 0. */
+/* It starts with every signal blocked, and keeps them so. If perfhost goes without a farewell, it puts the copy in
+ * place itself. Its answer is the copy's errno, or 0. */
 static _Noreturn void run_relay(struct passage *passage, int control)
 {
     /* So that `pkill -9 perfhost` spares it. */
@@ -131,14 +129,15 @@ static _Noreturn void run_relay(struct passage *passage, int control)
     if (passage->kept.output)
         fcntl(passage->to_reader, F_SETFL, O_NONBLOCK);
     pass_all(passage, control);
-    char verdict = VERDICT_NONE;
+    char farewell;
     /* After a crash, the threads that are left must not take the recording for whole. */
-    if (recv(passage->socket, &verdict, 1, MSG_DONTWAIT) < 0) {
+    ssize_t heard = recv(passage->socket, &farewell, 1, MSG_DONTWAIT);
+    if (heard < 0) {
         close(passage->to_reader);
-        TEMP_FAILURE_RETRY(recv(passage->socket, &verdict, 1, 0));
+        heard = TEMP_FAILURE_RETRY(recv(passage->socket, &farewell, 1, 0));
     }
-    if (verdict == VERDICT_KEEP || (verdict == VERDICT_NONE && passage->kept.has_kernel_records)) {
-        const int failure = kept_file_commit(&passage->kept);
+    if (heard > 0 || passage->kept.has_kernel_records) {
+        const int failure = heard > 0 ? passage->kept.failure : kept_file_commit(&passage->kept);
         send(passage->socket, &failure, sizeof failure, MSG_NOSIGNAL);
     }
     _exit(0);
@@ -161,20 +160,19 @@ bool relay_start(struct relay *relay)
     return true;
 }
 
-static int await_commit(const struct relay *relay)
+static int await_answer(const struct relay *relay)
 {
     int failure;
     return TEMP_FAILURE_RETRY(recv(relay->socket, &failure, sizeof failure, MSG_WAITALL)) == sizeof failure ? failure
                                                                                                             : EIO;
 }
 
-void relay_finish(struct relay *relay, bool wants_copy)
+void relay_finish(struct relay *relay)
 {
-    const char verdict = relay->copy && wants_copy ? VERDICT_KEEP : VERDICT_DROP;
-    send(relay->socket, &verdict, 1, MSG_NOSIGNAL);
+    send(relay->socket, "", 1, MSG_NOSIGNAL);
     close(relay->to_reader);
-    if (verdict == VERDICT_KEEP)
-        relay->copy->failure = await_commit(relay);
+    if (relay->copy)
+        relay->copy->failure = await_answer(relay);
     TEMP_FAILURE_RETRY(waitpid(relay->pid, NULL, 0));
     close(relay->socket);
 }
@@ -183,5 +181,5 @@ bool relay_abandon(const struct relay *relay)
 {
     shutdown(relay->socket, SHUT_WR);
     struct pollfd answer = {relay->socket, POLLIN, 0};
-    return TEMP_FAILURE_RETRY(poll(&answer, 1, 4 * GRACE_SECONDS * 1000)) > 0 && await_commit(relay) == 0;
+    return TEMP_FAILURE_RETRY(poll(&answer, 1, 4 * GRACE_SECONDS * 1000)) > 0 && await_answer(relay) == 0;
 }

@@ -20,9 +20,8 @@ struct relay {
 
 /* False, with errno set, on failure. */
 bool relay_start(struct relay *relay);
-/* For when the reader is done. With a copy to complete, it waits for perf to end its output. If that copy is wanted, it
- * is then in place, or has a `failure`. */
-void relay_finish(struct relay *relay, bool wants_copy);
+/* For when the reader is done. With a copy to complete, it waits for perf to end its output. */
+void relay_finish(struct relay *relay);
 /* For a process that is about to end: waits some seconds for the copy, and says whether it is in place. Safe in a
  * signal handler. */
 bool relay_abandon(const struct relay *relay);

@@ -289,7 +289,12 @@ static void print_all(struct toolkit *toolkit)
         return;
     aggregates->printed = true;
     const char *sort = toolkit_option(toolkit, &options[OPTION_SORT]);
-    toolkit_fail(toolkit, aggregates_check_sort(aggregates, sort ?: ""));
+    struct error *wrong_sort = aggregates_check_sort(aggregates, sort ?: "");
+    /* What a command did cannot be read again, so its rows are printed in the order that is left. */
+    if (*toolkit->session->settings->command)
+        toolkit->late_refusal = wrong_sort;
+    else
+        toolkit_fail(toolkit, wrong_sort);
     AUTO_FREE struct printed_table *tables = must_allocate(aggregates->list.count, sizeof *tables);
     size_t count = 0;
     for (ph_aggregate_id id = 1; id <= aggregates->list.count; id++) {

@@ -5,14 +5,13 @@ import pty
 import re
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
+from live_support import SPIN, wait_until
 from perfdata import Event, Recording
 from support import PERFHOST, counts, folded, need_recording, perfhost, plugin_from, refusal, run
 
-SPIN = "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done"
 CPU_CLOCK = ("--record-args", "-e cpu-clock:u")
 # A shell and its child, both deaf to every polite signal.
 STUBBORN = f"trap '' INT TERM HUP; sleep 300 & {SPIN}; echo $$ $! $PPID >tmp; mv tmp pids; wait"
@@ -42,13 +41,6 @@ def asking(name, event=None, wants="0"):
     text = f"""static ph_status configure(int *self, ph_host *host) {{ {request} return PH_CONTINUE; }}
         PH_PLUGIN(int, .name = "{name}", .summary = "Asks", .configure = configure, .wants = {wants});"""
     return "--plugin", plugin_from(text, name), "-o", f"{name}.txt"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def still_running():

@@ -11,6 +11,7 @@
 #include "load/guard.h"
 #include "stand_in/as_perf.h"
 #include "util/os/files.h"
+#include "util/os/terminal.h"
 
 static const struct {
     const char *name;
@@ -25,6 +26,15 @@ static enum exit_code finish_printing(struct error *error)
     return error_report(error);
 }
 
+/* A plugin that reads no recording starts its command itself, and that must find the terminal as it is. */
+static struct error *guard_terminals(const struct settings *settings)
+{
+    if ((settings->plugins.count && settings->plugins.items[0].plugin->script.run) ||
+        (terminal_guard(STDOUT_FILENO) && terminal_guard(STDERR_FILENO)))
+        return NULL;
+    return error_failed("cannot write to the terminal: %s.\nRedirect the output and the messages.", strerror(errno));
+}
+
 static enum exit_code run_plugins(const char *const *words)
 {
     struct settings settings;
@@ -36,8 +46,12 @@ static enum exit_code run_plugins(const char *const *words)
         print_plugin_help(settings.plugins.items[settings.plugins.count - 1].plugin);
     else if (!error && wish == WISH_HELP)
         print_host_help();
+    if (!error && wish == WISH_RUN)
+        error = guard_terminals(&settings);
     const enum exit_code outcome = error || wish != WISH_RUN ? finish_printing(error) : execute(&settings);
     settings_free(&settings);
+    fflush(stdout);
+    terminal_flush_all();
     return outcome;
 }
 

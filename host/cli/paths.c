@@ -1,13 +1,21 @@
 #include "cli/paths.h"
 
 #include <dirent.h>
+#include <elf.h>
+#include <fnmatch.h>
+#include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "input/source.h"
+#include "output/output.h"
 #include "util/os/files.h"
+#include "util/os/files_read.h"
 
 enum { MAX_FOLDER_DEPTH = 32 };
+
+/* It stands for the output of each plugin without an -o. Those write to it in turn. */
+static const char standard_output[] = "/dev/stdout";
 
 static bool is_folder(const char *path)
 {
@@ -75,76 +83,111 @@ struct error *list_recordings(const string_list *inputs, struct arena *arena, st
     return NULL;
 }
 
-static bool is_same(const struct stat *a, const struct stat *b)
+static void add_recording(const char *path)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    AUTO_WORDS word_list files = {0};
+    source_list_files(path, &files);
+    for (size_t at = 0; at < files.count; at++)
+        files_read_add_path(files.items[at]);
 }
 
-static bool is_same_file(const char *path, const struct stat *file)
+static int add_loaded_code(struct dl_phdr_info *object, size_t size, void *unused)
 {
-    struct stat status;
-    return path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
-           is_same(&status, file);
+    files_read_add_path(*object->dlpi_name ? object->dlpi_name : "/proc/self/exe");
+    return 0;
 }
 
-static bool is_part_of_recording(const char *recording, const char *output, const struct stat *file)
+/* What the run is known to read. Plugins, their sources and the lists of names have been read already. */
+static void add_inputs(const struct settings *settings, const string_list *recordings)
 {
-    struct stat folder;
-    AUTO_FREE char *real = realpath(output, NULL);
-    AUTO_FREE char *parent = real ? folder_name(real) : NULL;
-    const bool is_thread_file = real && starts_with(base_name(real), "data") && stat(parent, &folder) == 0;
-    return is_same_file(recording, file) || (is_thread_file && is_same_file(recording, &folder));
+    const char *const named[] = {settings->dlfilter, settings->symbols.kallsyms, settings->symbols.vmlinux};
+    for (size_t at = 0; at < LENGTH_OF(named); at++)
+        if (named[at])
+            files_read_add_path(named[at]);
+    for (size_t at = 0; at < recordings->count; at++)
+        add_recording(recordings->items[at]);
+    dl_iterate_phdr(add_loaded_code, NULL);
 }
 
-static bool is_input(const struct settings *settings, const string_list *recordings, const char *output)
+/* Which code a command runs shows only once it has started, so a run with a command replaces no code at all. */
+static bool is_code(const char *path)
+{
+    char start[SELFMAG + 1] = "";
+    const int descriptor = peek_at_regular_file(path);
+    if (descriptor < 0)
+        return false;
+    const bool has_start = read(descriptor, start, SELFMAG) > 0;
+    close(descriptor);
+    AUTO_FREE char *target = follow_links(path);
+    return (has_start && (starts_with(start, ELFMAG) || starts_with(start, "#!"))) ||
+           fnmatch("perf-[0-9]*.map", base_name(target), 0) == 0 ||
+           fnmatch("jit-[0-9]*.dump", base_name(target), 0) == 0;
+}
+
+/* As it does the script of an interpreter. A plain word, as in "make test", is seldom meant as a file. */
+static bool command_names(const char *const *command, const struct stat *file)
+{
+    for (struct stat named; *command; command++)
+        if (strpbrk(*command, "./") && stat(*command, &named) == 0 && is_same_inode(&named, file))
+            return true;
+    return false;
+}
+
+static struct error *check_not_read(const struct settings *settings, const char *path)
 {
     struct stat file;
-    if (stat(output, &file) != 0 || !S_ISREG(file.st_mode))
-        return false;
-    bool found = is_same_file(settings->dlfilter, &file) || is_same_file(settings->symbols.kallsyms, &file) ||
-                 is_same_file(settings->symbols.vmlinux, &file);
-    for (size_t at = 0; at < recordings->count; at++)
-        found |= is_part_of_recording(recordings->items[at], output, &file);
-    for (size_t at = 0; at < settings->plugins.count; at++) {
-        const struct plugin_choice *choice = &settings->plugins.items[at];
-        found |= is_same_file(choice->plugin->path, &file) || is_same_file(choice->wanted, &file);
-    }
-    return found;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return NULL;
+    if (files_read_have(&file))
+        return output_is_input(EXIT_USAGE, path);
+    /* The shell has opened that one, and it is not replaced. */
+    if (path == standard_output)
+        return NULL;
+    if (command_names(settings->command, &file))
+        return output_is_input(EXIT_USAGE, path);
+    if (*settings->command && is_code(path))
+        return error_usage("%s holds code or its names, which the command may use, and is not overwritten.\n"
+                           "Name another file to write, or remove it first.",
+                           path);
+    return NULL;
 }
 
 /* The files need not exist yet. Devices can be shared. */
 static bool is_same_output(const char *a, const char *b)
 {
-    struct stat status;
-    if (stat(a, &status) == 0)
-        return S_ISREG(status.st_mode) && is_same_file(b, &status);
+    struct stat first;
+    struct stat second;
+    if (stat(a, &first) == 0)
+        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && is_same_inode(&first, &second);
     AUTO_FREE char *a_target = follow_links(a);
     AUTO_FREE char *b_target = follow_links(b);
     AUTO_FREE char *a_folder = folder_name(a_target);
     AUTO_FREE char *b_folder = folder_name(b_target);
-    return strcmp(base_name(a_target), base_name(b_target)) == 0 && stat(a_folder, &status) == 0 &&
-           is_same_file(b_folder, &status);
+    return strcmp(base_name(a_target), base_name(b_target)) == 0 && stat(a_folder, &first) == 0 &&
+           stat(b_folder, &second) == 0 && is_same_inode(&first, &second);
 }
 
 static const char *path_written(const struct plugin_choice *choice)
 {
     const char *path = choice->save_state ? choice->save_state : choice->output;
-    return path && strcmp(path, "-") != 0 ? path : NULL;
+    return path && strcmp(path, "-") != 0 ? path : standard_output;
 }
 
 struct error *check_outputs(const struct settings *settings, const string_list *recordings)
 {
+    add_inputs(settings, recordings);
+    const char *keep = settings->keep;
+    TRY(keep ? check_not_read(settings, keep) : NULL);
     for (size_t at = 0; at < settings->plugins.count; at++) {
         const char *path = path_written(&settings->plugins.items[at]);
-        if (path && is_input(settings, recordings, path))
-            return error_usage("%s is an input of this run, and is not overwritten.\nName another file to write.",
-                               path);
-        if (path && settings->keep && is_same_output(path, settings->keep))
-            return error_usage("--keep and a plugin would both write %s.\nGive each a file of its own.", path);
-        for (size_t earlier = 0; path && earlier < at; earlier++) {
+        TRY(check_not_read(settings, path));
+        if (keep && is_same_output(path, keep))
+            return error_usage("--keep and a plugin would both write %s.\nGive each a file of its own.", keep);
+        for (size_t earlier = 0; earlier < at; earlier++) {
             const char *other = path_written(&settings->plugins.items[earlier]);
-            if (other && is_same_output(path, other))
-                return error_usage("two plugins would write %s.\nGive each an -o of its own.", path);
+            if ((path != standard_output || other != standard_output) && is_same_output(path, other))
+                return error_usage("two plugins would write %s.\nGive each an -o of its own.",
+                                   path == standard_output ? other : path);
         }
     }
     return NULL;

@@ -6,6 +6,8 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "util/os/files_read.h"
+
 #define BLANKS " \t\r\n"
 #define FILE_PREFIX "file://"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -73,6 +75,7 @@ static struct error *read_list_file(const char *option, const char *path, char *
     FILE *file = fopen(path, "re");
     if (!file)
         return error_failed("%s: cannot read the list %s: %s.", option, path, strerror(errno));
+    files_read_add_path(path);
     size_t size = 0;
     for (size_t got = BUFSIZ; got == BUFSIZ && size <= LARGEST_LIST_FILE; size += got) {
         *text = must_resize(*text, size + BUFSIZ + 1, 1);

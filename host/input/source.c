@@ -10,6 +10,7 @@
 #include "input/foreign.h"
 #include "input/header.h"
 #include "util/os/files.h"
+#include "util/os/folders.h"
 #include "util/temporary.h"
 
 static struct error *cannot_open(const char *path)
@@ -79,6 +80,11 @@ static struct error *open_pipe(struct source *source, struct recording *recordin
     return error;
 }
 
+static bool is_thread_file(const char *name)
+{
+    return starts_with(name, "data.") && isdigit((unsigned char)name[strlen("data.")]);
+}
+
 static struct error *add_thread_file(struct source *source, const char *folder, const char *name)
 {
     AUTO_FREE char *path = must_format("%s/%s", folder, name);
@@ -101,7 +107,7 @@ static struct error *add_thread_files(struct source *source, const char *folder)
         return cannot_open(folder);
     struct error *error = NULL;
     for (const struct dirent *entry; !error && (entry = readdir(listing));)
-        if (starts_with(entry->d_name, "data.") && isdigit((unsigned char)entry->d_name[strlen("data.")]))
+        if (is_thread_file(entry->d_name))
             error = add_thread_file(source, folder, entry->d_name);
     closedir(listing);
     if (!error && source->streams.count == 1)
@@ -164,12 +170,29 @@ void source_close(struct source *source)
 static bool has_magic(const char *path)
 {
     char magic[8] = "";
-    const int descriptor = open_regular_file(path);
+    const int descriptor = peek_at_regular_file(path);
     if (descriptor < 0)
         return false;
     const bool whole = read(descriptor, magic, sizeof magic) == sizeof magic;
     close(descriptor);
     return whole && (memcmp(magic, "PERFILE2", sizeof magic) == 0 || memcmp(magic, "2ELIFREP", sizeof magic) == 0);
+}
+
+void source_list_files(const char *path, word_list *files)
+{
+    words_add(files, "%s", strcmp(path, "-") == 0 ? "/proc/self/fd/0" : path);
+    AUTO_FREE char *folder =
+        strcmp(base_name(path), "data") == 0 && has_magic(path) ? folder_name(path) : must_copy(path);
+    AUTO_WORDS word_list names = {0};
+    list_folder(folder, &names);
+    for (size_t at = 0; at < names.count; at++)
+        if (strcmp(names.items[at], "data") == 0 || is_thread_file(names.items[at]))
+            words_add(files, "%s/%s", folder, names.items[at]);
+    AUTO_FREE char *kcore = must_format("%s/kcore_dir", folder);
+    words_free(&names);
+    list_folder(kcore, &names);
+    for (size_t at = 0; at < names.count; at++)
+        words_add(files, "%s/%s", kcore, names.items[at]);
 }
 
 bool source_is_recording(const char *path)

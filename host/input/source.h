@@ -4,6 +4,7 @@
 
 #include "input/recording.h"
 #include "input/stream.h"
+#include "util/words.h"
 
 enum { MAX_DIRECTORY_FILES = 1 << 14 };
 
@@ -24,6 +25,8 @@ struct source {
 MUST_USE struct error *source_open(struct source *source, struct recording *recording, int descriptor);
 void source_close(struct source *source);
 
+/* Adds a path for the recording at `path`, which may be "-", and one for each file that is part of it. */
+void source_list_files(const char *path, word_list *files);
 /* Whether a path is a file that starts like a recording, or a folder that is one recording. */
 bool source_is_recording(const char *path);
 

@@ -2,16 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <linux/major.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "output/write_behind.h"
 #include "util/os/files.h"
+#include "util/os/files_read.h"
+#include "util/os/terminal.h"
 #include "util/temporary.h"
 
 enum { BUFFER_SIZE = 4 * PH_OUTPUT_ROOM, BUFFERS_IN_LONG_OUTPUT = 4 };
-/* SQLite takes paths of up to 512 bytes. */
-enum { LONGEST_PATH_FOR_LIBRARIES = 400 };
 
 static struct output *output_new(const char *label, FILE *stream)
 {
@@ -20,7 +21,7 @@ static struct output *output_new(const char *label, FILE *stream)
     output->room = (ph_output){output->buffer, output->buffer + BUFFER_SIZE};
     output->label = label;
     output->stream = stream;
-    output->is_terminal = stream && isatty(fileno(stream));
+    output->is_terminal = stream && is_terminal(fileno(stream));
     return output;
 }
 
@@ -34,24 +35,58 @@ struct output *output_to_memory(void)
     return output_new("memory", NULL);
 }
 
-static struct error *cannot_write(const char *label, int cause)
+/* /dev/null and /dev/tty lead to nobody else, whoever owns them. */
+static bool reaches_its_owner(const struct stat *file)
 {
-    const char *cure = cause == ENOSPC || cause == EDQUOT ? "Free some space, or write elsewhere with -o."
-                       : cause == EFBIG  ? "Raise the limit on file size (ulimit -f), or write elsewhere."
-                       : cause == ENOENT ? "Make its folder first."
-                                         : "Name a file that you may write, in a folder that you may write.";
-    return error_failed("cannot write %s: %s.\n%s", label, strerror(cause), cure);
+    return !S_ISDIR(file->st_mode) &&
+           !(S_ISCHR(file->st_mode) && (major(file->st_rdev) == MEM_MAJOR || major(file->st_rdev) == TTYAUX_MAJOR));
 }
 
-static struct error *open_replacement(const char *path, const struct stat *existing, const string_list *inputs,
-                                      struct output **output)
+static struct error *open_directly(const char *path, const struct replacement *way, int *descriptor)
 {
-    if (existing && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+    const struct destination *destination = &way->destination;
+    const uid_t owner = destination->status.st_uid;
+    if (!destination->is_open_file && reaches_its_owner(&destination->status) &&
+        !audience_has_user(&way->audience, owner))
+        return error_failed("cannot write %s: it leads to another user (uid %u), who may not read the recording.\n"
+                            "Name a file of your own, or redirect standard output there.",
+                            path, owner);
+    const int flags = O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC | (destination->is_open_file ? 0 : O_NOFOLLOW);
+    *descriptor = openat(destination->folder, destination->name, flags);
+    if (*descriptor < 0)
         return cannot_write(path, errno);
+    struct stat opened;
+    if (fstat(*descriptor, &opened) == 0 && is_same_inode(&opened, &destination->status))
+        return NULL;
+    close(*descriptor);
+    return cannot_write(path, EAGAIN);
+}
+
+static struct error *open_path(const char *path, const string_list *inputs, struct replacement *replacement,
+                               int *descriptor)
+{
+    const struct destination *destination = &replacement->destination;
+    TRY(destination_find(&replacement->destination, path));
+    replacement->audience = audience_of(inputs, destination);
+    if (destination->exists && (destination->is_open_file || !S_ISREG(destination->status.st_mode)))
+        return open_directly(path, replacement, descriptor);
+    *descriptor = replacement_open(replacement);
+    return *descriptor < 0 ? cannot_write(path, errno) : NULL;
+}
+
+struct error *output_to_path(const char *path, const string_list *inputs, struct output **output)
+{
     struct replacement replacement = {0};
-    const int descriptor = replacement_open(&replacement, path, existing, inputs);
-    if (descriptor < 0)
-        return cannot_write(path, errno);
+    int descriptor = -1;
+    struct error *error = open_path(path, inputs, &replacement, &descriptor);
+    if (!error && !terminal_guard(descriptor)) {
+        error = cannot_write(path, errno);
+        close(descriptor);
+    }
+    if (error) {
+        replacement_free(&replacement);
+        return error;
+    }
     FILE *stream = fdopen(descriptor, "w");
     if (!stream)
         out_of_memory();
@@ -60,21 +95,12 @@ static struct error *open_replacement(const char *path, const struct stat *exist
     return NULL;
 }
 
-struct error *output_to_path(const char *path, const string_list *inputs, struct output **output)
+static bool close_stream(struct output *output)
 {
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
-    if (!exists && errno != ENOENT)
-        return cannot_write(path, errno);
-    const bool is_open_file =
-        starts_with(path, "/dev/fd/") || starts_with(path, "/dev/std") || starts_with(path, "/proc/");
-    if (!exists || (S_ISREG(status.st_mode) && !is_open_file))
-        return open_replacement(path, exists ? &status : NULL, inputs, output);
-    FILE *stream = fopen(path, "ae");
-    if (!stream)
-        return cannot_write(path, errno);
-    *output = output_new(path, stream);
-    return NULL;
+    FILE *stream = output->stream;
+    output->stream = NULL;
+    terminal_forget(fileno(stream));
+    return fclose(stream) == 0;
 }
 
 void output_free(struct output *output)
@@ -83,7 +109,7 @@ void output_free(struct output *output)
         return;
     write_behind_stop(output->behind);
     if (output->stream && output->stream != stdout)
-        fclose(output->stream);
+        close_stream(output);
     replacement_free(&output->replacement);
     temporary_remove(output->side_file);
     janitor_finish(&output->janitor);
@@ -110,10 +136,12 @@ static void write_through(struct output *output, const void *bytes, size_t size)
     wait_for_writer(output);
     if (output->failure)
         return;
-    if (size && output->is_terminal && !output->has_written && isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr); /* A progress line may stand there. */
+    if (size && output->is_terminal && !output->has_written)
+        clear_progress_line();
     output->has_written |= size > 0;
     note_failure(output, fflush(output->stream) != 0 || !write_all(fileno(output->stream), bytes, size));
+    if (output->is_terminal && !output->failure)
+        output->failure = terminal_flush(fileno(output->stream));
 }
 
 struct bytes output_bytes(const struct output *output)
@@ -131,7 +159,7 @@ void output_flush(struct output *output)
 
 static void pass_on_full_buffer(struct output *output)
 {
-    if (++output->filled_buffers == BUFFERS_IN_LONG_OUTPUT)
+    if (++output->filled_buffers == BUFFERS_IN_LONG_OUTPUT && !output->is_terminal)
         output->behind = write_behind_start(fileno(output->stream), BUFFER_SIZE);
     if (!output->behind) {
         output_flush(output);
@@ -173,15 +201,15 @@ static void remove_file(const void *path)
 
 const char *output_file_name(struct output *output)
 {
-    struct replacement *replacement = &output->replacement;
-    const bool is_in_place = replacement->target && strlen(replacement->target) < LONGEST_PATH_FOR_LIBRARIES;
-    if (is_in_place) {
-        note_failure(output, !replacement_give_name(replacement, fileno(output->stream)));
-    } else if (!output->side_file) {
+    const char *path = output->side_file;
+    if (!path && replacement_can_have_path(&output->replacement)) {
+        path = replacement_path(&output->replacement, fileno(output->stream));
+        note_failure(output, !path);
+    } else if (!path) {
         const int descriptor = temporary_create(temporary_folder(), &output->side_file);
         note_failure(output, descriptor < 0 || close(descriptor) != 0);
+        path = output->side_file;
     }
-    const char *path = is_in_place ? replacement->temporary : output->side_file;
     if (path && !output->janitor.pid)
         janitor_start(&output->janitor, remove_file, path);
     return path;
@@ -204,8 +232,11 @@ void output_after_stdio(struct output *output)
 
 static void copy_side_file(struct output *output)
 {
-    struct bytes file;
-    note_failure(output, !map_regular_file(output->side_file, &file));
+    struct bytes file = {0};
+    const int descriptor = peek_at_regular_file(output->side_file);
+    note_failure(output, descriptor < 0 || !map_descriptor(descriptor, &file));
+    if (descriptor >= 0)
+        close(descriptor);
     output_write(output, file.data, file.size);
     unmap_file(&file);
     temporary_remove(output->side_file);
@@ -223,8 +254,14 @@ void output_finish(struct output *output)
     note_failure(output, fflush(output->stream) != 0);
     if (!output->failure && output->replacement.target)
         note_failure(output, !replacement_commit(&output->replacement, fileno(output->stream)));
-    note_failure(output, fclose(output->stream) != 0);
-    output->stream = NULL;
+    if (!output->failure && output->replacement.has_fewer_readers)
+        note("%s is now closed to those who may not read the recording.\nTo share it, use chmod.", output->label);
+    note_failure(output, !close_stream(output));
+}
+
+struct error *output_is_input(enum exit_code code, const char *label)
+{
+    return error_new(code, "%s is an input of this run, and is not overwritten.\nName another file to write.", label);
 }
 
 struct error *output_take_error(struct output *output)
@@ -232,5 +269,10 @@ struct error *output_take_error(struct output *output)
     if (!output->failure || output->failure == EPIPE || output->failure_reported)
         return NULL;
     output->failure_reported = true;
-    return cannot_write(output->label, output->failure);
+    const struct replacement *replacement = &output->replacement;
+    if (replacement->suffix)
+        return error_failed("%s is an input of this run, and is not overwritten.\nThe result is beside it, in %s%s.",
+                            output->label, replacement->destination.name, replacement->suffix);
+    return replacement->target_was_read ? output_is_input(EXIT_FAILED, output->label)
+                                        : cannot_write(output->label, output->failure);
 }

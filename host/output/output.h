@@ -37,7 +37,8 @@ struct output {
 
 struct output *output_to_stdout(void);
 struct output *output_to_memory(void);
-/* A new file is no more open to others than `inputs`; with NULL, it is private. */
+/* The file is for those who may read all of `inputs`, in which "-" is standard input; with NULL, it is private. It
+ * replaces no file that the run has read by then: see files_read.h. */
 MUST_USE struct error *output_to_path(const char *path, const string_list *inputs, struct output **output);
 /* A file that was not finished is removed, and its target stays as it was. */
 void output_free(struct output *output);
@@ -60,5 +61,6 @@ void output_after_stdio(struct output *output);
 void output_finish(struct output *output);
 /* The error for `failure`, the first time it is asked for; otherwise NULL. A closed pipe is no error. */
 MUST_USE struct error *output_take_error(struct output *output);
+MUST_USE struct error *output_is_input(enum exit_code code, const char *label);
 
 #endif

@@ -8,6 +8,24 @@
 #include "run/run.h"
 #include "run/state_file.h"
 #include "run/summary.h"
+#include "util/os/files_read.h"
+
+/* No output may replace the recorded code, even if this run had no use for its names. */
+static void spare_recorded_code(const struct session *session)
+{
+    const struct modules *modules = &session->machine->modules;
+    const char *symfs = session->settings->symbols.symfs;
+    for (size_t id = 0; files_read_are_wanted() && id < modules->by_id.count; id++) {
+        const struct module *module = modules->by_id.items[id];
+        if (module->file[0] != '/' || (module->kind == MODULE_FILE && !module->first_code.end))
+            continue;
+        files_read_add_path(module->file);
+        if (symfs) {
+            AUTO_FREE char *moved = must_format("%s%s", symfs, module->file);
+            files_read_add_path(moved);
+        }
+    }
+}
 
 struct output *run_save(struct instance *instance)
 {
@@ -15,6 +33,7 @@ struct output *run_save(struct instance *instance)
     struct output *state = output_to_memory();
     instance_set_output(instance, state);
     instance_save(instance);
+    spare_recorded_code(instance->session);
     instance_set_output(instance, usual);
     if (instance->phase != INSTANCE_FAILED)
         return state;
@@ -85,14 +104,22 @@ void run_end(struct run *run)
     if (!run_has_results(run))
         return;
     AUTO_FREE struct output **states = must_allocate(run->instances.count, sizeof(struct output *));
+    AUTO_FREE bool *waits = must_allocate(run->instances.count, sizeof *waits);
     for (size_t at = 0; at < run->instances.count; at++) {
         struct instance *instance = run->instances.items[at];
         if (run->results[at].state_file)
             states[at] = run_save(instance);
         else if (!instance->script.run)
             instance_end(instance);
-        finish_output(instance);
+        /* A later plugin may yet read the file that this one would replace. */
+        waits[at] = replacement_has_target(&instance->output->replacement);
+        if (!waits[at])
+            finish_output(instance);
     }
+    spare_recorded_code(run->session);
+    for (size_t at = 0; at < run->instances.count; at++)
+        if (waits[at])
+            finish_output(run->instances.items[at]);
     run_end_filter(run);
     /* Only now is the account whole. */
     for (size_t at = 0; at < run->instances.count; at++) {

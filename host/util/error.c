@@ -1,7 +1,10 @@
 #include "util/error.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include <perfhost/sdk/escape.h>
 
 #include "util/memory.h"
 #include "util/temporary.h"
@@ -9,6 +12,9 @@
 static const char prefix[] = "perfhost: ";
 /* On a terminal, a message replaces a progress line. */
 static const char clear_line[] = "\r\033[K";
+
+static _Atomic int message_descriptor = STDERR_FILENO;
+static _Atomic(void (*)(void)) flush_before_message;
 
 struct error *error_new(enum exit_code code, const char *format, ...)
 {
@@ -43,17 +49,22 @@ enum exit_code worse_exit_code(enum exit_code a, enum exit_code b)
     return severity[a] >= severity[b] ? a : b;
 }
 
+enum { LONGEST_CHARACTER = 4 };
+
 /* Gives the length of the UTF-8 character at `at`. A byte that starts none stands for itself, as in Latin-1. */
-static size_t read_character(const unsigned char *at, uint32_t *code)
+static size_t read_character(const char *at, size_t left, uint32_t *code)
 {
-    const size_t length = *at >= 0xf5 ? 1 : *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc2 ? 2 : 1;
-    uint32_t value = *at & (0x7fU >> length);
-    size_t taken = 1;
-    for (; taken < length && (at[taken] & 0xc0) == 0x80; taken++)
-        value = value << 6 | (at[taken] & 0x3f);
-    const bool is_whole = length > 1 && taken == length;
-    *code = is_whole ? value : *at;
-    return is_whole ? length : 1;
+    *code = (unsigned char)*at;
+    if (*code < 0x80)
+        return 1;
+    char bytes[LONGEST_CHARACTER + 1] = "";
+    const size_t length = ph_utf8_length(memcpy(bytes, at, MIN(left, (size_t)LONGEST_CHARACTER)));
+    if (!length)
+        return 1;
+    *code &= 0x7fU >> length;
+    for (size_t next = 1; next < length; next++)
+        *code = *code << 6 | (bytes[next] & 0x3f);
+    return length;
 }
 
 static bool is_control(uint32_t code)
@@ -62,19 +73,73 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
+static size_t replace_controls(char *text, size_t size, bool has_lines)
+{
+    size_t kept = 0;
+    for (size_t at = 0, length; at < size; at += length) {
+        uint32_t code;
+        length = read_character(text + at, size - at, &code);
+        if (has_lines && code == '\r' && at + 1 < size && text[at + 1] == '\n')
+            continue;
+        if (is_control(code) && !(has_lines && (code == '\n' || code == '\t'))) {
+            text[kept++] = '?';
+        } else {
+            memmove(text + kept, text + at, length);
+            kept += length;
+        }
+    }
+    return kept;
+}
+
 void make_printable(char *text)
 {
-    char *end = text;
-    for (const char *at = text; *at;) {
-        uint32_t code;
-        const size_t length = read_character((const unsigned char *)at, &code);
-        if (is_control(code))
-            *end++ = '?';
-        else
-            end = (char *)memmove(end, at, length) + length;
-        at += length;
+    text[replace_controls(text, strlen(text), false)] = '\0';
+}
+
+size_t make_lines_printable(char *text, size_t size)
+{
+    return replace_controls(text, size, true);
+}
+
+size_t unfinished_length(const char *text, size_t size)
+{
+    if (size && text[size - 1] == '\r')
+        return 1;
+    for (size_t length = 1; length < LONGEST_CHARACTER && length <= size; length++) {
+        const unsigned char byte = (unsigned char)text[size - length];
+        if ((byte & 0xc0) != 0x80)
+            return length < (byte >= 0xf0 ? 4U : byte >= 0xe0 ? 3U : byte >= 0xc0 ? 2U : 1U) ? length : 0;
     }
-    *end = '\0';
+    return 0;
+}
+
+void divert_messages(int descriptor, void (*flush)(void))
+{
+    message_descriptor = descriptor;
+    flush_before_message = flush;
+}
+
+bool messages_go_to_terminal(void)
+{
+    return isatty(message_descriptor);
+}
+
+/* stdio is not safe in a signal handler. */
+void write_message(const char *text)
+{
+    const int cause = errno;
+    void (*const flush)(void) = flush_before_message;
+    if (flush)
+        flush();
+    for (ssize_t size; *text && (size = TEMP_FAILURE_RETRY(write(message_descriptor, text, strlen(text)))) > 0;)
+        text += size;
+    errno = cause;
+}
+
+void clear_progress_line(void)
+{
+    if (messages_go_to_terminal())
+        write_message(clear_line);
 }
 
 void note(const char *format, ...)
@@ -85,28 +150,22 @@ void note(const char *format, ...)
     va_end(arguments);
 
     AUTO_FREE char *text = must_allocate(strlen(message) + 3, sizeof prefix);
-    char *end = stpcpy(text, isatty(STDERR_FILENO) ? clear_line : "");
+    char *end = stpcpy(text, messages_go_to_terminal() ? clear_line : "");
     for (char *rest = message; rest;) {
         char *line = strsep(&rest, "\n");
         make_printable(line);
         end += sprintf(end, "%*s%s\n", (int)strlen(prefix), line == message ? prefix : "", line);
     }
-    fwrite(text, 1, (size_t)(end - text), stderr);
-}
-
-/* stdio is not safe in a signal handler. */
-static void say(const char *text)
-{
-    (void)!write(STDERR_FILENO, text, strlen(text));
+    write_message(text);
 }
 
 void exit_at_once(const char *const *pieces)
 {
-    say(isatty(STDERR_FILENO) ? clear_line : "");
-    say(prefix);
+    clear_progress_line();
+    write_message(prefix);
     for (; *pieces; pieces++)
-        say(*pieces);
-    say("\n");
+        write_message(*pieces);
+    write_message("\n");
     temporary_remove_all();
     _exit(EXIT_FAILED);
 }

@@ -3,6 +3,8 @@
 #define PERFHOST_UTIL_ERROR_H
 
 #include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define MUST_USE __attribute__((warn_unused_result))
@@ -45,6 +47,17 @@ enum exit_code worse_exit_code(enum exit_code a, enum exit_code b);
 PRINTF_LIKE(1, 2) void note(const char *format, ...);
 /* Replaces each control character with '?': those of C0, C1 and Unicode's text direction. The text may get shorter. */
 void make_printable(char *text);
+/* The same for `size` bytes, but tabs and newlines stay, and CR LF becomes a newline. Returns the new size. */
+size_t make_lines_printable(char *text, size_t size);
+/* How many bytes at the end can be judged only with those that follow. */
+size_t unfinished_length(const char *text, size_t size);
+
+/* Writes the host's own text to standard error, as it is. Safe in a signal handler. */
+void write_message(const char *text);
+bool messages_go_to_terminal(void);
+void clear_progress_line(void);
+/* From now on, messages go to this descriptor, each after a call of `flush` unless that is NULL. */
+void divert_messages(int descriptor, void (*flush)(void));
 
 /* Prints "perfhost: " and the pieces, which end with NULL, removes the temporary files and exits with EXIT_FAILED.
  * Safe in a signal handler. */

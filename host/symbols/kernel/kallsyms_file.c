@@ -84,6 +84,8 @@ static void read_cache(struct kallsyms_file *file, uint64_t stamp)
 static bool have_own_folder(const char *path, int missing)
 {
     struct stat status;
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != geteuid() && status.st_uid != 0)
+        return false;
     if (stat(path, &status) == 0)
         return S_ISDIR(status.st_mode) && (status.st_uid == geteuid() || status.st_mode & S_ISVTX);
     AUTO_FREE char *parent = folder_name(path);

@@ -6,20 +6,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int open_regular_file(const char *path)
+#include "util/os/files_read.h"
+
+static int open_if_regular(const char *path, struct stat *status)
 {
     /* Opening a device can have effects, so look first; then look again, in case the path changed. */
-    struct stat status;
-    if (stat(path, &status) != 0)
+    if (stat(path, status) != 0)
         return -1;
-    if (S_ISREG(status.st_mode)) {
+    if (S_ISREG(status->st_mode)) {
         const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-        if (descriptor < 0 || (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)))
+        if (descriptor < 0 || (fstat(descriptor, status) == 0 && S_ISREG(status->st_mode)))
             return descriptor;
         close(descriptor);
     }
     errno = EINVAL;
     return -1;
+}
+
+int open_regular_file(const char *path)
+{
+    struct stat status;
+    const int descriptor = open_if_regular(path, &status);
+    if (descriptor >= 0)
+        files_read_add(&status);
+    return descriptor;
+}
+
+int peek_at_regular_file(const char *path)
+{
+    return open_if_regular(path, &(struct stat){0});
 }
 
 char *read_text(const char *path, size_t *size, const atomic_bool *abandoned)

@@ -8,6 +8,8 @@
 
 /* A read-only descriptor, or -1 with errno set. A FIFO, device or folder is never opened: errno is then EINVAL. */
 int open_regular_file(const char *path);
+/* The same, for a look that does not make the file an input of the run, which no output may replace. */
+int peek_at_regular_file(const char *path);
 
 enum { MAX_TEXT_SIZE = 128 << 20 };
 

@@ -1,9 +1,10 @@
 #include "util/os/progress.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <time.h>
-#include <unistd.h>
+
+#include "util/error.h"
+#include "util/memory.h"
 
 /* In milliseconds. */
 enum { FIRST_DELAY = 500, INTERVAL = 200 };
@@ -17,7 +18,7 @@ static uint64_t now(void)
 
 struct progress progress_start(bool wanted)
 {
-    return (struct progress){.enabled = wanted && isatty(STDERR_FILENO), .next_time = now() + FIRST_DELAY};
+    return (struct progress){.enabled = wanted && messages_go_to_terminal(), .next_time = now() + FIRST_DELAY};
 }
 
 void progress_show(struct progress *progress, uint64_t done, uint64_t total, const char *unit)
@@ -26,15 +27,16 @@ void progress_show(struct progress *progress, uint64_t done, uint64_t total, con
         return;
     progress->next_time = now() + INTERVAL;
     progress->shown = true;
+    AUTO_FREE char *line = must_format("\rperfhost: %" PRIu64, total ? MIN(done, total) : done);
     if (total)
-        fprintf(stderr, "\rperfhost: %" PRIu64 " of %" PRIu64 " %s\033[K", done < total ? done : total, total, unit);
-    else
-        fprintf(stderr, "\rperfhost: %" PRIu64 " %s\033[K", done, unit);
+        append_format(&line, " of %" PRIu64, total);
+    append_format(&line, " %s\033[K", unit);
+    write_message(line);
 }
 
 void progress_end(struct progress *progress)
 {
     if (progress->shown)
-        fputs("\r\033[K", stderr);
+        clear_progress_line();
     *progress = (struct progress){0};
 }

@@ -79,32 +79,32 @@ enum Escaping {
 }
 
 impl Escaping {
-    fn changes(self, byte: u8) -> bool {
+    fn changes(self, character: char) -> bool {
         match self {
             Self::Utf8 => false,
-            Self::Line => byte.is_ascii_control(),
-            Self::Json => byte.is_ascii_control() || matches!(byte, b'"' | b'\\' | b'<'),
-            Self::Csv => byte == b'"',
-            Self::Markup => byte.is_ascii_control() || matches!(byte, b'<' | b'>' | b'&' | b'"' | b'\''),
+            Self::Line => character.is_control(),
+            Self::Json => character.is_ascii_control() || matches!(character, '"' | '\\' | '<'),
+            Self::Csv => character == '"',
+            Self::Markup => character.is_ascii_control() || matches!(character, '<' | '>' | '&' | '"' | '\''),
         }
     }
 
-    fn write_changed(self, to: &mut impl Write, byte: u8) -> fmt::Result {
+    fn write_changed(self, to: &mut impl Write, character: char) -> fmt::Result {
         match self {
-            Self::Json if matches!(byte, b'"' | b'\\') => write!(to, "\\{}", char::from(byte)),
-            Self::Json => write!(to, "\\u{byte:04x}"),
+            Self::Json if matches!(character, '"' | '\\') => write!(to, "\\{character}"),
+            Self::Json => write!(to, "\\u{:04x}", u32::from(character)),
             Self::Csv => to.write_str("\"\""),
-            Self::Markup if byte.is_ascii_control() => to.write_char(char::REPLACEMENT_CHARACTER),
-            Self::Markup => write!(to, "&#{byte};"),
+            Self::Markup if character.is_ascii_control() => to.write_char(char::REPLACEMENT_CHARACTER),
+            Self::Markup => write!(to, "&#{};", u32::from(character)),
             Self::Utf8 | Self::Line => to.write_char('?'),
         }
     }
 
     fn write_valid(self, to: &mut impl Write, mut text: &str) -> fmt::Result {
-        while let Some(at) = text.bytes().position(|byte| self.changes(byte)) {
+        while let Some((at, character)) = text.char_indices().find(|&(_, character)| self.changes(character)) {
             to.write_str(&text[..at])?;
-            self.write_changed(to, text.as_bytes()[at])?;
-            text = &text[at + 1..];
+            self.write_changed(to, character)?;
+            text = &text[at + character.len_utf8()..];
         }
         to.write_str(text)
     }

@@ -62,6 +62,7 @@ TEST(hostile_names_stay_text)
         {PH_AS_CSV, "=1,\"2\"", "\"'=1,\"\"2\"\"\""},
         {PH_AS_MARKUP, "<a b='&'>\xef\xbf\xbf", "&#60;a b=&#39;&#38;&#39;&#62;" PH_REPLACEMENT_CHARACTER},
         {PH_AS_LINE, "a\n\033[0m", "a??[0m"},
+        {PH_AS_LINE, "\xc2\x9bm \xc2\xa0", "?m \xc2\xa0"},
         {PH_AS_UTF8, "\xc0\xaf😀\xf0", PH_REPLACEMENT_CHARACTER PH_REPLACEMENT_CHARACTER "😀" PH_REPLACEMENT_CHARACTER},
     };
     for (size_t at = 0; at < LENGTH_OF(cases); at++) {

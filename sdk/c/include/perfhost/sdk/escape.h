@@ -92,9 +92,11 @@ static inline void ph_text_add_escaped(ph_host *host, ph_text *text, ph_escaping
         /* XML has no U+FFFE or U+FFFF. */
         const bool forbidden = escaping == PH_AS_MARKUP && length == 3 && memcmp(string, "\xef\xbf", 2) == 0 &&
                                (unsigned char)string[2] >= 0xbe;
-        const char *replacement = length == 0 || forbidden ? PH_REPLACEMENT_CHARACTER
-                                  : length == 1            ? ph_escape_ascii_(escaping, *string, scratch)
-                                                           : NULL;
+        const bool is_c1 = length == 2 && (unsigned char)string[0] == 0xc2 && (unsigned char)string[1] < 0xa0;
+        const char *replacement = length == 0 || forbidden          ? PH_REPLACEMENT_CHARACTER
+                                  : length == 1                     ? ph_escape_ascii_(escaping, *string, scratch)
+                                  : is_c1 && escaping == PH_AS_LINE ? "?"
+                                                                    : NULL;
         if (replacement) {
             ph_escape_emit_(host, text, plain, (size_t)(string - plain));
             ph_escape_emit_(host, text, replacement, strlen(replacement));

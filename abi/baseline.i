@@ -4,7 +4,7 @@
 #define PERFHOST_ABI_H
 #define PERFHOST_ABI_BASE_H
 #define PH_ABI_MAJOR 1
-#define PH_ABI_MINOR 1
+#define PH_ABI_MINOR 2
 #define PH_HAS(pointer,member) ((size_t)((const char *)(&(pointer)->member + 1) - (const char *)(pointer)) <= (pointer)->size)
 typedef int32_t ph_status;
 #define PH_CONTINUE 0
@@ -600,6 +600,7 @@ typedef struct ph_aggregates_api {
 #define PH_PROFILE_BY_THREAD 0x1U
 #define PH_PROFILE_BY_LINE 0x2U
 #define PH_PROFILE_BY_CPU 0x4U
+#define PH_PROFILE_BY_RECORDING 0x8U
 #define PH_PROFILE_FORMAT_FOLDED 1
 #define PH_PROFILE_FORMAT_HTML 2
 #define PH_PROFILE_FORMAT_SVG 3
@@ -629,6 +630,7 @@ typedef struct ph_profile_summary {
 } ph_profile_summary;
 #define PH_STACK_IN_BASE 0x1U
 #define PH_STACK_OFF_CPU 0x2U
+#define PH_STACK_PERIODIC 0x4U
 typedef struct ph_profile_stack {
     uint32_t size;
     uint32_t flags;
@@ -642,6 +644,8 @@ typedef struct ph_profile_stack {
     uint32_t reserved;
     uint64_t samples;
     uint64_t weight;
+    double variance;
+    int64_t recording;
 } ph_profile_stack;
 typedef struct ph_profile_frame {
     uint32_t size;
@@ -731,6 +735,7 @@ typedef struct ph_system_names_api {
 #define PH_PLUGIN_PROFILES 0x200U
 #define PH_PLUGIN_SAMPLE_PROFILE 0x400U
 #define PH_PLUGIN_BASE_PROFILE 0x800U
+#define PH_PLUGIN_NEEDS_BASE 0x1000U
 #define PERFHOST_ABI_TRACE_H
 #define PH_TYPE_INT8 1
 #define PH_TYPE_UINT8 2

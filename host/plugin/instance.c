@@ -159,22 +159,31 @@ static struct error *error_of_answer(const struct instance *instance, ph_status 
     return error_new(code, "%s: %s", instance->name, instance->message);
 }
 
+static void fail_check(struct instance *instance)
+{
+    output_flush(instance->output);
+    if (instance->message)
+        note("%s: %s", instance->name, instance->message);
+    instance->outcome = EXIT_FAILED;
+}
+
 void instance_settle(struct instance *instance, ph_status status)
 {
     struct error *fault = instance->fault;
     instance->fault = NULL;
+    const bool fails_check = status == PH_CHECK_FAILED && instance->toolkit.concluding;
     if (instance->output_closed) {
+        /* A verdict does not depend on how much of the result was read. */
+        if (fails_check)
+            fail_check(instance);
         error_free(fault);
         instance->phase = INSTANCE_FAILED;
     } else if (fault) {
         instance_fail(instance, fault);
     } else if (status == PH_STOP) {
         instance->phase = INSTANCE_STOPPED;
-    } else if (status == PH_CHECK_FAILED && instance->toolkit.concluding) {
-        output_flush(instance->output);
-        if (instance->message)
-            note("%s: %s", instance->name, instance->message);
-        instance->outcome = EXIT_FAILED;
+    } else if (fails_check) {
+        fail_check(instance);
     } else if (status != PH_CONTINUE && status != PH_UNSUBSCRIBE) {
         instance_fail(instance, error_of_answer(instance, status));
     }

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
+import gate
 import synthetic
 from inputs import HERE, ROOT, Command, Inputs, Unavailable, make
 
@@ -233,6 +234,10 @@ class Bench:
                 shape: partial(self.growth, command) for shape, command in shapes.items()
             },
             "Flame graph page | Size | To open | To zoom": {"100,000 distinct stacks": self.page},
+            "`diff --runs 5 --fail-above 10%` | Fires when unchanged | Fires on a quarter more work": {
+                f"the gate, {name}": partial(gate.alarms, self.perfhost, self.inputs, program)
+                for name, program in gate.PROGRAMS.items()
+            },
         }
 
 

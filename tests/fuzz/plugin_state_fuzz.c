@@ -21,6 +21,7 @@ static const char *const commands[][MOST_WORDS] = {
     {"report", "-f", "--by=line,thread"},
     {"sched-latency", "-f"},
     {"latency", "-f", "--format=json"},
+    {"diff", "-f", "--base=merged below", "--fail-above=10%"},
 };
 static struct settings all_settings[LENGTH_OF(commands)];
 
@@ -44,8 +45,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!run_configure(run))
         abort();
     struct instance *instance = run->instances.items[0];
-    for (int copy = 0; copy < 2; copy++)
+    for (int copy = 0; copy < 2; copy++) {
+        run->session->is_merging_base = copy == 0 && instance->choice->bases.count;
         instance_merge(instance, "input", (struct bytes){data + 1, size - 1}, 1);
+    }
     if (instance->phase != INSTANCE_FAILED) {
         output_free(run_save(instance));
         run_end(run);

@@ -15,6 +15,8 @@
 /* Addresses, with their files and lines. */
 #define PH_PROFILE_BY_LINE 0x2U
 #define PH_PROFILE_BY_CPU 0x4U
+/* Keeps the recordings apart, in saved states too, and gives each weight a variance. [since 1.2] */
+#define PH_PROFILE_BY_RECORDING 0x8U
 
 #define PH_PROFILE_FORMAT_FOLDED 1
 #define PH_PROFILE_FORMAT_HTML 2
@@ -63,6 +65,9 @@ typedef struct ph_profile_summary {
 #define PH_STACK_IN_BASE 0x1U
 /* The thread was asleep, or waiting for a CPU. */
 #define PH_STACK_OFF_CPU 0x2U
+/* With PH_PROFILE_BY_RECORDING: its samples are ticks of a clock, and no filter has chosen among those. Chance decides
+ * which stack a tick finds, but a recording's number of ticks is exact. [since 1.2] */
+#define PH_STACK_PERIODIC 0x4U
 
 /* A weight at a stack. Several may have the same frames and thread. */
 typedef struct ph_profile_stack {
@@ -81,6 +86,13 @@ typedef struct ph_profile_stack {
     /* Time off the CPU has a weight and no samples. */
     uint64_t samples;
     uint64_t weight;
+    /* With PH_PROFILE_BY_RECORDING: how far chance alone moves the weight, in the square of its unit. It is the sum of
+     * the squares of the samples' weights; for sleeps, which are measured, it comes from how their lengths vary.
+     * Otherwise 0. [since 1.2] */
+    double variance;
+    /* Counts from 0 on each side. -1 when not grouped by, or when it is the sum of several, from a state that was not.
+     * [since 1.2] */
+    int64_t recording;
 } ph_profile_stack;
 
 /* What is unknown, or not grouped by, is "" or 0. */
@@ -88,7 +100,8 @@ typedef struct ph_profile_frame {
     uint32_t size;
     /* PH_FRAME_KERNEL and PH_FRAME_INLINED. */
     uint32_t flags;
-    /* "[unknown]" for code without a name. */
+    /* "[unknown]" for code without a name. With --base, a function has one name on both sides, which lacks what differs
+     * from build to build. [since 1.2] */
     const char *function;
     /* The same, but code without a name is called after its module. */
     const char *label;

@@ -14,21 +14,41 @@ bool is_clock_name(const char *name)
     return is_called(name, "cpu-clock") || is_called(name, "task-clock");
 }
 
-/* The name without what only says how the samples were taken. The caller frees it. */
-static char *kind_of(const char *name)
+/* The end of the name, if it has none. */
+static const char *modifiers_of(const char *name)
 {
     const char *end = name + strlen(name);
     const char *modifiers = end;
     while (modifiers > name && strchr("ukhpPGHSDIWebRX", modifiers[-1]))
         modifiers--;
-    if (modifiers == name || !strchr(":/", modifiers[-1]))
-        modifiers = end;
+    return modifiers > name && strchr(":/", modifiers[-1]) ? modifiers : end;
+}
+
+void add_privilege_to_name(ph_host *host, ph_text *name, const ph_event *event)
+{
+    const uint32_t excluded = event->flags & (PH_EVENT_EXCLUDES_USER | PH_EVENT_EXCLUDES_KERNEL);
+    const char *text = ph_text_string(host, name);
+    const char *modifiers = modifiers_of(text);
+    if ((excluded != PH_EVENT_EXCLUDES_USER && excluded != PH_EVENT_EXCLUDES_KERNEL) || strpbrk(modifiers, "uk"))
+        return;
+    const bool has_separator = *modifiers || (modifiers > text && modifiers[-1] == '/');
+    ph_text_printf(host, name, "%s%c", has_separator ? "" : ":", excluded == PH_EVENT_EXCLUDES_USER ? 'k' : 'u');
+}
+
+/* The name without what only says how the samples were taken. The caller frees it. */
+static char *kind_of(const char *name)
+{
+    const char *modifiers = modifiers_of(name);
     const int length = (int)(modifiers - name) - (modifiers > name && modifiers[-1] == ':');
     char *kind = is_clock_name(name)                                          ? must_copy("cpu-clock")
                  : is_called(name, "cycles") || is_called(name, "cpu-cycles") ? must_copy("cycles")
                                                                               : must_format("%.*s", length, name);
     if (!strchr(modifiers, 'u') != !strchr(modifiers, 'k'))
         append_format(&kind, ":%c", strchr(modifiers, 'u') ? 'u' : 'k');
+    if (strchr(modifiers, 'h') && !strpbrk(modifiers, "uk"))
+        append_format(&kind, ":h");
+    if (strchr(modifiers, 'G') && !strchr(modifiers, 'H'))
+        append_format(&kind, ":G");
     return kind;
 }
 
@@ -55,7 +75,7 @@ void profile_join_events(struct profile *profile)
     AUTO_FREE bool *stands_alone = must_allocate(profile->strings.by_id.count, sizeof *stands_alone);
     AUTO_FREE uint32_t *kind_plus_one = must_allocate(profile->strings.by_id.count, sizeof *kind_plus_one);
     EACH_LABELS(labels, profile)
-        stands_alone[labels->event] |= (labels->flags & (LABEL_SECOND_OF_KIND | LABEL_MEASURE)) != 0;
+        stands_alone[labels->event] |= (labels->flags & (LABEL_SECOND_OF_KIND | LABEL_MEASURE | LABEL_TRACEPOINT)) != 0;
 
     struct strings kinds = {0};
     id_array name_of_kind = {0};
@@ -81,6 +101,11 @@ void profile_join_events(struct profile *profile)
 bool is_wall_time(const struct event_total *event)
 {
     return event->flags & LABEL_TIMED && strcmp(event->text, WALL_EVENT) == 0;
+}
+
+bool is_clock(const struct event_total *event)
+{
+    return !(event->flags & LABEL_MEASURE) && (is_wall_time(event) || is_clock_name(event->text));
 }
 
 static int compare_events(const void *left, const void *right)

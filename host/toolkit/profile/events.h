@@ -19,6 +19,9 @@ bool is_second_of_kind(struct event_kinds *seen, const char *name);
 void event_kinds_free(struct event_kinds *seen);
 /* Whether a name is that of cpu-clock or task-clock. */
 bool is_clock_name(const char *name);
+/* Adds ":u" or ":k" to the name of an event that leaves out the other, unless the name says so. It does not after
+ * `perf record --all-user`. */
+void add_privilege_to_name(ph_host *host, ph_text *name, const ph_event *event);
 
 /* Gives one name to the events of different recordings that measure the same, such as cpu-clock and task-clock:ppp. */
 void profile_join_events(struct profile *profile);
@@ -39,6 +42,8 @@ struct event_total {
 typedef ARRAY(struct event_total) event_list;
 
 bool is_wall_time(const struct event_total *event);
+/* Whether its samples are the ticks of cpu-clock or task-clock, as those of wall time are. */
+bool is_clock(const struct event_total *event);
 /* The main one comes first: wall time, or else the one with the most samples. The caller frees the items. */
 event_list profile_events(const struct profile *profile);
 /* Whether every sample of an event has the same period, so that their counts tell as much as their periods. */

@@ -50,13 +50,17 @@ enum label_flag {
     LABEL_SECOND_OF_KIND = 0x40,
     /* The plugin added it, so its name is not that of an event. */
     LABEL_MEASURE = 0x80,
+    /* The event is a tracepoint, so what follows the colon in its name is no list of modifiers. */
+    LABEL_TRACEPOINT = 0x100,
+    /* Only where recordings are kept apart: a filter has chosen among the samples. */
+    LABEL_FILTERED = 0x200,
 };
 
 /* What is known of a sample besides its stack. The first LABEL_STRINGS members are ids of strings. */
 struct labels {
     uint32_t event;
     uint32_t comm;
-    /* Each of these, and of the last three, is -1 when unknown or not asked for. */
+    /* Each of these, and of the last four, is -1 when unknown or not asked for. */
     int32_t pid;
     int32_t tid;
     uint32_t flags;
@@ -64,6 +68,8 @@ struct labels {
     /* It counts steps of the profile's `step`, doubled `doublings` times. */
     int32_t step;
     int32_t doublings;
+    /* It counts from 0 on each side. */
+    int32_t recording;
 };
 
 enum { PLACE_STRINGS = 5, LABEL_STRINGS = 2, MOST_DOUBLINGS = 63 };
@@ -74,7 +80,18 @@ struct cost {
     uint32_t stack;
     uint64_t samples;
     uint64_t period;
+    /* Of the period, as in ph_profile_stack. */
+    double variance;
 };
+
+/* A thread that sleeps as long as it did before still wakes a little earlier or later: by this share, as a deviation.
+ */
+#define SLEEP_JITTER 0.02
+
+static inline double squared(double number)
+{
+    return number * number;
+}
 
 struct costs {
     ARRAY(struct cost) list;
@@ -101,6 +118,8 @@ struct profile {
     uint64_t end;
     /* A bit for each enum weight that a part was saved with. */
     uint32_t saved_weights;
+    /* It has PH_PROFILE_BY_RECORDING. */
+    bool keeps_recordings_apart;
 };
 
 static inline uint64_t hash_of_cost(struct cost cost)
@@ -119,6 +138,7 @@ static inline void costs_add(struct costs *costs, struct cost more)
         if (cost->labels == more.labels && cost->stack == more.stack) {
             cost->samples = saturating_add(cost->samples, more.samples);
             cost->period = saturating_add(cost->period, more.period);
+            cost->variance += more.variance;
             return;
         }
     }

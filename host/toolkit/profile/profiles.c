@@ -1,6 +1,7 @@
 /* The profile as parts of the toolkit: gathering, saving and merging it. */
 #include "toolkit/profile/profile_state.h"
 #include "toolkit/profile/profiles_private.h"
+#include "toolkit/profile/sides.h"
 #include "util/words.h"
 
 enum { OPTION_MARK, OPTION_NO_MARK };
@@ -200,22 +201,6 @@ static enum weight choose_weight(const struct profiles *profiles, bool prefers_c
     return counts ? WEIGHT_SAMPLES : WEIGHT_PERIOD;
 }
 
-static void check_base(struct toolkit *toolkit, const struct profile_view *view)
-{
-    const struct profile *profile = view->profile;
-    if (!view->events.count || !view->events.items->has_base || !view->events.items->has_others)
-        toolkit_fail(toolkit,
-                     error_failed("%s: the base and the input have samples of no event in common.\n"
-                                  "Record both with the same -e, and check that the filters leave samples of each.",
-                                  toolkit_plugin_name(toolkit)));
-    else if (profile->recordings != profile->base_recordings)
-        ph_note(toolkit->host,
-                "the base has %" PRIu64 " recording%s and the input %" PRIu64
-                ", so the base's weights are multiplied by %.4g.",
-                profile->base_recordings, profile->base_recordings == 1 ? "" : "s", profile->recordings,
-                base_scale(profile));
-}
-
 struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_counts)
 {
     struct profiles *profiles = profiles_of(toolkit);
@@ -234,7 +219,7 @@ struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_cou
     profiles->view.events = profile_events(profile);
     profiles->view.weight = choose_weight(profiles, prefers_counts);
     if (profile->base_recordings)
-        check_base(toolkit, &profiles->view);
+        toolkit_fail(toolkit, align_sides(&profiles->view, toolkit_plugin_name(toolkit)));
     else if (!profiles->view.events.count)
         ph_note(toolkit->host, "the result is empty: no sample was recorded, or none passed the filters.");
     return &profiles->view;

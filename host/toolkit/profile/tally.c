@@ -63,9 +63,9 @@ static inline __attribute__((always_inline)) uint32_t labels_of(struct stack_tal
                known->flags == owner.flags && known->cpu == cpu && known->step == step &&
                known->doublings == doublings))
         return latest->id_plus_one - 1;
-    return intern_labels(
-        tally, owner.thread,
-        (struct labels){owner.source, owner.comm, pid, thread ? thread->tid : -1, owner.flags, cpu, step, doublings});
+    return intern_labels(tally, owner.thread,
+                         (struct labels){owner.source, owner.comm, pid, thread ? thread->tid : -1, owner.flags, cpu,
+                                         step, doublings, -1});
 }
 
 uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time)
@@ -85,19 +85,20 @@ static inline void see_period(struct source *source, uint64_t period)
 void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, ph_stack_id stack, uint64_t period)
 {
     see_period(&tally->sources.items[owner.source], period);
-    costs_add(&tally->costs, (struct cost){tally_labels(tally, owner, time), stack, 1, period});
+    costs_add(&tally->costs, one_cost(tally_labels(tally, owner, time), stack, period));
 }
 
 static void add_queued(void *context, const ph_stack_id *stacks)
 {
     struct stack_tally *tally = context;
     for (size_t at = 0; at < tally->queued.count; at++) {
-        struct cost *cost = &tally->queued.items[at];
-        cost->stack = stacks[cost->stack];
-        hash_index_prefetch(&tally->costs.index, hash_of_cost(*cost));
+        struct queued_sample *sample = &tally->queued.items[at];
+        sample->stack = stacks[sample->stack];
+        hash_index_prefetch(&tally->costs.index, hash_of_cost((struct cost){sample->labels, sample->stack}));
     }
-    for (size_t at = 0; at < tally->queued.count; at++)
-        costs_add(&tally->costs, tally->queued.items[at]);
+    const struct queued_sample *end = tally->queued.items + tally->queued.count;
+    for (const struct queued_sample *sample = tally->queued.items; sample < end; sample++)
+        costs_add(&tally->costs, one_cost(sample->labels, sample->stack, sample->period));
     tally->queued.count = 0;
 }
 
@@ -109,13 +110,13 @@ void tally_current_sample(struct stack_tally *tally, uint32_t source, uint64_t p
     const uint32_t labels =
         labels_of(tally, (struct owner){source, sample->thread, sample->comm, sample->cpu, 0}, sample->time);
     if (session->stacks_are_awaited) {
-        costs_add(&tally->costs, (struct cost){labels, session_stack(session, UNMAPPED_AS_ZERO), 1, period});
+        costs_add(&tally->costs, one_cost(labels, session_stack(session, UNMAPPED_AS_ZERO), period));
         return;
     }
     if (UNLIKELY(!tally->queued.items))
         stack_queue_listen(session->stack_queue, add_queued, tally);
     const uint32_t place = session_queue_stack(session);
-    *ARRAY_PUSH(&tally->queued) = (struct cost){labels, place, 1, period};
+    *ARRAY_PUSH(&tally->queued) = (struct queued_sample){labels, place, period};
 }
 
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end)
@@ -127,8 +128,16 @@ void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id s
         next = tally->step && start ? MIN(end, saturating_add(tally->current.start, tally->current.length)) : end;
         const uint64_t time = filter_time_within(tally->session->filter, start, next);
         if (time)
-            costs_add(&tally->costs, (struct cost){labels, stack, 0, time});
+            costs_add(&tally->costs, one_cost(labels, stack, time));
     }
+}
+
+/* --time and --event keep or drop a clock's ticks by the stretch. */
+static bool is_filtered(const struct settings *settings)
+{
+    struct filter_options others = settings->filters;
+    others.time = others.events = NULL;
+    return settings->dlfilter || memcmp(&others, &(struct filter_options){0}, sizeof others) != 0;
 }
 
 static uint32_t name_labels(const struct stack_tally *tally, struct profile *profile, uint32_t id)
@@ -136,6 +145,10 @@ static uint32_t name_labels(const struct stack_tally *tally, struct profile *pro
     struct labels labels = *(const struct labels *)tuples_get(&tally->labels, id).at;
     const struct source *source = &tally->sources.items[labels.event];
     labels.flags |= source->flags;
+    if (profile->keeps_recordings_apart) {
+        labels.recording = (int32_t)profile->recordings;
+        labels.flags |= is_filtered(tally->session->settings) ? LABEL_FILTERED : 0;
+    }
     labels.event = strings_intern(&profile->strings, source->name);
     labels.comm = strings_intern(&profile->strings, tally->session->machine->comms.by_id.items[labels.comm]);
     return tuples_intern(&profile->labels, &labels, sizeof labels);
@@ -167,6 +180,15 @@ static void cover_time(struct stack_tally *tally, struct profile *profile)
     profile->step = tally->step;
 }
 
+/* Sleeps are measured and not sampled, so only their lengths vary. Waits for a CPU come by chance, as samples do. */
+static void settle_time_off_cpu(struct cost *cost, uint32_t flags)
+{
+    const double time = (double)cost->period;
+    if (flags & LABEL_ASLEEP)
+        cost->variance = MAX(cost->variance - squared(time) / (double)cost->samples, 0) + squared(SLEEP_JITTER * time);
+    cost->samples = 0;
+}
+
 static bool is_nothing(struct cost cost)
 {
     return !cost.samples && !cost.period;
@@ -179,9 +201,14 @@ void tally_finish(struct stack_tally *tally, struct profile *profile)
     mark_seconds_of_kind(tally);
     hash_index_free(&tally->costs.index);
     const size_t count = tally->costs.list.count;
-    for (size_t at = 0; at < count; at++)
-        if (!is_nothing(tally->costs.list.items[at]))
-            naming_expect(&naming, tally->costs.list.items[at].stack);
+    const struct labels *labels = (const struct labels *)tally->labels.words.items;
+    for (size_t at = 0; at < count; at++) {
+        struct cost *cost = &tally->costs.list.items[at];
+        if (labels[cost->labels].flags & LABEL_OFF_CPU)
+            settle_time_off_cpu(cost, labels[cost->labels].flags);
+        if (!is_nothing(*cost))
+            naming_expect(&naming, cost->stack);
+    }
     name_expected_frames(&naming);
     for (size_t at = 0; at < count; at++) {
         struct cost cost = tally->costs.list.items[at];

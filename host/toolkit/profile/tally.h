@@ -39,6 +39,13 @@ struct current_step {
     int32_t doublings;
 };
 
+/* A sample in the session's queue. Until its stack is found, `stack` is its place there. */
+struct queued_sample {
+    uint32_t labels;
+    uint32_t stack;
+    uint64_t period;
+};
+
 /* Set the first four, and leave the rest zero. */
 struct stack_tally {
     struct session *session;
@@ -59,8 +66,7 @@ struct stack_tally {
     /* By thread, to spare most samples that table. */
     ARRAY(struct latest_labels) latest;
     struct costs costs;
-    /* The samples in the session's queue, each with its place there for a stack. */
-    ARRAY(struct cost) queued;
+    ARRAY(struct queued_sample) queued;
 };
 
 /* `flags` are label flags. */
@@ -72,6 +78,12 @@ static inline void tally_see_time(struct stack_tally *tally, uint64_t time)
     if (UNLIKELY(!tally->first_time))
         tally_start_time(tally, time);
     tally->last_time = MAX(tally->last_time, time);
+}
+
+/* A sample, or a time off the CPU. In a tally, each counts as a sample, and the variance is their sum of squares. */
+static inline struct cost one_cost(uint32_t labels, uint32_t stack, uint64_t period)
+{
+    return (struct cost){labels, stack, 1, period, squared((double)(int64_t)period)};
 }
 
 /* A time of 0 is unknown. */

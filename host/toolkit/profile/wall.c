@@ -220,7 +220,7 @@ static void see_off_cpu_sample(struct wall *wall, const ph_sample *sample, bool 
     if (has_time)
         tally_interval(wall->tally, owner, stack, sample->time - sample->period, sample->time);
     else
-        costs_add(&wall->tally->costs, (struct cost){tally_labels(wall->tally, owner, 0), stack, 0, sample->period});
+        costs_add(&wall->tally->costs, one_cost(tally_labels(wall->tally, owner, 0), stack, sample->period));
 }
 
 bool wall_sample(struct wall *wall, const ph_sample *sample, bool kept)

@@ -113,8 +113,8 @@ static void note_if_flat(ph_host *host)
 static void sort_for_writing(struct profile_view *view, uint32_t format)
 {
     EACH_LABELS(labels, view->profile) {
-        labels->flags &= ~(LABEL_UNEVEN | LABEL_SECOND_OF_KIND);
-        labels->cpu = -1;
+        labels->flags &= ~(LABEL_UNEVEN | LABEL_SECOND_OF_KIND | LABEL_TRACEPOINT | LABEL_FILTERED);
+        labels->cpu = labels->recording = -1;
         if (format != PH_PROFILE_FORMAT_HTML || view->profile->base_recordings)
             labels->step = labels->doublings = -1;
     }

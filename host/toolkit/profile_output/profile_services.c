@@ -4,7 +4,7 @@
 #include "util/os/files.h"
 
 enum {
-    KNOWN_KEYS = PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU,
+    KNOWN_KEYS = PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU | PH_PROFILE_BY_RECORDING,
     KNOWN_STYLES = PH_FOLDED_PID | PH_FOLDED_TID | PH_FOLDED_NO_COMM | PH_FOLDED_MARK_KERNEL | PH_FOLDED_TIDY_JAVA |
                    PH_FOLDED_MODULES,
 };
@@ -62,8 +62,10 @@ static void add(ph_host *host, ph_measure_id measure, ph_thread_id thread, ph_co
 static void group_by(ph_host *host, uint32_t keys)
 {
     struct profiles *profiles = checked(host, "group_by", true, !(keys & ~KNOWN_KEYS));
-    if (profiles)
-        profiles->tally.keys |= keys;
+    if (!profiles)
+        return;
+    profiles->tally.keys |= keys;
+    profiles->profile.keeps_recordings_apart = profiles->tally.keys & PH_PROFILE_BY_RECORDING;
 }
 
 static void set_step(ph_host *host, uint64_t nanoseconds)
@@ -175,7 +177,13 @@ static const ph_profile_stack *stack(ph_host *host, uint64_t index)
                                          labels->step,
                                          0,
                                          cost->samples,
-                                         view_weight(&profiles->view, cost)};
+                                         view_weight(&profiles->view, cost),
+                                         .recording = labels->recording};
+    if (profile->keeps_recordings_apart) {
+        profiles->stack.variance = profiles->view.weight == WEIGHT_SAMPLES ? (double)cost->samples : cost->variance;
+        if (is_clock(profiles->view.events.items) && !(labels->flags & (LABEL_OFF_CPU | LABEL_FILTERED)))
+            profiles->stack.flags |= PH_STACK_PERIODIC;
+    }
     return &profiles->stack;
 }
 

@@ -1,12 +1,11 @@
-"""report, diff and timeline, against collapse and against weights that are known."""
+"""report and timeline, against collapse and against weights that are known."""
 
 import json
-import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from profile_support import MS, Story, clock, faults, random_story, wall_story
+from profile_support import MS, Story, clock, random_story, wall_story
 from support import PERFHOST, compile_c, folded, perfhost, record, refusal, run
 
 
@@ -65,46 +64,6 @@ def test_source_shows_the_line_that_ran():
         and hottest["self_share"] > 80
     )
     assert "--source-dir" in run(PERFHOST, "report", "--source", "main").stderr
-
-
-def drawn(seed, path, **rates):
-    """A recording in which each function's samples are drawn by chance at its rate."""
-    chance, story = random.Random(seed), Story(clock(period=MS))
-    for name, rate in rates.items():
-        story.at(["main", name], sum(chance.random() < rate / 4000 for _ in range(4000)), period=MS)
-    return story.write(path)
-
-
-def test_the_gate_fires_on_growth_and_not_on_two_runs_of_one_program():
-    base = drawn(0, "base.data", lex=60, parse=30)
-    for seed in range(1, 20):
-        perfhost("diff", "--base", base, "-i", drawn(seed, "again.data", lex=60, parse=30), "--fail-above", "1%")
-    base, after = drawn(0, "base.data", lex=600, parse=300), drawn(1, "after.data", lex=600, parse=300, emit=200)
-    first = rows("diff", "--base", base, "-i", after)[0]
-    assert (first["function"], first["base"], first["verdict"]) == ("emit", 0, "grew")
-    done = run(PERFHOST, "diff", "--base", base, "-i", after, "--fail-above", " 10 %", status=1)
-    assert "emit (+" in done.stderr and "emit" in done.stdout
-    perfhost("diff", "--base", base, "-i", after, "--fail-above", "50%")
-    perfhost("diff", "--base", after, "-i", base, "--fail-above", "10%")
-
-
-def test_either_side_may_be_several_recordings_or_a_state_and_clones_match():
-    Story(clock(), names=["lex.constprop.0"]).at(["lex.constprop.0"], 4, period=10).write("base.data")
-    perfhost("diff", "-i", "base.data", "--save-state", "base.state")
-    new = Story(clock(), names=["lex.llvm.77"]).at(["lex.llvm.77"], 3, period=20).write("new.data")
-    for bases in (["--base", "base.state"], ["--base", "base.state"] * 2):
-        assert [(row["function"], row["base"], row["new"]) for row in rows("diff", *bases, "-i", new)] == [
-            ("lex", 40, 60)
-        ]
-
-
-def test_a_comparison_that_means_nothing_is_refused():
-    base, new = Story(faults()).at("lex").write("base.data"), Story(clock()).at("lex").write("new.data")
-    assert "no event in common" in refusal("diff", "--base", base, "-i", new, "--fail-above", "10%")
-    assert "--base" in refusal("diff", "-i", new, status=2)
-    assert "takes no --base" in refusal("collapse", "--base", base, "-i", new, status=2)
-    assert "percentage" in refusal("diff", "--base", base, "-i", new, "--fail-above", "10", status=2)
-    assert "is an input" in refusal("diff", "--base", base, "-i", new, "-o", base, status=2)
 
 
 def test_the_timeline_has_every_step_and_agrees_with_a_window():

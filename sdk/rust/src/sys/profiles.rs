@@ -6,6 +6,7 @@ pub const PH_EXTENSION_PROFILES: &str = "profiles/1";
 pub const PH_PROFILE_BY_THREAD: u32 = 0x1;
 pub const PH_PROFILE_BY_LINE: u32 = 0x2;
 pub const PH_PROFILE_BY_CPU: u32 = 0x4;
+pub const PH_PROFILE_BY_RECORDING: u32 = 0x8;
 pub const PH_PROFILE_FORMAT_FOLDED: u32 = 1;
 pub const PH_PROFILE_FORMAT_HTML: u32 = 2;
 pub const PH_PROFILE_FORMAT_SVG: u32 = 3;
@@ -20,6 +21,7 @@ pub const PH_MAX_PROFILE_STEPS: u32 = 0x1000000;
 pub const PH_PROFILE_COUNTS_SAMPLES: u32 = 0x1;
 pub const PH_STACK_IN_BASE: u32 = 0x1;
 pub const PH_STACK_OFF_CPU: u32 = 0x2;
+pub const PH_STACK_PERIODIC: u32 = 0x4;
 
 pub type ph_measure_id = u32;
 
@@ -56,6 +58,8 @@ pub struct ph_profile_stack {
     pub reserved: u32,
     pub samples: u64,
     pub weight: u64,
+    pub variance: f64,
+    pub recording: i64,
 }
 
 #[repr(C)]

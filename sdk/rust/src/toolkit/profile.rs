@@ -22,6 +22,8 @@ flags! {
         LINE = PH_PROFILE_BY_LINE,
         /// CPUs.
         CPU = PH_PROFILE_BY_CPU,
+        /// Recordings, in saved states too. Each weight then has a variance. Since ABI 1.2.
+        RECORDING = PH_PROFILE_BY_RECORDING,
     }
 }
 
@@ -151,7 +153,7 @@ pub struct Profile {
 pub struct ProfileFrame {
     /// Whether it is the kernel's, and whether it is inlined.
     pub flags: FrameFlags,
-    /// `[unknown]` for code without a name.
+    /// `[unknown]` for code without a name. With `--base`, a function has one name on both sides.
     pub function: Vec<u8>,
     /// The same, but code without a name is called after its module.
     pub label: Vec<u8>,
@@ -189,6 +191,24 @@ pub struct ProfileStack {
     pub samples: u64,
     /// In the profile's unit.
     pub weight: u64,
+    /// With [`ProfileKeys::RECORDING`]: how far chance alone moves the weight, in the square of its unit. Otherwise 0.
+    pub variance: f64,
+    /// With [`ProfileKeys::RECORDING`]: its samples are ticks of a clock, and no filter has chosen among those. Chance
+    /// decides which stack a tick finds, but a recording's number of ticks is exact.
+    pub periodic: bool,
+    /// Counts from 0 on each side. Also `None` for the sum of several, from a state that did not keep them apart.
+    pub recording: Option<u64>,
+}
+
+/// # Safety
+/// `given` is a stack of the host's, which ends early if the host is older.
+unsafe fn whole(given: *const sys::ph_profile_stack) -> sys::ph_profile_stack {
+    unsafe {
+        let mut stack = sys::ph_profile_stack { recording: -1, ..std::mem::zeroed() };
+        let size = (*given.cast::<u32>() as usize).min(std::mem::size_of_val(&stack));
+        std::ptr::copy_nonoverlapping(given.cast::<u8>(), std::ptr::addr_of_mut!(stack).cast(), size);
+        stack
+    }
 }
 
 /// # Safety
@@ -219,18 +239,22 @@ impl Host {
                 line: raw.line,
                 function_line: raw.function_line,
             });
-            let stacks = (0..summary.stack_count).map(|index| *(api.stack)(host, index)).map(|raw| ProfileStack {
-                in_base: raw.flags & sys::PH_STACK_IN_BASE != 0,
-                off_cpu: raw.flags & sys::PH_STACK_OFF_CPU != 0,
-                comm: owned(raw.comm),
-                frames: std::slice::from_raw_parts(raw.frames, raw.frame_count as usize).to_vec(),
-                pid: known(raw.pid),
-                tid: known(raw.tid),
-                cpu: known(raw.cpu),
-                step: known(raw.step),
-                samples: raw.samples,
-                weight: raw.weight,
-            });
+            let stacks =
+                (0..summary.stack_count).map(|index| whole((api.stack)(host, index))).map(|raw| ProfileStack {
+                    in_base: raw.flags & sys::PH_STACK_IN_BASE != 0,
+                    off_cpu: raw.flags & sys::PH_STACK_OFF_CPU != 0,
+                    comm: owned(raw.comm),
+                    frames: std::slice::from_raw_parts(raw.frames, raw.frame_count as usize).to_vec(),
+                    pid: known(raw.pid),
+                    tid: known(raw.tid),
+                    cpu: known(raw.cpu),
+                    step: known(raw.step),
+                    samples: raw.samples,
+                    weight: raw.weight,
+                    variance: raw.variance,
+                    periodic: raw.flags & sys::PH_STACK_PERIODIC != 0,
+                    recording: u64::try_from(raw.recording).ok(),
+                });
             Profile {
                 event: owned(summary.event),
                 unit: match summary.unit {

@@ -8,6 +8,8 @@
 #ifndef PERFHOST_SDK_PROFILES_H
 #define PERFHOST_SDK_PROFILES_H
 
+#include <string.h>
+
 #include "extension.h"
 
 /* A handle, to be copied freely. */
@@ -92,7 +94,14 @@ static inline ph_profile ph_profile_read(ph_host *host)
 
 static inline ph_profile_stack ph_profile_stack_at(ph_host *host, ph_profile profile, uint64_t index)
 {
-    return *profile.api->stack(host, index);
+    const ph_profile_stack *given = profile.api->stack(host, index);
+    if (PH_HAS(given, recording))
+        return *given;
+    ph_profile_stack stack;
+    memcpy(&stack, given, offsetof(ph_profile_stack, variance));
+    stack.variance = 0;
+    stack.recording = -1;
+    return stack;
 }
 
 static inline ph_profile_frame ph_profile_frame_at(ph_host *host, ph_profile profile, uint64_t index)

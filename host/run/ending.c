@@ -93,7 +93,8 @@ static void write_state(struct run *run, struct instance *instance, const struct
     gaps_merge(&gaps, &result->from_states);
     gaps_merge(&gaps, &result->from_recordings);
     run_add_gaps(run, &gaps);
-    struct error *error = state_file_write(result->state_file, instance->choice, &gaps, payload);
+    AUTO_FREE char *filters = merged_filters_text(&result->filters, run->session->settings);
+    struct error *error = state_file_write(result->state_file, instance->choice, filters, &gaps, payload);
     if (error)
         instance_fail(instance, error);
     gaps_free(&gaps);
@@ -164,10 +165,13 @@ enum exit_code run_report(struct run *run)
     for (size_t at = 0; at < run->instances.count; at++) {
         const struct instance *instance = run->instances.items[at];
         outcome = worse_exit_code(outcome, instance->outcome);
-        if (instance->phase == INSTANCE_FAILED || instance->output_closed)
+        const struct gaps *merged = &run->results[at].from_states;
+        /* A reader that leaves early wants no notes, but it does not turn a failure into a success. */
+        const bool is_judged =
+            instance->toolkit.concluding && (run->session->settings->strict || gaps_exit_code(merged) != EXIT_DONE);
+        if (instance->output_closed ? !is_judged : instance->phase == INSTANCE_FAILED)
             continue;
         any_result = true;
-        const struct gaps *merged = &run->results[at].from_states;
         report_gaps_of_states(instance, merged);
         incomplete |= gaps_fail_strict(merged);
         outcome = worse_exit_code(outcome, gaps_exit_code(merged));

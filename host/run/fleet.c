@@ -187,19 +187,23 @@ static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, s
 }
 
 /* A state stands for any number of recordings, so a bad one fails the plugin rather than be left out. */
-static void merge_saved_state(struct instance *instance, const char *path, struct gaps *gaps)
+static void merge_saved_state(struct instance *instance, const char *path, struct result *result)
 {
+    const struct settings *settings = instance->session->settings;
     struct bytes file;
     struct saved_state state = {0};
     struct error *error = map_regular_file(path, &file)
                               ? state_file_parse(instance->choice, path, file, &state)
                               : error_failed("cannot read %s: %s.\nGive --merge-state a file that --save-state wrote.",
                                              path, errno == EINVAL ? "it is not a regular file" : strerror(errno));
+    if (!error)
+        error = merged_filters_add_state(&result->filters, settings, has_base(settings, instance->choice), path,
+                                         state.filters);
     if (error)
         instance_fail(instance, error);
     else
         merge_state(instance, path, &state);
-    gaps_merge(gaps, &state.gaps);
+    gaps_merge(&result->from_states, &state.gaps);
     gaps_free(&state.gaps);
     unmap_file(&file);
 }
@@ -225,8 +229,11 @@ static enum exit_code merge_all(struct run *total, const struct settings *settin
         struct instance *instance = total->instances.items[at];
         struct gaps *gaps = &total->results[at].from_states;
         const string_list *states = &settings->plugins.items[at].merge_states;
+        const struct settings *as_given = total->session->settings;
+        if (recordings->count || as_given->inputs.count || !instance->choice->merge_states.count)
+            merged_filters_add_own(&total->results[at].filters, as_given);
         for (size_t state = 0; state < states->count; state++)
-            merge_saved_state(instance, states->items[state], gaps);
+            merge_saved_state(instance, states->items[state], &total->results[at]);
         if (settings->left_out)
             gaps_add_left_out(gaps, "", settings->left_out);
         any_running |= instance->phase != INSTANCE_FAILED;

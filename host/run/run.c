@@ -43,6 +43,7 @@ enum exit_code run_close(struct run *run)
         instance_free(run->instances.items[at]);
         gaps_free(&run->results[at].from_recordings);
         gaps_free(&run->results[at].from_states);
+        words_free(&run->results[at].filters.common);
     }
     guard.recording = NULL;
     dispatcher_free(&run->dispatcher);

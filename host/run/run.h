@@ -4,6 +4,7 @@
 
 #include "run/dispatch.h"
 #include "run/gaps.h"
+#include "run/state_filters.h"
 
 /* What a run keeps for each plugin, besides its instance. */
 struct result {
@@ -12,6 +13,7 @@ struct result {
     /* The gaps of what the plugin has merged. Those of recordings were printed as each was read. */
     struct gaps from_recordings;
     struct gaps from_states;
+    struct merged_filters filters;
 };
 
 struct run {

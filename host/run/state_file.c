@@ -6,7 +6,7 @@
 #include "util/hash.h"
 #include "util/os/files.h"
 
-enum { FORMAT_VERSION = 2, FIRST_FORMAT_WITH_GAPS = 2 };
+enum { FORMAT_VERSION = 3, FIRST_FORMAT_WITH_GAPS = 2, FIRST_FORMAT_WITH_FILTERS = 3 };
 
 static const char magic[8] = "PHSTATE";
 
@@ -57,8 +57,8 @@ static uint64_t checksum(struct bytes head, struct bytes state)
     return hash_bytes(state.data, state.size, hash_bytes(head.data, head.size, 0));
 }
 
-struct error *state_file_write(struct output *file, const struct plugin_choice *choice, const struct gaps *gaps,
-                               struct bytes payload)
+struct error *state_file_write(struct output *file, const struct plugin_choice *choice, const char *filters,
+                               const struct gaps *gaps, struct bytes payload)
 {
     const ph_plugin *plugin = &choice->plugin->descriptor;
     AUTO_FREE char *options = shaping_options(choice);
@@ -69,6 +69,7 @@ struct error *state_file_write(struct output *file, const struct plugin_choice *
     output_write(head, versions, sizeof versions);
     output_write(head, plugin->name, strlen(plugin->name) + 1);
     output_write(head, options, strlen(options) + 1);
+    output_write(head, filters, strlen(filters) + 1);
     gaps_write(gaps, head);
     output_write(head, &size, sizeof size);
     const uint64_t sum = htole64(checksum(output_bytes(head), payload));
@@ -96,6 +97,8 @@ struct error *state_file_parse(const struct plugin_choice *choice, const char *p
     state->version = cursor_u32(&in);
     const char *name = cursor_string(&in);
     state->options = cursor_string(&in);
+    if (format >= FIRST_FORMAT_WITH_FILTERS)
+        state->filters = cursor_string(&in);
     if (format >= FIRST_FORMAT_WITH_GAPS)
         gaps_read(&state->gaps, &in);
     state->payload.size = cursor_u64(&in);

@@ -11,11 +11,13 @@ struct saved_state {
     uint32_t version;
     /* As in the header; NULL for a state that never was in a file. */
     const char *options;
+    /* As in the header; NULL if its format has none. */
+    const char *filters;
     struct gaps gaps;
 };
 
 /* Writes the whole file, and finishes it. */
-MUST_USE struct error *state_file_write(struct output *file, const struct plugin_choice *choice,
+MUST_USE struct error *state_file_write(struct output *file, const struct plugin_choice *choice, const char *filters,
                                         const struct gaps *gaps, struct bytes payload);
 
 /* Refuses a file that is damaged, or that this plugin with these options did not write. `*state` points into the file.

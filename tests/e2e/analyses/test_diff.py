@@ -167,6 +167,15 @@ def test_a_state_of_release_1_1_has_only_the_sum_of_its_recordings():
     assert "only the sum" not in diff("--base", one, "--base", one, *side("-i", [125] * 2), *GATE, status=1).stderr
     assert "only the sum" in diff("--base", three, *side("-i", [125] * 2), *GATE, status=1).stderr
     diff("--base", three, "--base", one, *side("-i", [100] * 2), *GATE)
+    assert "too old" in diff("--base", one, *side("-i", [100]), "--comms", "app", status=2).stderr
+    diff(*side("-i", [250]), "--comms", "app", "--save-state", "new")
+    diff("--base", one, "--merge-state", "new", *GATE, status=1)
+
+
+def test_a_state_of_version_2_keeps_its_spread():
+    state = FIXTURES / "diff-states/1.2-three.state"
+    done = diff("--base", state, *side("-i", [125] * 3), *GATE, status=1)
+    assert "+25.0% (+25.6% in the faster runs)" in done.stdout
 
 
 SAME = [
@@ -233,6 +242,37 @@ def test_a_closed_pipe_changes_no_verdict(count):
     assert done.returncode == 1 and "the total (+100.0%)" in done.stderr
     same = [*sides([dict.fromkeys(names, 1)], [dict.fromkeys(names, 1)]), *GATE, "--top", 0]
     assert into_closed_pipe(*same).returncode == 0
+    Path("perf-4200003.map").unlink()
+    assert into_closed_pipe(*same, "--fail-above", "500%", "--strict").returncode == 1
+
+
+def test_a_state_must_have_been_narrowed_by_the_filters_of_the_run():
+    base, new = side("-i", [{"work": 100, "other": 500}]), side("--input", [{"work": 200, "other": 500}])
+    narrow = "--symbols", "work"
+    diff(*base, "--save-state", "whole")
+    diff(*base, *narrow, "--save-state", "narrow")
+    diff(*base, "--symbols", "other", "--save-state", "other")
+    diff(*new, *narrow, "--save-state", "new")
+    for state in "whole", "other":
+        assert "saved without --symbols=work" in diff("--base", state, *new, *narrow, *GATE, status=2).stderr
+    diff("--base", "narrow", *new, *narrow, *GATE, status=1)
+    diff("--base", "narrow", "--merge-state", "new", *GATE, status=1)
+    for words in ("whole", "--merge-state", "new"), (base[1], "--merge-state", "new"), ("narrow", *new):
+        assert "same filters" in diff("--base", *words, *GATE, status=2).stderr
+    assert "another value" in diff("--base", "other", "--merge-state", "new").stderr
+
+
+@pytest.mark.parametrize("plugin", ["count", "report"])
+def test_any_plugin_merges_only_narrowed_states_beside_a_filtered_recording(plugin):
+    words = plugin, "-i", recording("perf.data", {"work": 3}, comm="it's me"), "--jit-dir", "."
+    narrow = "--comms", "it's me"
+    perfhost(*words, "--save-state", "whole")
+    perfhost(*words, *narrow, "--save-state", "narrow")
+    perfhost(plugin, "--merge-state", "narrow", "--merge-state", "narrow", "--save-state", "twice")
+    perfhost(plugin, "--merge-state", "narrow", "--merge-state", "whole", "--save-state", "mixed")
+    assert perfhost(*words, *narrow, "--merge-state", "twice") == perfhost(*words, "--merge-state", "mixed")
+    for state in "whole", "mixed":
+        assert "--comms=it's me" in refusal(*words, *narrow, "--merge-state", state, status=2)
 
 
 def test_a_side_or_a_recording_without_the_event_fails_the_gate():

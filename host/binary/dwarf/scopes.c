@@ -4,6 +4,8 @@
 
 /* It bounds the recursion. Real entries nest less than a hundred deep. */
 enum { MAX_NESTING = 1024 };
+/* It ends a loop of references. Real chains have at most three. */
+enum { MAX_REFERENCES = 16 };
 /* DW_AT_GNU_discriminator, which older headers lack. */
 enum { CALL_DISCRIMINATOR = 0x2136 };
 
@@ -128,33 +130,60 @@ static struct function_scopes *read_tree(const struct unit_scopes *unit, struct 
     return tree;
 }
 
+/* libdw seeks the target of DWARF 5's references to a supplementary file in the main file. Their value is a plain
+ * number: the offset of the entry. */
+static bool follow(Dwarf_Attribute *reference, Dwarf_Die *target)
+{
+    const unsigned form = dwarf_whatform(reference);
+    if (form != DW_FORM_ref_sup4 && form != DW_FORM_ref_sup8)
+        return dwarf_formref_die(reference, target);
+    Dwarf_Attribute number = *reference;
+    number.form = form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+    Dwarf_Word offset;
+    return dwarf_formudata(&number, &offset) == 0 &&
+           dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(reference->cu)), offset, target);
+}
+
+/* An attribute of an entry, or of the abstract entry or the declaration that it completes; or NULL. */
+static Dwarf_Attribute *inherited_attribute(Dwarf_Die entry, unsigned kind, Dwarf_Attribute *attribute)
+{
+    for (unsigned steps = 0; steps < MAX_REFERENCES; steps++) {
+        if (dwarf_attr(&entry, kind, attribute))
+            return attribute;
+        if (!(dwarf_attr(&entry, DW_AT_abstract_origin, attribute) ||
+              dwarf_attr(&entry, DW_AT_specification, attribute)) ||
+            !follow(attribute, &entry))
+            break;
+    }
+    return NULL;
+}
+
 static const char *name_of(Dwarf_Die *entry)
 {
     static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     Dwarf_Attribute attribute;
     for (size_t at = 0; at < LENGTH_OF(kinds); at++) {
-        if (dwarf_attr_integrate(entry, kinds[at], &attribute))
+        if (inherited_attribute(*entry, kinds[at], &attribute))
             return dwarf_formstring(&attribute) ?: "";
     }
     return "";
 }
 
-static uint32_t number_of(Dwarf_Die *entry, unsigned kind, uint32_t otherwise)
+static uint32_t number_in(Dwarf_Attribute *attribute, uint32_t otherwise)
 {
-    Dwarf_Attribute attribute;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr(entry, kind, &attribute), &number) == 0 ? (uint32_t)number : otherwise;
+    return dwarf_formudata(attribute, &number) == 0 ? (uint32_t)number : otherwise;
 }
 
 static const struct scope_place *place_of(struct unit_scopes *unit, Dwarf_Die *entry)
 {
     struct scope_place *place = ARENA_NEW(&unit->arena, struct scope_place);
-    int line;
-    *place = (struct scope_place){.declaration_line = dwarf_decl_line(entry, &line) == 0 ? (uint32_t)line : 0,
-                                  .call_file = number_of(entry, DW_AT_call_file, UINT32_MAX),
-                                  .call_line = number_of(entry, DW_AT_call_line, 0),
-                                  .call_column = number_of(entry, DW_AT_call_column, 0),
-                                  .call_discriminator = number_of(entry, CALL_DISCRIMINATOR, 0)};
+    Dwarf_Attribute found;
+    place->declaration_line = number_in(inherited_attribute(*entry, DW_AT_decl_line, &found), 0);
+    place->call_file = number_in(dwarf_attr(entry, DW_AT_call_file, &found), UINT32_MAX);
+    place->call_line = number_in(dwarf_attr(entry, DW_AT_call_line, &found), 0);
+    place->call_column = number_in(dwarf_attr(entry, DW_AT_call_column, &found), 0);
+    place->call_discriminator = number_in(dwarf_attr(entry, CALL_DISCRIMINATOR, &found), 0);
     return place;
 }
 

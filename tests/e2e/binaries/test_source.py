@@ -136,16 +136,17 @@ def test_a_separate_debug_file_reads_the_same(probe, program):
     assert_equals_llvm(probe, program, expected=expected)
 
 
-def share_with_dwz(program, name):
+def share_with_dwz(program, name, *options):
     need("dwz")
     shutil.copy(program, "twin")
-    run("dwz", "-m", "shared.debug", "-M", name, program, "twin")
+    run("dwz", *options, "-m", "shared.debug", "-M", name, program, "twin")
 
 
 @pytest.mark.parametrize("name", ["shared.debug", "/moved/away/shared.debug"])
-def test_data_that_dwz_moved_to_a_shared_file_reads_the_same(probe, program, name):
+@pytest.mark.parametrize("options", ["", "--dwarf-5"])
+def test_data_that_dwz_moved_to_a_shared_file_reads_the_same(probe, program, name, options):
     expected = llvm(program, addresses_in(program))
-    share_with_dwz(program, name)
+    share_with_dwz(program, name, *options.split())
     run("objcopy", "--compress-debug-sections", "shared.debug")
     assert_equals_llvm(probe, program, expected=expected)
 

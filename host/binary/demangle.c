@@ -7,12 +7,14 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "binary/demangle_d.h"
 #include "util/memory.h"
 
 /* Back references let a short name stand for an endless one. */
 enum { MAX_DEMANGLED_LENGTH = 1 << 16 };
 
 struct output {
+    bool in_full;
     ARRAY(char) text;
     jmp_buf too_long;
 };
@@ -44,12 +46,12 @@ static void put_char(struct output *out, char letter)
 
 static bool from_rust(const char *name, struct output *out)
 {
-    return rust_demangle_callback(name, DMGL_NO_OPTS, put_bytes, out);
+    return rust_demangle_callback(name, out->in_full ? DMGL_VERBOSE : DMGL_NO_OPTS, put_bytes, out);
 }
 
 static bool from_cplusplus(const char *name, struct output *out)
 {
-    return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, put_bytes, out);
+    return cplus_demangle_v3_callback(name, out->in_full ? DMGL_PARAMS : DMGL_NO_OPTS, put_bytes, out);
 }
 
 /* "camlList__map_12" is "List.map_12", and "$2b" is "+". */
@@ -115,10 +117,20 @@ static bool from_java(const char *name, struct output *out)
     return at != NULL;
 }
 
+static bool from_d(const char *name, struct output *out)
+{
+    AUTO_FREE char *plain = demangle_d(name, out->in_full);
+    const size_t length = plain ? strlen(plain) : 0;
+    if (length <= MAX_DEMANGLED_LENGTH)
+        put_bytes(plain, length, out);
+    return true;
+}
+
 static bool try_schemes(const char *name, struct output *out)
 {
     /* Rust's older scheme is valid C++ too, so Rust is asked first. */
-    static bool (*const schemes[])(const char *, struct output *) = {from_rust, from_cplusplus, from_ocaml, from_java};
+    static bool (*const schemes[])(const char *, struct output *) = {from_rust, from_cplusplus, from_d, from_ocaml,
+                                                                     from_java};
     for (size_t at = 0; at < LENGTH_OF(schemes); at++) {
         out->text.count = 0;
         if (schemes[at](name, out) && out->text.count > 0)
@@ -134,11 +146,21 @@ static bool try_within_limit(const char *name, struct output *out)
     return try_schemes(name, out);
 }
 
-char *demangle(const char *name)
+static char *demangle_as(const char *name, bool in_full)
 {
-    struct output out = {0};
+    struct output out = {.in_full = in_full};
     if (try_within_limit(name, &out))
         return out.text.items;
     free(out.text.items);
     return NULL;
+}
+
+char *demangle(const char *name)
+{
+    return demangle_as(name, false);
+}
+
+char *demangle_in_full(const char *name)
+{
+    return demangle_as(name, true);
 }

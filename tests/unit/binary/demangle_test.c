@@ -30,6 +30,38 @@ TEST(ocaml_and_java_names_read_as_in_their_languages)
     assert_demangles("La;run()V", "a.run()");
 }
 
+TEST(d_names_lose_their_parameters)
+{
+    assert_demangles("_D3app4Grid5sweepMFlZv", "app.Grid.sweep");
+    assert_demangles("_D3app4Grid4sizeMxFPFiZvZl.part.0", "app.Grid.size");
+    assert_demangles("_D3app__T4walkTiZQiFiZv", "app.walk!(int).walk");
+    assert_demangles("_D3app5countl", "app.count");
+    assert_demangles("_Dmain", "D main");
+    assert_demangles("_DYNAMIC", "left alone");
+}
+
+/* Each parameter is a table from the type of the one before to that type. */
+static char *doubling_d_name(unsigned parts)
+{
+    char *name = must_copy("_D1fFHiiHQeQg");
+    for (unsigned part = 0; part < parts; part++)
+        append_format(&name, "HQgQi");
+    append_format(&name, "Zv");
+    return name;
+}
+
+TEST(a_d_name_that_doubles_with_each_part_is_left_alone)
+{
+    AUTO_FREE char *modest = doubling_d_name(3);
+    AUTO_FREE char *endless = doubling_d_name(60);
+    assert_demangles(modest, "f");
+    assert_demangles(endless, "left alone");
+    AUTO_FREE char *nested = must_copy("_D1f");
+    for (unsigned part = 0; part < 60; part++)
+        append_format(&nested, "FS1a");
+    assert_demangles(nested, "left alone");
+}
+
 TEST(other_names_are_left_alone)
 {
     static const char *const names[] = {"", "main", "_start", "_Z", "_R", "caml_alloc", "Lookup", "La;b(", "La;b(Q)V"};
@@ -50,5 +82,7 @@ TEST(a_name_that_doubles_with_each_part_is_left_alone)
 RUN_TESTS(cmocka_unit_test(cplusplus_names_lose_their_parameters),
           cmocka_unit_test(rust_names_of_both_schemes_lose_their_hashes),
           cmocka_unit_test(ocaml_and_java_names_read_as_in_their_languages),
+          cmocka_unit_test(d_names_lose_their_parameters),
+          cmocka_unit_test(a_d_name_that_doubles_with_each_part_is_left_alone),
           cmocka_unit_test(other_names_are_left_alone),
           cmocka_unit_test(a_name_that_doubles_with_each_part_is_left_alone))

@@ -66,6 +66,11 @@ const struct elf_file *binary_download(struct binary *binary, const char **failu
         AUTO_FREE char *label = must_format("the debug file of %s", binary_layout(binary)->path);
         const struct fetch fetch = {*binary_build_id(binary), FETCH_DEBUG_FILE, label};
         download->file = debuginfod_fetch(&binary->binary_cache->debuginfod, &fetch, &download->failure);
+        if (download->file && !elf_file_has_same_code(binary_layout(binary), download->file)) {
+            download->failure = explain_other_code(binary_layout(binary), download->file);
+            elf_file_close(download->file);
+            download->file = NULL;
+        }
         binary_add_weight(binary, download->file ? download->file->image.size : 0);
         download->tried = true;
     }

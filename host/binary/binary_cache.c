@@ -75,12 +75,14 @@ static size_t size_of(const struct elf_file *file)
 }
 
 /* A stripped copy has the build id of its original. The sizes tell them apart, so that the names in one recording do
- * not depend on which others were read before it. */
+ * not depend on which others were read before it. The segments do the same for a patched copy. */
 static char *key_of(const struct found_files *files, enum binary_kind kind)
 {
     const struct elf_file *file = found_layout(files);
     char *key = must_format("%d %zu %zu %zu %s", kind, size_of(files->code), size_of(files->symbols),
                             size_of(files->debug), build_id_text(&file->build_id).digits);
+    for (size_t at = 0; at < file->segments.count; at++)
+        append_format(&key, " %" PRIx64 "@%" PRIx64, file->segments.items[at].offset, file->segments.items[at].address);
     if (file->build_id.size == 0)
         append_format(&key, " %ju %ju %jd.%ld", (uintmax_t)file->status.st_dev, (uintmax_t)file->status.st_ino,
                       (intmax_t)file->status.st_mtim.tv_sec, file->status.st_mtim.tv_nsec);

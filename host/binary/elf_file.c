@@ -9,7 +9,7 @@
 #include "util/os/mapping.h"
 #include "util/unpack.h"
 
-enum { MAX_SEGMENTS = 1024, NOTE_ALIGNMENT = 4 };
+enum { MAX_SEGMENTS = 1024, NOTE_ALIGNMENT = 4, SMALLEST_PAGE = 4 << 10, LARGEST_PAGE = 64 << 10 };
 
 static struct cursor note_part(struct cursor *notes, uint32_t size)
 {
@@ -172,7 +172,7 @@ static void read_segments(struct elf_file *file)
         if (header.p_type != PT_LOAD)
             continue;
         struct segment segment = {header.p_vaddr, MAX(header.p_memsz, header.p_filesz), header.p_offset,
-                                  header.p_filesz};
+                                  header.p_filesz, header.p_flags & PF_X};
         if (!file->has_code && header.p_filesz < header.p_memsz)
             restore_segment(&segment, free_offset, header.p_align);
         free_offset = segment.offset + segment.file_size;
@@ -185,8 +185,8 @@ static void assume_text_segment(struct elf_file *file)
 {
     const struct section text = elf_file_section(file, ".text");
     if (text.index && file->header.e_type != ET_REL)
-        *ARRAY_PUSH(&file->segments) =
-            (struct segment){text.header.sh_addr, text.header.sh_size, text.header.sh_offset, text.header.sh_size};
+        *ARRAY_PUSH(&file->segments) = (struct segment){text.header.sh_addr, text.header.sh_size, text.header.sh_offset,
+                                                        text.header.sh_size, true};
 }
 
 static void tell_libelf_our_version(void)
@@ -205,11 +205,13 @@ Elf *elf_over(struct bytes image)
     return succeeded(elf) ? elf : NULL;
 }
 
-/* It takes over the image, which is `memory` or else mapped. */
-static struct elf_file *examine(const char *path, struct bytes image, void *memory)
+/* It takes over the bytes, which are `memory` or else mapped. The image begins `offset` bytes into them. */
+static struct elf_file *examine(const char *path, struct bytes bytes, void *memory, uint64_t offset)
 {
+    const struct bytes image = {offset ? bytes.data + offset : bytes.data, bytes.size - offset};
     struct elf_file *file = NEW(struct elf_file);
-    *file = (struct elf_file){.path = must_copy(path), .elf = elf_over(image), .image = image, .memory = memory};
+    *file = (struct elf_file){
+        .path = must_copy(path), .elf = elf_over(image), .image = image, .memory = memory, .offset_in_archive = offset};
     if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header)) {
         elf_file_close(file);
         errno = ENOEXEC;
@@ -222,7 +224,38 @@ static struct elf_file *examine(const char *path, struct bytes image, void *memo
     return file;
 }
 
+static bool has_code_in_page(struct bytes image, uint64_t offset)
+{
+    Elf *elf = elf_over(image);
+    GElf_Phdr header;
+    bool found = false;
+    for (int at = 0; elf && !found && at < MAX_SEGMENTS && gelf_getphdr(elf, at, &header); at++)
+        found = header.p_type == PT_LOAD && header.p_flags & PF_X && offset < header.p_offset + header.p_filesz &&
+                offset + LARGEST_PAGE > header.p_offset;
+    elf_end(elf);
+    return found;
+}
+
+/* A library can be mapped only if it is stored plain and starts a page, so its header tells where it is without the
+ * archive's directory. 0 if there is none. */
+static uint64_t find_in_archive(struct bytes archive, uint64_t code_offset)
+{
+    static const char zip_magic[] = {'P', 'K', 3, 4};
+    if (code_offset < SMALLEST_PAGE || code_offset >= archive.size ||
+        memcmp(archive.data, zip_magic, sizeof zip_magic) != 0)
+        return 0;
+    uint64_t start = code_offset - code_offset % SMALLEST_PAGE;
+    while (start && !has_code_in_page((struct bytes){archive.data + start, archive.size - start}, code_offset - start))
+        start -= SMALLEST_PAGE;
+    return start;
+}
+
 struct elf_file *elf_file_open(const char *path)
+{
+    return elf_file_open_mapped(path, 0);
+}
+
+struct elf_file *elf_file_open_mapped(const char *path, uint64_t code_offset)
 {
     const int descriptor = open_regular_file(path);
     if (descriptor < 0)
@@ -237,7 +270,7 @@ struct elf_file *elf_file_open(const char *path)
         errno = cause == ENODEV ? ENOEXEC : cause;
         return NULL;
     }
-    struct elf_file *file = examine(path, image, NULL);
+    struct elf_file *file = examine(path, image, NULL, find_in_archive(image, code_offset));
     if (file)
         file->status = status;
     return file;
@@ -245,7 +278,7 @@ struct elf_file *elf_file_open(const char *path)
 
 struct elf_file *elf_file_in_memory(const char *label, void *memory, size_t size)
 {
-    return examine(label, (struct bytes){memory, memory ? size : 0}, memory);
+    return examine(label, (struct bytes){memory, memory ? size : 0}, memory, 0);
 }
 
 struct elf_file *elf_file_open_packed(const char *path)
@@ -271,6 +304,9 @@ void elf_file_close(struct elf_file *file)
     if (!file)
         return;
     elf_end(file->elf);
+    if (file->offset_in_archive)
+        file->image =
+            (struct bytes){file->image.data - file->offset_in_archive, file->image.size + file->offset_in_archive};
     if (!file->memory)
         unmap_file(&file->image);
     free(file->sections.items);
@@ -318,6 +354,30 @@ struct bytes elf_file_bytes_at(const struct elf_file *file, uint64_t address)
     struct cursor in = part_of(file, segment->offset, segment->file_size);
     cursor_bytes(&in, address - segment->address);
     return (struct bytes){in.left ? in.at : NULL, in.left};
+}
+
+/* In a debug file it has no contents. */
+static const GElf_Shdr *text_header(const struct elf_file *file)
+{
+    for (size_t index = 1; file->header.e_type != ET_REL && index < file->sections.count; index++) {
+        if (strcmp(file->sections.items[index].name, ".text") == 0)
+            return &file->sections.items[index].header;
+    }
+    return NULL;
+}
+
+bool elf_file_has_same_code(const struct elf_file *file, const struct elf_file *other)
+{
+    const GElf_Shdr *text = text_header(file);
+    const GElf_Shdr *others = text_header(other);
+    return !text || !others || text->sh_size == others->sh_size;
+}
+
+uint64_t elf_file_displacement(const struct elf_file *file, const struct elf_file *debug_file)
+{
+    const GElf_Shdr *text = text_header(file);
+    const GElf_Shdr *as_built = text_header(debug_file);
+    return text && as_built ? text->sh_addr - as_built->sh_addr : 0;
 }
 
 struct section debug_section(const struct elf_file *file, const char *part)

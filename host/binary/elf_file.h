@@ -12,6 +12,7 @@ struct segment {
     uint64_t memory_size;
     uint64_t offset;
     uint64_t file_size;
+    bool is_code;
 };
 
 struct section {
@@ -29,6 +30,8 @@ struct elf_file {
     struct bytes image;
     /* The image, when it is not mapped. No descriptor stays open, since a recording may name thousands of files. */
     void *memory;
+    /* Where the image starts in the zip file at `path`; 0 for a file of its own. */
+    uint64_t offset_in_archive;
     struct stat status;
     struct build_id build_id;
     /* False for a separate debug file. Its segments are then those that the real file must have. */
@@ -45,6 +48,8 @@ struct elf_file {
 struct elf_file *elf_file_open(const char *path);
 /* The same, for a file that may be compressed as a whole. */
 struct elf_file *elf_file_open_packed(const char *path);
+/* The same, but from a zip file it takes the library whose code is mapped from `code_offset`. */
+struct elf_file *elf_file_open_mapped(const char *path, uint64_t code_offset);
 /* It takes over `memory`, which is from malloc or NULL. */
 struct elf_file *elf_file_in_memory(const char *label, void *memory, size_t size);
 void elf_file_close(struct elf_file *file);
@@ -77,6 +82,12 @@ bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t 
 bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset);
 /* From a link address to the end of its segment. */
 struct bytes elf_file_bytes_at(const struct elf_file *file, uint64_t address);
+
+/* Whether two files of one build still have the same code, as far as their sections tell. */
+bool elf_file_has_same_code(const struct elf_file *file, const struct elf_file *other);
+/* What to add to an address in a debug file to get that in `file`, which may have been relocated since, as by prelink.
+ */
+uint64_t elf_file_displacement(const struct elf_file *file, const struct elf_file *debug_file);
 
 /* The GNU build id among ELF notes; its size is 0 if there is none. */
 struct build_id build_id_in_notes(struct cursor notes);

@@ -30,6 +30,8 @@ struct home {
     uint64_t end;
     /* Added to a symbol's value, where no segment tells its place. */
     uint64_t shift;
+    /* Added to a symbol's value to get its address in the file that was mapped. */
+    uint64_t displacement;
 };
 
 /* The kernel lays out a module's lasting code first, in the order of the file. */
@@ -47,6 +49,7 @@ static struct home *survey_sections(const struct symbol_load *load, const struct
 {
     struct home *homes = must_allocate(count, sizeof *homes);
     uint64_t used = 0;
+    const uint64_t displacement = elf_file_displacement(load->layout, file);
     for (size_t index = 1; index < count; index++) {
         const struct section section = elf_file_section_at(file, index);
         struct home *home = &homes[index];
@@ -58,7 +61,8 @@ static struct home *survey_sections(const struct symbol_load *load, const struct
         } else if (load->kind == BINARY_USER) {
             const struct section real =
                 section.header.sh_type == SHT_NOBITS ? elf_file_section_at(load->layout, index) : section;
-            home->shift = real.header.sh_offset - real.header.sh_addr;
+            home->shift = real.header.sh_offset - section.header.sh_addr;
+            home->displacement = displacement;
         }
     }
     return homes;
@@ -93,7 +97,7 @@ static struct symbol convert(const struct symbol_load *load, const GElf_Sym *fro
     const bool may_be_thumb = load->layout->header.e_machine == EM_ARM && symbol.type == STT_FUNC;
     const uint64_t value = may_be_thumb ? from->st_value & ~1ULL : from->st_value;
     symbol.room = value < home->end ? (uint32_t)MIN(home->end - value, UINT32_MAX) : 0;
-    if (load->kind != BINARY_USER || !elf_file_offset_of(load->layout, value, &symbol.start))
+    if (load->kind != BINARY_USER || !elf_file_offset_of(load->layout, value + home->displacement, &symbol.start))
         symbol.start = value + home->shift;
     return symbol;
 }

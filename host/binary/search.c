@@ -27,14 +27,66 @@ static bool fits(const struct search *search, const struct elf_file *file)
     return search->build_id.size == 0 || build_id_equal(&search->build_id, &file->build_id);
 }
 
+static bool has_symbols(const struct elf_file *file)
+{
+    return elf_file_section_of_type(file, SHT_SYMTAB).index;
+}
+
+static bool adds_something(const struct found_files *found, const struct elf_file *file)
+{
+    return (!found->code && file->has_code) || (!found->symbols && has_symbols(file)) ||
+           (!found->debug && debug_section(file, "info").index);
+}
+
+char *explain_other_code(const struct elf_file *code, const struct elf_file *file)
+{
+    return must_format("%s is of the same build as %s, but the code of one was rewritten after the link. Make the "
+                       "debug file from the program as it runs.",
+                       file->path, code->path);
+}
+
+static bool describes(const struct search *search, const struct elf_file *code, const struct elf_file *file)
+{
+    if (elf_file_has_same_code(code, file))
+        return true;
+    AUTO_FREE char *failure = explain_other_code(code, file);
+    if (search->account)
+        account_add(search->account, "names or debug data may be missing: %s", failure);
+    return false;
+}
+
+/* One build id does not mean one layout. The file that gives the segments must fit the recording, and the others must
+ * fit that file. */
+static bool has_fitting_layout(struct search *search, const struct elf_file *file)
+{
+    const struct elf_file *layout = found_layout(&search->found);
+    if (search->found.code)
+        return describes(search, layout, file);
+    if (search->fits_mapping && !search->fits_mapping(search->context, file)) {
+        if (!search->met_other_layout) {
+            free(search->failure);
+            search->failure = must_format("%s has its code in another place than the file that ran, so one of them was "
+                                          "changed after the link, as by patchelf",
+                                          file->path);
+        }
+        search->met_other_layout = true;
+        return false;
+    }
+    if (!layout || !file->has_code)
+        return !layout || describes(search, layout, file);
+    if (!describes(search, file, layout))
+        found_files_close(&search->found);
+    return true;
+}
+
 void search_offer(struct search *search, struct elf_file *file)
 {
     struct found_files *found = &search->found;
-    if (file && fits(search, file)) {
+    if (file && fits(search, file) && (!adds_something(found, file) || has_fitting_layout(search, file))) {
         search->build_id = file->build_id;
         if (!found->code && file->has_code)
             found->code = file;
-        if (!found->symbols && elf_file_section_of_type(file, SHT_SYMTAB).index)
+        if (!found->symbols && has_symbols(file))
             found->symbols = file;
         if (!found->debug && debug_section(file, "info").index)
             found->debug = file;
@@ -70,7 +122,8 @@ static bool is_forbidden(int cause)
  * file that has a debug file's name is one. It keeps errno. */
 static struct elf_file *open_candidate(const struct search *search, const char *path, bool is_debug_file)
 {
-    struct elf_file *file = search->may_be_packed ? elf_file_open_packed(path) : elf_file_open(path);
+    struct elf_file *file =
+        search->may_be_packed ? elf_file_open_packed(path) : elf_file_open_mapped(path, search->code_offset);
     const int cause = errno;
     if (file && file->is_cut_short && (file->build_id.size == 0 || fits(search, file)))
         account_add(search->account, "names or debug data may be missing: %s is cut short. " DAMAGE_CURE, path);

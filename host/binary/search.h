@@ -32,9 +32,16 @@ struct search {
     /* What the files must have, if its size is not 0. Otherwise the first file that is found sets it. */
     struct build_id build_id;
     bool may_be_packed;
+    /* Where the recording mapped code from the file, which picks a library from a zip file. */
+    uint64_t code_offset;
+    /* If set, it says whether a file has its code where the recording has it. */
+    bool (*fits_mapping)(void *context, const struct elf_file *file);
+    void *context;
     struct found_files found;
     /* Why the first path was of no use, or NULL. */
     char *failure;
+    /* Whether the failure is instead that of a file with the right build id and another layout. */
+    bool met_other_layout;
 };
 
 /* Offers a file, which may be NULL. The search takes it over. */
@@ -47,6 +54,8 @@ void search_elsewhere(struct search *search, const char *root, const char *path)
 void search_servers(struct search *search, const char *path);
 void search_servers_for_debug_file(struct search *search, const char *path);
 
+/* Why a file of the same build does not describe `code`, and the cure. The caller frees it. */
+char *explain_other_code(const struct elf_file *code, const struct elf_file *file);
 /* Whether an errno from opening a file says that none is there, rather than that opening it failed. */
 bool means_no_file(int cause);
 /* The cause and the cure. The caller frees it. */

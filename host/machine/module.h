@@ -53,17 +53,19 @@ struct module {
     struct {
         uint64_t start;
         uint64_t end;
+        uint64_t offset;
         uint64_t time;
     } first_code;
-    /* The lowest file offset at which it was mapped executable; 0 until then. */
+    /* The lowest and the highest file offset at which it was mapped executable; 0 until then. */
     uint64_t code_offset;
+    uint64_t last_code_offset;
     /* Whether a jitdump may describe code in it, as it may in anonymous memory. */
     bool may_hold_jit_code;
     /* Whether `perf inject --jit` made the file. */
     bool is_injected;
     /* For a perf map: that of the parent process, which names the code that was compiled before the fork. */
     const struct module *inherited;
-    /* For the three kernel kinds: where it was loaded. */
+    /* For the three kernel kinds: where it was loaded. For a file: what sets it apart from other code of that file. */
     uint64_t start;
     uint64_t end;
     /* For the kernel: a symbol such as "_text" and its address during the recording; NULL and 0 when unknown. */

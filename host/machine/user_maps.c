@@ -121,16 +121,34 @@ static void note_code(struct process *process, struct module *module, const ph_m
     if (!module->first_code.end) {
         module->first_code.start = mapping->start;
         module->first_code.end = mapping->end;
+        module->first_code.offset = record->file_offset;
         module->first_code.time = record->origin->time;
         module->code_offset = record->file_offset;
     }
     module->code_offset = MIN(module->code_offset, record->file_offset);
+    module->last_code_offset = MAX(module->last_code_offset, record->file_offset);
     if (module->kind != MODULE_FILE)
         return;
     if (process->perf_map)
         close_gap_before(process, mapping);
     if (!process->program.module)
         process->program = *mapping;
+}
+
+/* A module has one layout. Code from elsewhere in its file is another module if that is a further library in a zip
+ * file, or a program that was patched between two runs and kept its build id. */
+static bool has_other_layout(const struct process *process, const struct module *module, const ph_mmap_record *record)
+{
+    const uint64_t offset = record->file_offset - module->first_code.offset;
+    if (module->kind != MODULE_FILE || !(record->protection & PROT_EXEC) || !module->first_code.end || !offset ||
+        module->may_hold_jit_code)
+        return false;
+    if (!process->program.module)
+        return true;
+    const char *name = module->view.name;
+    const bool is_elf = module->build_id.size > 0 || strstr(name, ".so") || module == process->program.module;
+    return offset >= module->first_code.end - module->first_code.start &&
+           (!is_elf || ends_with(name, ".apk") || ends_with(name, ".zip"));
 }
 
 const struct module *maps_add_user(struct machine *machine, const ph_mmap_record *record, struct mapping *covered)
@@ -151,6 +169,10 @@ const struct module *maps_add_user(struct machine *machine, const ph_mmap_record
         wanted.kind == MODULE_ANONYMOUS || starts_with(name, "memfd:") || ends_with(name, ".dll");
     wanted.is_injected = is_numbered(name, "jitted-", ".so");
     struct module *module = modules_intern(&machine->modules, &wanted);
+    if (has_other_layout(process, module, record)) {
+        wanted.start = record->file_offset + 1;
+        module = modules_intern(&machine->modules, &wanted);
+    }
     struct mapping mapping = {record->start, end_of(record->start, record->length), 0, module};
     if (module_has_file_offsets(module))
         mapping.bias = (wanted.kind == MODULE_VDSO ? 0 : record->file_offset) - record->start;

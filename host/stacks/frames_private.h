@@ -23,7 +23,7 @@ struct prefetch_batch {
     uint32_t count;
     /* The first frames go at once, and later ones in growing batches. */
     uint32_t handed_over;
-    uint64_t file_offsets[PREFETCH_BATCH];
+    uint64_t addresses[PREFETCH_BATCH];
 };
 
 /* It holds the whole key, so that a lookup costs one cache line. */

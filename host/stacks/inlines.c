@@ -13,12 +13,15 @@ void frames_prefetch_source(struct frames *frames, const struct frame *frame)
     const struct module *module = module_of(frames, frame);
     struct prefetch_batch **known = ARRAY_REACH(&frames->batches, module->view.id);
     struct prefetch_batch *batch = *known = *known ?: ARENA_NEW(&frames->arena, struct prefetch_batch);
-    batch->file_offsets[batch->count++] = lookup_address(frame);
+    batch->addresses[batch->count++] = lookup_address(frame);
     if (batch->count < PREFETCH_BATCH && batch->count <= batch->handed_over / 8)
         return;
     struct binary *binary = symbolizer_binary(frames->symbolizer, module);
-    if (binary)
-        source_prefetch(binary, batch->file_offsets, batch->count, frames->source_prefetch == PREFETCH_LINES);
+    size_t count = 0;
+    for (size_t at = 0; binary && at < batch->count; at++)
+        count += symbolizer_link_address(frames->symbolizer, module, batch->addresses[at], &batch->addresses[count]);
+    if (count)
+        source_prefetch(binary, batch->addresses, count, frames->source_prefetch == PREFETCH_LINES);
     batch->handed_over += batch->count;
     batch->count = 0;
 }

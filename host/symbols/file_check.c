@@ -149,6 +149,13 @@ static bool is_newer_than_mapping(const struct provider *provider, enum inode_ma
     return time > origin->ended || (match == INODE_SAME && is_since_boot(time) && time > when_mapped(provider));
 }
 
+bool is_unchanged_file(const struct provider *provider, const char *path)
+{
+    struct inode inode;
+    return inode_at(path, &inode) && match_inode(provider, path, &inode) == INODE_SAME &&
+           !is_newer_than_mapping(provider, INODE_SAME, &inode);
+}
+
 /* Why a file that has no build id to vouch for it is not to be used, or NULL. */
 static char *doubt_without_id(const struct provider *provider, const char *path, const char *recorded_path)
 {

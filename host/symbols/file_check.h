@@ -9,6 +9,8 @@
 bool search_recorded_file(struct provider *provider, struct search *search, const char *root, const char *path);
 /* Whether the file at a path has the inode that the module's mapping gave. */
 bool is_recorded_inode(const struct provider *provider, const char *path);
+/* Whether it also has not been written to since. */
+bool is_unchanged_file(const struct provider *provider, const char *path);
 /* Whether the module's build id is sure to be its own. perf's table has one for each path. */
 bool has_own_build_id(const struct module *module);
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "symbols/file_check.h"
+#include "symbols/layout.h"
 
 #define DELETED_MARK " (deleted)"
 
@@ -14,10 +15,13 @@ struct file_names {
     struct binary *binary;
     /* What was found before that was known. Names may point into it. */
     struct binary *former;
+    /* Added to an address in the module, it gives the offset in the binary. */
+    uint64_t shift;
     /* Whether the search could go by a build id. */
     bool has_id;
     /* Why there is no binary. */
     char *failure;
+    bool met_other_layout;
     bool missed;
 };
 
@@ -59,11 +63,13 @@ static void search_quietly(struct provider *provider, struct search *search, con
 {
     AUTO_FREE char *whole = must_format("%s%s", root, path);
     char *failure = search->failure;
+    const bool met_other_layout = search->met_other_layout;
     search->failure = NULL;
     if (!search->found.code && access(whole, R_OK) == 0)
         search_recorded_file(provider, search, root, path);
     free(search->failure);
     search->failure = failure;
+    search->met_other_layout = met_other_layout;
 }
 
 /* A process that still runs holds on to a file that has been deleted or replaced. */
@@ -108,6 +114,22 @@ static bool is_kernels_page(const struct module *module)
     return module->kind == MODULE_FILE && module->file[0] == '[' && module->build_id.size == 0;
 }
 
+static bool find_shift(const struct provider *provider, const struct elf_file *file, uint64_t *shift)
+{
+    const uint64_t in_place = -file->offset_in_archive;
+    const bool fits = layout_shift(provider->module, file, shift);
+    /* The file that was mapped is right, however a program chose to map it. */
+    if ((fits && *shift == in_place) || !is_unchanged_file(provider, file->path))
+        return fits;
+    *shift = in_place;
+    return true;
+}
+
+static bool fits_mapping(void *provider, const struct elf_file *file)
+{
+    return find_shift(provider, file, &(uint64_t){0});
+}
+
 static struct binary *binary_of(struct provider *provider)
 {
     struct file_names *names = (struct file_names *)provider;
@@ -120,8 +142,14 @@ static struct binary *binary_of(struct provider *provider)
     names->former = names->binary;
     names->has_id = has_own_build_id(module);
     struct search search = provider_search(provider, names->has_id ? module->build_id : no_id);
+    search.code_offset = module->first_code.offset;
+    search.fits_mapping = fits_mapping;
+    search.context = provider;
     (module->kind == MODULE_VDSO ? search_vdso : search_file)(provider, &search);
     search_servers(&search, module->file);
+    if (found_layout(&search.found))
+        find_shift(provider, found_layout(&search.found), &names->shift);
+    names->met_other_layout = search.met_other_layout;
     names->binary =
         found_layout(&search.found) ? binary_cache_intern(search.binary_cache, &search.found, BINARY_USER) : NULL;
     free(names->failure);
@@ -139,19 +167,23 @@ static void prefetch(struct provider *provider)
 static bool find(struct provider *provider, uint64_t address, struct symbol_match *match)
 {
     struct file_names *names = (struct file_names *)provider;
-    const bool found = binary_of(provider) && binary_find(names->binary, address, match);
+    const bool found = binary_of(provider) && binary_find(names->binary, address + names->shift, match);
+    if (found)
+        match->start -= names->shift;
     names->missed |= !found;
     return found;
 }
 
 static bool link_address(struct provider *provider, uint64_t address, uint64_t *linked)
 {
-    return binary_of(provider) && binary_link_address(binary_of(provider), address, linked);
+    const struct file_names *names = (struct file_names *)provider;
+    return binary_of(provider) && binary_link_address(names->binary, address + names->shift, linked);
 }
 
 static struct bytes code(struct provider *provider, uint64_t address)
 {
     const struct elf_file *file = binary_of(provider) ? binary_layout(binary_of(provider)) : NULL;
+    address += ((struct file_names *)provider)->shift;
     if (!file || !file->has_code || address >= file->image.size)
         return (struct bytes){0};
     return (struct bytes){file->image.data + address, file->image.size - address};
@@ -166,6 +198,9 @@ static void explain_absence(struct file_names *names)
         provider_complain(provider, "no symbols: %s. %s", cause,
                           is_native ? "Run this on that kernel."
                                     : "perf keeps a 32-bit vdso in ~/.debug only if perf-read-vdso32 is installed.");
+    } else if (names->met_other_layout && !provider->around->binary_cache->options.symfs) {
+        /* The build-id cache has room for only one file of a build. */
+        provider_complain(provider, "no symbols: %s. Give the file as it ran with --symfs.", cause);
     } else if (provider->module->may_hold_jit_code && !names->has_id) {
         provider_complain(
             provider,

@@ -10,6 +10,7 @@ struct tables {
     /* The debug file is sought only when .eh_frame lacks an address. */
     bool debug_was_sought;
     struct cfi_table debug_frame;
+    uint64_t debug_displacement;
 };
 
 static void release_tables(void *data)
@@ -43,7 +44,7 @@ static void open_eh_frame(struct cfi_table *table, const struct elf_file *file)
     cfi_table_open(table, header);
 }
 
-static const struct cfi_table *table_of(struct binary *binary, bool is_eh_frame)
+static const struct tables *tables_of(struct binary *binary, bool with_debug_frame)
 {
     const struct elf_file *file = binary_layout(binary);
     binary_lock(binary);
@@ -55,21 +56,25 @@ static const struct cfi_table *table_of(struct binary *binary, bool is_eh_frame)
             open_eh_frame(&tables->eh_frame, file);
         *attachment = (struct attachment){tables, release_tables};
     }
-    if (!is_eh_frame && !tables->debug_was_sought) {
+    if (with_debug_frame && !tables->debug_was_sought) {
         tables->debug_was_sought = true;
-        tables->debug_frame = (struct cfi_table){{binary_debug_frames(binary), 0}, false, address_size_of(file)};
+        const struct bytes frames = binary_debug_frames(binary, &tables->debug_displacement);
+        tables->debug_frame = (struct cfi_table){{frames, 0}, false, address_size_of(file)};
         cfi_table_open(&tables->debug_frame, (struct placed_bytes){0});
     }
     binary_unlock(binary);
-    return is_eh_frame ? &tables->eh_frame : &tables->debug_frame;
+    return tables;
 }
 
 bool cfi_rule_in_binary(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
                         struct arena *arena, struct rule *rule)
 {
-    return binary_machine(binary) == architecture->machine && !elf_file_is_swapped(binary_layout(binary)) &&
-           (cfi_rule(table_of(binary, true), architecture, link_address, arena, rule) ||
-            cfi_rule(table_of(binary, false), architecture, link_address, arena, rule));
+    if (binary_machine(binary) != architecture->machine || elf_file_is_swapped(binary_layout(binary)))
+        return false;
+    if (cfi_rule(&tables_of(binary, false)->eh_frame, architecture, link_address, arena, rule))
+        return true;
+    const struct tables *tables = tables_of(binary, true);
+    return cfi_rule(&tables->debug_frame, architecture, link_address - tables->debug_displacement, arena, rule);
 }
 
 bool cfi_rule_in_jitdump(struct symbolizer *symbolizer, const struct module *module, uint64_t address,

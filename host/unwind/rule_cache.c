@@ -60,7 +60,8 @@ static bool ask_symbolizer(struct rule_cache *cache, const struct module *module
         cfi_rule_in_jitdump(cache->symbolizer, module, inside, cache->architecture, &cache->arena, rule))
         return true;
     struct binary *binary = symbolizer_binary(cache->symbolizer, module);
-    found->binary = binary && binary_link_address(binary, inside, &place->link_address) ? binary : NULL;
+    found->binary =
+        binary && symbolizer_link_address(cache->symbolizer, module, inside, &place->link_address) ? binary : NULL;
     found->follows_no_call = !place->interrupted && follows_no_call(cache->symbolizer, module, address);
     return false;
 }

@@ -5,7 +5,8 @@
 #include "binary/binary.h"
 #include "util/cursor.h"
 
-/* The file's or its debug file's, or none. It may be downloaded. Call it once, and hold binary_lock. */
-struct bytes binary_debug_frames(struct binary *binary);
+/* The file's or its debug file's, or none. It may be downloaded. Call it once, and hold binary_lock.
+ * Take `*displacement` from a link address to look it up there. */
+struct bytes binary_debug_frames(struct binary *binary, uint64_t *displacement);
 
 #endif

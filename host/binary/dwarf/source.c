@@ -123,7 +123,7 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
     size_t count = 0;
     if (turn.unit) {
         pthread_mutex_lock(&turn.unit->lock);
-        count = look_up(&turn, link_address, with_lines, levels, &failure);
+        count = look_up(&turn, link_address - index->displacement, with_lines, levels, &failure);
         pthread_mutex_unlock(&turn.unit->lock);
     }
     if (!turn.unit && with_lines && binary->files.code)
@@ -140,7 +140,7 @@ struct prefetch {
     struct binary *binary;
     bool with_lines;
     size_t count;
-    uint64_t file_offsets[PREFETCH_BATCH];
+    uint64_t link_addresses[PREFETCH_BATCH];
 };
 
 static void look_up_early(void *argument)
@@ -148,23 +148,24 @@ static void look_up_early(void *argument)
     AUTO_FREE struct prefetch *prefetch = argument;
     struct source_level levels[MAX_INLINE_DEPTH];
     for (size_t at = 0; at < prefetch->count && binary_is_wanted(prefetch->binary); at++) {
-        uint64_t link_address;
+        const uint64_t link_address = prefetch->link_addresses[at];
+        uint64_t offset;
         /* The table keeps the demangled name. */
-        binary_find(prefetch->binary, prefetch->file_offsets[at], &(struct symbol_match){0});
-        if (binary_link_address(prefetch->binary, prefetch->file_offsets[at], &link_address))
-            source_lookup(prefetch->binary, link_address, prefetch->with_lines, NULL, levels);
+        if (elf_file_offset_of(binary_layout(prefetch->binary), link_address, &offset))
+            binary_find(prefetch->binary, offset, &(struct symbol_match){0});
+        source_lookup(prefetch->binary, link_address, prefetch->with_lines, NULL, levels);
     }
     binary_end_job(prefetch->binary);
 }
 
-void source_prefetch(struct binary *binary, const uint64_t *file_offsets, size_t count, bool with_lines)
+void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines)
 {
     /* A download that nobody asked for would hold up the exit. */
     if (binary->binary_cache->debuginfod.enabled)
         return;
     struct prefetch *prefetch = NEW(struct prefetch);
     *prefetch = (struct prefetch){binary, with_lines, count};
-    memcpy(prefetch->file_offsets, file_offsets, count * sizeof *file_offsets);
+    memcpy(prefetch->link_addresses, link_addresses, count * sizeof *link_addresses);
     if (!binary_start_job(binary, look_up_early, prefetch))
         free(prefetch);
 }

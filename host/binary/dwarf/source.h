@@ -28,7 +28,7 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
 enum { PREFETCH_BATCH = 256 };
 
 /* Has another thread name these places, at most PREFETCH_BATCH, and read the debug data for them. */
-void source_prefetch(struct binary *binary, const uint64_t *file_offsets, size_t count, bool with_lines);
+void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines);
 /* Works off what waits for those threads, so that none is left with it while the caller waits for its results. */
 void source_join_prefetch(struct binary *binary);
 

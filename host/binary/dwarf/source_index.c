@@ -106,6 +106,7 @@ static void open_index(struct source_index *index)
     const struct elf_file *file = debug_data_file(index->data);
     index->damage = must_format("the debug data of %s is damaged. " DAMAGE_CURE, file->path);
     index->code_start = lowest_code_address(file);
+    index->displacement = elf_file_displacement(binary_layout(index->binary), file);
     read_units(index, read_listed_units);
 }
 
@@ -127,6 +128,7 @@ struct unit *source_index_find(struct source_index *index, uint64_t address, con
     pthread_mutex_lock(&index->lock);
     if (!index->is_open)
         open_index(index);
+    address -= index->displacement;
     uint64_t complement;
     bool found = range_table_find(&index->listed, address, &complement);
     if (!found && index->data) {

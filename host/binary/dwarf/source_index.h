@@ -34,6 +34,8 @@ struct source_index {
     /* What to say of damage in the data. */
     char *damage;
     uint64_t code_start;
+    /* The binary's addresses less those in the data. */
+    uint64_t displacement;
     /* The units that .debug_aranges lists, and the others. The values are the complements of their offsets: of several
      * copies of a function, the linker keeps the first. */
     struct range_table listed;
@@ -46,7 +48,7 @@ struct source_index {
 
 /* It reads nothing until asked. */
 struct source_index *source_index_of(struct binary *binary);
-/* NULL when no unit holds the address. `*failure` is why an answer may be missing or partial, or NULL. */
+/* NULL when no unit holds the link address. `*failure` is why an answer may be missing or partial, or NULL. */
 struct unit *source_index_find(struct source_index *index, uint64_t address, const char **failure);
 
 #endif

@@ -5,6 +5,9 @@
 #include "binary/symbol_match.h"
 #include "util/arena.h"
 
+/* Folding of identical code can give one function thousands of names. */
+enum { MAX_ALIASES = 1 << 16 };
+
 struct symbol {
     uint64_t start;
     /* It must outlive the table. */
@@ -15,10 +18,15 @@ struct symbol {
     uint8_t binding;
     uint8_t type;
     /* The linkage name is then like "memcpy@plt". */
-    bool is_plt_entry;
+    bool is_plt_entry : 1;
+    /* Local to its source file, and not just hidden by the linker. */
+    bool is_static : 1;
 
     /* The table fills in the rest. A stretched symbol had no size, and reaches to the next symbol. */
-    bool stretched;
+    bool stretched : 1;
+    /* Whether its aliases have been searched for folded functions, and whether there were any. */
+    bool was_judged : 1;
+    bool is_folded : 1;
     /* How many places after this symbol its next alias stands; 0 for the last. */
     uint32_t alias_distance;
     /* NULL until it is asked for. */

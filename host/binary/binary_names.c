@@ -62,8 +62,10 @@ static void load_symbols(struct binary *binary)
     /* perf leaves the kernel's names as they are. */
     names->symbols = table_new(binary_cache->options.demangle && binary->kind == BINARY_USER);
     load_table(binary, full, SHT_SYMTAB);
-    if (binary->kind == BINARY_USER)
+    if (binary->kind == BINARY_USER) {
         load_table(binary, exports, SHT_DYNSYM);
+        table_expect_folding(names->symbols, folder_of(code, full));
+    }
     const struct go_table go = !full && code ? go_table_of(code) : (struct go_table){0};
     if (go.function_count && !go_table_load(&go, code, names->symbols))
         fail(names, must_format("the .gopclntab of %s is damaged. " DAMAGE_CURE, code->path));

@@ -102,6 +102,18 @@ static struct symbol convert(const struct symbol_load *load, const GElf_Sym *fro
     return symbol;
 }
 
+/* GNU ld puts the symbols that it made local after those of all source files, under a file without a name. */
+static size_t end_of_static_symbols(const struct elf_symbols *symbols, size_t first_global)
+{
+    for (size_t index = MIN(first_global, symbols->count); index-- > 0;) {
+        GElf_Sym entry;
+        const char *name = elf_symbols_get(symbols, index, &entry);
+        if (name && GELF_ST_TYPE(entry.st_info) == STT_FILE)
+            return *name ? first_global : index;
+    }
+    return first_global;
+}
+
 bool elf_symbols_load(const struct symbol_load *load, const struct elf_file *file, uint32_t type)
 {
     const struct section section = elf_file_section_of_type(file, type);
@@ -110,6 +122,7 @@ bool elf_symbols_load(const struct symbol_load *load, const struct elf_file *fil
         return section.header.sh_size == 0;
     const size_t section_count = MIN(elf_file_section_count(file), (size_t)SHN_LORESERVE);
     AUTO_FREE struct home *homes = survey_sections(load, file, section_count);
+    const size_t static_count = end_of_static_symbols(&symbols, section.header.sh_info);
     bool is_whole = true;
     table_reserve(load->table, symbols.count);
     for (size_t index = 0; index < symbols.count; index++) {
@@ -123,6 +136,7 @@ bool elf_symbols_load(const struct symbol_load *load, const struct elf_file *fil
             continue;
         struct symbol symbol = convert(load, &entry, &homes[entry.st_shndx]);
         symbol.linkage_name = name;
+        symbol.is_static = index < static_count;
         table_add(load->table, symbol);
     }
     table_end_batch(load->table);

@@ -7,6 +7,14 @@
 
 struct symbol;
 
+/* Whether identical functions share a symbol's code. Its debug data is then that of any one of them. */
+enum folding {
+    NOT_FOLDED,
+    /* Instances of one template: they have their lines in common, but not what was inlined. */
+    FOLDED_INSTANCES,
+    FOLDED_FUNCTIONS,
+};
+
 /* What it points to lasts as long as the table that has it. */
 struct symbol_match {
     const char *name;
@@ -17,6 +25,8 @@ struct symbol_match {
     uint8_t binding;
     /* A place in hand-written assembly, and not a function: it has neither a type nor a size. */
     bool is_label;
+    /* If it is folded, both names list the functions. */
+    enum folding folding;
     /* The first of the symbols that start at the same address, or NULL if they are not known. */
     const struct symbol *aliases;
 };

@@ -2,14 +2,11 @@
 
 #include <elf.h>
 
+#include "util/number_map.h"
 #include "util/sort.h"
 
-enum {
-    /* How many enclosing symbols a lookup looks through. */
-    MAX_NESTING = 1024,
-    /* Folding of identical code can give one function thousands of names. */
-    MAX_ALIASES = 1 << 16,
-};
+/* How many enclosing symbols a lookup looks through. */
+enum { MAX_NESTING = 1024 };
 
 /* An address at which symbols start. */
 struct place {
@@ -28,6 +25,10 @@ struct table {
     struct place *places;
     size_t place_count;
     struct namer namer;
+    enum folder folder;
+    ARRAY(const struct folded *) folded;
+    /* From the index of a symbol to an index of `folded`. */
+    struct number_map folded_by_symbol;
 };
 
 struct table *table_new(bool demangle)
@@ -44,8 +45,15 @@ void table_free(struct table *table)
     free(table->symbols.items);
     free(table->batch_ends.items);
     free(table->places);
+    free(table->folded.items);
+    number_map_free(&table->folded_by_symbol);
     arena_free(&table->namer.arena);
     free(table);
+}
+
+void table_expect_folding(struct table *table, enum folder folder)
+{
+    table->folder = folder;
 }
 
 void table_reserve(struct table *table, size_t more)
@@ -153,6 +161,28 @@ static struct symbol_match describe(struct table *table, const struct place *pla
                                  .aliases = &table->symbols.items[place->first_alias]};
 }
 
+static void name_if_folded(struct table *table, const struct place *place, struct symbol *symbol,
+                           struct symbol_match *match)
+{
+    struct symbol *first = &table->symbols.items[place->first_alias];
+    const uint64_t index = (uint64_t)(symbol - table->symbols.items);
+    if (!symbol->was_judged && first->alias_distance && table->folder != FOLDER_NONE && symbol->type == STT_FUNC) {
+        const struct folded *folded = find_folded(&table->namer, table->folder, first, symbol);
+        symbol->was_judged = true;
+        symbol->is_folded = folded;
+        if (folded) {
+            number_map_set(&table->folded_by_symbol, index, (uint32_t)table->folded.count);
+            *ARRAY_PUSH(&table->folded) = folded;
+        }
+    }
+    if (symbol->is_folded) {
+        const struct folded *folded = table->folded.items[number_map_get(&table->folded_by_symbol, index)];
+        match->name = folded->name;
+        match->linkage_name = folded->linkage_name;
+        match->folding = folded->folding;
+    }
+}
+
 bool table_find(struct table *table, uint64_t address, struct symbol_match *match)
 {
     bool found = false;
@@ -168,6 +198,7 @@ bool table_find(struct table *table, uint64_t address, struct symbol_match *matc
         if (!symbol || (found && symbol->stretched))
             continue;
         *match = describe(table, place, symbol);
+        name_if_folded(table, place, symbol, match);
         found = true;
         if (!symbol->stretched)
             break;

@@ -3,7 +3,7 @@
 #ifndef PERFHOST_BINARY_TABLE_H
 #define PERFHOST_BINARY_TABLE_H
 
-#include "binary/aliases.h"
+#include "binary/folding.h"
 #include "util/cursor.h"
 
 enum { MAX_SYMBOLS = 1 << 26 };
@@ -12,6 +12,8 @@ struct table;
 
 struct table *table_new(bool demangle);
 void table_free(struct table *table);
+/* From now on, table_find names folded functions by a list of them. */
+void table_expect_folding(struct table *table, enum folder folder);
 
 /* To fill a table: add a batch of symbols, end it, repeat, and finish. A batch is one ELF symbol table. */
 void table_reserve(struct table *table, size_t more);

@@ -35,6 +35,7 @@ ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, co
         symbol->name = plain ? arena_string(&frames->arena, plain) : match->linkage_name;
     }
     *ARRAY_PUSH(&frames->symbols) = symbol;
+    *ARRAY_PUSH(&frames->foldings) = match->folding;
     hash_index_add(&frames->symbol_index, hash, symbol->id);
     return symbol->id;
 }
@@ -58,6 +59,7 @@ void frames_free(struct frames *frames)
     free(frames->by_id.items);
     free(frames->slots);
     free(frames->symbols.items);
+    free(frames->foldings.items);
     hash_index_free(&frames->symbol_index);
     free(frames->module_has_frames.items);
     free(frames->batches.items);

@@ -47,6 +47,8 @@ struct frames {
     size_t slots_used;
     ARRAY(ph_symbol *) symbols;
     struct hash_index symbol_index;
+    /* By symbol. */
+    ARRAY(enum folding) foldings;
     /* Frames are mostly named in the order of their addresses, so the next is likely to have it too. */
     ph_symbol_id latest_symbol;
     ARRAY(bool) module_has_frames;

@@ -26,6 +26,18 @@ void frames_prefetch_source(struct frames *frames, const struct frame *frame)
     batch->count = 0;
 }
 
+/* The debug data of folded functions is that of any one of them. Only what holds for all of them is kept. */
+static size_t keep_common_levels(struct frames *frames, const struct frame *frame, struct source_level *levels,
+                                 size_t count)
+{
+    const ph_symbol_id symbol = frames_symbol_of(frames, frame->view.id);
+    const enum folding folding = frames->foldings.items[symbol];
+    if (folding == NOT_FOLDED)
+        return count;
+    levels[0] = levels[count - 1];
+    return folding == FOLDED_INSTANCES;
+}
+
 static size_t find_levels(struct frames *frames, const struct frame *frame, bool with_lines,
                           struct source_level *levels)
 {
@@ -41,7 +53,8 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
         return 0;
     if (frames->source_prefetch)
         source_join_prefetch(binary);
-    return source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
+    const size_t count = source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
+    return count > 1 || (count && with_lines) ? keep_common_levels(frames, frame, levels, count) : count;
 }
 
 /* Each level gets a frame, the last one too: its place in the source is a call, which that of `frame` is not. */
@@ -82,8 +95,7 @@ static void expand_inlines(struct frames *frames, struct frame *frame)
     for (size_t level = 0; level < count; level++) {
         const bool inlined = level + 1 < count;
         struct frame *part = add_level(frames, frame, level, inlined);
-        if (inlined)
-            part->symbol = inlined_symbol(frames, part->view.module, levels[level].function);
+        part->symbol = inlined ? inlined_symbol(frames, part->view.module, levels[level].function) : frame->symbol;
         ids[level] = part->view.id;
     }
     frame->inlines = ids;

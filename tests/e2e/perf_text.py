@@ -78,6 +78,19 @@ def alias_taken_for_inlined(lines):
         return BOTH
 
 
+def is_among_folded(ours, perfs):
+    """Whether ours is a list of folded functions that has perf's name, or ends before it."""
+    (listed, offset), (name, perfs_offset) = (re.fullmatch(r"(.*?)(\+0x\w+)?", each).groups() for each in (ours, perfs))
+    is_listed = "|" in listed and f"|{name}|" in f"|{listed}|"
+    return offset == perfs_offset and (is_listed or bool(re.search(r"\|\+\d+$", listed)))
+
+
+def one_of_folded_functions(lines):
+    """perf picks one of the identical functions at an address, which may never have run."""
+    if lines.differ_only_in_names(is_among_folded):
+        return BOTH
+
+
 def name_near_the_plt(lines):
     """perf gives a PLT stub no name or another stub's, and stretches _init over what follows it."""
 
@@ -176,7 +189,7 @@ DIFFERENCES = (
     inlines_of_a_caller,
     name_of_a_caller,
     return_to_a_label,
-    line_of_a_caller,
+    one_of_folded_functions,
     file_of_a_line,
     alias_taken_for_inlined,
     name_near_the_plt,

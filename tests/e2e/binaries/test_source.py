@@ -3,8 +3,10 @@
 import json
 import os
 import random
+import re
 import shutil
 import struct
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -42,7 +44,10 @@ def program(built):
 
 
 def addresses_in(program):
-    every = sorted({start + at for start, size in functions(program).values() for at in range(size)})
+    """Not in merged Rust functions, of which llvm-addr2line describes any one."""
+    placed = functions(program)
+    names = Counter(place for name, place in placed.items() if re.match(r"_R|_ZN.*17h", name))
+    every = sorted({start + at for start, size in placed.values() if names[start, size] < 2 for at in range(size)})
     return random.Random(1).sample(every, min(len(every), 3000))
 
 

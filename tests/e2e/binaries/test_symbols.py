@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import symbol_support
+from perf_text import is_among_folded
 from support import FIXTURES, assert_same, compile_c, need, perf_version, run
 from symbol_support import (
     UNKNOWN,
@@ -49,8 +50,8 @@ def spread(path, most=4000):
 
 
 def assert_perfs_names(path, offsets, ours, theirs, share=1 / 3):
-    """perf's names, but where it is wrong: in the PLT, at a label inside a function, outside its symbol's section, and
-    for a Rust name that it leaves mangled."""
+    """perf's names, but where it is wrong: in the PLT, at a label inside a function, outside its symbol's section, for
+    a Rust name that it leaves mangled, and for folded functions."""
     spans = [range(at, at + size) for name, (_, at, size) in sections(path).items() if "plt" not in name]
 
     def is_comparable(offset, name):
@@ -62,7 +63,9 @@ def assert_perfs_names(path, offsets, ours, theirs, share=1 / 3):
 
     pairs = [row[1:] for row in zip(offsets, ours, theirs, strict=True) if is_comparable(row[0], row[2])]
     assert len(pairs) > len(offsets) * share
-    assert_same(*map(list, zip(*pairs, strict=True)))
+    single = [pair for pair in pairs if not is_among_folded(*pair)]
+    assert len(single) > 0.9 * len(pairs)
+    assert_same(*map(list, zip(*single, strict=True)))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -116,7 +119,9 @@ def test_of_overlapping_symbols_the_innermost_that_readelf_lists_is_named(probe,
     for at, name in zip(range(address, address + size, 4), ours, strict=True):
         if covering := [(start, each) for start, length, each in extents if start <= at < start + length]:
             innermost = max(covering)[0]
-            assert name in {f"{each}+{at - start:#x}" for start, each in covering if start == innermost}
+            listed, _, distance = name.partition("+0x")
+            assert int(distance, 16) == at - innermost
+            assert set(listed.split("|")) <= {each for start, each in covering if start == innermost}
             checked += 1
     assert checked > 500
 

@@ -85,14 +85,14 @@ def test_return_to_a_label_and_an_alias_are_named_as_nm_names_them():
     call = "call" if platform.machine() == "x86_64" else "bl"
     Path("bare.c").write_text(
         "volatile long sink;\n"
-        "static void hidden(void) { while (++sink < 20000000); __builtin_trap(); }\n"
-        'void alias(void) __attribute__((alias("hidden")));\n'
+        "static void alias_body(void) { while (++sink < 20000000); __builtin_trap(); }\n"
+        'void alias(void) __attribute__((alias("alias_body")));\n'
         f'__asm__(".text\\n.globl _start\\n_start: {call} alias\\nresumed: nop");\n'
     )
     program = compile_c(Path("bare.c").resolve(), "bare", "-O0", "-nostdlib", "-static", "-Wl,--eh-frame-hdr")
     record("cpu-clock:u", "--call-graph", "dwarf,512", "sh", "-c", "ulimit -c 0; ./bare; true")
     named = {row.split()[2]: int(row.split()[0], 16) for row in run("nm", program).stdout.splitlines()}
-    assert named["alias"] == named["hidden"]
+    assert named["alias"] == named["alias_body"]
     words = ("-F", "ip,sym,symoff,dso", "-c", "bare")
     same_as_perf(*words)
     text = perfhost("script", *words)

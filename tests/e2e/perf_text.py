@@ -58,7 +58,10 @@ def return_to_a_label(lines):
 
 
 def line_of_a_caller(lines):
-    """perf gives the source line of a return address itself, which may be the one after the call."""
+    """perf gives the source line of a return address itself, which may be the one after the call.
+
+    Allow it only where caller_lines.py has checked our side.
+    """
     if lines.depth > 1 and SOURCE_LINE.fullmatch(lines.ours) and SOURCE_LINE.fullmatch(lines.perfs):
         return BOTH
 
@@ -178,11 +181,12 @@ def comments_of_a_newer_perf(lines):
 
 def frames_after_perf_gives_up(lines):
     """perf's unwinder stops at some frames that ours gets past."""
-    if (is_frame(lines.ours) or SOURCE_LINE.fullmatch(lines.ours)) and not is_frame(lines.perfs):
+    ours, perfs = (is_frame(line) or SOURCE_LINE.fullmatch(line) for line in (lines.ours, lines.perfs))
+    if ours and not perfs:
         return ONLY_OURS
 
 
-# These are always allowed. The last one above would hide too much, so a test must ask for it.
+# These are always allowed. The others would hide too much, so a test must ask for them.
 DIFFERENCES = (
     frame_that_perf_invents,
     code_without_lines,

@@ -5,7 +5,8 @@ import random
 from pathlib import Path
 
 import perfdata as p
-from perf_text import assert_same_lines
+from caller_lines import assert_callers_as_llvm
+from perf_text import assert_same_lines, line_of_a_caller
 from support import PERFHOST, compile_c, dialect, need, run
 
 KERNEL_TEXT = 0xFFFFFFFF81000000
@@ -29,7 +30,12 @@ def same_as_perf(*words, also=(), **options):
     ours, theirs = both(*words, **options)
     assert theirs.returncode == 0 and theirs.stdout, theirs.stderr
     assert ours.returncode == 0, ours.stderr
-    assert_same_lines(ours.stdout, theirs.stdout, words, also)
+
+    def mapping_records():
+        return run("perf", "script", "-f", *words, "-G", "--show-mmap-events", **options).stdout
+
+    are_checked = assert_callers_as_llvm(ours.stdout, mapping_records)
+    assert_same_lines(ours.stdout, theirs.stdout, words, [*also, *[line_of_a_caller] * are_checked])
     return ours.stdout
 
 

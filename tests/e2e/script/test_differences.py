@@ -6,6 +6,7 @@ from pathlib import Path
 
 import perfdata as p
 import pytest
+from caller_lines import assert_callers_as_llvm
 from perf_text import assert_same_lines, frames_after_perf_gives_up
 from programs import BASE, PID, functions, local_recording, map_program
 from script_support import same_as_perf
@@ -69,6 +70,16 @@ def test_line_of_a_caller_is_that_of_the_call(program):
     write_chains(program, [leaf, after])
     lines = re.findall(r"calls\.c:\d+", same_as_perf("-F", "+srcline"))
     assert lines == [addr2line(program, address)[1] for address in (leaf, call)]
+
+
+def test_any_other_line_of_a_caller_fails_the_comparison(program):
+    call, after = calls_in(program, "caller")[0]
+    write_chains(program, [functions(program)["returns"][0], after])
+    text = perfhost("script", "-F", "+srcline")
+    assert assert_callers_as_llvm(text, lambda: "")
+    for wrong in (f"  {addr2line(program, after)[1]}\n", "  other.c:8\n"):
+        with pytest.raises(AssertionError, match="llvm-symbolizer has"):
+            assert_callers_as_llvm(text.replace(f"  {addr2line(program, call)[1]}\n", wrong), lambda: "")
 
 
 def test_file_of_a_line_is_the_header():
@@ -152,6 +163,8 @@ def test_no_frame_is_invented_and_frames_after_perf_gives_up_are_the_programs():
         ("\n\t10 f@plt+0x1 (y)\n\n", "\n\t10 g@plt+0x1 (x)\n\n"),
         ("\n\t10 [unknown] (x)\n\n", "\n\t10 f+0x1 (x)\n\n"),
         ("\n\t10\n  a.c:1\n\n", "\n\t10\n  a.c:2\n\n"),
+        ("\n\t10\n\t20\n  a.c:1\n\n", "\n\t10\n\t20\n  a.c:2\n\n"),
+        ("\n\t10 f|g+0x1 (x)\n\n", "\n\t10 h+0x1 (x)\n\n"),
         ("\n\t10\n\n", "\n\t10\n  a.c:2\n\n"),
         ("\n\t10\n\t20\n\n", "\n\t10\n\n"),
         ("\n\t10\n\n", "\n\t10\n\t20\n\n"),

@@ -130,7 +130,8 @@ def test_a_perf_that_a_hang_up_ends_within_a_record_leaves_a_whole_file(monkeypa
     [("sample", "abort()"), ("sample", "exit(0)"), ("sample", "return PH_ERROR"), ("finish", "abort()")],
 )
 def test_a_plugin_that_crashes_or_fails_costs_neither_the_recording_nor_the_observed_process(slot, deed):
-    plugin = plugin_from(f"""static ph_status act(int *self, {"const ph_sample *sample," * (slot == "sample")} ph_host *host)
+    parameter = "const ph_sample *sample," if slot == "sample" else ""
+    plugin = plugin_from(f"""static ph_status act(int *self, {parameter} ph_host *host)
         {{ if (++*self == {20 if slot == "sample" else 1}) {deed}; return PH_CONTINUE; }}
         PH_PLUGIN(int, .name = "probe", .summary = "Breaks", .{slot} = act);""")
     with subprocess.Popen(["sh", "-c", "while [ ! -e go ]; do :; done"]) as server:

@@ -7,6 +7,7 @@
 
 #include "cli/paths.h"
 #include "filter/filter.h"
+#include "live/base_command.h"
 #include "live/live.h"
 #include "live/recorder/interrupts.h"
 #include "live/series.h"
@@ -225,6 +226,16 @@ static struct error *list_inputs(struct plan *plan)
     return NULL;
 }
 
+/* The outputs must spare the files of this command as they do those of the other. */
+static struct error *check_outputs_for_base_command(const struct plan *plan)
+{
+    AUTO_WORDS word_list words = {0};
+    TRY(base_command_split(plan->settings->base_command, &words));
+    struct settings of_base = *plan->settings;
+    of_base.command = (const char *const *)words.items;
+    return check_outputs(&of_base, &plan->inputs);
+}
+
 static struct error *prepare(struct plan *plan)
 {
     const struct settings *settings = plan->settings;
@@ -236,6 +247,8 @@ static struct error *prepare(struct plan *plan)
     TRY(check_symbol_paths(&settings->symbols));
     TRY(list_inputs(plan));
     TRY(check_outputs(settings, &plan->inputs));
+    if (settings->base_command)
+        TRY(check_outputs_for_base_command(plan));
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(open_output(plan, at));
     return check_standard_output(plan);

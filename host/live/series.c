@@ -9,6 +9,8 @@
 #include "live/base_command.h"
 #include "live/live.h"
 #include "live/recorder/interrupts.h"
+#include "output/destination.h"
+#include "output/users.h"
 #include "run/fleet.h"
 #include "util/os/folders.h"
 
@@ -46,20 +48,39 @@ static char *folder_of_side(const struct series *series, bool is_base)
     return must_format("%s%s", series->settings->keep, !series->compares ? "" : is_base ? "/base" : "/new");
 }
 
+/* As with a file, no stranger may lead it elsewhere, and under sudo it is for the user who called. */
+static struct error *make_folder(struct series *series, const char *path)
+{
+    struct destination place = {0};
+    struct error *error = destination_find(&place, path);
+    const bool is_new = !error && !place.exists;
+    struct owner_ids caller;
+    if (is_new && mkdirat(place.folder, place.name, ACCESSPERMS) != 0) {
+        error = cannot_write(path, errno);
+    } else if (is_new) {
+        words_add(&series->folders, "%s", path);
+        if (find_sudo_caller(&caller))
+            (void)!fchownat(place.folder, place.name, caller.user, caller.group, AT_SYMLINK_NOFOLLOW);
+    }
+    destination_free(&place);
+    return error;
+}
+
 /* Recordings from an earlier series would be read as part of this one. */
 static struct error *make_keep_folders(struct series *series)
 {
-    const char *folder = series->settings->keep;
+    AUTO_FREE char *folder = must_copy(series->settings->keep);
+    for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
+        folder[--length] = '\0';
     AUTO_WORDS word_list names = {0};
     if (strcmp(folder, "-") == 0 || (list_folder(folder, &names) ? names.count : errno == ENOTDIR))
         return error_usage("with several runs, --keep takes a new or empty folder, and %s is not one.\n"
                            "Remove it, or name another.",
                            folder);
-    for (int is_base = 0; is_base <= !!series->base_command.count; is_base++) {
+    TRY(make_folder(series, folder));
+    for (int is_base = 0; series->compares && is_base <= !!series->base_command.count; is_base++) {
         AUTO_FREE char *side = folder_of_side(series, is_base);
-        if (!make_folders(side, ACCESSPERMS, &series->folders))
-            return error_failed("cannot make the folder %s: %s.\nGive --keep a folder that you may write.", side,
-                                strerror(errno));
+        TRY(make_folder(series, side));
     }
     return NULL;
 }

@@ -87,6 +87,22 @@ def test_a_base_command_that_cannot_work_is_refused(text, status, cause):
     assert not Path("order").exists()
 
 
+def test_no_output_replaces_a_file_of_the_base_command():
+    Path("old.sh").write_text("true")
+    assert "old.sh" in refusal(*GATE, "-o", "old.sh", "--base-command", "sh old.sh", "--", "true", status=2)
+    assert Path("old.sh").read_text() == "true"
+
+
+def test_under_sudo_the_kept_folders_are_the_callers(monkeypatch):
+    if os.geteuid():
+        pytest.skip("only root can give a folder away")
+    monkeypatch.setenv("SUDO_UID", "65534")
+    monkeypatch.setenv("SUDO_GID", "65534")
+    perfhost(*GATE, "--keep", "kept/", "--base-command", script("old"), "--", script("new"))
+    made = [Path("kept"), *Path("kept").rglob("*")]
+    assert len(made) == 5 and {path.stat().st_uid for path in made} == {65534}
+
+
 def test_every_run_gets_the_same_input():
     program = script("new", 'echo "<$(cat)>" >>got')
     Path("input").write_text("text")

@@ -7,6 +7,8 @@ struct binary *binary_new(struct binary_cache *binary_cache, struct found_files 
     binary->kind = kind;
     binary->files = *files;
     *files = (struct found_files){0};
+    if (binary->files.code && elf_file_is_go(binary->files.code))
+        binary->go = go_table_of(binary->files.code);
     pthread_mutex_init(&binary->source_lock, NULL);
     pthread_mutex_init(&binary->names.lock, NULL);
     pthread_mutex_init(&binary->download.lock, NULL);
@@ -41,6 +43,11 @@ void binary_free(struct binary *binary)
 const struct elf_file *binary_layout(const struct binary *binary)
 {
     return found_layout(&binary->files);
+}
+
+const struct go_table *binary_go_table(const struct binary *binary)
+{
+    return &binary->go;
 }
 
 const struct build_id *binary_build_id(const struct binary *binary)

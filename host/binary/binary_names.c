@@ -1,6 +1,5 @@
 /* A binary's symbols: which tables they come from, and looking them up. */
 #include "binary/binary_parts.h"
-#include "binary/go_table.h"
 #include "util/unpack.h"
 
 void binary_names_free(struct binary_names *names)
@@ -66,12 +65,11 @@ static void load_symbols(struct binary *binary)
         load_table(binary, exports, SHT_DYNSYM);
         table_expect_folding(names->symbols, folder_of(code, full));
     }
-    const struct go_table go = !full && code ? go_table_of(code) : (struct go_table){0};
-    if (go.function_count && !go_table_load(&go, code, names->symbols))
+    if (!full && binary->go.function_count && !go_table_load(&binary->go, code, names->symbols))
         fail(names, must_format("the .gopclntab of %s is damaged. " DAMAGE_CURE, code->path));
     if (!atomic_load(&binary_cache->abandoned))
         table_finish(names->symbols);
-    names->is_stripped = !full && !go.function_count;
+    names->is_stripped = !full && !binary->go.function_count;
     if (code && binary->kind == BINARY_USER)
         names->plt_span = plt_span(code);
 }

@@ -39,6 +39,7 @@ struct binary {
     struct binary_cache *binary_cache;
     enum binary_kind kind;
     struct found_files files;
+    struct go_table go;
     struct binary_names names;
     struct binary_download download;
     struct binary_unwinding unwinding;

@@ -3,6 +3,7 @@
 #define PERFHOST_BINARY_BINARY_PRIVATE_H
 
 #include "binary/binary.h"
+#include "binary/go_table.h"
 #include "binary/search.h"
 
 /* Gives back a binary from binary_cache_intern, with all that points into it. It may be NULL. */
@@ -21,6 +22,8 @@ bool binary_is_stripped(struct binary *binary);
 /* Adds to an account why symbols or unwind data that it may have could not be read. False if nothing failed. */
 bool binary_report_failures(struct binary *binary, struct account *account);
 
+/* Empty unless it is a Go program, and not only its debug file was found. */
+const struct go_table *binary_go_table(const struct binary *binary);
 /* The file that was mapped, or else its debug file. Use only what needs no libelf. */
 const struct elf_file *binary_layout(const struct binary *binary);
 

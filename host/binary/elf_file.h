@@ -75,7 +75,8 @@ static inline bool elf_file_is_swapped(const struct elf_file *file)
 
 static inline bool elf_file_is_go(const struct elf_file *file)
 {
-    return elf_file_section(file, ".gopclntab").index || elf_file_section(file, ".note.go.buildid").index;
+    return elf_file_section(file, ".gopclntab").index || elf_file_section(file, ".note.go.buildid").index ||
+           elf_file_section(file, ".go.buildinfo").index;
 }
 
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);

@@ -1,4 +1,4 @@
-/* The symbol that a look-up found. */
+/* What a look-up found: a symbol, or a place in the source. */
 #ifndef PERFHOST_BINARY_SYMBOL_MATCH_H
 #define PERFHOST_BINARY_SYMBOL_MATCH_H
 
@@ -35,5 +35,19 @@ struct symbol_match {
  * name may come more than once, and lasts only for the call. */
 void symbol_match_each_name(const struct symbol_match *match, void (*visit)(void *context, const char *name),
                             void *context);
+
+enum { MAX_INLINE_DEPTH = 256 };
+
+/* A function and a place in it. The strings last as long as the binary, and are "" when unknown. */
+struct source_level {
+    /* For an inlined function, its linkage name, or else its plain name. */
+    const char *function;
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+    uint32_t discriminator;
+    /* Where the function is declared. */
+    uint32_t function_line;
+};
 
 #endif

@@ -9,6 +9,7 @@ enum {
     SAMPLES_EXAMINED = 1000,
 };
 
+/* Go's scheduler works for no goroutine, so its stacks lack nothing that could be had. */
 static const char *const cut_short[END_COUNT] = {
     [PH_END_OF_COPY] = "cut short at the end of the stack copy: record with --call-graph dwarf,65528",
     [PH_END_NO_UNWIND_DATA] =
@@ -18,6 +19,10 @@ static const char *const cut_short[END_COUNT] = {
                          "and record with --call-graph fp",
     [END_NO_VECTOR_LENGTH] = "cut short for lack of SVE's vector length: record with Linux and perf 6.1 or later, or "
                              "with --call-graph fp",
+    [END_GO_SWITCHED] = "cut short where Go left the goroutine's stack for another: record with --call-graph fp, "
+                        "and build any C code with -fno-omit-frame-pointer",
+    [END_GO_UNLINKED] = "cut short where only Go's runtime knows the goroutine: its profiler, runtime/pprof, has those "
+                        "callers",
     [END_EVENT_LIMIT] = "cut short at the event's limit on frames: record with --call-graph fp,127",
     [END_KERNEL_LIMIT] = "cut short at the kernel's limit on frames: raise the sysctl kernel.perf_event_max_stack "
                          "to some N, and record with --call-graph fp,N",

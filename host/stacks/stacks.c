@@ -36,6 +36,7 @@ struct stacks *stacks_new(struct machine *machine, struct symbolizer *symbolizer
 {
     struct stacks *stacks = NEW(struct stacks);
     stacks->machine = machine;
+    stacks->symbolizer = symbolizer;
     stacks->frames = frames;
     stacks->finder = chain_finder_new(symbolizer, machine->recording, options.max_frames);
     stacks->options = options;
@@ -65,6 +66,8 @@ void stacks_free(struct stacks *stacks)
     free(stacks->keys.items);
     free(stacks->found.items);
     free(stacks->run_addresses.items);
+    free(stacks->go.has_table.items);
+    free(stacks->go.roles.items);
     free(stacks);
 }
 
@@ -164,9 +167,14 @@ static void resolve(struct stacks *stacks, struct stack_search *const *open, siz
     for (size_t at = 0; at < count; at++)
         add_keys(stacks, open[at], unmapped);
     ARRAY_RESERVE(&stacks->found, stacks->keys.count);
+    const size_t known_frames = frames_count(stacks->frames);
     frames_of_keys(stacks->frames, stacks->keys.items, stacks->keys.count, stacks->found.items);
-    for (size_t at = 0; at < count; at++)
+    stacks_look_for_go(stacks, (ph_frame_id)known_frames);
+    for (size_t at = 0; at < count; at++) {
+        if (UNLIKELY(stacks->go.was_found))
+            stacks_correct_go_chain(stacks, open[at]);
         hash_frames(stacks, open[at]);
+    }
     if (count > 1)
         prefetch_candidates(stacks, open, count);
     for (size_t at = 0; at < count; at++) {
@@ -220,8 +228,11 @@ uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack)
     const uint32_t end = stacks->by_id.items[stack]->end;
     switch (end) {
     case END_OUT_OF_REACH:
+    case END_GO_SWITCHED:
         return PH_END_OF_COPY;
     case END_NO_VECTOR_LENGTH:
+    case END_GO_UNLINKED:
+    case END_GO_SCHEDULER:
         return PH_END_NO_UNWIND_DATA;
     case END_OF_FRAME_POINTERS:
         return PH_END_AS_RECORDED;

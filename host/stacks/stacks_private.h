@@ -24,8 +24,18 @@ struct cached_address {
 
 typedef ARRAY(ph_frame_id) frame_array;
 
+/* What is known of the Go code in the chains that the kernel walked. Zero is "not yet asked" in both arrays. */
+struct go_code {
+    bool was_found;
+    /* By module: one more than whether it has Go's table. */
+    ARRAY(uint8_t) has_table;
+    /* By frame: one more than its `enum go_role`. */
+    ARRAY(uint8_t) roles;
+};
+
 struct stacks {
     struct machine *machine;
+    struct symbolizer *symbolizer;
     struct frames *frames;
     struct stack_options options;
     struct chain_finder finder;
@@ -42,6 +52,7 @@ struct stacks {
 
     struct chain_cache chains;
     struct cached_address *addresses;
+    struct go_code go;
     /* Room for the frames being worked on. */
     ARRAY(struct frame_key) keys;
     frame_array found;
@@ -76,6 +87,11 @@ static inline __uint128_t hash_of_chain(struct chain chain, const struct space *
 enum { MOST_SEARCHES = 32 };
 void stacks_search(struct stacks *stacks, struct stack_search *searches, size_t count,
                    enum unmapped_addresses unmapped);
+
+/* Sets `go.was_found` if a frame from `first` on lies in a Go program. */
+void stacks_look_for_go(struct stacks *stacks, ph_frame_id first);
+/* Ends a chain of frame pointers where Go's runtime ends it, and marks the frames that it interrupted. */
+void stacks_correct_go_chain(struct stacks *stacks, struct stack_search *search);
 
 const struct frame_list *stacks_keep(struct stacks *stacks, const ph_frame_id *frames, size_t count, uint32_t end);
 

@@ -152,13 +152,14 @@ static bool run_until(struct program *program, struct cursor in, uint64_t link_a
 {
     while (in.left && program->location <= link_address) {
         const uint8_t opcode = cursor_u8(&in);
-        const size_t number = register_of_dwarf(opcode & OPERAND_BITS);
+        const unsigned operand = opcode & OPERAND_BITS;
         if ((opcode & PRIMARY_BITS) == DW_CFA_advance_loc)
-            advance(program, opcode & OPERAND_BITS);
+            advance(program, operand);
         else if ((opcode & PRIMARY_BITS) == DW_CFA_offset)
-            program->row.registers[number] = (struct recovery){AT_OFFSET, read_offset(program, &in, false)};
+            program->row.registers[register_of_dwarf(operand)] =
+                (struct recovery){AT_OFFSET, read_offset(program, &in, false)};
         else if ((opcode & PRIMARY_BITS) == DW_CFA_restore)
-            program->row.registers[number] = program->initial.registers[number];
+            program->row.registers[register_of_dwarf(operand)] = program->initial.registers[register_of_dwarf(operand)];
         else if (!obey_extended(program, opcode, &in))
             return false;
     }

@@ -9,6 +9,11 @@ enum {
     END_OUT_OF_REACH = PH_END_MAX_STACK + 1,
     /* The size of an arm64 frame depends on that of SVE's vectors, which the sample lacks. */
     END_NO_VECTOR_LENGTH,
+    /* Go has left a goroutine's stack for the thread's. Frame pointers lead back to it, or only Go's runtime knows the
+     * way, or the goroutine has stopped and the scheduler runs. */
+    END_GO_SWITCHED,
+    END_GO_UNLINKED,
+    END_GO_SCHEDULER,
 
     /* Unwinding gives none of the rest. The kernel followed frame pointers, and stopped short of its limit. */
     END_OF_FRAME_POINTERS,

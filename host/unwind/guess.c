@@ -43,18 +43,24 @@ static struct rule empty_rule(const struct architecture *architecture, unsigned 
                          .return_register = architecture->return_register};
 }
 
-bool guess_signal_return(const struct architecture *architecture, struct bytes code, struct rule *rule)
+void guess_signal_frame(const struct architecture *architecture, struct rule *rule)
 {
     static const uint8_t x86_64_order[] = {8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16};
-    const bool is_x86 = architecture->machine == EM_X86_64 && HAS_AT(code, 0, X86_64_SIGRETURN);
-    if (!is_x86 && !(architecture->machine == EM_AARCH64 && HAS_AT(code, 0, ARM64_SIGRETURN)))
-        return false;
+    const bool is_x86 = architecture->machine == EM_X86_64;
     *rule = empty_rule(architecture, architecture->stack_pointer,
                        is_x86 ? X86_64_SIGNAL_REGISTERS : ARM64_SIGNAL_REGISTERS);
     rule->flags = RULE_SIGNAL;
     rule->return_register = architecture->program_counter;
     for (unsigned slot = 0; slot <= architecture->program_counter; slot++)
         rule_save(rule, is_x86 ? x86_64_order[slot] : slot, (int32_t)(slot * architecture->word_size));
+}
+
+bool guess_signal_return(const struct architecture *architecture, struct bytes code, struct rule *rule)
+{
+    if (!(architecture->machine == EM_X86_64 && HAS_AT(code, 0, X86_64_SIGRETURN)) &&
+        !(architecture->machine == EM_AARCH64 && HAS_AT(code, 0, ARM64_SIGRETURN)))
+        return false;
+    guess_signal_frame(architecture, rule);
     return true;
 }
 

@@ -15,6 +15,8 @@ struct code_place {
     bool interrupted;
 };
 
+/* For when the stack pointer is at the signal frame of x86-64 or arm64. */
+void guess_signal_frame(const struct architecture *architecture, struct rule *rule);
 /* False unless the code returns from a signal. */
 bool guess_signal_return(const struct architecture *architecture, struct bytes code, struct rule *rule);
 /* When nothing better is known, the rule follows the frame pointer. */

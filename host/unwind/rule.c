@@ -118,12 +118,16 @@ static bool may_lie_low(const struct rule *rule, const struct unwind_state *stat
     return stop(end, has_changed_stacks ? END_OUT_OF_REACH : PH_END_NO_UNWIND_DATA);
 }
 
-bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *end)
+static inline bool step(const struct rule *rule, struct unwind_state *state, uint32_t *end)
 {
     const struct architecture *architecture = state->architecture;
     if (UNLIKELY(rule->flags)) {
         if (rule->flags & RULE_ROOT)
             return stop(end, PH_END_ROOT);
+        if (rule->flags & RULE_CUT)
+            return false;
+        if (rule->flags & RULE_GO_HANDLER)
+            state->passed_go_handler = true;
         if (rule->flags & RULE_FRAME_POINTER && !frame_pointer_is_sound(state, end))
             return false;
         if (rule->flags & RULE_IN_LINK_REGISTER && !state->interrupted)
@@ -146,10 +150,15 @@ bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *e
     if (UNLIKELY(!state_knows(state, rule->return_register) || !state_knows(state, architecture->stack_pointer)))
         return stop_for_lack(state, end);
     state->values[architecture->program_counter] = state->values[rule->return_register];
-    state->interrupted = rule->flags & RULE_SIGNAL;
+    state->interrupted = rule->flags & (RULE_SIGNAL | RULE_INJECTED);
     state->guessed = rule->flags & RULE_FRAME_POINTER;
     /* A call through a null pointer can be interrupted at 0. */
     if (UNLIKELY(state->values[architecture->program_counter] == 0) && !state->interrupted)
         return stop(end, state->guessed ? PH_END_NO_UNWIND_DATA : PH_END_ROOT);
     return true;
+}
+
+bool rule_apply(const struct rule *rule, struct unwind_state *state, uint32_t *end)
+{
+    return LIKELY(step(rule, state, end)) || (rule->end && stop(end, rule->end));
 }

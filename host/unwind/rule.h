@@ -14,6 +14,12 @@
 #define RULE_FRAME_POINTER 0x4U
 /* The return address has not left the link register. */
 #define RULE_IN_LINK_REGISTER 0x8U
+/* No call led to the frame: a signal's handler made it look so, and the caller was interrupted. */
+#define RULE_INJECTED 0x10U
+/* The frame has a caller, but no way to it is known. */
+#define RULE_CUT 0x20U
+/* The frame is the first of Go's signal handler, which always has a stack of its own. */
+#define RULE_GO_HANDLER 0x40U
 
 /* A register that lies in memory, at an offset from the CFA. */
 struct saved_register {
@@ -36,7 +42,7 @@ struct computations {
     struct computed_register registers[];
 };
 
-/* A register that it does not mention keeps its value. It has no padding, so that rules can be compared as bytes. */
+/* A register that it does not mention keeps its value. It has no gaps, so that rules can be compared as bytes. */
 struct rule {
     const struct computations *computations;
     int32_t cfa_offset;
@@ -44,6 +50,8 @@ struct rule {
     uint8_t return_register;
     uint8_t flags;
     uint8_t saved_count;
+    /* If set, this is why the stack ends when the rule does not lead on. */
+    uint32_t end;
     struct saved_register saved[MAX_REGISTERS];
 };
 

@@ -3,6 +3,7 @@
 #include "binary/binary_private.h"
 #include "unwind/call_site.h"
 #include "unwind/cfi.h"
+#include "unwind/go.h"
 #include "unwind/guess.h"
 
 struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer)
@@ -76,7 +77,8 @@ static void make_rule(struct rule_cache *cache, const struct module *module, uin
     symbolizer_unlock(cache->symbolizer);
     struct binary *binary = found.binary;
     const uint64_t link_address = found.place.link_address;
-    if (is_known || (binary && cfi_rule_in_binary(binary, architecture, link_address, &cache->arena, rule)))
+    if (is_known || (binary && (go_rule(binary, architecture, &found.place, &cache->arena, rule) ||
+                                cfi_rule_in_binary(binary, architecture, link_address, &cache->arena, rule))))
         return;
     /* A fiber's first function returns to the start of another, which never ran. */
     const bool is_planted = binary && found.follows_no_call &&

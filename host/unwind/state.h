@@ -19,6 +19,7 @@ struct unwind_state {
     /* Something was sought outside the copy. */
     bool left_copy;
     bool lacked_vector_length;
+    bool passed_go_handler;
     uint64_t values[MAX_REGISTERS];
 };
 

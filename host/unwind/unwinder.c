@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "binary/binary_private.h"
+#include "unwind/go.h"
 #include "unwind/rule_cache.h"
 
 struct unwinder {
@@ -124,6 +124,8 @@ size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const
         return 0;
     state.copy_start = state.values[architecture->stack_pointer];
     const size_t count = (size_t)(walk(cache, space, &state, chain, max_frames, end) - chain);
+    if (*end == PH_END_OF_COPY && state.passed_go_handler)
+        *end = END_GO_SWITCHED;
     /* The caller lies on another stack, or past a huge frame. */
     if (*end == PH_END_OF_COPY && state.values[architecture->stack_pointer] - state.copy_start > LARGEST_STACK_COPY)
         *end = END_OUT_OF_REACH;
@@ -154,11 +156,12 @@ bool unwind_lacks_frame_pointer(struct unwinder *unwinder, const struct module *
         return false;
     const struct architecture *architecture = cache->architecture;
     const struct rule *rule = rule_cache_in_module(cache, module, address, true);
-    if (rule->flags & (RULE_ROOT | RULE_SIGNAL | RULE_FRAME_POINTER) ||
+    if (rule->flags & (RULE_ROOT | RULE_SIGNAL | RULE_FRAME_POINTER | RULE_CUT) ||
         (rule->computations && rule->computations->cfa.size))
         return false;
     /* Go's unwind data is silent on the frame pointer, which each of its functions that has a frame keeps. */
-    const bool is_go = elf_file_is_go(binary_layout(binary));
+    struct go_frame frame;
+    const bool is_go = go_frame_in_module(unwinder->symbolizer, module, address, &frame);
     if (has_link_register(architecture))
         return rule->flags & RULE_IN_LINK_REGISTER || (!rule_recovers(rule, architecture->frame_pointer) && !is_go);
     return rule->cfa_register == architecture->stack_pointer && (rule->cfa_offset == architecture->word_size || !is_go);

@@ -5,7 +5,6 @@
 #include "binary/binary_cache_private.h"
 #include "binary/binary_parts.h"
 #include "binary/dwarf/source_index.h"
-#include "binary/go_table.h"
 
 /* One thread's turn with a unit. Most turns find all that they need already read, and borrow no reader. */
 struct turn {
@@ -107,27 +106,23 @@ static size_t look_up(struct turn *turn, uint64_t address, bool with_lines, stru
     return count;
 }
 
-static size_t look_up_in_go(const struct elf_file *code, uint64_t address, struct source_level *level)
-{
-    const struct go_table go = go_table_of(code);
-    *level = level_of(NULL, false);
-    return go_table_line(&go, address, &level->file, &level->line);
-}
-
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                      struct source_level levels[static MAX_INLINE_DEPTH])
 {
+    /* Go's own table says all that its debug data does, once it has the lines on which functions start. */
+    size_t count = binary->go.has_start_lines ? go_table_source(&binary->go, link_address, with_lines, levels) : 0;
+    if (count)
+        return count;
     const char *failure;
     struct source_index *index = source_index_of(binary);
     struct turn turn = {.index = index, .unit = source_index_find(index, link_address, &failure)};
-    size_t count = 0;
     if (turn.unit) {
         pthread_mutex_lock(&turn.unit->lock);
         count = look_up(&turn, link_address - index->displacement, with_lines, levels, &failure);
         pthread_mutex_unlock(&turn.unit->lock);
     }
-    if (!turn.unit && with_lines && binary->files.code)
-        count = look_up_in_go(binary->files.code, link_address, levels);
+    if (!turn.unit)
+        count = go_table_source(&binary->go, link_address, with_lines, levels);
     if (turn.reader)
         debug_data_give_back(turn.index->data, turn.reader);
     if (failure && account)

@@ -3,21 +3,8 @@
 #define PERFHOST_BINARY_DWARF_SOURCE_H
 
 #include "binary/binary.h"
+#include "binary/symbol_match.h"
 #include "util/account.h"
-
-enum { MAX_INLINE_DEPTH = 256 };
-
-/* A function and a place in it. The strings last as long as the binary, and are "" when unknown. */
-struct source_level {
-    /* For an inlined function, its linkage name, or else its plain name. */
-    const char *function;
-    const char *file;
-    uint32_t line;
-    uint32_t column;
-    uint32_t discriminator;
-    /* Where the function is declared. */
-    uint32_t function_line;
-};
 
 /* Fills in the functions inlined at an address, innermost first, and last the function that holds them. Returns their
  * number: 0 without debug data. Without `with_lines`, line tables are not read. Debug data that the answer needs and

@@ -2,54 +2,27 @@
 
 import platform
 import re
-import struct
 from collections import Counter
-from pathlib import Path
 
 import pytest
-from perfdata import BRANCH_STACK, CALLCHAIN, KERNEL, KERNEL_MODE, REGS_USER, STACK_USER, USER, USUAL, Event
+from perfdata import BRANCH_STACK, CALLCHAIN, KERNEL, KERNEL_MODE, REGS_USER, USER, USUAL, Event
 from programs import BASE, PID, functions, local_recording, map_program, samples, stacks
 from script_support import same_as_perf
+from snapshots import LAYOUTS, read_snapshots, write_snapshots
 from support import FIXTURES, PERFHOST, compile_c, need, perfhost, record, run
 
-COPIES = USUAL | CALLCHAIN | REGS_USER | STACK_USER
-# The register mask, and the place of the instruction pointer among the registers.
-LAYOUTS = {"x86_64": (0xFF01FF, 8), "aarch64": (2**33 - 1, 32)}
 ARM64_LINK_REGISTER, ARM64_VG = 30, 46
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it traces x86-64 code")
 
 
 def take_snapshots(*flags, arguments=(), arch="x86_64", compiler="cc", vector_bytes=0):
-    """The registers and stack copy of each sample that snapshots.c took."""
     emulator = []
     if arch != platform.machine() or vector_bytes:
         compiler, emulator = f"{arch}-linux-gnu-gcc", [f"qemu-{arch}", "-L", f"/usr/{arch}-linux-gnu"]
         emulator += ["-cpu", f"max,sve-default-vector-length={vector_bytes}"] * bool(vector_bytes)
     need(compiler, *emulator[:1], *(f"ld.{flag[9:]}" for flag in flags if flag.startswith("-fuse-ld=")))
     run(compiler, "-O2", "-g", *flags, FIXTURES / "snapshots.c", "-o", "snapshots")
-    data, at, taken = run(*emulator, "./snapshots", *arguments, text=False).stdout, 0, []
-    count = LAYOUTS[arch][0].bit_count() + bool(vector_bytes)
-    while at < len(data):
-        *registers, size = struct.unpack_from(f"<{count + 1}Q", data, at)
-        at += 8 * (count + 1) + size
-        taken.append((registers, data[at - size : at]))
-    return taken
-
-
-def write_snapshots(taken, arch="x86_64", stack_size=65528, more_registers=0, **values):
-    mask, ip = LAYOUTS[arch]
-    recording = local_recording(
-        Event(fields=COPIES, user_registers=mask | more_registers, stack_size=stack_size), arch=arch
-    )
-    for span, access, offset, _, _, *path in map(str.split, Path("maps").read_text().splitlines()):
-        start, end = (int(part, 16) for part in span.split("-"))
-        if path:
-            # An emulator does not run the code where it lies, and shows it as data.
-            is_code = "x" in access or arch == "aarch64"
-            recording.mmap(PID, start, end - start, path[0], int(offset, 16), protection=5 if is_code else 1)
-    for registers, copy in taken:
-        recording.sample(PID, **{"ip": registers[ip], "regs_user": registers, "stack": copy, **values})
-    return recording.write()
+    return read_snapshots(run(*emulator, "./snapshots", *arguments, text=False).stdout, arch, bool(vector_bytes))
 
 
 def assert_whole(found, through):

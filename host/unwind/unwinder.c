@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include "binary/binary.h"
 #include "unwind/go.h"
 #include "unwind/rule_cache.h"
 

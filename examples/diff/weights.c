@@ -37,7 +37,7 @@ void weights_read(struct weights *weights, ph_host *host, ph_profile profile)
         const int64_t number = side->is_pooled ? 0 : stack.recording;
         const uint32_t recording = ph_dictionary_id(host, &side->recordings, &number, sizeof number);
 
-        const uint32_t key[] = {*function_plus_one, side_of(&stack), recording};
+        const uint64_t key[] = {*function_plus_one, (uint64_t)recording * SIDES + side_of(&stack)};
         const uint32_t cell = ph_dictionary_id(host, &cell_ids, key, sizeof key);
         if (cell == weights->cells.count) {
             uint32_t *first = PH_ROW(host, &weights->first_cell_plus_one, *function_plus_one - 1);

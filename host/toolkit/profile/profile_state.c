@@ -172,7 +172,7 @@ static void read_stacks_and_costs(struct merging *merging)
         cost.stack = read_reference(reader, &merging->stacks);
         cost.samples = ph_read_number(reader);
         cost.period = ph_read_number(reader);
-        if (reader->failed)
+        if (reader->failed || labels >= merging->labels.count)
             break;
         cost.labels = merging->labels.items[labels];
         if (merging->has_variance.items[labels])

@@ -116,6 +116,16 @@ def end_of_the_longest_alias(lines):
         return BOTH
 
 
+def name_after_the_unwind_data(lines):
+    """perf stretches the label of the last four bytes of .eh_frame over what follows, where newer linkers put notes."""
+
+    def is_allowed(ours, perfs):
+        return ours == "[unknown]" and re.fullmatch(r"__FRAME_END__(\+0x(?![0-3]$)\w+)?", perfs)
+
+    if lines.differ_only_in_names(is_allowed):
+        return BOTH
+
+
 def perf_map_of_a_child(lines):
     """perf names a forked process's JIT code from its parent's map. names/test_jit.py pins ours."""
     if len({re.sub(r"/perf-\d+\.map|  perf-\d+\.map", "", line) for line in (lines.ours, lines.perfs)}) == 1:
@@ -199,6 +209,7 @@ DIFFERENCES = (
     name_near_the_plt,
     name_in_the_vdso,
     end_of_the_longest_alias,
+    name_after_the_unwind_data,
     perf_map_of_a_child,
     frames_that_perf_drops,
     name_after_an_exit,

@@ -118,6 +118,19 @@ def test_name_near_the_plt_is_the_stub_that_objdump_shows(program):
     assert same_as_perf("-F", "ip,sym").split()[1::2] == [name for _, name in stubs]
 
 
+def test_name_after_the_unwind_data_ends_where_readelf_ends_the_section():
+    Path("after.c").write_text('__asm__(".section .gcc_except_table,\\"a\\"\\n.zero 64\\n.text");\nint main(void) {}\n')
+    program = compile_c(Path("after.c").resolve(), "after")
+    section = re.search(r" \.eh_frame +\w+ +\w+ (\w+) (\w+)", run("readelf", "-SW", program).stdout)
+    end = BASE + int(section[1], 16) + int(section[2], 16)
+    recording = local_recording()
+    recording.mmap(PID, BASE, program.stat().st_size, str(program))
+    for address in (end - 1, end):
+        recording.sample(PID, ip=address)
+    recording.write()
+    assert same_as_perf("-F", "ip,sym,symoff").split()[1::2] == ["__FRAME_END__+0x3", "[unknown]"]
+
+
 def test_code_without_lines_gets_no_file(program):
     start = int(re.search(r"(\w+) t frame_dummy", run("nm", program).stdout)[1], 16)
     assert addr2line(program, start)[1].endswith(":0")
@@ -162,6 +175,7 @@ def test_no_frame_is_invented_and_frames_after_perf_gives_up_are_the_programs():
         ("\n\t10 f+0x1 (x)\n\t21 f+0x9 (x)\n\n", "\n\t10 f+0x1 (x)\n\t20 g+0x0 (x)\n\n"),
         ("\n\t10 f@plt+0x1 (y)\n\n", "\n\t10 g@plt+0x1 (x)\n\n"),
         ("\n\t10 [unknown] (x)\n\n", "\n\t10 f+0x1 (x)\n\n"),
+        ("\n\t10 [unknown] (x)\n\n", "\n\t10 __FRAME_END__+0x3 (x)\n\n"),
         ("\n\t10\n  a.c:1\n\n", "\n\t10\n  a.c:2\n\n"),
         ("\n\t10\n\t20\n  a.c:1\n\n", "\n\t10\n\t20\n  a.c:2\n\n"),
         ("\n\t10 f|g+0x1 (x)\n\n", "\n\t10 h+0x1 (x)\n\n"),

@@ -44,10 +44,12 @@ static const char *string_at(struct bytes part, uint32_t offset)
                                                                                       : NULL;
 }
 
-/* `functions` starts with a pair for each: its offset in the code, and that of its entry. One more marks the end. */
+/* `functions` starts with a pair for each: its offset in the code, and that of its entry. One more marks the end.
+ * go_table_of has made sure that they are all there. */
 static inline uint32_t start_of(const struct go_table *go, uint32_t function)
 {
-    return u32_at(go, go->functions, 2 * sizeof(uint32_t) * function);
+    struct cursor in = cursor_over(go->functions.data + 2 * sizeof(uint32_t) * function, sizeof(uint32_t), go->swapped);
+    return cursor_u32(&in);
 }
 
 static uint32_t entry_of(const struct go_table *go, uint32_t function)

@@ -111,10 +111,10 @@ def test_lines_and_inlines_come_from_the_debug_data(chains):
     assert pprof("-top").startswith("File: phases\n")
 
 
-def test_gos_compiler_finds_the_hot_call():
+def test_gos_compiler_finds_the_hot_call_of_a_stripped_program():
     Path("go.mod").write_text("module hot\n\ngo 1.21\n")
     Path("main.go").write_text((FIXTURES / "hot_call.go").read_text())
-    go("build", "-o", "hot")
+    go("build", "-ldflags=-s -w", "-o", "hot")
     perfhost("pprof", "-i", record("cpu-clock:u", "-g", "./hot"), "-o", "default.pgo")
     assert "inlining call to mix" not in go("build", "-pgo=off", "-gcflags=-m").stderr
     assert "inlining call to mix" in go("build", "-pgo=default.pgo", "-gcflags=-m").stderr

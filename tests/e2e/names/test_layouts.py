@@ -28,13 +28,15 @@ def build(output, *flags, count=None):
     return compile_c(Path("app.c").resolve(), output, "-fcf-protection=none", SAME_ID, *flags)
 
 
-def load(recording, file, path, pid=PID, page=PAGE):
+def load(recording, file, path, pid=PID, page=PAGE, more_code_at=None):
     """Maps a file as a loader does, under the name `path`, and samples the start of each function."""
     base = 0 if "EXEC" in run("readelf", "-h", file).stdout else BASE
     for row in re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", run("readelf", "-lW", file).stdout):
         offset, address, size = (int(number, 16) for number in row)
         length = -(-(offset % page + size) // page) * page
         recording.mmap(pid, base + address - offset % page, length, path, offset & -page, build_id=build_id(file))
+    if more_code_at:
+        recording.mmap(pid, base + 0x800000, page, path, more_code_at, build_id=build_id(file))
     placed = functions(file)
     for name in NAMES:
         if name in placed:
@@ -145,12 +147,7 @@ def test_the_search_goes_on_past_a_file_with_another_layout():
 
 def test_code_that_was_added_after_the_link_gives_no_names():
     built = build("built", "-no-pie")
-    recording = local_recording()
-    recording.mmap(PID, 0x800000, PAGE, "/other")
-    recording.mmap(PID, 0x401000, 4 * PAGE, "/app", PAGE, build_id=build_id(built))
-    recording.mmap(PID, 0xA00000, PAGE, "/app", 0x400000, build_id=build_id(built))
-    recording.sample(PID, ip=functions(built)["part0"][0])
-    recording.write()
+    record_run_of(built, more_code_at=0x400000)
     assert "another place" in complaint_without_names(*put(built, "symfs"))
 
 

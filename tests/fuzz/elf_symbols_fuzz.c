@@ -1,8 +1,12 @@
-/* An ELF file: its segments, symbols and PLT, read as each kind of binary. */
+/* An ELF file: its segments, symbols and PLT, read as each kind of binary; and the same as a member of a zip file. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "binary/binary_private.h"
 #include "fuzz.h"
+#include "symbols/layout.h"
 
-enum { STEP = 24, MAX_LOOKUPS = 256 };
+enum { STEP = 24, MAX_LOOKUPS = 256, PAGE = 4096 };
 
 static void look_around(struct binary *binary, size_t size)
 {
@@ -17,6 +21,20 @@ static void look_around(struct binary *binary, size_t size)
     }
 }
 
+static void read_from_archive(const uint8_t *data, size_t size)
+{
+    const int archive = memfd_create("archive", 0);
+    if (write(archive, "PK\3\4", 4) < 0 || pwrite(archive, data, size, PAGE) < 0)
+        abort();
+    AUTO_FREE char *path = must_format("/proc/self/fd/%d", archive);
+    const struct module module = {.kind = MODULE_FILE, .first_code = {.end = PAGE, .offset = PAGE + size / 2}};
+    struct elf_file *file = elf_file_open_mapped(path, module.first_code.offset);
+    if (file)
+        layout_shift(&module, file, &(uint64_t){0});
+    elf_file_close(file);
+    close(archive);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct symbol_options options = {.demangle = true};
@@ -29,5 +47,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             look_around(binary_cache_intern(binary_cache, &search.found, kind), size);
     }
     binary_cache_free(binary_cache);
+    read_from_archive(data, size);
     return 0;
 }

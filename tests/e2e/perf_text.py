@@ -84,6 +84,8 @@ def alias_taken_for_inlined(lines):
 def is_among_folded(ours, perfs):
     """Whether ours is a list of folded functions that has perf's name, or ends before it."""
     (listed, offset), (name, perfs_offset) = (re.fullmatch(r"(.*?)(\+0x\w+)?", each).groups() for each in (ours, perfs))
+    # A list has one variant of each constructor.
+    listed, name = (re.sub(r"([CD])[12]E", r"\1E", each) for each in (listed, name))
     is_listed = "|" in listed and f"|{name}|" in f"|{listed}|"
     return offset == perfs_offset and (is_listed or bool(re.search(r"\|\+\d+$", listed)))
 

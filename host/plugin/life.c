@@ -55,6 +55,7 @@ static ph_status merge_payload(struct instance *instance, struct bytes payload, 
 {
     ph_reader own = ph_reader_of(payload.data, payload.size);
     const uint32_t flags = instance->choice->plugin->descriptor.flags;
+    instance->toolkit.merges_earlier_version = version < instance->choice->plugin->descriptor.state_version;
     const bool has_parts = flags & TOOLKIT_FLAGS && toolkit_merge(&instance->toolkit, &own);
     const bool takes_rest = has_parts ? instance->script.save != NULL : instance->script.merge != NULL;
     if (!has_parts && !takes_rest && flags & PH_PLUGIN_SAMPLE_PROFILE)

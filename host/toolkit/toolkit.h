@@ -22,6 +22,8 @@ struct toolkit {
     /* Whether `configure` has returned, and whether a plugin with spans is handling a sample. */
     bool configured;
     bool in_sample;
+    /* The state that is being merged has an earlier `state_version` than the plugin. */
+    bool merges_earlier_version;
     /* The plugin has reached `end` or `run`. */
     bool concluding;
     /* Set in `configure`: an option names one of the recording's events, and `begin` checks that in a live run. */

@@ -9,13 +9,12 @@
 #include "toolkit/aggregate/aggregate.h"
 
 /* What the rows hold, as opposed to how they are shown. The caller frees it. */
-static char *shape_of(const struct columns *columns)
+static char *shape_of(const struct columns *columns, uint32_t measure_count)
 {
     char *shape = must_copy("");
     for (const struct key_part *part = columns->keys; part < columns->keys + columns->key_count; part++)
         append_format(&shape, "%s:%s,", part->name, is_named_kind(part->kind) ? "name" : "number");
-    for (const struct measure *measure = columns->measures; measure < columns->measures + columns->measure_count;
-         measure++)
+    for (const struct measure *measure = columns->measures; measure < columns->measures + measure_count; measure++)
         append_format(&shape, "%s:%s%s%s,", measure->name, measure->is_signed ? "signed" : "unsigned",
                       measure->has_histogram ? "+histogram" : "", measure->companion != NO_INDEX ? "+at-maximum" : "");
     return shape;
@@ -76,7 +75,7 @@ static void save_row(struct toolkit *toolkit, const struct rows *rows, const str
         save_statistics(host, &row_statistics(rows, row)[at], columns->measures[at].has_histogram);
 }
 
-static void merge_row(struct toolkit *toolkit, struct rows *rows, ph_reader *state)
+static void merge_row(struct toolkit *toolkit, struct rows *rows, uint32_t measure_count, ph_reader *state)
 {
     const struct columns *columns = rows->columns;
     uint64_t key[PH_MAX_COLUMNS];
@@ -87,7 +86,7 @@ static void merge_row(struct toolkit *toolkit, struct rows *rows, ph_reader *sta
     }
     struct row *row = rows_find(rows, key, columns->key_count);
     row->count = saturating_add(row->count, ph_read_number(state));
-    for (uint32_t at = 0; at < columns->measure_count; at++)
+    for (uint32_t at = 0; at < measure_count; at++)
         merge_statistics(&row_statistics(rows, row)[at], columns->measures[at].has_histogram, state);
 }
 
@@ -112,7 +111,7 @@ void aggregates_save(struct toolkit *toolkit)
         struct aggregate *aggregate = toolkit->aggregates->list.items[at];
         if (!aggregate->rows.count)
             continue;
-        AUTO_FREE char *shape = shape_of(&aggregate->columns);
+        AUTO_FREE char *shape = shape_of(&aggregate->columns, aggregate->columns.measure_count);
         if (!aggregate->settled)
             aggregate_name_keys(toolkit, aggregate);
         ph_save_string(toolkit->host, aggregate->name);
@@ -123,13 +122,19 @@ void aggregates_save(struct toolkit *toolkit)
     }
 }
 
-static struct aggregate *aggregate_like(const struct aggregates *aggregates, const char *name, const char *shape)
+/* A later version of a plugin may have more measures at the end. `*measure_count` gets how many the state has. */
+static struct aggregate *aggregate_like(const struct toolkit *toolkit, const char *name, const char *shape,
+                                        uint32_t *measure_count)
 {
+    const struct aggregates *aggregates = toolkit->aggregates;
     for (size_t at = 0; at < saved_count(aggregates); at++) {
         struct aggregate *aggregate = aggregates->list.items[at];
-        AUTO_FREE char *own_shape = shape_of(&aggregate->columns);
-        if (strcmp(aggregate->name, name) == 0 && strcmp(own_shape, shape) == 0)
-            return aggregate;
+        const uint32_t all = aggregate->columns.measure_count;
+        for (*measure_count = toolkit->merges_earlier_version ? 0 : all; *measure_count <= all; ++*measure_count) {
+            AUTO_FREE char *own_shape = shape_of(&aggregate->columns, *measure_count);
+            if (strcmp(aggregate->name, name) == 0 && strcmp(own_shape, shape) == 0)
+                return aggregate;
+        }
     }
     return NULL;
 }
@@ -138,7 +143,8 @@ void aggregates_merge(struct toolkit *toolkit, ph_reader *state)
 {
     for (uint64_t left = ph_read_number(state); left && !state->failed; left--) {
         const char *name = ph_read_string(state);
-        struct aggregate *aggregate = aggregate_like(toolkit->aggregates, name, ph_read_string(state));
+        uint32_t measure_count;
+        struct aggregate *aggregate = aggregate_like(toolkit, name, ph_read_string(state), &measure_count);
         if (!aggregate) {
             if (!state->failed)
                 ph_fail(toolkit->host,
@@ -150,6 +156,6 @@ void aggregates_merge(struct toolkit *toolkit, ph_reader *state)
         }
         aggregate->settled = false;
         for (uint64_t rows = ph_read_number(state); rows && !state->failed; rows--)
-            merge_row(toolkit, &aggregate->rows, state);
+            merge_row(toolkit, &aggregate->rows, measure_count, state);
     }
 }

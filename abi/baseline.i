@@ -305,7 +305,23 @@ typedef struct ph_output {
 #define PH_REQUEST_ITRACE 3
 #define PH_REQUEST_FILE_ORDER 4
 #define PH_REQUEST_PROBE 5
+#define PH_REQUEST_PROBE_UNTIL_JUMP 6
 #define PH_PROBE_STACK_FIELD "perfhost_stack"
+#define PH_PROBE_CALLER_FIELD "perfhost_caller"
+#define PH_PROBE_FUNCTION_FIELD "perfhost_function"
+#define PH_PROBE_NAME_FIELD "perfhost_name"
+#define PH_PROBE_LONGEST_NAME 512
+#define PH_PROBE_GOROUTINE_FIELD "perfhost_goroutine"
+#define PH_PROBE_STACK_TOP_FIELD "perfhost_stack_top"
+#define PH_PROBE_STEPS_FIELD "perfhost_steps"
+#define PH_PROBE_ENTRY 0x1U
+#define PH_PROBE_NOT_TAKEN 0x2U
+#define PH_PROBE_REPEAT 0x4U
+#define PH_PROBE_JUMP 0x8U
+#define PH_PROBE_UNFOLLOWED 0x10U
+#define PH_PROBE_RETURN 0x20U
+#define PH_PROBE_SHARED 0x40U
+#define PH_PROBE_IN_CALLEE 0x80U
 #define PH_NOTE_INCOMPLETE 0x1U
 struct ph_host {
     uint32_t size;

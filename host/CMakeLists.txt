@@ -2,12 +2,15 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtracee
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_package(zydis 4 REQUIRED)
+# Only its header: the library is loaded when arm64 code is decoded.
+pkg_check_modules(CAPSTONE REQUIRED capstone)
+find_path(CAPSTONE_INCLUDE capstone/capstone.h HINTS ${CAPSTONE_INCLUDEDIR} REQUIRED)
 
 # Everything but main, so that the tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(perfhost_core STATIC ${sources})
-target_include_directories(perfhost_core PUBLIC . PRIVATE ${XXHASH_INCLUDE})
+target_include_directories(perfhost_core PUBLIC . PRIVATE ${XXHASH_INCLUDE} ${CAPSTONE_INCLUDE})
 target_compile_definitions(perfhost_core PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}"
                                                 PERFHOST_PLUGIN_DIR="${PERFHOST_PLUGIN_DIR}")
 target_link_libraries(perfhost_core PUBLIC perfhost_sdk PkgConfig::HOST_LIBRARIES ${IBERTY_LIBRARY} Zydis::Zydis

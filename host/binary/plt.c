@@ -247,3 +247,36 @@ struct table *plt_read(const struct elf_file *file, struct table *symbols, bool 
     number_map_free(&reader.target_by_slot);
     return reader.entries;
 }
+
+static bool is_in_section(const struct elf_file *file, const char *name, uint64_t address)
+{
+    const struct section section = elf_file_section(file, name);
+    return section.index && address - section.header.sh_addr < section.header.sh_size;
+}
+
+struct got_slot got_slot_at(const struct elf_file *file, uint64_t address)
+{
+    if (!is_in_section(file, ".got", address) && !is_in_section(file, ".got.plt", address))
+        return (struct got_slot){0};
+    const uint64_t indirect = file->header.e_machine == EM_AARCH64 ? R_AARCH64_IRELATIVE : R_X86_64_IRELATIVE;
+    for (size_t index = 1, count = elf_file_section_count(file); index < count; index++) {
+        const struct section section = elf_file_section_at(file, index);
+        Elf_Data *relocations = relocations_in(file, &section);
+        GElf_Rela relocation;
+        for (size_t at = 0; get_relocation(relocations, at, &relocation); at++) {
+            if (relocation.r_offset != address)
+                continue;
+            if (!GELF_R_SYM(relocation.r_info))
+                return (struct got_slot){NULL, (uint64_t)relocation.r_addend,
+                                         GELF_R_TYPE(relocation.r_info) == indirect};
+            const struct elf_symbols symbols = symbols_for(file, &section);
+            GElf_Sym symbol;
+            const char *name = elf_symbols_get(&symbols, GELF_R_SYM(relocation.r_info), &symbol);
+            return (struct got_slot){name, name ? symbol.st_value : 0,
+                                     name && GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC};
+        }
+    }
+    const struct bytes stored = elf_file_bytes_at(file, address);
+    struct cursor in = cursor_over(stored.data, stored.size, elf_file_is_swapped(file));
+    return (struct got_slot){.address = cursor_u64(&in)};
+}

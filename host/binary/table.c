@@ -221,8 +221,7 @@ void table_each_function(struct table *table, void (*visit)(void *context, const
 {
     for (const struct place *place = table->places; place && place < table->places + table->place_count; place++) {
         struct symbol *symbol = best_alias(table, place, place->start, false);
-        if (!symbol || symbol->type != STT_FUNC || strstr(symbol->linkage_name, ".cold") ||
-            strstr(symbol->linkage_name, ".part."))
+        if (!symbol || (symbol->type != STT_FUNC && symbol->type != STT_GNU_IFUNC))
             continue;
         const struct symbol_match match = describe(table, place, symbol);
         visit(context, &match);

@@ -27,7 +27,7 @@ void table_finish(struct table *table);
 bool table_find(struct table *table, uint64_t address, struct symbol_match *match);
 /* The linkage name of the indirect function whose resolver starts at an address, or else of the resolver, or NULL. */
 const char *table_indirect_function(struct table *table, uint64_t address);
-/* Visits each function, but not the parts that a compiler has moved out of one. It names them all. */
+/* Visits each function, part of a function and resolver. It names them all. */
 void table_each_function(struct table *table, void (*visit)(void *context, const struct symbol_match *match),
                          void *context);
 /* It reads every name. */

@@ -1,20 +1,15 @@
-/* The uprobes that plugins request for a live run. */
+/* The probes that plugins request for a live run. */
 #ifndef PERFHOST_LIVE_PROBES_H
 #define PERFHOST_LIVE_PROBES_H
 
 #include "plugin/instance.h"
-#include "util/os/janitor.h"
-#include "util/words.h"
+#include "probes/uprobes.h"
 
 /* Zero is none. */
 struct probes {
-    /* The kernel's file of uprobes, and the lines that add ours to it and that remove them. */
-    const char *control;
-    word_list additions;
-    word_list removals;
-    /* The kernel's syntax cannot quote a path, so it gets that of a descriptor. */
-    ARRAY(int) files;
-    struct janitor janitor;
+    struct target target;
+    struct uprobes uprobes;
+    ARRAY(struct probed_entry) entries;
 };
 
 /* Places the probes, and adds their events to the requests of the plugins. */

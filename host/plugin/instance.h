@@ -13,6 +13,12 @@ enum instance_phase {
     INSTANCE_FAILED,
 };
 
+struct probe_request {
+    /* As "FILE:FUNCTION". */
+    const char *text;
+    bool follows_jumps;
+};
+
 /* What a plugin asked for in `configure`. The strings belong to the instance. */
 struct requests {
     uint64_t needs;
@@ -20,8 +26,7 @@ struct requests {
     /* Each as `perf record -e` spells it. Typed handlers add theirs. */
     string_list events;
     string_list record_arguments;
-    /* Each as "FILE:FUNCTION". */
-    string_list probes;
+    ARRAY(struct probe_request) probes;
     const char *itrace;
     bool file_order;
 };

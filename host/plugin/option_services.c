@@ -41,7 +41,8 @@ static uint32_t request(ph_host *host, uint32_t kind, const char *text)
         *ARRAY_PUSH(&requests->events) = text;
         return true;
     case PH_REQUEST_PROBE:
-        *ARRAY_PUSH(&requests->probes) = text;
+    case PH_REQUEST_PROBE_UNTIL_JUMP:
+        *ARRAY_PUSH(&requests->probes) = (struct probe_request){text, kind == PH_REQUEST_PROBE};
         return true;
     case PH_REQUEST_RECORD_ARGUMENT:
         *ARRAY_PUSH(&requests->record_arguments) = text;

@@ -77,6 +77,11 @@ bool cfi_rule_in_binary(struct binary *binary, const struct architecture *archit
     return cfi_rule(&tables->debug_frame, architecture, link_address - tables->debug_displacement, arena, rule);
 }
 
+bool cfi_entry_in_binary(struct binary *binary, uint64_t link_address, struct cfi_entry *entry)
+{
+    return cfi_table_find(&tables_of(binary, false)->eh_frame, link_address, entry);
+}
+
 bool cfi_rule_in_jitdump(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                          const struct architecture *architecture, struct arena *arena, struct rule *rule)
 {

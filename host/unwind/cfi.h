@@ -5,12 +5,15 @@
 
 #include "binary/binary.h"
 #include "symbols/symbolizer.h"
+#include "unwind/cfi_table.h"
 #include "unwind/rule.h"
 #include "util/arena.h"
 
 /* Any thread may call it. */
 bool cfi_rule_in_binary(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
                         struct arena *arena, struct rule *rule);
+/* The entry of .eh_frame for an address. Its pointers last as long as the binary. */
+bool cfi_entry_in_binary(struct binary *binary, uint64_t link_address, struct cfi_entry *entry);
 /* Also false for a module of another kind. */
 bool cfi_rule_in_jitdump(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                          const struct architecture *architecture, struct arena *arena, struct rule *rule);

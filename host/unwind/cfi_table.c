@@ -97,6 +97,7 @@ static bool read_entry(const struct cfi_table *table, const Dwarf_FDE *fde, stru
         else if (*letter == 'P')
             read_encoded(&extras, cursor_u8(&extras), table->address_size);
         entry->is_signal |= *letter == 'S';
+        entry->has_handlers |= *letter == 'L';
     }
     struct cursor *in = &entry->instructions;
     entry->start = cfi_read_address(entry, in);

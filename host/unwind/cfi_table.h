@@ -39,6 +39,8 @@ struct cfi_entry {
     uint64_t return_register;
     uint8_t pointer_encoding;
     bool is_signal;
+    /* The unwinder may enter its code, to catch an exception or to clean up. */
+    bool has_handlers;
     struct cursor initial_instructions;
     struct cursor instructions;
 };

@@ -1,6 +1,7 @@
 """Runs perfhost and its peers side by side on the same files, and prints the tables of docs/speed.md."""
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -207,6 +208,13 @@ class Bench:
         command: Command = [*collapse, *words, *[f"{option}={source if option == '--input' else state}"] * count]
         return [shown(best_time(*command) / count), peak_memory(command), f"{state.stat().st_size / 1e6:.1f} MB"]
 
+    def probe_cost(self) -> list[str]:
+        program, figure = self.inputs.compiled("probed", "cc", "probed.c"), self.scratch / "nanoseconds"
+        table = self.scratch / "latency.json"
+        make(self.perfhost, "latency", "--format=json", "-o", table, f"--probe={program}:probed", "--", program, figure)
+        (row,) = json.loads(table.read_text())
+        return [f"{float(figure.read_text()) / 1000:.1f} µs", f"{row['p50_us']:.1f} µs"]
+
     def tables(self) -> dict[str, dict[str, Callable[[], list[str]]]]:
         calls: dict[str, tuple[str, ...]] = {
             "C, `sample`": ("dispatch/dispatch.c",),
@@ -234,6 +242,9 @@ class Bench:
                 shape: partial(self.growth, command) for shape, command in shapes.items()
             },
             "Flame graph page | Size | To open | To zoom": {"100,000 distinct stacks": self.page},
+            "`latency --probe` | CPU time of a call | Its duration, as reported": {
+                "the cost of a probe": self.probe_cost
+            },
             "`diff --runs 5 --fail-above 10%` | Fires when unchanged | Fires on a quarter more work": {
                 f"the gate, {name}": partial(gate.alarms, self.perfhost, self.inputs, program)
                 for name, program in gate.PROGRAMS.items()

@@ -92,6 +92,12 @@ def need_recording(events="cpu-clock:u"):
         pytest.skip(f"no permission to record {events}")
 
 
+def need_probes():
+    need_recording()
+    if not os.access("/sys/kernel/tracing/uprobe_events", os.W_OK):
+        pytest.skip("no permission to place probes")
+
+
 @functools.cache
 def perf_version():
     """Of the perf on PATH, as (6, 12)."""

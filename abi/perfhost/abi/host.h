@@ -24,10 +24,42 @@ typedef struct ph_output {
 #define PH_REQUEST_ITRACE 3
 /* Records in the order of the file, as with `--order file`. The text is "". */
 #define PH_REQUEST_FILE_ORDER 4
-/* For a live run, probes on each function of a name, as "FILE:FUNCTION". Each gives a tracepoint for the entry, and one
- * whose name adds "__return". Both have the stack pointer in a field. The host removes them. [since 1.1] */
+/* For a live run, probes on all the code of a function, as "FILE:FUNCTION". The host removes them. [since 1.1]
+ * There is a tracepoint for its entries, one whose name adds "__return" for its returns and tail jumps, and one that
+ * adds "__step" for all else that it takes to pair those. One that would have no probe is left out. */
 #define PH_REQUEST_PROBE 5
+/* The same, without probes on the returns of the functions that it ends with a jump to. [since 1.2] */
+#define PH_REQUEST_PROBE_UNTIL_JUMP 6
+
+/* The fields of those tracepoints. The stack pointer is that before the probed instruction, and so the same at each
+ * step of one call. */
 #define PH_PROBE_STACK_FIELD "perfhost_stack"
+/* The rest is [since 1.2]. The return address; on arm64, it may be signed in the bits from 48 up. */
+#define PH_PROBE_CALLER_FIELD "perfhost_caller"
+/* A number for each function that was requested. */
+#define PH_PROBE_FUNCTION_FIELD "perfhost_function"
+/* Followed by 0, 1 and so on: eight bytes of the name that was requested in each, the first in the lowest bits. */
+#define PH_PROBE_NAME_FIELD "perfhost_name"
+#define PH_PROBE_LONGEST_NAME 512
+/* Only for Go, whose stacks move: a call keeps its goroutine, and its distance from the top of the stack. */
+#define PH_PROBE_GOROUTINE_FIELD "perfhost_goroutine"
+#define PH_PROBE_STACK_TOP_FIELD "perfhost_stack_top"
+/* What the probed instruction is: the bits below, which apply in their order. */
+#define PH_PROBE_STEPS_FIELD "perfhost_steps"
+#define PH_PROBE_ENTRY 0x1U
+/* The conditional jump before it, a REPEAT or a JUMP, was not taken. */
+#define PH_PROBE_NOT_TAKEN 0x2U
+/* It jumps to an entry, which then begins no new call. */
+#define PH_PROBE_REPEAT 0x4U
+/* It jumps to another function, whose return ends the call. */
+#define PH_PROBE_JUMP 0x8U
+/* It jumps to code whose returns may have no probes. */
+#define PH_PROBE_UNFOLLOWED 0x10U
+#define PH_PROBE_RETURN 0x20U
+/* Calls of other functions run it too. */
+#define PH_PROBE_SHARED 0x40U
+/* It belongs to a call only after a JUMP. */
+#define PH_PROBE_IN_CALLEE 0x80U
 
 /* A note that names something missing from the result. With --strict it fails the run. */
 #define PH_NOTE_INCOMPLETE 0x1U

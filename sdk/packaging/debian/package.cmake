@@ -19,5 +19,10 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs ${CMAK
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/follow-policy.cmake)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "linux-perf | linux-tools-generic, gcc | c-compiler, libc6-dev | libc-dev, make")
+# The program loads capstone itself, and only to probe arm64 code.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  string(REGEX MATCH "^[0-9]+" capstone_major "${CAPSTONE_VERSION}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libcapstone${capstone_major})
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cargo, libdebuginfod1")
 include(CPack)

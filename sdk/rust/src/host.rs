@@ -259,10 +259,15 @@ impl Setup<'_> {
         self.request(sys::PH_REQUEST_FILE_ORDER, "")
     }
 
-    /// Has a live run probe each function of a name, given as `FILE:FUNCTION`. Each gives a tracepoint for its entry, and
-    /// one whose name adds `__return`. Since ABI 1.1.
+    /// Has a live run probe all the code of a function, given as `FILE:FUNCTION`. That gives a tracepoint for its entries,
+    /// and those whose names add `__return` and `__step`, with the fields `sys::PH_PROBE_*`. Since ABI 1.1.
     pub fn request_probe(&self, probe: &str) -> Result {
         self.request(sys::PH_REQUEST_PROBE, probe)
+    }
+
+    /// The same, without probes on the returns of the functions that it ends with a jump to. Since ABI 1.2.
+    pub fn request_probe_until_jump(&self, probe: &str) -> Result {
+        self.request(sys::PH_REQUEST_PROBE_UNTIL_JUMP, probe)
     }
 
     fn request(&self, kind: u32, text: &str) -> Result {

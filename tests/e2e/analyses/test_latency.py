@@ -1,7 +1,6 @@
 """latency: real probes, and pairs of events with known times."""
 
 import json
-import os
 import signal
 import subprocess
 import time
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from perfdata import Event, Recording
-from support import PERFHOST, need, need_recording, perfhost, refusal, run
+from support import FIXTURES, PERFHOST, need, need_probes, perfhost, refusal, run
 
 PROBES = Path("/sys/kernel/tracing/uprobe_events")
 PROGRAM = """#include <cstdio>
@@ -33,9 +32,7 @@ def rows(*words):
 @pytest.fixture
 def program():
     need("c++")
-    need_recording()
-    if not os.access(PROBES, os.W_OK):
-        pytest.skip("no permission to place probes")
+    need_probes()
     Path("app.cc").write_text(PROGRAM)
     run("c++", "-O0", "app.cc", "-o", "my app")
     return "./my app"
@@ -87,3 +84,19 @@ def test_any_two_events_are_paired_by_thread_and_the_rest_are_counted():
     assert (row["count"], row["unpaired"], row["p50_us"], row["max_us"]) == (4, 2, 100, 300)
     assert "no event shut" in refusal("latency", "--begin", "open", "--end", "shut")
     assert "--begin" in refusal("latency")
+
+
+def test_a_state_of_release_1_1_merges_without_the_later_columns():
+    state = FIXTURES / "latency-1.1.state"
+    words = ("--begin", "open", "--end", "close", "--merge-state")
+    perfhost("latency", *words, state, "--save-state", "again")
+    (row,) = rows(*words, state, "--merge-state", "again")
+    assert (row["count"], row["unpaired"], row["total_ms"], row["max_us"], row["unwound"]) == (8, 4, 0.8, 300, None)
+
+
+def test_the_return_probes_of_perf_probe_are_paired_too():
+    recording = Recording(Event("probe_app:work", config=2), Event("probe_app:work__return", config=3))
+    for event, microseconds in ((0, 0), (0, 10), (1, 30), (1, 100)):
+        recording.sample(1, event=event, time=2 * 10**9 + 1000 * microseconds)
+    recording.write()
+    assert [(row["count"], row["p50_us"], row["max_us"]) for row in rows()] == [(2, 20, 100)]

@@ -10,8 +10,8 @@ HOST = ROOT / "host"
 MOST_FILES = 35
 # A folder includes only those of earlier layers.
 LAYERS = (
-    "util < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace counters load output"
-    " < session < filter < toolkit < plugin < run < live scaffold < stand_in < cli"
+    "util < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace counters probes"
+    " load output < session < filter < toolkit < plugin < run < live scaffold < stand_in < cli"
 )
 RANK = {name: rank for rank, layer in enumerate(LAYERS.split("<")) for name in layer.split()}
 

@@ -15,7 +15,24 @@ pub const PH_REQUEST_RECORD_ARGUMENT: u32 = 2;
 pub const PH_REQUEST_ITRACE: u32 = 3;
 pub const PH_REQUEST_FILE_ORDER: u32 = 4;
 pub const PH_REQUEST_PROBE: u32 = 5;
+pub const PH_REQUEST_PROBE_UNTIL_JUMP: u32 = 6;
+
 pub const PH_PROBE_STACK_FIELD: &str = "perfhost_stack";
+pub const PH_PROBE_CALLER_FIELD: &str = "perfhost_caller";
+pub const PH_PROBE_FUNCTION_FIELD: &str = "perfhost_function";
+pub const PH_PROBE_NAME_FIELD: &str = "perfhost_name";
+pub const PH_PROBE_LONGEST_NAME: u32 = 512;
+pub const PH_PROBE_GOROUTINE_FIELD: &str = "perfhost_goroutine";
+pub const PH_PROBE_STACK_TOP_FIELD: &str = "perfhost_stack_top";
+pub const PH_PROBE_STEPS_FIELD: &str = "perfhost_steps";
+pub const PH_PROBE_ENTRY: u32 = 0x1;
+pub const PH_PROBE_NOT_TAKEN: u32 = 0x2;
+pub const PH_PROBE_REPEAT: u32 = 0x4;
+pub const PH_PROBE_JUMP: u32 = 0x8;
+pub const PH_PROBE_UNFOLLOWED: u32 = 0x10;
+pub const PH_PROBE_RETURN: u32 = 0x20;
+pub const PH_PROBE_SHARED: u32 = 0x40;
+pub const PH_PROBE_IN_CALLEE: u32 = 0x80;
 pub const PH_NOTE_INCOMPLETE: u32 = 0x1;
 
 #[repr(C)]

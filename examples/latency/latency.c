@@ -1,5 +1,5 @@
 /* How long calls take: from each function's entry to its return, or from one event to another. */
-#include <perfhost/plugin.h>
+#include "latency.h"
 
 #define RETURN_SUFFIX "__return"
 
@@ -20,6 +20,7 @@ struct latency {
     ph_spans spans;
     ph_aggregate durations;
     PH_TABLE(struct role) roles;
+    struct calls calls;
 };
 
 static ph_status configure(struct latency *self, ph_host *host)
@@ -38,9 +39,6 @@ static ph_status configure(struct latency *self, ph_host *host)
     if (*host->command(host) && !self->first && !ph_option_text(host, "probe"))
         return ph_fail_as(host, PH_USAGE_ERROR,
                           "there is nothing to measure.\nName a function with --probe FILE:FUNCTION.");
-    const char *probe;
-    for (uint32_t use = 0; (probe = host->option(host, "probe", use)); use++)
-        host->request(host, PH_REQUEST_PROBE, probe);
     if (self->first) {
         host->request(host, PH_REQUEST_EVENT, self->first);
         host->request(host, PH_REQUEST_EVENT, self->last);
@@ -50,7 +48,9 @@ static ph_status configure(struct latency *self, ph_host *host)
                                : ph_option_text(host, "key") ? PH_SPANS_ANY_THREAD
                                                              : 0,
                                sizeof(uint64_t));
-    self->durations = PH_AGGREGATE(host, "durations", PH_BY_SYMBOL("name"), PH_DURATIONS, PH_SUM("unpaired"));
+    self->durations = PH_AGGREGATE(host, "durations", PH_BY_SYMBOL("name"), PH_DURATIONS, PH_SUM("unpaired"),
+                                   PH_SUM("unwound"), PH_SUM("jumped"));
+    calls_configure(&self->calls, host, self->durations);
     return PH_CONTINUE;
 }
 
@@ -92,10 +92,11 @@ static ph_status pair_events(struct latency *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-/* The stack pointer tells the calls apart where returns are missing, as after a longjmp or in deep recursion. */
+/* Return probes, as perf probe places them. A stack pointer tells the calls apart where returns are missing. */
 static ph_status pair_probes(struct latency *self, ph_host *host)
 {
     const uint64_t size_of_return_address = strcmp(host->recording(host)->arch, "x86_64") == 0 ? 8 : 0;
+    const bool has_calls = calls_begin(&self->calls, host);
     for (ph_event_id entry = 0, leave; entry < host->event_count(host); entry++) {
         if (!find_event(host, ph_event_name(host, entry), RETURN_SUFFIX, &leave))
             continue;
@@ -105,11 +106,12 @@ static ph_status pair_probes(struct latency *self, ph_host *host)
         role->begins = true;
         role->key_offset = size_of_return_address;
     }
-    return self->roles.count ? PH_CONTINUE
-                             : ph_fail(host,
-                                       "%s has no probe with its return.\nPair two of its events with --begin and "
-                                       "--end, or record with --probe.",
-                                       host->recording(host)->path);
+    return has_calls || self->roles.count
+               ? PH_CONTINUE
+               : ph_fail(host,
+                         "%s has no probe with its return.\nPair two of its events with --begin and "
+                         "--end, or record with --probe.",
+                         host->recording(host)->path);
 }
 
 static ph_status begin(struct latency *self, ph_host *host)
@@ -119,8 +121,8 @@ static ph_status begin(struct latency *self, ph_host *host)
 
 static void add(const struct latency *self, ph_host *host, uint64_t name, const ph_span *span)
 {
-    const bool is_paired = span->status == PH_SPAN_PAIRED;
-    PH_ADD(host, self->durations, name, is_paired ? span->duration : PH_NO_VALUE, !is_paired);
+    add_call(host, self->durations, name, span->status == PH_SPAN_PAIRED ? span->duration : PH_NO_VALUE,
+             ENDING_UNKNOWN);
 }
 
 /* A probe is called after the function that it is in. */
@@ -132,6 +134,8 @@ static uint64_t name_of(const struct latency *self, ph_host *host, const ph_samp
 
 static ph_status on_sample(struct latency *self, const ph_sample *sample, ph_host *host)
 {
+    if (calls_take(&self->calls, host, sample))
+        return PH_CONTINUE;
     const struct role *role = PH_ROW(host, &self->roles, sample->event);
     const uint64_t field = role->key ? host->trace->read_integer(host, role->key, sample) + role->key_offset : 0;
     const uint64_t key = field ^ (uint64_t)role->beginning << 52;
@@ -151,22 +155,34 @@ static ph_status finish(struct latency *self, ph_host *host)
 {
     PH_EACH_UNFINISHED(host, span, self->spans)
         add(self, host, *(uint64_t *)span->payload, span);
+    calls_finish(&self->calls, host);
     return PH_CONTINUE;
 }
 
 static ph_status end(struct latency *self, ph_host *host)
 {
-    if (!ph_aggregate_row_count(host, self->durations))
+    const uint64_t rows = ph_aggregate_row_count(host, self->durations);
+    if (!rows)
         ph_note(host, "no call was seen. A function that the compiler inlined has no calls; build it with noinline.");
+    for (uint64_t row = 0; row < rows; row++) {
+        const unsigned long long jumped = ph_aggregate_cell(host, self->durations, row, "jumped").integer;
+        if (jumped)
+            ph_note_as(host, PH_NOTE_INCOMPLETE,
+                       "%llu calls of %s have no duration: they left by a jump, and their return was not seen.\n"
+                       "Pass --until-jump to time them as far as that jump.",
+                       jumped, ph_aggregate_cell(host, self->durations, row, "name").text);
+    }
     return PH_CONTINUE;
 }
 
 PH_PLUGIN(struct latency, .name = "latency", .summary = "How long calls take: their count, percentiles and histogram",
           .description = "Example, as root: perfhost latency --probe ./app:parse -- ./app",
-          .flags = PH_PLUGIN_AGGREGATES, .needs = PH_FIELD_TIME, .state_version = 1, .configure = configure,
+          .flags = PH_PLUGIN_AGGREGATES, .needs = PH_FIELD_TIME, .state_version = 2, .configure = configure,
           .begin = begin, .sample = on_sample, .finish = finish, .end = end,
           .options = PH_OPTIONS(
               PH_TEXT("probe", "FILE:FUNCTION", "Measure the calls of a function in a live run. It may repeat"),
+              PH_FLAG("until-jump", "End a call at its tail jump, and probe no function that it jumps to",
+                      .flags = PH_OPTION_SHAPES_STATE),
               PH_TEXT("begin", "EVENT", "Measure from each sample of this event", .flags = PH_OPTION_SHAPES_STATE),
               PH_TEXT("end", "EVENT", "Measure until the thread's next sample of this event",
                       .flags = PH_OPTION_SHAPES_STATE),

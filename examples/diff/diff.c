@@ -29,6 +29,9 @@ struct diff {
     struct weights weights;
     struct levels levels;
     struct comparison total;
+    /* The function that grew most; NULL if none did. */
+    const char *most_grown;
+    double most_growth;
     /* Those above the allowance. */
     PH_TABLE(struct growth) failures;
 };
@@ -100,6 +103,10 @@ static void print_rows(struct diff *self, ph_host *host, const ph_profile_summar
         const struct comparison comparison = weights_compare(&self->weights, host, function);
         const int direction =
             judge(self, host, name, &comparison, self->levels.functions * share(base + new, both_totals));
+        if (direction > 0 && new - base > self->most_growth) {
+            self->most_grown = name;
+            self->most_growth = new - base;
+        }
         const int64_t change = (int64_t)rounded(new) - (int64_t)rounded(base);
         PH_ADD(host, rows, rounded(base), rounded(new), change, change < 0 ? -change : change,
                ph_text_key(host, verdicts[direction + 1]), ph_text_key(host, name));
@@ -114,6 +121,22 @@ static void print_total(const struct comparison *total, ph_host *host, bool has_
         ph_printf(host, " (%+.1f%% in the faster runs)",
                   100 * share(total->by[FASTER_RUNS].size, total->by[FASTER_RUNS].base));
     ph_printf(host, ", which is %s the noise.\n", has_changed ? "beyond" : "within");
+}
+
+/* A small or inlined function grows because someone uses it more. */
+static void print_caller(const struct diff *self, ph_host *host, ph_profile profile)
+{
+    if (!self->most_grown)
+        return;
+    const struct caller caller = weights_find_caller(host, profile, self->most_grown);
+    /* A name in brackets is a module, or a mark such as [truncated]. */
+    if (!caller.name || caller.name[0] == '[' || 2 * caller.growth <= self->most_growth)
+        return;
+    ph_print(host, "Most of the growth of ");
+    ph_print_escaped(host, PH_AS_LINE, self->most_grown);
+    ph_print(host, " is in its calls from ");
+    ph_print_escaped(host, PH_AS_LINE, caller.name);
+    ph_print(host, ".\n");
 }
 
 /* A recording of another event, or of a run that did nothing, would pass for a very fast run. */
@@ -187,8 +210,10 @@ static ph_status end(struct diff *self, ph_host *host)
     self->total = weights_compare(&self->weights, host, THE_TOTAL);
     const bool has_changed = judge(self, host, "the total", &self->total, self->levels.total) != 0;
     print_rows(self, host, profile.summary);
-    if (!ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json"))
+    if (!ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json")) {
         print_total(&self->total, host, has_changed);
+        print_caller(self, host, profile);
+    }
     if (!has_spread)
         ph_note(host, "with one run on each side, only the noise of sampling is known, and runs vary more than that.\n"
                       "Give each side several recordings, or record them in turn with --runs 5 --base-command.");

@@ -95,3 +95,32 @@ double weights_sum(const struct weights *weights, uint32_t function, enum side s
     sum += cell->side == side ? cell->sum.weight : 0;
     return sum;
 }
+
+struct caller weights_find_caller(ph_host *host, ph_profile profile, const char *function)
+{
+    const double base_scale = (double)profile.summary->recordings / (double)profile.summary->base_recordings;
+    PH_TABLE(bool) is_function = {0};
+    for (uint64_t at = 0; at < profile.summary->frame_count; at++)
+        *PH_APPEND(host, &is_function) = strcmp(ph_profile_frame_at(host, profile, at).label, function) == 0;
+    ph_dictionary names = {0};
+    PH_TABLE(double) growth = {0};
+    for (uint64_t at = 0; at < profile.summary->stack_count; at++) {
+        const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);
+        uint32_t depth = stack.frame_count;
+        while (depth && *PH_ROW(host, &is_function, stack.frames[depth - 1]))
+            depth--;
+        if (!depth || depth == stack.frame_count)
+            continue;
+        const char *name = ph_profile_frame_at(host, profile, stack.frames[depth - 1]).label;
+        *PH_ROW(host, &growth, ph_dictionary_name_id(host, &names, name)) +=
+            (double)stack.weight * (side_of(&stack) == BASE ? -base_scale : 1);
+    }
+    struct caller most = {0};
+    for (uint32_t id = 0; id < growth.count; id++) {
+        const char *name = ph_dictionary_name(&names, id);
+        if (growth.rows[id] > most.growth ||
+            (most.name && growth.rows[id] == most.growth && strcmp(name, most.name) < 0))
+            most = (struct caller){name, growth.rows[id]};
+    }
+    return most;
+}

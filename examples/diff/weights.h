@@ -52,4 +52,13 @@ struct comparison weights_compare(struct weights *weights, ph_host *host, uint32
 /* Over all the recordings of a side. */
 double weights_sum(const struct weights *weights, uint32_t function, enum side side);
 
+/* The caller under which a function's own weight grew most, and by how much, with the base scaled. */
+struct caller {
+    const char *name;
+    double growth;
+};
+
+/* Its name is NULL if the function grew under none. */
+struct caller weights_find_caller(ph_host *host, ph_profile profile, const char *function);
+
 #endif

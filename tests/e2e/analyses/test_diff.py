@@ -123,6 +123,18 @@ def test_a_function_fails_the_gate_though_the_total_is_the_same():
     assert "parse (+20.0%)" in done.stderr and "the total (" not in done.stderr and "parse" in done.stdout
 
 
+def test_the_caller_that_accounts_for_the_growth_is_named():
+    def compared(**more):
+        Story().at("main;parse;lex", 300).write("base.data")
+        story = Story().at("main;parse;lex", 300)
+        for caller, count in more.items():
+            story.at(["main", caller, "lex", "lex"], count)
+        return diff("--base", "base.data", "-i", story.write("new.data")).stdout
+
+    assert compared(emit=200, nap=20).endswith("Most of the growth of lex is in its calls from emit.\n")
+    assert compared(emit=100, nap=100, parse=100).endswith("beyond the noise.\n")
+
+
 def test_a_clocks_total_is_exact_and_its_sharing_out_is_not():
     assert "runs vary more" in diff(*sides([100], [125]), *GATE, status=1).stderr
     diff(*sides([100], [125], event=faults), *GATE)

@@ -30,9 +30,9 @@ static ph_aggregate make_rows(ph_host *host, uint32_t unit, bool counts_samples)
 
 static ph_status configure(struct timeline *self, ph_host *host)
 {
-    if (!ph_parse_duration(ph_option_text(host, "step"), &self->step) || self->step == 0)
-        return ph_fail_as(host, PH_USAGE_ERROR, "--step takes a time with its unit, such as 100ms or 2s, not '%s'.",
-                          ph_option_text(host, "step"));
+    self->step = ph_option_duration(host, "step");
+    if (self->step == 0)
+        return ph_fail_as(host, PH_USAGE_ERROR, "--step must be at least 1ns.");
     ph_profile_set_step(host, self->step);
     /* For the host to check --sort. The unit is known only in `end`. */
     make_rows(host, 0, false);
@@ -85,5 +85,5 @@ PH_PLUGIN(struct timeline, .name = "timeline",
           .description = "A row's start counts from the first sample, as --time +1s,+2.5s does.",
           .flags = PH_PLUGIN_AGGREGATES | PH_PLUGIN_SAMPLE_PROFILE, .state_version = 1, .configure = configure,
           .end = end,
-          .options = PH_OPTIONS(PH_TEXT("step", "TIME", "The length of a step", .default_value = "100ms",
-                                        .flags = PH_OPTION_SHAPES_STATE)));
+          .options = PH_OPTIONS(PH_DURATION("step", "The length of a step", .default_value = "100ms",
+                                            .flags = PH_OPTION_SHAPES_STATE)));

@@ -1,10 +1,12 @@
 #include "filter/time_ranges.h"
 
 #include <ctype.h>
-#include <strings.h>
+
+#include <perfhost/sdk/durations.h>
 
 /* A product such as 0.07 * 100 / 7 can land this far above 1. */
 #define ROUNDING_SLACK 1e-9
+#define DIGITS "0123456789"
 
 static bool is_digit(char character)
 {
@@ -24,53 +26,29 @@ static void skip_spaces(const char **at)
         ++*at;
 }
 
-static uint64_t take_unit(const char **at)
-{
-    static const struct {
-        const char *name;
-        uint64_t nanoseconds;
-    } units[] = {{"ns", 1},
-                 {"us", 1000},
-                 {"µs", 1000},
-                 {"ms", 1000000},
-                 {"min", 60 * NANOSECONDS_PER_SECOND},
-                 {"s", NANOSECONDS_PER_SECOND},
-                 {"m", 60 * NANOSECONDS_PER_SECOND},
-                 {"h", 3600 * NANOSECONDS_PER_SECOND}};
-    for (size_t unit = 0; unit < LENGTH_OF(units); unit++) {
-        if (strncasecmp(*at, units[unit].name, strlen(units[unit].name)) == 0) {
-            *at += strlen(units[unit].name);
-            return units[unit].nanoseconds;
-        }
-    }
-    return NANOSECONDS_PER_SECOND;
-}
-
 /* These return what is wrong, or NULL. An open end leaves `*time` as it is. */
 static const char *take_time(const char **at, bool from_start, uint64_t *time)
 {
-    static const char *const too_large = "a time is too large, or has more than nine decimals";
+    enum { CLOCK_DECIMALS = 9 };
     const bool has_plus = take(at, '+');
-    if (!is_digit(**at) && **at != '.')
+    if (has_plus)
+        skip_spaces(at);
+    ph_time read;
+    const char *end = ph_read_time(*at, &read);
+    if (!end)
         return has_plus ? "a number must follow the plus" : NULL;
     if (has_plus != from_start)
         return "either every time has a plus, and counts from the first sample, or none has";
-    __uint128_t billionths = 0;
-    for (; is_digit(**at) && billionths <= UINT64_MAX; ++*at)
-        billionths = billionths * 10 + (uint64_t)(**at - '0');
-    billionths *= NANOSECONDS_PER_SECOND;
-    if (take(at, '.'))
-        for (uint64_t place = NANOSECONDS_PER_SECOND / 10; place && is_digit(**at); place /= 10, ++*at)
-            billionths += (__uint128_t)place * (uint64_t)(**at - '0');
-    if (is_digit(**at) || billionths / NANOSECONDS_PER_SECOND > UINT64_MAX)
-        return too_large;
-    if (!from_start && isalpha((unsigned char)**at))
+    const char *fraction = *at + strspn(*at, DIGITS);
+    if (!from_start && *fraction == '.' && strspn(fraction + 1, DIGITS) > CLOCK_DECIMALS)
+        return "a time has more than nine decimals";
+    if (!from_start && read.has_unit)
         return "a time with a unit counts from the first sample, and needs a plus before it";
-    const uint64_t unit = take_unit(at);
-    if (billionths / NANOSECONDS_PER_SECOND >= UINT64_MAX / unit)
-        return too_large;
-    *time = (uint64_t)(billionths * unit / NANOSECONDS_PER_SECOND);
-    return isalpha((unsigned char)**at) ? "the units are ns, us, ms, s, min and h" : NULL;
+    if (read.nanoseconds == UINT64_MAX)
+        return "a time is too large";
+    *time = read.nanoseconds;
+    *at = end;
+    return isalpha((unsigned char)end[strspn(end, " ")]) ? "the units are " PH_TIME_UNITS : NULL;
 }
 
 static const char *take_range(const char **at, bool from_start, struct time_range *range)

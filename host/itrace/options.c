@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include <perfhost/sdk/durations.h>
+
 #include "itrace/itrace.h"
 
 enum { DEFAULT_PERIOD_NANOSECONDS = 100000, DEFAULT_CHAIN_DEPTH = 16, DEFAULT_BRANCH_DEPTH = 64 };
@@ -71,12 +73,28 @@ static struct error *read_number(struct parser *parser, char letter, uint64_t lo
     return NULL;
 }
 
+/* A time as other options spell it, where that cannot be perf's letters: 'M', or 's' with its count. */
+static bool take_time(struct parser *parser)
+{
+    ph_time time;
+    const char *end = ph_read_time(parser->at, &time);
+    if (!end || !time.has_unit || time.nanoseconds > INT64_MAX || !strchr(" ,", *end) || end[-1] == 'M' ||
+        isdigit((unsigned char)end[strspn(end, " ,")]))
+        return false;
+    parser->options->unit = PERIOD_NANOSECONDS;
+    parser->options->period = time.nanoseconds;
+    parser->at = end;
+    return true;
+}
+
 static struct error *read_period(struct parser *parser)
 {
     static const uint64_t LONGEST_PERIOD = 1000000000000;
     struct itrace_options *options = parser->options;
     options->instructions = true;
     if (!at_number(parser))
+        return NULL;
+    if (take_time(parser))
         return NULL;
     TRY(read_number(parser, 'i', 0, LONGEST_PERIOD, &options->period));
     parser->at += strspn(parser->at, " ,");

@@ -3,13 +3,15 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include <perfhost/sdk/durations.h>
+
 enum {
     MAX_OPTIONS = 256,
     MAX_STATE_SIZE = 1 << 30,
     KNOWN_PLUGIN_FLAGS =
         PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_BINARY_OUTPUT | PH_PLUGIN_APPENDS | PH_PLUGIN_NEEDS_BASE | TOOLKIT_FLAGS,
     KNOWN_OPTION_FLAGS = PH_OPTION_SHAPES_STATE | PH_OPTION_RELATIVE_TIME,
-    LAST_OPTION_KIND = PH_OPTION_CHOICE,
+    LAST_OPTION_KIND = PH_OPTION_DURATION,
 };
 
 struct error *error_unknown_to_host(const char *format, ...)
@@ -39,6 +41,9 @@ static const char *option_fault(const ph_option *option, const struct loaded_plu
         return "has a name that cannot be typed";
     if (!option->help || (option->kind != PH_OPTION_FLAG && !option->value_name))
         return "lacks its help or the name of its value";
+    if (option->kind == PH_OPTION_DURATION && option->default_value &&
+        !ph_parse_time(option->default_value, &(ph_time){0}))
+        return "has a default that is not a time";
     if (is_reserved(option))
         return "would hide one that every plugin needs: --plugin, -i, -o, -f, --help or those for states";
     for (size_t at = 0; at < plugin->options.count; at++) {

@@ -2,6 +2,17 @@
 #include "load/descriptor.h"
 #include "plugin/services.h"
 
+/* The host alone reads times, so that every plugin takes the same spellings. */
+static const char *as_given_to_plugin(struct instance *instance, const ph_option *option, const char *value)
+{
+    ph_time time;
+    if (!value || option->kind != PH_OPTION_DURATION || !ph_parse_time(value, &time))
+        return value;
+    AUTO_FREE char *nanoseconds = must_format("%" PRIu64, time.nanoseconds);
+    const uint32_t id = strings_intern(&instance->toolkit.texts, nanoseconds);
+    return instance->toolkit.texts.by_id.items[id];
+}
+
 static const char *option(ph_host *host, const char *name, uint32_t index)
 {
     struct instance *instance = instance_of(host);
@@ -9,7 +20,7 @@ static const char *option(ph_host *host, const char *name, uint32_t index)
         return NULL;
     const ph_option *declared = find_option(instance->choice->plugin->options.items, name);
     if (declared)
-        return option_value(instance->choice, declared, index);
+        return as_given_to_plugin(instance, declared, option_value(instance->choice, declared, index));
     instance_misuse(instance, "asked for the option \"%s\", which it does not declare", name);
     return NULL;
 }

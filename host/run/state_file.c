@@ -1,6 +1,9 @@
 #include "run/state_file.h"
 
 #include <endian.h>
+#include <inttypes.h>
+
+#include <perfhost/sdk/durations.h>
 
 #include "output/output.h"
 #include "util/hash.h"
@@ -50,6 +53,33 @@ static char *still_shaping(const struct plugin_choice *choice, const char *optio
         word += length + (word[length] == ' ');
     }
     return text;
+}
+
+/* The options with each time in one spelling, and without those that are the default. */
+static char *with_plain_times(const struct plugin_choice *choice, const char *options)
+{
+    char *text = must_copy("");
+    while (*options) {
+        const size_t length = (size_t)((strstr(options, " --") ?: strchr(options, '\0')) - options);
+        AUTO_FREE char *use = must_format("%.*s", (int)length, options);
+        const ph_option *option = option_at(choice, use);
+        const char *equals = strchr(use, '=');
+        ph_time time;
+        ph_time usual;
+        if (!option || option->kind != PH_OPTION_DURATION || !equals || !ph_parse_time(equals + 1, &time))
+            append_format(&text, " %s", use);
+        else if (!ph_parse_time(option->default_value ?: "", &usual) || usual.nanoseconds != time.nanoseconds)
+            append_format(&text, " --%s=%" PRIu64, option->name, time.nanoseconds);
+        options += length + (options[length] == ' ');
+    }
+    return text;
+}
+
+static bool mean_the_same(const struct plugin_choice *choice, const char *options, const char *others)
+{
+    AUTO_FREE char *first = with_plain_times(choice, options);
+    AUTO_FREE char *second = with_plain_times(choice, others);
+    return strcmp(first, second) == 0;
 }
 
 static uint64_t checksum(struct bytes head, struct bytes state)
@@ -116,7 +146,7 @@ struct error *state_file_parse(const struct plugin_choice *choice, const char *p
         return error_failed("%s was saved by a newer version of %s.\nUpgrade the plugin.", path, name);
     AUTO_FREE char *wanted = shaping_options(choice);
     AUTO_FREE char *options = still_shaping(choice, state->options);
-    if (strcmp(state->options, wanted) != 0 && strcmp(options, wanted) != 0)
+    if (strcmp(state->options, wanted) != 0 && !mean_the_same(choice, options, wanted))
         return error_failed(
             "%s was saved with %s, and this run has %s.\nMerge it with the options that it was saved with.", path,
             *options ? options : "the default options", *wanted ? wanted : "the default options");

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include <perfhost/sdk/durations.h>
+
 static bool is_choice(const char *choices, const char *value)
 {
     for (size_t length; *choices; choices += length + (choices[length] == '|')) {
@@ -26,6 +28,10 @@ static struct error *check_value(const ph_option *option, const char *value)
 {
     if (option->kind == PH_OPTION_INTEGER && !is_integer(value))
         return error_usage("--%s takes a whole number, and \"%s\" is none.", option->name, value);
+    if (option->kind == PH_OPTION_DURATION && !ph_parse_time(value, &(ph_time){0}))
+        return error_usage("--%s takes a time, and \"%s\" is none, or is too long.\n"
+                           "Give a number and a unit, as in 250ms. The units are " PH_TIME_UNITS ".",
+                           option->name, value);
     if (option->kind == PH_OPTION_CHOICE && !is_choice(option->value_name, value))
         return error_usage("--%s cannot be \"%s\".\nChoose one of: %s", option->name, value, option->value_name);
     return NULL;

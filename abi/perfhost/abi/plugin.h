@@ -70,6 +70,9 @@ typedef struct ph_script {
 #define PH_OPTION_INTEGER 2
 /* One of the words in `value_name`, which has '|' between them. */
 #define PH_OPTION_CHOICE 3
+/* A length of time, such as "250us" or "1.5 min". `option` gives it as decimal nanoseconds that fit an int64_t.
+ * [since 1.2] */
+#define PH_OPTION_DURATION 4
 
 /* The option changes what `save` writes, so the host refuses to merge a state saved with another value. */
 #define PH_OPTION_SHAPES_STATE 0x1U

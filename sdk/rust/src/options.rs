@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::marker::PhantomData;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::text::c_string;
 use crate::{sys, Error, Host, Result, Text};
@@ -14,7 +15,7 @@ use crate::{sys, Error, Host, Result, Text};
 /// | `T` | The option |
 /// | --- | --- |
 /// | `bool` | is a flag |
-/// | an [`OptionValue`], such as a number, a `String` or an enum of choices | must be given, or have a default |
+/// | an [`OptionValue`], such as a number, a `String`, a `Duration` or an enum of choices | must be given, or have a default |
 /// | `Option` of one | may be left out |
 /// | `Vec` of one | may be repeated |
 ///
@@ -45,6 +46,7 @@ impl<T: OptionType> Opt<T> {
             OptionKind::Text(value_name) => (sys::PH_OPTION_TEXT, Some(value_name)),
             OptionKind::Integer => (sys::PH_OPTION_INTEGER, Some("N")),
             OptionKind::Choice(choices) => (sys::PH_OPTION_CHOICE, Some(choices)),
+            OptionKind::Duration => (sys::PH_OPTION_DURATION, Some("TIME")),
         };
         Self(OptionSpec { name, help, value_name, default: None, kind, flags: 0, letter: 0 }, PhantomData)
     }
@@ -60,7 +62,7 @@ impl<T: OptionType> Opt<T> {
     /// What `--help` calls the value.
     #[must_use]
     pub const fn value_name(mut self, value_name: &'static str) -> Self {
-        let free = matches!(T::KIND, OptionKind::Text(_) | OptionKind::Integer);
+        let free = matches!(T::KIND, OptionKind::Text(_) | OptionKind::Integer | OptionKind::Duration);
         assert!(free, "a flag has no value to name, and a choice is named by its choices");
         self.0.value_name = Some(value_name);
         self
@@ -116,6 +118,8 @@ pub enum OptionKind {
     Integer,
     /// One of these words, which have `|` between them.
     Choice(&'static str),
+    /// A length of time, such as `250us`. The value arrives as decimal nanoseconds. Since ABI 1.2.
+    Duration,
 }
 
 /// One value of an option. Implement it to take a type of your own.
@@ -192,6 +196,14 @@ impl OptionValue for f64 {
 
     fn parse(value: &OsStr) -> Result<Self, String> {
         value.to_string_lossy().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "a number".into())
+    }
+}
+
+impl OptionValue for Duration {
+    const KIND: OptionKind = OptionKind::Duration;
+
+    fn parse(value: &OsStr) -> Result<Self, String> {
+        u64::parse(value).map(Self::from_nanos)
     }
 }
 

@@ -81,7 +81,7 @@ def test_the_timeline_has_every_step_and_agrees_with_a_window():
     ]
     assert [row["start"] for row in rows("timeline", *story.input(), "--time", "+150ms,+350ms")] == [0.1, 0.2, 0.3]
     assert "#" * 30 in perfhost("timeline", *story.input()).splitlines()[-1]
-    assert "unit" in refusal("timeline", *story.input(), "--step", "100", status=2)
+    assert "unit" in refusal("timeline", *story.input(), "--step", "100 frames", status=2)
 
 
 def test_a_sleep_is_spread_over_its_steps():

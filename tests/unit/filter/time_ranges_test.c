@@ -41,7 +41,7 @@ TEST(an_open_end_stays_open_when_times_count_from_the_start)
 
 TEST(times_from_the_start_have_units)
 {
-    struct time_ranges ranges = parsed("+7ns,+1.5US +20ms , +2 +0.5min,+1h");
+    struct time_ranges ranges = parsed("+7ns,+1.5US +20 ms , +2 +0.5min,+ 1h");
     const uint64_t ends[] = {7, 1500, SECOND / 50, 2 * SECOND, 30 * SECOND, 3600 * SECOND};
     assert_true(ranges.from_start);
     assert_int_equal(2 * ranges.list.count, LENGTH_OF(ends));

@@ -73,6 +73,7 @@ pub const PH_OPTION_FLAG: u32 = 0;
 pub const PH_OPTION_TEXT: u32 = 1;
 pub const PH_OPTION_INTEGER: u32 = 2;
 pub const PH_OPTION_CHOICE: u32 = 3;
+pub const PH_OPTION_DURATION: u32 = 4;
 pub const PH_OPTION_SHAPES_STATE: u16 = 0x1;
 pub const PH_OPTION_RELATIVE_TIME: u16 = 0x2;
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "declare.h"
+#include "durations.h"
 
 /* The value for a plugin's `.options`. After the help, each option takes more members of ph_option:
  *
@@ -24,6 +25,8 @@
 #define PH_FLAG(name, ...) PH_OPTION_(PH_OPTION_FLAG, name, NULL, __VA_ARGS__)
 #define PH_TEXT(name, value_name, ...) PH_OPTION_(PH_OPTION_TEXT, name, value_name, __VA_ARGS__)
 #define PH_INTEGER(name, value_name, ...) PH_OPTION_(PH_OPTION_INTEGER, name, value_name, __VA_ARGS__)
+/* A length of time, in any spelling of durations.h. [since 1.2] */
+#define PH_DURATION(name, ...) PH_OPTION_(PH_OPTION_DURATION, name, "TIME", __VA_ARGS__)
 /* `choices` is like "table|csv|json". */
 #define PH_CHOICE(name, choices, ...) PH_OPTION_(PH_OPTION_CHOICE, name, choices, __VA_ARGS__)
 
@@ -49,32 +52,16 @@ static inline int64_t ph_option_integer(ph_host *host, const char *name)
     return value ? strtoll(value, NULL, 10) : 0;
 }
 
+/* In nanoseconds; 0 when it has no value. [since 1.2] */
+static inline uint64_t ph_option_duration(ph_host *host, const char *name)
+{
+    return (uint64_t)ph_option_integer(host, name);
+}
+
 static inline bool ph_option_is(ph_host *host, const char *name, const char *choice)
 {
     const char *value = ph_option_text(host, name);
     return value && strcmp(value, choice) == 0;
-}
-
-/* Reads a time such as "250us" or "1.5 s" as nanoseconds. False unless the text is a number and ns, us, ms, s or m. */
-static inline bool ph_parse_duration(const char *text, uint64_t *nanoseconds)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s", "m"};
-    static const double sizes[] = {1, 1e3, 1e6, 1e9, 60e9};
-    char *rest;
-    const double number = strtod(text, &rest);
-    char unit[4];
-    char more;
-    if (rest == text || sscanf(rest, " %3s %c", unit, &more) != 1)
-        return false;
-    for (char *letter = unit; *letter; letter++)
-        *letter |= ' ';
-    for (size_t at = 0; at < sizeof units / sizeof *units; at++) {
-        if (strcmp(unit, units[at]) == 0 && number >= 0 && number * sizes[at] < 1e18) {
-            *nanoseconds = (uint64_t)(2 * number * sizes[at] + 1) / 2;
-            return true;
-        }
-    }
-    return false;
 }
 
 #endif

@@ -501,6 +501,7 @@ typedef struct ph_script {
 #define PH_OPTION_TEXT 1
 #define PH_OPTION_INTEGER 2
 #define PH_OPTION_CHOICE 3
+#define PH_OPTION_DURATION 4
 #define PH_OPTION_SHAPES_STATE 0x1U
 #define PH_OPTION_RELATIVE_TIME 0x2U
 typedef struct ph_option {
@@ -688,6 +689,18 @@ typedef struct ph_profiles_api {
     const ph_profile_stack *(*stack)(ph_host *host, uint64_t index);
     const ph_profile_frame *(*frame)(ph_host *host, uint64_t index);
 } ph_profiles_api;
+#define PERFHOST_ABI_SOURCES_H
+#define PH_EXTENSION_SOURCES "sources/1"
+#define PH_SOURCE_UNKNOWN 0
+#define PH_SOURCE_FITS 1
+#define PH_SOURCE_NEWER 2
+#define PH_SOURCE_DIFFERS 3
+typedef struct ph_sources_api {
+    uint32_t size;
+    uint32_t reserved;
+    void (*keep_in_states)(ph_host *host);
+    uint32_t (*check)(ph_host *host, const char *module, const char *file, const char *path);
+} ph_sources_api;
 #define PERFHOST_ABI_SPANS_H
 #define PH_EXTENSION_SPANS "spans/1"
 #define PH_SPANS_ANY_THREAD 0x1U

@@ -1,4 +1,4 @@
-pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd libdeflate liblzma)
+pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd libdeflate liblzma libmd)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_package(zydis 4 REQUIRED)

@@ -87,6 +87,8 @@ static ph_status configure(struct report *self, ph_host *host)
                                   (self->by & BY_CPU ? PH_PROFILE_BY_CPU : 0) |
                                   (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0));
     host->declare_fields(host, self->by & BY_CPU ? PH_FIELD_CPU : 0, 0);
+    if (source)
+        ph_keep_sources_in_states(host);
     /* For the host to check --sort. The unit is known only in `end`. */
     if (source)
         make_source_rows(host, 0, false);
@@ -178,4 +180,5 @@ PH_PLUGIN(struct report, .name = "report", .summary = "What is hot: functions by
               PH_TEXT("callees", "NAME", "Show what this function calls"),
               PH_TEXT("source", "NAME", "Show this function's source, with each line's share",
                       .flags = PH_OPTION_SHAPES_STATE),
-              PH_TEXT("source-dir", "DIR", "Look for the source under this folder")));
+              PH_TEXT("source-dir", "DIR", "Look for the source under this folder"),
+              PH_FLAG("trust-source", "Show the source even if it seems to have changed since the build")));

@@ -9,6 +9,8 @@
 /* Lines that are shown around those with weight, and the most that are shown between two of them. */
 enum { CONTEXT_LINES = 2, LONGEST_GAP = 40, LONGEST_LINE = 200 };
 
+#define SOURCE_CURE "Build and record again, or name the folder of that build's source with --source-dir."
+
 struct line {
     uint32_t file;
     uint32_t number;
@@ -18,8 +20,17 @@ struct line {
     uint64_t stack;
 };
 
+/* A module that has lines of a file. */
+struct use {
+    uint32_t file;
+    uint32_t module;
+};
+
 struct listing {
     ph_dictionary files;
+    ph_dictionary modules;
+    /* Each is a struct use. */
+    ph_dictionary uses;
     ph_dictionary ids;
     PH_TABLE(struct line) lines;
     ph_aggregate rows;
@@ -47,6 +58,8 @@ static void add_stack(struct listing *listing, ph_host *host, ph_profile profile
             line->self = ph_saturating_add(line->self, is_own ? stack.weight : 0);
             line->total = ph_saturating_add(line->total, line->stack == index + 1 ? 0 : stack.weight);
             line->stack = index + 1;
+            const struct use use = {line->file, ph_dictionary_name_id(host, &listing->modules, frame->module)};
+            ph_dictionary_id(host, &listing->uses, &use, sizeof use);
             if (frame->function_line && frame->function_line < frame->line)
                 line_at(listing, host, frame->file, frame->function_line);
         }
@@ -91,6 +104,45 @@ static const char *locate(ph_host *host, ph_text *text, const char *path)
     return path;
 }
 
+/* Tells the user why not. */
+static bool is_as_compiled(const struct listing *listing, ph_host *host, uint32_t file, const char *path)
+{
+    for (uint32_t id = 0; id < listing->uses.count; id++) {
+        const struct use *use = ph_dictionary_key(&listing->uses, id);
+        if (use->file != file)
+            continue;
+        const char *module = ph_dictionary_name(&listing->modules, use->module);
+        const uint32_t verdict = ph_check_source(host, module, ph_dictionary_name(&listing->files, file), path);
+        if (verdict == PH_SOURCE_FITS || ph_option_flag(host, "trust-source"))
+            continue;
+        ph_note_as(host, PH_NOTE_INCOMPLETE, "%s %s %s%s, so its lines have no text.\n" SOURCE_CURE "%s", path,
+                   verdict == PH_SOURCE_DIFFERS ? "is not the text that was compiled into"
+                   : verdict == PH_SOURCE_NEWER ? "is newer than"
+                                                : "cannot be held against the build of",
+                   module, verdict == PH_SOURCE_NEWER ? " or its recording" : "",
+                   verdict == PH_SOURCE_DIFFERS
+                       ? ""
+                       : "\nIf the text is unchanged, as in a fresh checkout, add --trust-source.");
+        return false;
+    }
+    return true;
+}
+
+static bool has_line(ph_host *host, FILE *file, const char *path, uint32_t number)
+{
+    char *text = NULL;
+    size_t capacity = 0;
+    uint32_t count = 0;
+    while (count < number && getline(&text, &capacity, file) >= 0)
+        count++;
+    free(text);
+    rewind(file);
+    if (count < number)
+        ph_note_as(host, PH_NOTE_INCOMPLETE,
+                   "%s is shorter than when it was compiled, so its lines have no text.\n" SOURCE_CURE, path);
+    return count == number;
+}
+
 static void add_row(const struct listing *listing, ph_host *host, struct line line, const char *text)
 {
     ph_text shown = {0};
@@ -107,13 +159,16 @@ static void list_file(const struct listing *listing, ph_host *host, const struct
 {
     ph_text path = {0};
     const char *name = ph_dictionary_name(&listing->files, lines->file);
-    FILE *file = *name ? open_source(host, locate(host, &path, name)) : NULL;
+    const char *found = locate(host, &path, name);
+    FILE *file = *name ? open_source(host, found) : NULL;
+    const bool has_text = file && is_as_compiled(listing, host, lines->file, found) &&
+                          has_line(host, file, found, lines[count - 1].number);
     char *text = NULL;
     size_t capacity = 0;
     size_t next = 0;
     if (lines->number == 0)
         add_row(listing, host, lines[next++], NULL);
-    for (uint32_t number = 1; file && getline(&text, &capacity, file) >= 0; number++) {
+    for (uint32_t number = 1; has_text && getline(&text, &capacity, file) >= 0; number++) {
         const uint64_t since = next ? number - lines[next - 1].number : UINT32_MAX;
         const uint64_t until = next < count ? lines[next].number - number : UINT32_MAX;
         if (until == 0)
@@ -121,9 +176,6 @@ static void list_file(const struct listing *listing, ph_host *host, const struct
         else if (since <= CONTEXT_LINES || (next && until <= CONTEXT_LINES) || since + until <= LONGEST_GAP)
             add_row(listing, host, (struct line){lines->file, number}, text);
     }
-    if (file && next < count)
-        ph_note_as(host, PH_NOTE_INCOMPLETE,
-                   "%s is shorter than when it was compiled. Name the folder of that source with --source-dir.", name);
     while (next < count)
         add_row(listing, host, lines[next++], NULL);
     free(text);

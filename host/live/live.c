@@ -1,4 +1,5 @@
 #include "live/live.h"
+#include "input/source.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@
 #include "live/recorder/perf_record.h"
 #include "live/rehearsal.h"
 #include "run/opening.h"
+#include "run/recorded_files.h"
 #include "util/os/process.h"
 
 struct live {
@@ -125,6 +127,9 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
     run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
                                         .opened = check_recorded_events, .context = &live->options});
     const bool wants_copy = run->reader && (run_has_results(run) || run->dispatcher.tally.samples);
+    const struct replacement *kept = live->record.copy ? &live->record.copy->replacement : NULL;
+    if (kept && replacement_has_target(kept) && !source_is_recording(kept->target))
+        spare_code_and_sources(run->session);
     const struct program_end end = perf_record_finish(&live->record, wants_copy);
     if (live->record.copy && wants_copy && live->options.caches_binaries)
         build_id_cache_fill(run->session, binary_cache, live->options.is_whole_system);

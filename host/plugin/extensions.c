@@ -2,6 +2,7 @@
 #include "plugin/services.h"
 #include "toolkit/aggregate/aggregates.h"
 #include "toolkit/profile_output/profile_output.h"
+#include "toolkit/sources.h"
 #include "toolkit/span/pairing.h"
 #include "toolkit/system_names.h"
 
@@ -9,11 +10,9 @@ static const struct extension {
     const char *name;
     const void *table;
 } extensions[] = {
-    {PH_EXTENSION_AGGREGATES, &aggregate_services},
-    {PH_EXTENSION_PROFILES, &profile_services},
-    {PH_EXTENSION_SPANS, &span_services},
-    {PH_EXTENSION_SYSTEM_NAMES, &system_name_services},
-    {NULL, NULL},
+    {PH_EXTENSION_AGGREGATES, &aggregate_services},     {PH_EXTENSION_PROFILES, &profile_services},
+    {PH_EXTENSION_SOURCES, &source_services},           {PH_EXTENSION_SPANS, &span_services},
+    {PH_EXTENSION_SYSTEM_NAMES, &system_name_services}, {NULL, NULL},
 };
 
 static const void *extension(ph_host *host, const char *name)

@@ -7,11 +7,12 @@
 #include "toolkit/aggregate/aggregates.h"
 #include "toolkit/profile/profiles.h"
 #include "toolkit/profile_output/profile_output.h"
+#include "toolkit/sources.h"
 #include "toolkit/span/pairing.h"
 #include "toolkit/system_names.h"
 
 static const struct toolkit_part *const parts[] = {&aggregate_part, &sample_profile_part, &profile_output_part,
-                                                   &profile_part};
+                                                   &profile_part, &source_part};
 
 static const char magic[] = {'\xff', 'P', 'H', 'K', 'I', 'T', 0, 1};
 
@@ -109,6 +110,7 @@ void toolkit_free(struct toolkit *toolkit)
             part->free(toolkit);
     }
     pairing_free(toolkit->pairing);
+    sources_free(toolkit->sources);
     system_names_free(toolkit->system_names);
     strings_free(&toolkit->texts);
 }
@@ -130,7 +132,7 @@ void toolkit_save(struct toolkit *toolkit)
 {
     ph_write(toolkit->host, magic, sizeof magic);
     EACH_PART(part, flags_of(toolkit)) {
-        if (part->save)
+        if (part->save && (!part->is_used || part->is_used(toolkit)))
             save_part(toolkit, part);
     }
     ph_save_string(toolkit->host, "");

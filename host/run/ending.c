@@ -5,27 +5,10 @@
 #include "filter/filter.h"
 #include "order/reader.h"
 #include "output/output.h"
+#include "run/recorded_files.h"
 #include "run/run.h"
 #include "run/state_file.h"
 #include "run/summary.h"
-#include "util/os/files_read.h"
-
-/* No output may replace the recorded code, even if this run had no use for its names. */
-static void spare_recorded_code(const struct session *session)
-{
-    const struct modules *modules = &session->machine->modules;
-    const char *symfs = session->settings->symbols.symfs;
-    for (size_t id = 0; files_read_are_wanted() && id < modules->by_id.count; id++) {
-        const struct module *module = modules->by_id.items[id];
-        if (module->file[0] != '/' || (module->kind == MODULE_FILE && !module->first_code.end))
-            continue;
-        files_read_add_path(module->file);
-        if (symfs) {
-            AUTO_FREE char *moved = must_format("%s%s", symfs, module->file);
-            files_read_add_path(moved);
-        }
-    }
-}
 
 struct output *run_save(struct instance *instance)
 {

@@ -46,6 +46,7 @@ struct toolkit {
     struct profiles *profiles;
     struct pairing *pairing;
     struct system_names *system_names;
+    struct sources *sources;
     /* The texts of keys. */
     struct strings texts;
 };
@@ -67,6 +68,8 @@ struct toolkit_part {
     /* Before the plugin's. */
     void (*finish)(struct toolkit *toolkit);
 
+    /* Whether states have the part. They do when this is NULL. */
+    bool (*is_used)(const struct toolkit *toolkit);
     void (*save)(struct toolkit *toolkit);
     /* `state` holds what one `save` wrote. Bad data sets its `failed`. */
     void (*merge)(struct toolkit *toolkit, ph_reader *state);

@@ -11,6 +11,7 @@
 
 #include "aggregates.h"
 #include "profiles.h"
+#include "sources.h"
 #include "spans.h"
 #include "system_names.h"
 

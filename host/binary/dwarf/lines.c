@@ -10,6 +10,8 @@
 struct file_entry {
     const char *name;
     uint64_t folder;
+    /* NULL for none. */
+    const uint8_t *md5;
     /* NULL until it is asked for. */
     const char *path;
 };
@@ -103,7 +105,12 @@ static void read_described_entries(const struct header *header, struct cursor *i
         for (unsigned at = 0; at < field_count; at++) {
             const uint64_t content = cursor_uleb128(&fields);
             const char *text = "";
-            const uint64_t number = read_form(header, in, cursor_uleb128(&fields), &text);
+            const uint64_t form = cursor_uleb128(&fields);
+            if (content == DW_LNCT_MD5 && form == DW_FORM_data16) {
+                entry.md5 = cursor_bytes(in, MD5_SIZE);
+                continue;
+            }
+            const uint64_t number = read_form(header, in, form, &text);
             if (content == DW_LNCT_path)
                 entry.name = text;
             else if (content == DW_LNCT_directory_index)
@@ -309,4 +316,16 @@ const char *line_table_path(struct line_table *table, uint64_t file)
         entry->path = arena_string(&table->paths, whole);
     }
     return entry->path;
+}
+
+const uint8_t *line_table_md5(const struct line_table *table, const char *path)
+{
+    /* In a table that has the field, an assembler writes this for a file whose sum it was not told. */
+    static const uint8_t none[MD5_SIZE];
+    for (size_t at = 0; at < table->files.count; at++) {
+        const struct file_entry *entry = &table->files.items[at];
+        if (entry->path == path && entry->md5 && memcmp(entry->md5, none, MD5_SIZE) != 0)
+            return entry->md5;
+    }
+    return NULL;
 }

@@ -28,4 +28,9 @@ const struct line_row *line_table_row(struct line_table *table, uint64_t address
 /* The whole path of a file, which lasts as long as the table; "" for an unknown one. */
 const char *line_table_path(struct line_table *table, uint64_t file);
 
+enum { MD5_SIZE = 16 };
+
+/* The MD5 of the file that line_table_path has called `path`; NULL if the table has none. */
+const uint8_t *line_table_md5(const struct line_table *table, const char *path);
+
 #endif

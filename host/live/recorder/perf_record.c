@@ -7,7 +7,6 @@
 
 #include "live/recorder/failure.h"
 #include "live/recorder/interrupts.h"
-#include "util/os/files.h"
 #include "util/os/process.h"
 #include "util/temporary.h"
 
@@ -58,8 +57,7 @@ static void save_copy(void)
     shutdown(record->supervisor.socket, SHUT_WR);
     if (!relay_abandon(&record->relay))
         return;
-    static const char saved[] = "perfhost: what was recorded is in the file that --keep names.\n";
-    write_all(STDERR_FILENO, saved, strlen(saved));
+    write_message("perfhost: what was recorded is in the file that --keep names.\n");
 }
 
 static struct program_end finish_perf(struct perf_record *record)

@@ -89,11 +89,14 @@ def test_a_command_does_not_start_if_its_code_would_be_replaced(app, option):
     assert not Path("started").exists()
 
 
-def test_a_program_that_the_command_builds_is_spared(app):
+@pytest.mark.parametrize("option", ["-o", "--keep"])
+def test_what_a_live_run_learns_late_is_spared_and_its_result_is_kept(app, option):
     need_recording()
-    message = refusal("count", "-o", "built", "--", "sh", "-c", "cp app built && ./built")
+    message = refusal("count", option, "built", "--", "sh", "-c", "cp app built && ./built")
     (kept,) = Path().glob("built.*")
-    assert kept.name in message and kept.read_text() and Path("built").read_bytes() == app.read_bytes()
+    assert kept.name in message and kept.read_bytes() and Path("built").read_bytes() == app.read_bytes()
+    assert "in app.c." in refusal("report", "--source", "main", option, "app.c", "--", app)
+    assert Path("app.c").read_text() == BUSY
 
 
 def test_standard_output_counts_as_an_output():

@@ -14,6 +14,7 @@ mod aggregate;
 mod column;
 mod inputs;
 mod profile;
+mod sources;
 mod spans;
 mod system_names;
 
@@ -21,6 +22,7 @@ pub use aggregate::{Aggregate, Cell, Row};
 pub use column::{Column, Unit};
 pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
 pub use profile::{FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileKeys, ProfileStack};
+pub use sources::SourceVerdict;
 pub use spans::{Span, SpanFlags, SpanStatus, Spans, Task};
 
 use crate::{Extension, Host};

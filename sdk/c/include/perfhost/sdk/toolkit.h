@@ -4,6 +4,7 @@
 
 #include "aggregates.h"
 #include "profiles.h"
+#include "sources.h"
 #include "spans.h"
 #include "system_names.h"
 

@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 
 import pytest
-from support import PERFHOST, need, record, refusal, run
+from rust_plugins import rust_plugin
+from support import PERFHOST, need, perfhost, record, refusal, run
 
 HOT = "    for (long i = 0; i < 30000000; i++) sink += i;\n"
 SOURCE = "volatile long sink;\nint main(void)\n{\n" + HOT + "    return 0;\n}\n"
@@ -81,6 +82,17 @@ def test_a_file_that_is_too_short_has_no_text():
     written("app.c", 10, "int other;\nint text;\n")
     text, message = hottest("--trust-source")
     assert text is None and "shorter" in message
+
+
+@pytest.mark.parametrize(("compiler", "verdict"), [("gcc", "Newer"), ("clang", "Differs")])
+def test_a_rust_plugin_gets_the_same_verdicts(compiler, verdict):
+    build_and_record(compiler)
+    words = ("--plugin", rust_plugin("sources.rs"), "--symbols", "main")
+    assert set(perfhost(*words).split()) == {"Fits"}
+    written("app.c", 7, EDITED)
+    assert set(perfhost(*words).split()) == {verdict}
+    os.unlink("app.c")
+    assert set(perfhost(*words).split()) == {"Unknown"}
 
 
 def test_the_source_that_is_shown_is_not_replaced():

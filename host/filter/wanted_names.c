@@ -6,6 +6,7 @@
 #include "filter/filter_lists.h"
 #include "util/nearest.h"
 #include "util/number_map.h"
+#include "util/words.h"
 
 enum { COMM_LENGTH = 15, MOST_REPORTED = 5 };
 
@@ -20,6 +21,8 @@ struct name_list {
     atomic_bool *key_has_matched;
     /* The names that the recordings have, among which the nearest is sought. */
     struct strings seen;
+    /* Keys that stand for each other, in pairs. */
+    word_list twins;
 };
 
 struct wanted_names {
@@ -82,12 +85,23 @@ void wanted_names_free(struct wanted_names *wanted)
         strings_free(&list->entries);
         strings_free(&list->keys);
         strings_free(&list->seen);
+        words_free(&list->twins);
         free(list->key_of_entry);
         free(list->key_has_matched);
     }
     number_map_free(&wanted->addresses);
     pthread_mutex_destroy(&wanted->lock_of_seen);
     free(wanted);
+}
+
+void wanted_names_equate(struct wanted_names *wanted, enum name_kind kind, const char *one, const char *other)
+{
+    if (!wanted)
+        return;
+    AUTO_FREE char *first = key_of(kind, one);
+    AUTO_FREE char *second = key_of(kind, other);
+    words_add(&wanted->lists[kind].twins, "%s", first);
+    words_add(&wanted->lists[kind].twins, "%s", second);
 }
 
 bool wanted_names_has_list(const struct wanted_names *wanted, enum name_kind kind)
@@ -111,7 +125,11 @@ bool wanted_names_match(struct wanted_names *wanted, enum name_kind kind, const 
     if (!starts_with(name, "_Z") && !starts_with(name, "_R"))
         strings_intern(&list->seen, name);
     pthread_mutex_unlock(&wanted->lock_of_seen);
-    return mark_matched(list, strings_find(&list->keys, key));
+    bool has_matched = mark_matched(list, strings_find(&list->keys, key));
+    for (size_t at = 0; at < list->twins.count; at++)
+        if (strcmp(list->twins.items[at], key) == 0)
+            has_matched |= mark_matched(list, strings_find(&list->keys, list->twins.items[at ^ 1]));
+    return has_matched;
 }
 
 bool wanted_names_match_address(struct wanted_names *wanted, uint64_t address)

@@ -11,6 +11,9 @@ enum name_kind { WANTED_COMMS, WANTED_MODULES, WANTED_SYMBOLS, WANTED_IN_STACK, 
 MUST_USE struct error *wanted_names_parse(const struct filter_options *options, struct wanted_names **result);
 void wanted_names_free(struct wanted_names *wanted);
 
+/* Before any recording: each of two names then stands for both. `wanted` may be NULL. */
+void wanted_names_equate(struct wanted_names *wanted, enum name_kind kind, const char *one, const char *other);
+
 /* Any thread may call these. `wanted` may be NULL in the first. */
 bool wanted_names_has_list(const struct wanted_names *wanted, enum name_kind kind);
 /* Whether the list has a name that a recording has. */

@@ -2,6 +2,7 @@
 
 #include <wordexp.h>
 
+#include "filter/wanted_names.h"
 #include "util/os/files.h"
 #include "util/os/process.h"
 
@@ -62,14 +63,43 @@ static void rename_modules(struct modules *modules, const char *from, const char
             modules->by_id.items[at]->view.path = arena_string(&modules->arena, to);
 }
 
-void base_command_rename(struct machine *machine, const char *const *base, const char *const *command)
+/* The programs that the two commands name in one place: as words, and as files. */
+struct twins {
+    const char *base_word, *new_word;
+    const char *base_file, *new_file;
+};
+
+static void each_twins(const char *const *base, const char *const *command, void (*visit)(void *, struct twins),
+                       void *context)
 {
     for (; *base && *command; base++, command++) {
         AUTO_FREE char *from = file_of_program(*base);
         AUTO_FREE char *to = file_of_program(*command);
-        if (!from || !to)
-            continue;
-        rename_threads(&machine->comms, *base, *command);
-        rename_modules(&machine->modules, from, to);
+        if (from && to)
+            visit(context, (struct twins){*base, *command, from, to});
     }
+}
+
+static void rename_twin(void *context, struct twins twins)
+{
+    struct machine *machine = context;
+    rename_threads(&machine->comms, twins.base_word, twins.new_word);
+    rename_modules(&machine->modules, twins.base_file, twins.new_file);
+}
+
+void base_command_rename(struct machine *machine, const char *const *base, const char *const *command)
+{
+    each_twins(base, command, rename_twin, machine);
+}
+
+static void equate_twins(void *wanted, struct twins twins)
+{
+    wanted_names_equate(wanted, WANTED_COMMS, base_name(twins.base_word), base_name(twins.new_word));
+    wanted_names_equate(wanted, WANTED_MODULES, base_name(twins.base_file), base_name(twins.new_file));
+    wanted_names_equate(wanted, WANTED_MODULES, twins.base_file, twins.new_file);
+}
+
+void base_command_equate(struct wanted_names *wanted, const char *const *base, const char *const *command)
+{
+    each_twins(base, command, equate_twins, wanted);
 }

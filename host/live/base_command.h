@@ -12,5 +12,8 @@ MUST_USE struct error *base_command_split(const char *text, word_list *words);
  * program the names of the other. A profile holds those names, and would otherwise have nothing in common. It is for a
  * machine that has seen its last record. */
 void base_command_rename(struct machine *machine, const char *const *base, const char *const *command);
+/* Has the filters take the names of such programs for each other, so that they narrow both sides alike. */
+struct wanted_names;
+void base_command_equate(struct wanted_names *wanted, const char *const *base, const char *const *command);
 
 #endif

@@ -90,6 +90,8 @@ static struct error *prepare(struct series *series)
     if (series->settings->base_command) {
         TRY(base_command_split(series->settings->base_command, &series->base_command));
         TRY(live_check_program(series->base_command.items[0]));
+        base_command_equate(series->settings->wanted_names, (const char *const *)series->base_command.items,
+                            series->settings->command);
     }
     TRY(live_check_program(series->settings->command[0]));
     return series->settings->keep ? make_keep_folders(series) : NULL;

@@ -1,11 +1,13 @@
 #include "live/build_id_cache.h"
 
 #include <errno.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "binary/elf_file.h"
 #include "binary/search.h"
+#include "output/users.h"
 #include "stacks/frames.h"
 #include "util/os/files.h"
 #include "util/os/folders.h"
@@ -44,18 +46,59 @@ static bool add_entry(const struct binary_cache *binary_cache, const struct modu
            (unlink(link) == 0 || errno == ENOENT) && (symlink(from_link, link) == 0 || errno == EEXIST);
 }
 
+static bool is_in_folder_of(const char *path, uid_t user)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0)
+        return status.st_uid == user;
+    AUTO_FREE char *folder = folder_name(path);
+    return strcmp(folder, path) != 0 && is_in_folder_of(folder, user);
+}
+
+/* Under sudo, the cache may be the caller's. It is then written with the caller's rights. Returns an errno, or 0. */
+static int add_entry_as_owner(const struct binary_cache *binary_cache, const struct module *module,
+                              const struct found_files *found)
+{
+    struct owner_ids owner;
+    if (!find_sudo_caller(&owner) || !is_in_folder_of(binary_cache->build_id_folder, owner.user))
+        owner = (struct owner_ids){geteuid(), getegid()};
+    setfsgid(owner.group);
+    setfsuid(owner.user);
+    const int failure = add_entry(binary_cache, module, found) ? 0 : errno;
+    setfsuid(geteuid());
+    setfsgid(getegid());
+    return failure;
+}
+
+static unsigned richness_of(const struct elf_file *file)
+{
+    return !!elf_file_section_of_type(file, SHT_SYMTAB).index + !!debug_section(file, "info").index;
+}
+
+/* A hard link is no copy, and a stripped program has the build id of the whole one. */
+static bool is_as_good(const char *cached, const struct elf_file *code)
+{
+    struct elf_file *entry = elf_file_open(cached);
+    const bool is_good = entry && build_id_equal(&entry->build_id, &code->build_id) &&
+                         (entry->status.st_nlink == 1 || entry->status.st_ino != code->status.st_ino) &&
+                         richness_of(entry) >= richness_of(code);
+    elf_file_close(entry);
+    return is_good;
+}
+
 /* Returns an errno, or 0. A file that is gone already is no failure. */
 static int add_module(struct binary_cache *binary_cache, const struct module *module)
 {
     AUTO_FREE char *cached = build_id_cache_path(binary_cache, &module->build_id, "elf");
-    if (!cached || access(cached, F_OK) == 0)
+    if (!cached)
         return 0;
     struct search search = {.binary_cache = binary_cache, .account = account_new(), .build_id = module->build_id};
     AUTO_FREE char *root = must_format("/proc/%d/root", module->pid);
     search_at(&search, "", module->file);
     search_at(&search, root, module->file);
     search_elsewhere(&search, "", module->file);
-    const int failure = !search.found.code || add_entry(binary_cache, module, &search.found) ? 0 : errno;
+    const bool is_wanted = search.found.code && !is_as_good(cached, search.found.code);
+    const int failure = is_wanted ? add_entry_as_owner(binary_cache, module, &search.found) : 0;
     found_files_close(&search.found);
     free(search.failure);
     account_free(search.account);

@@ -5,6 +5,7 @@ import pty
 import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from support import PERFHOST, counts, need_recording, perfhost, plugin_from, ref
 
 KEEP = ("--keep", "kept.data")
 # The pause is for perf to hand over what it has.
-READY = f"{SPIN}; sleep 0.6; echo $$ >tmp; mv tmp pid"
+READY = f"{SPIN}; sleep 1; echo $$ >tmp; mv tmp pid"
 AWAIT_GO = "while [ ! -e go ]; do sleep 0.05; done; touch done"
 
 
@@ -52,6 +53,33 @@ def test_a_kept_file_has_its_names_after_the_program_is_overwritten(plugin):
     shutil.copyfile(built_program("other", function="renamed"), "app")
     assert "parse" in perfhost("report", "-i", "kept.data")
     assert "parse" in run("perf", "script", "-i", "kept.data", "-F", "ip,sym").stdout
+
+
+def test_a_hard_link_of_perfs_in_the_cache_gives_way_to_a_copy():
+    built_program("app")
+    run("perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock:u", "-o", "earlier.data", "./app")
+    perfhost("count", *QUICK, *KEEP, "--", "./app")
+    shutil.copyfile(built_program("other", function="renamed"), "app")
+    assert "parse" in perfhost("report", "-i", "kept.data")
+
+
+@pytest.mark.parametrize("order", [("stripped", "app"), ("app", "stripped")], ids=" then ".join)
+def test_the_cache_keeps_the_copy_of_a_build_that_has_symbols(order):
+    built_program("app")
+    run("strip", "app", "-o", "stripped")
+    for name in order:
+        perfhost("count", *QUICK, *KEEP, "--", f"./{name}")
+    run("rm", *order)
+    assert "parse" in perfhost("report", "-i", "kept.data")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
+def test_under_sudo_the_callers_cache_stays_the_callers():
+    with tempfile.TemporaryDirectory() as home:
+        os.chown(home, 54321, 54321)
+        sudo = {**os.environ, "HOME": home, "SUDO_UID": "54321", "SUDO_GID": "54321"}
+        perfhost("count", *QUICK, *KEEP, "--", built_program("app"), env=sudo)
+        assert {path.lstat().st_uid for path in Path(home).rglob("*")} == {54321}
 
 
 def test_the_cache_gets_a_separate_debug_file():

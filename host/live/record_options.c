@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "live/events.h"
 #include "live/kernel_limits.h"
@@ -11,6 +12,7 @@
 #include "session/fields.h"
 #include "util/number_list.h"
 #include "util/os/cpus.h"
+#include "util/os/files.h"
 
 #define STACK_FIELDS (PH_FIELD_CALLCHAIN | PH_FIELD_STACK_USER)
 
@@ -79,6 +81,30 @@ static void collect_events(struct planner *planner)
     }
 }
 
+static bool list_has(const char *list, int32_t pid)
+{
+    for (struct number_span task; *list && number_list_next(&list, false, &task);)
+        if (task.first == pid)
+            return true;
+    return false;
+}
+
+/* perf follows the children that a process starts later, but not those that it has. */
+static void tell_of_children(int32_t pid, const char *list)
+{
+    AUTO_FREE char *path = must_format("/proc/%d/task/%d/children", pid, pid);
+    AUTO_FREE char *children = read_text(path, NULL, NULL);
+    const char *rest = children;
+    for (int32_t child; rest && number_list_number(&rest, &child);) {
+        if (child != getpid() && !list_has(list, child)) {
+            note("the children that %d has already, such as %d, are not recorded.\n"
+                 "To record them too: --pid %d,$(pgrep -d, -P %d)",
+                 pid, child, pid, pid);
+            return;
+        }
+    }
+}
+
 static struct error *add_tasks(word_list *words, const char *option, const char *list)
 {
     AUTO_FREE char *tidy = NULL;
@@ -89,6 +115,8 @@ static struct error *add_tasks(word_list *words, const char *option, const char 
         if (kill(task.first, 0) != 0 && errno == ESRCH)
             return error_failed("cannot attach to %s %d, which is not running.\nFind its id with ps or pgrep.", option,
                                 task.first);
+        if (strcmp(option, "--pid") == 0)
+            tell_of_children(task.first, list);
     }
     words_add(words, "%s", option);
     words_add(words, "%s", tidy);

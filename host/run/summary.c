@@ -148,6 +148,6 @@ void summarize_account(const struct recording *recording, struct gaps *unprinted
 const char *explain_no_samples(const struct tally *tally)
 {
     if (!tally->samples)
-        return "has no samples. Record for longer, or at a higher rate (-F).";
+        return "has no samples. Record for longer, or while the event occurs.";
     return tally->samples == tally->filtered_samples ? "has no sample that passes the filters." : NULL;
 }

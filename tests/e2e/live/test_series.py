@@ -1,5 +1,6 @@
 """--runs and --base-command, and what a command that fails does to a comparison."""
 
+import json
 import os
 import re
 import signal
@@ -58,6 +59,23 @@ def test_programs_of_different_names_are_compared_as_one():
     assert "[new]" in rows and "[old]" not in rows
     graph = perfhost("flamegraph", "--format", "svg", *words)
     assert "[new]" in graph and not re.search(r"\bold\b", graph)
+
+
+@pytest.mark.parametrize("option", ["--dsos=old", "--dsos=new", "--comms=old", "--comms=new"])
+def test_in_a_filter_the_name_of_either_program_stands_for_both(option):
+    built_program("old")
+    built_program("new")
+    rows = json.loads(perfhost("diff", "--format=json", *QUICK, option, "--base-command=./old", "--", "./new"))
+    assert [bool(row["base"] and row["new"]) for row in rows if row["function"] == "parse"] == [True]
+
+
+def test_an_attach_tells_of_the_children_that_it_leaves_out():
+    with subprocess.Popen(
+        ["sh", "-c", "exec 3<&0; cat <&3 & echo $!; wait"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as parent:
+        both = f"{parent.pid},{int(parent.stdout.readline())}"
+        assert "children" in run(PERFHOST, "count", *QUICK, "--pid", parent.pid, "--", "true").stderr
+        assert "children" not in run(PERFHOST, "count", *QUICK, "--pid", both, "--", "true").stderr
 
 
 def test_the_base_command_is_split_and_expanded_without_a_shell(monkeypatch):

@@ -315,13 +315,15 @@ typedef struct ph_output {
 #define PH_PROBE_STACK_TOP_FIELD "perfhost_stack_top"
 #define PH_PROBE_STEPS_FIELD "perfhost_steps"
 #define PH_PROBE_ENTRY 0x1U
-#define PH_PROBE_NOT_TAKEN 0x2U
-#define PH_PROBE_REPEAT 0x4U
-#define PH_PROBE_JUMP 0x8U
-#define PH_PROBE_UNFOLLOWED 0x10U
-#define PH_PROBE_RETURN 0x20U
-#define PH_PROBE_SHARED 0x40U
-#define PH_PROBE_IN_CALLEE 0x80U
+#define PH_PROBE_ARRIVAL 0x2U
+#define PH_PROBE_NOT_TAKEN 0x4U
+#define PH_PROBE_REPEAT 0x8U
+#define PH_PROBE_JUMP 0x10U
+#define PH_PROBE_FOLLOWED 0x20U
+#define PH_PROBE_UNFOLLOWED 0x40U
+#define PH_PROBE_RETURN 0x80U
+#define PH_PROBE_SHARED 0x100U
+#define PH_PROBE_IN_CALLEE 0x200U
 #define PH_NOTE_INCOMPLETE 0x1U
 struct ph_host {
     uint32_t size;

@@ -92,7 +92,14 @@ static void add_left(const struct calls *calls, ph_host *host, const ph_span *sp
                  call->jumps & PH_PROBE_UNFOLLOWED ? ENDING_JUMPED : ending);
 }
 
-/* A new call in the place of an open one shows that the stack was unwound past that. */
+/* A new call in the place of an open one shows that the open one was left. */
+static void replace(struct calls *calls, ph_host *host, const ph_sample *sample, uint64_t key)
+{
+    const ph_span *left = ph_span_end(host, calls->spans, sample, key);
+    if (left)
+        add_left(calls, host, left, ENDING_UNWOUND);
+}
+
 static void enter(struct calls *calls, ph_host *host, const ph_sample *sample, uint64_t key, struct call call)
 {
     const ph_span *open = ph_span_find(host, calls->spans, sample, key);
@@ -101,8 +108,8 @@ static void enter(struct calls *calls, ph_host *host, const ph_sample *sample, u
         earlier->jumps = 0;
         return;
     }
-    if (earlier && (open = ph_span_end(host, calls->spans, sample, key)))
-        add_left(calls, host, open, ENDING_UNWOUND);
+    if (earlier)
+        replace(calls, host, sample, key);
     PH_SPAN_BEGIN_WITH(host, calls->spans, sample, key, struct call, call);
 }
 
@@ -110,7 +117,7 @@ static void enter(struct calls *calls, ph_host *host, const ph_sample *sample, u
 static void follow_jump(struct call *call, uint32_t steps, uint64_t time)
 {
     call->jumps = (steps & PH_PROBE_IN_CALLEE ? PH_PROBE_JUMP : 0) |
-                  (steps & (PH_PROBE_REPEAT | PH_PROBE_JUMP | PH_PROBE_UNFOLLOWED));
+                  (steps & (PH_PROBE_REPEAT | PH_PROBE_JUMP | PH_PROBE_FOLLOWED | PH_PROBE_UNFOLLOWED));
     if (steps & PH_PROBE_JUMP)
         call->jump_time = time;
 }
@@ -121,8 +128,26 @@ static struct call *owner_of(const struct calls *calls, const ph_span *open, uin
     struct call *call = open ? open->payload : NULL;
     if (!call || !(steps & PH_PROBE_SHARED))
         return call;
-    const bool has_arrived = !(steps & PH_PROBE_IN_CALLEE) || (call->jumps & PH_PROBE_JUMP && !calls->until_jump);
-    return has_arrived && call->caller == caller ? call : NULL;
+    const bool is_lost = (call->jumps & (PH_PROBE_FOLLOWED | PH_PROBE_UNFOLLOWED)) == PH_PROBE_UNFOLLOWED;
+    const bool is_in_callee = call->jumps & PH_PROBE_JUMP && !is_lost && !calls->until_jump;
+    return call->caller == caller && (is_in_callee || !(steps & PH_PROBE_IN_CALLEE)) ? call : NULL;
+}
+
+/* Calls that were under way at an attach or a fork return from the innermost outwards. Any other return that had no
+ * entry belongs to code that jumped into the function. */
+static bool ends_earlier_call(struct calls *calls, ph_host *host, const struct probe_event *event,
+                              const ph_sample *sample)
+{
+    uint64_t *observed = PH_ROW(host, &calls->observed_stack, sample->thread);
+    const uint64_t stack = host->trace->read_integer(host, event->stack, sample);
+    const bool is_outer = stack > *observed;
+    *observed = is_outer ? stack : *observed;
+    return is_outer || event->goroutine;
+}
+
+void calls_start_thread(struct calls *calls, ph_host *host, ph_thread_id thread)
+{
+    *PH_ROW(host, &calls->observed_stack, thread) = UINT64_MAX;
 }
 
 bool calls_take(struct calls *calls, ph_host *host, const ph_sample *sample)
@@ -137,10 +162,16 @@ bool calls_take(struct calls *calls, ph_host *host, const ph_sample *sample)
         enter(calls, host, sample, key, (struct call){name_of(event, host, sample), caller});
     if (steps == PH_PROBE_ENTRY)
         return true;
-    struct call *call = owner_of(calls, ph_span_find(host, calls->spans, sample, key), steps, caller);
+    const ph_span *open = ph_span_find(host, calls->spans, sample, key);
+    struct call *call = owner_of(calls, open, steps, caller);
+    if (open && steps & PH_PROBE_ARRIVAL && !(call && call->jumps & PH_PROBE_FOLLOWED)) {
+        replace(calls, host, sample, key);
+        return true;
+    }
     if (call)
         follow_jump(call, steps, sample->time);
-    if (!(steps & PH_PROBE_RETURN) || (!call && steps & PH_PROBE_SHARED))
+    if (!(steps & PH_PROBE_RETURN) ||
+        (!call && (steps & PH_PROBE_SHARED || !ends_earlier_call(calls, host, event, sample))))
         return true;
     const ph_span *span = ph_span_end(host, calls->spans, sample, key);
     if (span)

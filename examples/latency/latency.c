@@ -151,6 +151,21 @@ static ph_status on_sample(struct latency *self, const ph_sample *sample, ph_hos
     return PH_CONTINUE;
 }
 
+static ph_status on_comm(struct latency *self, const ph_comm_record *record, ph_host *host)
+{
+    if (record->flags & PH_COMM_EXEC)
+        calls_start_thread(&self->calls, host, record->thread);
+    return PH_CONTINUE;
+}
+
+static ph_status on_fork(struct latency *self, const ph_task_record *record, ph_host *host)
+{
+    /* perf makes up such records, without a time, for the threads that it attaches to. */
+    if (record->pid == record->parent_pid && record->time)
+        calls_start_thread(&self->calls, host, record->thread);
+    return PH_CONTINUE;
+}
+
 static ph_status finish(struct latency *self, ph_host *host)
 {
     PH_EACH_UNFINISHED(host, span, self->spans)
@@ -159,11 +174,26 @@ static ph_status finish(struct latency *self, ph_host *host)
     return PH_CONTINUE;
 }
 
+static bool has_row(const struct latency *self, ph_host *host, uint64_t rows, const char *probe)
+{
+    const char *typed = probe + strcspn(probe, ":");
+    typed += strspn(typed, ": \t");
+    for (uint64_t row = 0; row < rows; row++) {
+        const char *name = ph_aggregate_cell(host, self->durations, row, "name").text;
+        const size_t length = strlen(name);
+        if (strncmp(typed, name, length) == 0 && (length == PH_PROBE_LONGEST_NAME || strchr(" \t\r\n", typed[length])))
+            return true;
+    }
+    return false;
+}
+
 static ph_status end(struct latency *self, ph_host *host)
 {
     const uint64_t rows = ph_aggregate_row_count(host, self->durations);
-    if (!rows)
-        ph_note(host, "no call was seen. A function that the compiler inlined has no calls; build it with noinline.");
+    const char *probe;
+    for (uint32_t use = 0; (probe = host->option(host, "probe", use)); use++)
+        if (!has_row(self, host, rows, probe))
+            ph_note(host, "%s has no row. It did not run, or was inlined, or its code ran from another file.", probe);
     for (uint64_t row = 0; row < rows; row++) {
         const unsigned long long jumped = ph_aggregate_cell(host, self->durations, row, "jumped").integer;
         if (jumped)
@@ -178,7 +208,7 @@ static ph_status end(struct latency *self, ph_host *host)
 PH_PLUGIN(struct latency, .name = "latency", .summary = "How long calls take: their count, percentiles and histogram",
           .description = "Example, as root: perfhost latency --probe ./app:parse -- ./app",
           .flags = PH_PLUGIN_AGGREGATES, .needs = PH_FIELD_TIME, .state_version = 2, .configure = configure,
-          .begin = begin, .sample = on_sample, .finish = finish, .end = end,
+          .begin = begin, .sample = on_sample, .comm = on_comm, .fork = on_fork, .finish = finish, .end = end,
           .options = PH_OPTIONS(
               PH_TEXT("probe", "FILE:FUNCTION", "Measure the calls of a function in a live run. It may repeat"),
               PH_FLAG("until-jump", "End a call at its tail jump, and probe no function that it jumps to",

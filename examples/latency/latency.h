@@ -29,6 +29,8 @@ struct calls {
     bool until_jump;
     ph_spans spans;
     PH_TABLE(struct probe_event) events;
+    /* By thread: a call that was under way when it was first observed returns above this stack pointer. */
+    PH_TABLE(uint64_t) observed_stack;
 };
 
 void calls_configure(struct calls *calls, ph_host *host, ph_aggregate durations);
@@ -36,6 +38,8 @@ void calls_configure(struct calls *calls, ph_host *host, ph_aggregate durations)
 bool calls_begin(struct calls *calls, ph_host *host);
 /* False for a sample of another event. */
 bool calls_take(struct calls *calls, ph_host *host, const ph_sample *sample);
+/* A new thread or program is in no call. */
+void calls_start_thread(struct calls *calls, ph_host *host, ph_thread_id thread);
 void calls_finish(struct calls *calls, ph_host *host);
 
 #endif

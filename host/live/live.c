@@ -1,12 +1,9 @@
 #include "live/live.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "input/source.h"
-
-#include <signal.h>
-#include <sys/wait.h>
-
-#include <signal.h>
-#include <sys/wait.h>
-
 #include "live/build_id_cache.h"
 #include "live/probes.h"
 #include "live/real_perf.h"
@@ -142,13 +139,14 @@ enum live_ending live_read(struct run *run, struct binary_cache *binary_cache, s
     /* Why perf failed is worth more than what the reader made of its output. */
     struct error *error = probes_place(&live.probes, binary_cache, run->instances.items, run->instances.count)
                               ?: record(&live, run, binary_cache);
-    probes_remove(&live.probes);
+    const enum exit_code removal = error_report(probes_remove(&live.probes));
     if (error) {
         error_free(run->error);
         run->error = error;
     }
     /* The plugins' results are good whatever becomes of the copy. */
     struct instance *first = run->instances.items[0];
+    first->outcome = worse_exit_code(first->outcome, removal);
     if (live.record.copy)
         first->outcome = worse_exit_code(first->outcome, error_report(output_take_error(live.record.copy)));
     output_free(live.record.copy);

@@ -62,7 +62,8 @@ static void tell_of_callees(const struct plan *plan, const word_list *callees)
     if (callees->count > MOST_NAMED_CALLEES)
         append_format(&names, " and %zu more", callees->count - MOST_NAMED_CALLEES);
     if (names)
-        note("%s may end with a jump to %s. To time the whole call, those returns get probes too, whoever the caller.",
+        note("%s may end with a jump to %s. To time the whole call, that code gets probes too, whoever calls it.\n"
+             "Pass --until-jump to latency to spare it.",
              plan->function, names);
 }
 
@@ -148,14 +149,15 @@ struct error *probes_place(struct probes *probes, struct binary_cache *binary_ca
     return uprobes_place(&probes->uprobes, probes->target.tasks);
 }
 
-void probes_remove(struct probes *probes)
+struct error *probes_remove(struct probes *probes)
 {
     const char *threatened = uprobes_threatened_file(&probes->uprobes);
-    if (threatened)
-        note("the run was ended early: %s is about to be overwritten, and the probes would corrupt its new code.\n"
-             "Replace it before the run.",
-             threatened);
+    struct error *error = threatened ? error_failed("the run was ended early: %s is about to be overwritten, and the "
+                                                    "probes would corrupt its new code.\nReplace it before the run.",
+                                                    threatened)
+                                     : NULL;
     uprobes_remove(&probes->uprobes);
     target_free(&probes->target);
     free(probes->entries.items);
+    return error;
 }

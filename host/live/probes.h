@@ -15,7 +15,7 @@ struct probes {
 /* Places the probes, and adds their events to the requests of the plugins. */
 MUST_USE struct error *probes_place(struct probes *probes, struct binary_cache *binary_cache,
                                     struct instance *const *instances, size_t count);
-/* Call it whatever the result, once perf has ended. */
-void probes_remove(struct probes *probes);
+/* Call it whatever the result, once perf has ended. The error says why the probes cut the run short. */
+MUST_USE struct error *probes_remove(struct probes *probes);
 
 #endif

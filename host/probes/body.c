@@ -62,6 +62,7 @@ static bool decode_line(struct body *body, uint64_t address, bool is_presumed, a
 {
     /* A call at the end of a body is one that does not return. */
     bool may_run_on = false;
+    uint32_t fixed = 0;
     uint32_t sums = 0;
     struct decoded decoded;
     for (; body_has(body, address) && !owner_of(body, address); address += decoded.size) {
@@ -76,7 +77,9 @@ static bool decode_line(struct body *body, uint64_t address, bool is_presumed, a
         may_run_on = decoded.is_padding ? may_run_on : goes_on(&decoded) && decoded.control != CONTROL_CALL;
         const bool runs_on = may_run_on && !is_presumed && !body_has(body, address + decoded.size);
         const bool is_switch = decoded.control == CONTROL_JUMP && decoded.read_registers & sums;
-        sums = decoded.is_addition ? sums | decoded.written_registers : sums & ~decoded.written_registers;
+        const uint32_t written = decoded.written_registers;
+        sums = decoded.is_addition && decoded.read_registers & fixed ? sums | written : sums & ~written;
+        fixed = decoded.reference && !decoded.accesses_reference ? fixed | written : fixed & ~written;
         if (!add_instruction(body, (struct body_instruction){decoded, is_presumed, runs_on, is_switch}))
             return false;
         if (!goes_on(&decoded))
@@ -178,6 +181,17 @@ bool body_decode(struct body *body, uint64_t address)
     body->owners = body->owners ?: must_allocate(body->code.size, sizeof *body->owners);
     return decode_from(body, body->start, false) && decode_from(body, address, false) &&
            (!(body->has_hidden_entries || has_indirect_jump(body)) || decode_the_rest(body)) && check_references(body);
+}
+
+bool body_has_cases(const struct body *body)
+{
+    for (size_t at = 0; at < body->instructions.count; at++) {
+        const struct body_instruction *instruction = &body->instructions.items[at];
+        if (instruction->is_presumed && !instruction->decoded.is_padding &&
+            instruction->decoded.control != CONTROL_TRAP)
+            return true;
+    }
+    return false;
 }
 
 void body_free(struct body *body)

@@ -15,7 +15,7 @@ struct body_instruction {
     bool is_presumed;
     /* It is the last of the body, and the code runs on into what follows. */
     bool runs_on;
-    /* An indirect jump whose target is a sum, which no address of a function is. */
+    /* An indirect jump to the sum of a fixed address and a distance, which is how compilers make a switch. */
     bool is_switch;
 };
 
@@ -45,6 +45,8 @@ static inline bool body_has(const struct body *body, uint64_t address)
 bool body_decode(struct body *body, uint64_t address);
 /* The instruction that starts at an address, or NULL. Valid until the next body_decode. */
 const struct body_instruction *body_instruction_at(const struct body *body, uint64_t address);
+/* Whether it has code that only an indirect jump, or the unwinder, can reach. */
+bool body_has_cases(const struct body *body);
 void body_free(struct body *body);
 
 #endif

@@ -44,6 +44,20 @@ static bool allows_shadow_stack(const struct elf_file *elf)
     return property && property[sizeof header] & GNU_PROPERTY_X86_FEATURE_1_SHSTK;
 }
 
+/* The kernel runs a probed instruction as the file has it, and so without what the loader has changed in it. */
+static struct error *refuse_text_relocations(const struct code_file *file)
+{
+    const struct section section = elf_file_section_of_type(file->elf, SHT_DYNAMIC);
+    Elf_Data *entries = section.index ? elf_file_data(file->elf, &section) : NULL;
+    GElf_Dyn entry;
+    for (int at = 0; entries && gelf_getdyn(entries, at, &entry); at++)
+        if (entry.d_tag == DT_TEXTREL || (entry.d_tag == DT_FLAGS && entry.d_un.d_val & DF_TEXTREL))
+            return error_failed("cannot probe %s: the loader changes its code, which a probe would undo.\n"
+                                "Build it with -fPIC, so that it has no text relocations.",
+                                file->name);
+    return NULL;
+}
+
 static struct error *choose_decoder(struct code_file *file)
 {
     const GElf_Ehdr *header = &file->elf->header;
@@ -70,7 +84,7 @@ struct error *code_file_open(const struct location *location, struct binary_cach
     *file = (struct code_file){must_copy(location->name), descriptor};
     fstat(descriptor, &file->status);
     struct search search = {.binary_cache = binary_cache, .account = account};
-    struct error *error = find_binary(file, location, &search) ?: choose_decoder(file);
+    struct error *error = find_binary(file, location, &search) ?: refuse_text_relocations(file) ?: choose_decoder(file);
     if (error)
         code_file_close(file);
     else
@@ -200,7 +214,8 @@ bool code_file_is_folded_at(const struct code_file *file, uint64_t address)
 char *code_file_name_at(const struct code_file *file, uint64_t address)
 {
     struct symbol_match symbol;
-    return find_symbol(file, address, &symbol) ? must_copy(symbol.name) : must_format("0x%" PRIx64, address);
+    return find_symbol(file, address, &symbol) ? must_copy(symbol.name)
+                                               : must_format("a nameless function at 0x%" PRIx64, address);
 }
 
 char *code_file_import_at(const struct code_file *file, uint64_t address)

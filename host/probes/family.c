@@ -3,6 +3,7 @@
 #include "binary/aliases.h"
 #include "binary/binary_private.h"
 #include "binary/plt.h"
+#include "util/nearest.h"
 #include "util/strings.h"
 
 static void add_member(family *members, uint64_t address, enum member_kind kind)
@@ -34,7 +35,7 @@ struct error *family_of_resolver(const struct code_file *file, uint64_t resolver
         struct body choice;
         is_in_vdso |= names_vdso(file, address);
         if (address != body.start && code_file_find_body(file, address, &choice) && choice.start == address) {
-            add_member(members, address, MEMBER_WHOLE);
+            add_member(members, address, MEMBER_CHOICE);
             found++;
         }
     }
@@ -70,7 +71,7 @@ struct gathering {
     /* The linkage names of what has been found, after which its copies are named. */
     struct strings stems;
     bool is_current;
-    const char *similar;
+    string_list other_names;
 };
 
 static void add_function(struct gathering *gathering, const struct symbol_match *function, enum member_kind kind)
@@ -126,9 +127,8 @@ static void try_function(struct gathering *gathering, const struct symbol_match 
         add_function(gathering, function, kind_of(gathering, function));
         for (const struct symbol *alias = function->aliases; alias; alias = NEXT_ALIAS(alias))
             strings_intern(&gathering->stems, alias->linkage_name);
-    } else if (strcasestr(function->name, gathering->name) &&
-               (!gathering->similar || strlen(function->name) < strlen(gathering->similar))) {
-        gathering->similar = function->name;
+    } else {
+        *ARRAY_PUSH(&gathering->other_names) = function->name;
     }
 }
 
@@ -151,6 +151,19 @@ static bool has_entry(const family *members)
     return false;
 }
 
+static struct error *explain_absence(const struct gathering *gathering)
+{
+    if (gathering->members->count)
+        return error_failed("it is a part of a function, and is never called.\nName the function without .cold.");
+    const char *nearest = nearest_name(gathering->name, &gathering->other_names);
+    return error_failed("there is no function of that name. The nearest is: %s\n"
+                        "Name one function, in the file that defines it. %s",
+                        nearest ?: "none",
+                        binary_is_stripped(gathering->file->binary)
+                            ? "This file is stripped: install its debug symbols."
+                            : "One that is always inlined cannot be probed.");
+}
+
 struct error *family_of_name(const struct code_file *file, const char *name, family *members)
 {
     struct gathering gathering = {file, name, members};
@@ -158,16 +171,10 @@ struct error *family_of_name(const struct code_file *file, const char *name, fam
     each_function(&gathering, try_function);
     if (!file->is_go)
         each_function(&gathering, try_copy);
+    struct error *error = gathering.error ?: has_entry(members) ? NULL : explain_absence(&gathering);
     strings_free(&gathering.stems);
-    if (gathering.error || has_entry(members))
-        return gathering.error;
-    if (members->count)
-        return error_failed("it is a part of a function, and is never called.\nName the function without .cold.");
-    return error_failed("there is no function of that name.\n%s%s",
-                        gathering.similar
-                            ? "The nearest is: "
-                            : "Name it as perfhost report does. It must be neither stripped nor always inlined.",
-                        gathering.similar ?: "");
+    free(gathering.other_names.items);
+    return error;
 }
 
 static void try_export(struct gathering *gathering, const struct symbol_match *function)

@@ -7,6 +7,8 @@
 
 enum member_kind {
     MEMBER_WHOLE,
+    /* What an indirect function may choose. */
+    MEMBER_CHOICE,
     /* The rest of a function whose beginning callers may have inlined. */
     MEMBER_PART,
     /* Code that seldom runs, and is never called. */

@@ -37,6 +37,8 @@ struct survey {
     struct target *target;
     ARRAY(struct visit *) visits;
     ARRAY(struct entry) entries;
+    /* The choices of indirect functions are written by hand, and jump into each other: mempcpy ends in memcpy. */
+    bool shares_code;
 };
 
 static struct error *refuse(const char *reason, uint64_t address)
@@ -75,13 +77,14 @@ static struct error *mark(struct survey *survey, const struct visit *visit, uint
     if (!bearer)
         return visit->role == ROLE_TAIL_CALLEE ? NULL : refuse_instruction(address);
     struct site *site = site_at(survey->sites, visit->file, bearer->address);
-    const uint32_t owner = visit->role == ROLE_OWN      ? 0
-                           : visit->role == ROLE_SHARED ? PH_PROBE_SHARED
-                                                        : PH_PROBE_SHARED | PH_PROBE_IN_CALLEE;
+    const uint32_t owner = visit->role == ROLE_TAIL_CALLEE                     ? PH_PROBE_SHARED | PH_PROBE_IN_CALLEE
+                           : visit->role == ROLE_SHARED || survey->shares_code ? PH_PROBE_SHARED
+                                                                               : 0;
     /* Of several roles, the nearest to the function counts. */
     const uint32_t kept = site->steps ? site->steps & owner : owner;
     site->steps = (site->steps & ~(PH_PROBE_SHARED | PH_PROBE_IN_CALLEE)) | steps | kept;
-    site->is_exit |= !owner && (steps & PH_PROBE_RETURN || (steps & PH_PROBE_JUMP && bearer->control == CONTROL_JUMP));
+    site->is_exit |= visit->role == ROLE_OWN &&
+                     (steps & PH_PROBE_RETURN || (steps & PH_PROBE_JUMP && bearer->control == CONTROL_JUMP));
     return NULL;
 }
 
@@ -143,8 +146,14 @@ static bool succeeds(struct error *error)
 static bool follow_family(struct survey *survey, const struct code_file *file, family *callees)
 {
     bool is_followed = callees->count;
-    for (size_t at = 0; at < callees->count; at++)
-        is_followed &= succeeds(reach(survey, file, callees->items[at].address, ROLE_TAIL_CALLEE));
+    for (size_t at = 0; at < callees->count; at++) {
+        const uint64_t address = callees->items[at].address;
+        const bool is_reached = succeeds(reach(survey, file, address, ROLE_TAIL_CALLEE));
+        const struct visit *callee = is_reached ? find_visit(survey, file, address, ROLE_TAIL_CALLEE) : NULL;
+        if (callee && callee->role == ROLE_TAIL_CALLEE && callee->body.start == address)
+            error_free(mark(survey, callee, address, PH_PROBE_ARRIVAL));
+        is_followed &= is_reached;
+    }
     free(callees->items);
     return is_followed;
 }
@@ -168,27 +177,27 @@ static void name_callee(struct survey *survey, const struct visit *visit, const 
         words_add(&survey->sites->tail_callees, "%s", name);
 }
 
-/* Whether the return that ends a tail call is sure to be seen. What the loader will bind never is. */
-static bool follow(struct survey *survey, const struct visit *visit, const struct decoded *jump, uint64_t target)
+/* Returns the bits FOLLOWED and UNFOLLOWED. What the loader will bind is never sure. */
+static uint32_t follow(struct survey *survey, const struct visit *visit, const struct decoded *jump, uint64_t target)
 {
     const bool is_slot = !target && jump->accesses_reference && !jump->address_registers;
     const struct got_slot slot = is_slot ? got_slot_at(visit->file->elf, jump->reference) : (struct got_slot){0};
     AUTO_FREE char *import = slot.symbol ? must_copy(slot.symbol) : code_file_import_at(visit->file, target);
     target = target ?: slot.address;
     if (!survey->target || !(import || target) || survey->sites->list.count > MOST_SITES / 2)
-        return false;
+        return PH_PROBE_UNFOLLOWED;
     AUTO_FREE char *name = import ? demangle(import) ?: must_copy(import) : code_file_name_at(visit->file, target);
     name_callee(survey, visit, name);
     if (import) {
         follow_import(survey, visit->file, import);
-        return false;
+        return PH_PROBE_FOLLOWED | PH_PROBE_UNFOLLOWED;
     }
     family callees = {0};
     if (slot.is_resolver)
         error_free(family_of_resolver(visit->file, target, &callees));
     else
         *ARRAY_PUSH(&callees) = (struct member){target};
-    return follow_family(survey, visit->file, &callees);
+    return follow_family(survey, visit->file, &callees) ? PH_PROBE_FOLLOWED : PH_PROBE_UNFOLLOWED;
 }
 
 static bool is_entry(const struct survey *survey, const struct visit *visit, uint64_t address)
@@ -211,6 +220,9 @@ static struct error *add_jump(struct survey *survey, const struct visit *visit, 
 {
     if (is_entry(survey, visit, target))
         return mark_jump(survey, visit, jump, PH_PROBE_REPEAT);
+    const struct decoded *first = bearer_for(visit, visit->body.start);
+    if (visit->role == ROLE_TAIL_CALLEE && first && target >= visit->body.start && target <= first->address)
+        return mark_jump(survey, visit, jump, PH_PROBE_FOLLOWED);
     const struct visit *known = target ? find_visit(survey, visit->file, target, ROLE_OWN) : NULL;
     if (body_has(&visit->body, target) || known)
         return known ? reach(survey, visit->file, target, ROLE_OWN) : NULL;
@@ -225,16 +237,16 @@ static struct error *add_jump(struct survey *survey, const struct visit *visit, 
     }
     if (frame == FRAME_IN_USE)
         return NULL;
-    const uint32_t unfollowed = follow(survey, visit, jump, target) ? 0 : PH_PROBE_UNFOLLOWED;
-    const uint32_t steps = (visit->role == ROLE_TAIL_CALLEE ? 0 : PH_PROBE_JUMP) | unfollowed;
-    return steps ? mark_jump(survey, visit, jump, steps) : NULL;
+    const uint32_t leaves = visit->role == ROLE_TAIL_CALLEE ? 0 : PH_PROBE_JUMP;
+    return mark_jump(survey, visit, jump, leaves | follow(survey, visit, jump, target));
 }
 
 /* An indirect jump that stays in the function. Only a switch has the prefix notrack, and Go has no tail calls. */
 static bool is_switch(const struct visit *visit, const struct body_instruction *jump)
 {
     enum { X86_NOTRACK = 0x3e };
-    return jump->is_switch || (visit->file->is_go && jump->decoded.address_registers) ||
+    return (jump->is_switch && body_has_cases(&visit->body)) ||
+           (visit->file->is_go && jump->decoded.address_registers) ||
            (visit->file->architecture->machine == EM_X86_64 &&
             visit->body.code.data[jump->decoded.address - visit->body.start] == X86_NOTRACK);
 }
@@ -295,8 +307,10 @@ static struct error *add_entry(struct survey *survey, uint64_t address)
 static struct error *survey_family(struct survey *survey, const family *members)
 {
     const struct member *const end = members->items + members->count;
+    for (const struct member *member = members->items; member < end; member++)
+        survey->shares_code |= member->kind == MEMBER_CHOICE;
     for (const struct member *member = members->items; member < end; member++) {
-        if (member->kind == MEMBER_WHOLE)
+        if (member->kind == MEMBER_WHOLE || member->kind == MEMBER_CHOICE)
             TRY(add_entry(survey, member->address));
         else if (member->kind == MEMBER_COLD)
             TRY(reach(survey, survey->file, member->address, ROLE_OWN));

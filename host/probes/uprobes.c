@@ -211,6 +211,10 @@ static struct error *lease(struct uprobes *uprobes, const struct code_file *file
     else if (errno == EAGAIN)
         return error_failed("cannot probe %s: a program has it open for writing.\nWait until it is written.",
                             file->name);
+    struct stat status;
+    if (fstat(file->descriptor, &status) != 0 || status.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
+        status.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec)
+        return error_failed("cannot probe %s: it changed while it was decoded.\nRun again.", file->name);
     return NULL;
 }
 

@@ -47,19 +47,22 @@ typedef struct ph_output {
 /* What the probed instruction is: the bits below, which apply in their order. */
 #define PH_PROBE_STEPS_FIELD "perfhost_steps"
 #define PH_PROBE_ENTRY 0x1U
-/* The conditional jump before it, a REPEAT or a JUMP, was not taken. */
-#define PH_PROBE_NOT_TAKEN 0x2U
+/* A function that it may jump to starts here. Unless a FOLLOWED jump led here, that is another call. */
+#define PH_PROBE_ARRIVAL 0x2U
+/* The conditional jump before it was not taken. */
+#define PH_PROBE_NOT_TAKEN 0x4U
 /* It jumps to an entry, which then begins no new call. */
-#define PH_PROBE_REPEAT 0x4U
-/* It jumps to another function, whose return ends the call. */
-#define PH_PROBE_JUMP 0x8U
-/* It jumps to code whose returns may have no probes. */
-#define PH_PROBE_UNFOLLOWED 0x10U
-#define PH_PROBE_RETURN 0x20U
+#define PH_PROBE_REPEAT 0x8U
+/* It jumps out of the function, to another whose return ends the call. */
+#define PH_PROBE_JUMP 0x10U
+/* Where it jumps, the returns have probes; or they have none. A jump that the loader binds may have both bits. */
+#define PH_PROBE_FOLLOWED 0x20U
+#define PH_PROBE_UNFOLLOWED 0x40U
+#define PH_PROBE_RETURN 0x80U
 /* Calls of other functions run it too. */
-#define PH_PROBE_SHARED 0x40U
-/* It belongs to a call only after a JUMP. */
-#define PH_PROBE_IN_CALLEE 0x80U
+#define PH_PROBE_SHARED 0x100U
+/* It belongs to a call only after a FOLLOWED jump. */
+#define PH_PROBE_IN_CALLEE 0x200U
 
 /* A note that names something missing from the result. With --strict it fails the run. */
 #define PH_NOTE_INCOMPLETE 0x1U

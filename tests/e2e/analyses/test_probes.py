@@ -34,9 +34,13 @@ def build(text, *flags, output="app", language="c"):
     run("gcc" if language == "c" else "g++", "-O2", f"source.{language}", "-o", output, *flags)
 
 
+def function_text(name, body):
+    head = f".text; .globl {name}; .type {name}, @function; {name}: .cfi_startproc"
+    return f'asm("{head}; {body}; .cfi_endproc; .size {name}, . - {name}");'
+
+
 def assembly(body, main="for (int i = 0; i < 10; i++) sink += probed(i);"):
-    lines = f".text; .globl probed; .type probed, @function; probed: .cfi_startproc; {body}; .cfi_endproc"
-    text = f"""asm("{lines}; .size probed, . - probed");
+    text = f"""{function_text("probed", body)}
         long probed(long);
         int main(void) {{ {main} printf("%ld", sink); }}"""
     build(text, "-fcf-protection=none")
@@ -237,6 +241,53 @@ def test_a_callee_does_not_end_a_call_that_was_left():
     assert counted(probe("probed")) == (2, 1, 1, 0)
 
 
+@pytest.mark.parametrize("first, left", [("1", (2, 1, 0, 1)), ("2", (2, 1, 1, 0))], ids=["pointer", "longjmp"])
+def test_a_later_call_of_the_callee_does_not_end_a_call_that_had_jumped(first, left):
+    build(f"""#include <setjmp.h>
+        jmp_buf top;
+        OPAQUE void callee(int how) {{ if (how == 2) longjmp(top, 1); sink++; }}
+        OPAQUE void elsewhere(int how) {{ sink++; }}
+        void (*volatile hook)(int) = elsewhere;
+        OPAQUE void probed(int how) {{ if (how == 1) hook(how); else callee(how); }}
+        OPAQUE void neighbour(int how) {{ sink++; callee(0); }}
+        void (*volatile turns[])(int) = {{probed, neighbour, probed}};
+        int main(void) {{ for (volatile int at = 0; at < 3; at++) if (!setjmp(top)) turns[at](at ? 0 : {first}); }}""")
+    assert counted(probe("probed")) == left
+
+
+def test_a_jump_to_a_computed_address_is_no_switch():
+    build("""OPAQUE void callee(void) { sink++; }
+        OPAQUE void probed(long distance) { ((void (*)(void))((char *)callee + distance))(); }
+        int main(void) { for (int i = 0; i < 5; i++) probed(0); }""")
+    assert counted(probe("probed")) == (5, 5, 0, 5)
+
+
+@x86_only
+def test_a_callee_may_loop_at_its_start_and_code_that_jumps_in_makes_no_call():
+    functions = {
+        "probed": "inc %esi; middle: test %edi, %edi; jnz 1f; ret; 1: jmp looping",
+        "looping": "dec %edi; jnz looping; ret",
+        "intruder": "xor %edi, %edi; jmp middle",
+    }
+    text = "".join(function_text(name, body) for name, body in functions.items())
+    build(f"""{text}
+        void probed(int), intruder(void);
+        int main(void) {{ for (int i = 0; i < 5; i++) intruder(), probed(i); }}""")
+    assert counted(probe("probed")) == (5, 0, 0, 0)
+
+
+@x86_only
+def test_a_file_whose_code_the_loader_changes_is_refused():
+    build("long get(void) { return sink; }", "-shared", "-fno-pic", "-mcmodel=large", "-Wl,-z,notext")
+    assert "text relocations" in refusal("latency", "--probe=./app:get", "--", "true")
+
+
+def test_a_function_without_calls_is_named():
+    build("OPAQUE void idle(void) { sink++; }\nint main(void) {}")
+    rows, said = latency("--probe=./app:idle", "--probe=./app: main ", "--", "./app")
+    assert list(rows) == ["main"] and "./app:idle has no row" in said and "main" not in said
+
+
 @pytest.mark.parametrize("flags", [[], ["-no-pie", "-fno-pic"], ["-fcf-protection"], ["-s", "-rdynamic"]], ids=str)
 def test_the_cases_of_a_switch_and_the_cold_part_return(flags):
     if flags == ["-fcf-protection"] and platform.machine() != "x86_64":
@@ -295,13 +346,15 @@ def test_the_string_functions_of_the_c_library_are_counted_and_unharmed(function
         """char from[9000], to[9000];
         int main(int count, char **words) {
             for (int size = 0; size < (count > 1 ? 0 : 9000); size += 9)
-                memset(from, 'a' + size % 26, size), memcpy(to, from, size), sink += strlen(to) + to[size / 2];
+                memset(from, 'a' + size % 26, size), memcpy(to, from, size), sink += strlen(to) + to[size / 2],
+                mempcpy(to, from, 1);
             printf("%ld", sink);
         }""",
         "-fno-builtin",
+        "-D_GNU_SOURCE",
     )
     row = probe(function, "--comms=app", file="c")
-    assert 1000 <= row["count"] - row["unpaired"] < 1020
+    assert 1000 <= row["count"] < 1020 and not row["unpaired"]
 
 
 @x86_only
@@ -403,4 +456,4 @@ def test_a_file_is_overwritten_only_once_its_probes_are_gone():
             time.sleep(0.01)
         Path("app").write_bytes(b"")
         assert f"perfhost_{live.pid}/" not in Path("/sys/kernel/tracing/uprobe_events").read_text()
-        assert "about to be overwritten" in live.stderr.read()
+        assert "about to be overwritten" in live.stderr.read() and live.wait() == 1

@@ -26,13 +26,15 @@ pub const PH_PROBE_GOROUTINE_FIELD: &str = "perfhost_goroutine";
 pub const PH_PROBE_STACK_TOP_FIELD: &str = "perfhost_stack_top";
 pub const PH_PROBE_STEPS_FIELD: &str = "perfhost_steps";
 pub const PH_PROBE_ENTRY: u32 = 0x1;
-pub const PH_PROBE_NOT_TAKEN: u32 = 0x2;
-pub const PH_PROBE_REPEAT: u32 = 0x4;
-pub const PH_PROBE_JUMP: u32 = 0x8;
-pub const PH_PROBE_UNFOLLOWED: u32 = 0x10;
-pub const PH_PROBE_RETURN: u32 = 0x20;
-pub const PH_PROBE_SHARED: u32 = 0x40;
-pub const PH_PROBE_IN_CALLEE: u32 = 0x80;
+pub const PH_PROBE_ARRIVAL: u32 = 0x2;
+pub const PH_PROBE_NOT_TAKEN: u32 = 0x4;
+pub const PH_PROBE_REPEAT: u32 = 0x8;
+pub const PH_PROBE_JUMP: u32 = 0x10;
+pub const PH_PROBE_FOLLOWED: u32 = 0x20;
+pub const PH_PROBE_UNFOLLOWED: u32 = 0x40;
+pub const PH_PROBE_RETURN: u32 = 0x80;
+pub const PH_PROBE_SHARED: u32 = 0x100;
+pub const PH_PROBE_IN_CALLEE: u32 = 0x200;
 pub const PH_NOTE_INCOMPLETE: u32 = 0x1;
 
 #[repr(C)]

@@ -65,7 +65,7 @@ static void load_symbols(struct binary *binary)
         load_table(binary, exports, SHT_DYNSYM);
         table_expect_folding(names->symbols, folder_of(code, full));
     }
-    if (!full && binary->go.function_count && !go_table_load(&binary->go, code, names->symbols))
+    if (!full && code && binary->go.function_count && !go_table_load(&binary->go, code, names->symbols))
         fail(names, must_format("the .gopclntab of %s is damaged. " DAMAGE_CURE, code->path));
     if (!atomic_load(&binary_cache->abandoned))
         table_finish(names->symbols);

@@ -140,16 +140,20 @@ static void add_stack(struct report *self, ph_host *host, const ph_profile_stack
 static ph_status check_focus(const struct report *self, ph_host *host, ph_profile profile)
 {
     const char *similar = NULL;
+    bool may_be_unlisted = false;
     for (size_t at = 0; at < self->is_focus.count; at++) {
         if (self->is_focus.rows[at])
             return PH_CONTINUE;
-        const char *name = ph_profile_frame_at(host, profile, at).function;
+        const ph_profile_frame frame = ph_profile_frame_at(host, profile, at);
+        const char *name = frame.function;
+        may_be_unlisted |= has_unlisted_names(&frame);
         if (strcasestr(name, self->focus) && (!similar || strlen(name) < strlen(similar)))
             similar = name;
     }
-    return ph_fail(host, "no sample has a function called '%s'.\n%s%s", self->focus,
-                   similar ? "The nearest is: " : "See those that there are with: perfhost report --top 0",
-                   similar ? similar : "");
+    return ph_fail(
+        host, "no sample has a function called '%s'.\n%s%s%s", self->focus,
+        similar ? "The nearest is: " : "See those that there are with: perfhost report --top 0", similar ? similar : "",
+        may_be_unlisted ? "\nIf it is folded with many others, name their list, which --symbols NAME shows." : "");
 }
 
 static ph_status end(struct report *self, ph_host *host)

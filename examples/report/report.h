@@ -4,11 +4,11 @@
 
 #include <perfhost/plugin.h>
 
-/* Whether a frame is of the function that the user named. */
-static inline bool is_called(const ph_profile_frame *frame, const char *name)
-{
-    return strcmp(frame->function, name) == 0 || strcmp(frame->label, name) == 0;
-}
+/* Whether a frame is of the function that the user named, or of folded functions that list it. */
+bool is_called(const ph_profile_frame *frame, const char *name);
+bool is_folded(const ph_profile_frame *frame);
+/* Whether its list of folded functions ends with the number of the rest. */
+bool has_unlisted_names(const ph_profile_frame *frame);
 
 /* Fills a computed column with the percentage that another has of the whole profile. */
 static inline void set_shares(ph_host *host, ph_aggregate rows, ph_profile profile, const char *share,
@@ -22,7 +22,7 @@ static inline void set_shares(ph_host *host, ph_aggregate rows, ph_profile profi
 }
 
 /* The columns of --source. Under a heading, no column names the file. */
-ph_aggregate make_source_rows(ph_host *host, uint32_t unit, bool has_heading);
+ph_aggregate make_source_rows(ph_host *host, uint32_t unit, bool hides_file);
 /* Makes the rows of --source. */
 ph_status report_source(ph_host *host, ph_profile profile, const char *function);
 

@@ -33,6 +33,9 @@ struct listing {
     ph_dictionary uses;
     ph_dictionary ids;
     PH_TABLE(struct line) lines;
+    /* The name of a frame that lists the function among folded ones, or NULL. */
+    const char *folded;
+    bool for_people;
     ph_aggregate rows;
 };
 
@@ -54,6 +57,8 @@ static void add_stack(struct listing *listing, ph_host *host, ph_profile profile
         const ph_profile_frame *frame = &frames[stack.frames[depth]];
         const bool matches = is_called(frame, function);
         if (matches) {
+            if (is_folded(frame))
+                listing->folded = frame->function;
             struct line *line = line_at(listing, host, frame->file, frame->line);
             line->self = ph_saturating_add(line->self, is_own ? stack.weight : 0);
             line->total = ph_saturating_add(line->total, line->stack == index + 1 ? 0 : stack.weight);
@@ -97,7 +102,8 @@ static const char *locate(ph_host *host, ph_text *text, const char *path)
     const char *folder = ph_option_text(host, "source-dir");
     for (const char *tail = path; folder && tail; tail = strchr(tail + 1, '/')) {
         text->length = 0;
-        ph_text_printf(host, text, "%s/%s", folder, tail);
+        ph_text_printf(host, text, "%s%s%s", folder, *folder && folder[strlen(folder) - 1] == '/' ? "" : "/",
+                       tail + (*tail == '/'));
         if (access(ph_text_string(host, text), F_OK) == 0)
             return text->bytes;
     }
@@ -143,15 +149,19 @@ static bool has_line(ph_host *host, FILE *file, const char *path, uint32_t numbe
     return count == number;
 }
 
-static void add_row(const struct listing *listing, ph_host *host, struct line line, const char *text)
+static void add_row(const struct listing *listing, ph_host *host, const char *path, struct line line, const char *text)
 {
     ph_text shown = {0};
     for (; text && *text && *text != '\n' && *text != '\r' && shown.length < LONGEST_LINE; text++)
         ph_text_write(host, &shown, *text == '\t' ? "    " : text, *text == '\t' ? 4 : 1);
     PH_ADD(host, listing->rows, line.total ? line.self : PH_NO_VALUE, line.total ? line.total : PH_NO_VALUE,
-           ph_text_key(host, ph_dictionary_name(&listing->files, line.file)), line.number,
-           ph_text_key(host, text ? ph_text_string(host, &shown) : NULL));
+           ph_text_key(host, path), line.number, ph_text_key(host, text ? ph_text_string(host, &shown) : NULL));
     ph_text_free(host, &shown);
+}
+
+static bool has_heading(const struct listing *listing)
+{
+    return listing->for_people && listing->files.count == 1;
 }
 
 /* `lines` are those of one file, in order. */
@@ -159,7 +169,12 @@ static void list_file(const struct listing *listing, ph_host *host, const struct
 {
     ph_text path = {0};
     const char *name = ph_dictionary_name(&listing->files, lines->file);
-    const char *found = locate(host, &path, name);
+    const char *found = *name ? locate(host, &path, name) : name;
+    const char *shown = listing->for_people ? found : name;
+    if (has_heading(listing)) {
+        ph_print_escaped(host, PH_AS_LINE, shown);
+        ph_print(host, ":\n");
+    }
     FILE *file = *name ? open_source(host, found) : NULL;
     const bool has_text = file && is_as_compiled(listing, host, lines->file, found) &&
                           has_line(host, file, found, lines[count - 1].number);
@@ -167,27 +182,27 @@ static void list_file(const struct listing *listing, ph_host *host, const struct
     size_t capacity = 0;
     size_t next = 0;
     if (lines->number == 0)
-        add_row(listing, host, lines[next++], NULL);
+        add_row(listing, host, shown, lines[next++], NULL);
     for (uint32_t number = 1; has_text && getline(&text, &capacity, file) >= 0; number++) {
         const uint64_t since = next ? number - lines[next - 1].number : UINT32_MAX;
         const uint64_t until = next < count ? lines[next].number - number : UINT32_MAX;
         if (until == 0)
-            add_row(listing, host, lines[next++], text);
+            add_row(listing, host, shown, lines[next++], text);
         else if (since <= CONTEXT_LINES || (next && until <= CONTEXT_LINES) || since + until <= LONGEST_GAP)
-            add_row(listing, host, (struct line){lines->file, number}, text);
+            add_row(listing, host, shown, (struct line){lines->file, number}, text);
     }
     while (next < count)
-        add_row(listing, host, lines[next++], NULL);
+        add_row(listing, host, shown, lines[next++], NULL);
     free(text);
     if (file)
         fclose(file);
 }
 
-ph_aggregate make_source_rows(ph_host *host, uint32_t unit, bool has_heading)
+ph_aggregate make_source_rows(ph_host *host, uint32_t unit, bool hides_file)
 {
     return PH_AGGREGATE(host, "lines", PH_COMPUTED("self_share", .unit = PH_UNIT_PERCENT),
                         PH_COMPUTED("total_share", .unit = PH_UNIT_PERCENT), PH_SUM("self", .unit = unit),
-                        PH_SUM("total", .unit = unit), PH_BY_TEXT("file", .flags = has_heading ? PH_COLUMN_HIDDEN : 0),
+                        PH_SUM("total", .unit = unit), PH_BY_TEXT("file", .flags = hides_file ? PH_COLUMN_HIDDEN : 0),
                         PH_BY_UNSIGNED("line"), PH_BY_TEXT("source"));
 }
 
@@ -199,17 +214,19 @@ ph_status report_source(ph_host *host, ph_profile profile, const char *function)
         frames[at] = ph_profile_frame_at(host, profile, at);
     for (uint64_t at = 0; at < profile.summary->stack_count; at++)
         add_stack(&listing, host, profile, at, frames, function);
-    if (!listing.lines.count || (listing.lines.count == 1 && listing.lines.rows->number == 0))
+    const bool has_lines = listing.lines.count > 1 || (listing.lines.count && listing.lines.rows->number);
+    if (!has_lines && listing.folded)
+        return ph_fail(host,
+                       "%s has no source lines: identical functions share its code, as %s.\n"
+                       "Use --callers or --callees, or rebuild their library or program with -g and without folding: "
+                       "gcc's -fno-ipa-icf, the linker's --icf=none, rustc's -Zmerge-functions=disabled.",
+                       function, listing.folded);
+    if (!has_lines)
         return ph_fail(host, "%s has no source lines.\nBuild it with -g, or install its debug symbols.", function);
 
-    const bool for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
-    const bool has_heading = for_people && listing.files.count == 1;
-    listing.rows = make_source_rows(host, profile.summary->unit, has_heading);
+    listing.for_people = !ph_option_is(host, "format", "csv") && !ph_option_is(host, "format", "json");
+    listing.rows = make_source_rows(host, profile.summary->unit, has_heading(&listing));
     ph_aggregate_set_sort(host, listing.rows, "file,line");
-    if (has_heading) {
-        ph_print_escaped(host, PH_AS_LINE, ph_dictionary_name(&listing.files, 0));
-        ph_print(host, ":\n");
-    }
     struct line *lines = listing.lines.rows;
     qsort(lines, listing.lines.count, sizeof *lines, compare_lines);
     for (size_t start = 0, end = 0; start < listing.lines.count; start = end) {

@@ -155,8 +155,9 @@ static char *template_of(const struct candidate *function)
     char *to = name;
     size_t depth = 0;
     for (const char *at = name; *at; at++) {
-        /* In Rust, "<File as Read>::read" is no template. */
-        depth += *at == '<' && (depth > 0 || (at > name && isalnum((unsigned char)at[-1])));
+        /* In Rust, "<File as Read>::read" is no template, but "max::<u8>" is. */
+        const bool is_generic = at > name && at[-1] == ':' && !starts_with(at, "<impl ");
+        depth += *at == '<' && (depth > 0 || is_generic || (at > name && isalnum((unsigned char)at[-1])));
         if (depth == 0)
             *to++ = *at;
         depth -= depth > 0 && *at == '>';

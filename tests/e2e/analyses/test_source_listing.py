@@ -103,3 +103,12 @@ def test_the_source_that_is_shown_is_not_replaced():
     ):
         assert "is an input" in refusal(*words)
     assert Path("app.c").read_text() == SOURCE
+
+
+def test_the_heading_names_the_file_that_was_read():
+    build_and_record("gcc")
+    os.mkdir("clone")
+    shutil.copy2("app.c", "clone")
+    for folder in ("clone", "clone/"):
+        assert perfhost("report", "--source", "main", "--source-dir", folder).startswith("clone/app.c:\n")
+    assert perfhost("report", "--source", "main").startswith(f"{Path('app.c').resolve()}:\n")

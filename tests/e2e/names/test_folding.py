@@ -1,11 +1,13 @@
 """Identical functions that a linker or a compiler folded into one, and aliases, which look much the same."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
+from perfdata import CALLCHAIN, USER, USUAL, Event
 from programs import BASE, PID, functions, local_recording, map_program, stacks
-from support import folded, need, perfhost, run
+from support import folded, need, perfhost, refusal, run
 
 TWINS = """volatile long sink;
 static inline __attribute__((always_inline)) void in_hot(long count) { while (count--) sink += count; }
@@ -77,11 +79,60 @@ def test_a_filter_takes_each_name_and_the_list():
         assert not perfhost("collapse", option, "in_never_runs", status=None)
 
 
+def callers(name):
+    return {row["function"] for row in json.loads(perfhost("report", "--callers", name, "--format", "json"))}
+
+
+def sample_calls(*pairs):
+    """Each is of a function and its caller, by their linkage names."""
+    recording = local_recording(Event(fields=USUAL | CALLCHAIN))
+    map_program(recording, "app")
+    placed = functions("app")
+    for callee, caller in pairs:
+        ip = BASE + placed[callee][0]
+        recording.sample(PID, ip=ip, callchain=[USER, ip, BASE + placed[caller][0] + 1])
+    recording.write()
+
+
+def test_a_report_takes_each_name_and_the_list():
+    build(TWINS.replace("FIRST", "").replace("SECOND", ""), *icf())
+    sample_calls(("hot", "main"), ("main", "hot"))
+    for name in ("hot", "never_runs", "hot|never_runs"):
+        assert callers(name) == {"main"}
+        assert "main" in perfhost("report", "--callees", name)
+        assert "--icf=none" in refusal("report", "--source", name)
+    assert "no sample" in refusal("report", "--callers", "never")
+    build(TWINS.replace("FIRST", "").replace("SECOND", ""), *icf(), "-Wl,--icf=none")
+    sample("^hot")
+    assert "in_hot(count)" in perfhost("report", "--source", "hot")
+
+
+def test_the_bars_of_an_operator_part_no_names():
+    source = """volatile long sink;
+    struct A { void operator|(int), operator||(int), operator|=(int); };
+    struct B { void operator|(int), operator||(int); };
+    void A::operator|(int) { sink = 1; }
+    void B::operator||(int) { sink = 1; }
+    void A::operator||(int) { sink = 2; }
+    void B::operator|(int) { sink = 2; }
+    void A::operator|=(int) { sink = 3; }
+    extern "C" { void one() { sink = 4; } void two() { sink = 5; } int main() {} }
+    """
+    build(source, *icf(compiler="g++"), suffix=".cc")
+    sample_calls(("_ZN1AorEi", "one"), ("_ZN1AooEi", "two"), ("_ZN1AoREi", "main"))
+    expected = {"A::operator|": "one", "B::operator||": "one", "A::operator||": "two", "B::operator|": "two"}
+    for name, caller in {**expected, "A::operator|=": "main"}.items():
+        assert callers(name) == {caller}
+    assert "no sample" in refusal("report", "--callers", "A::operator")
+
+
 def test_a_long_list_ends_with_the_number_of_the_rest():
     twins = "".join(f"long twin{number:04}(long a) {{ return 3 * a; }}\n" for number in range(300))
     build(twins + "int main(void) { return 0; }", *icf())
     sample("twin0299")
     assert names() == ["|".join(f"twin{number:04}" for number in range(8)) + "|+292"]
+    assert "--symbols NAME" in refusal("report", "--callers", "twin0299")
+    assert names()[0] in perfhost("report", "--symbols", "twin0299")
 
 
 def test_instances_of_a_template_keep_their_line():
@@ -98,6 +149,20 @@ def test_instances_of_a_template_keep_their_line():
     assert names() == ["walk<A>|walk<B>", "Pair::Pair"]
     text = perfhost("script", "-F", "ip,sym,srcline", "--no-demangle")
     assert text.split()[1:3] == ["_Z4walkI1AEvv|_Z4walkI1BEvv", "app.cc:4"]
+    assert "T::step();" in perfhost("report", "--source", "walk<B>")
+
+
+def test_instances_of_a_generic_function_keep_their_line():
+    source = """#[inline(never)] pub fn mix<T: Into<u64>>(a: T) -> u64 { a.into().wrapping_mul(77) ^ 5 }
+    pub struct Id(u64);
+    impl From<Id> for u64 { fn from(id: Id) -> u64 { id.0 } }
+    pub fn both(a: u64, b: Id) -> u64 { mix(a) + mix(b) }
+    """
+    flags = ("--crate-type=dylib", "-Cprefer-dynamic", "-Csymbol-mangling-version=v0", "-Copt-level=s")
+    build(source, "rustc", *flags, suffix=".rs")
+    sample("3mix")
+    assert names() == ["app::mix::<app::Id>|app::mix::<u64>"]
+    assert perfhost("script", "-F", "ip,sym,srcline").split()[-1] == "app.rs:1"
 
 
 def test_functions_that_rustc_merged_are_listed():

@@ -80,7 +80,7 @@ def test_frame_pointers_bring_back_the_goroutine_as_advised():
     record("cpu-clock", "-F", 10000, "--call-graph", "dwarf,1024", "./app")
     cut = [(stack, end) for stack, end in plain_stacks() if IN_ALLOCATOR.search(stack)]
     assert cut and all(IN_ALLOCATOR.match(stack) and end == "end-of-copy" for stack, end in cut)
-    cure = re.search(r"left the goroutine's stack.*record with (--call-graph \w+)", gaps())[1]
+    cure = re.search(r"left the goroutine's stack.*record with (--call-graph \w+).*skips the callers", gaps())[1]
     record("cpu-clock", "-F", 10000, *cure.split(), "./app")
     whole = [stack for stack, _ in plain_stacks() if IN_ALLOCATOR.search(stack)]
     assert any(stack.startswith("runtime.goexit;runtime.main;main.main;main.allocates;") for stack in whole)
@@ -121,3 +121,10 @@ def test_a_preempted_frame_in_a_chain_has_the_line_that_was_to_run():
     frame = samples("--lines")[0]["stack"][-1]
     source = Path(frame["file"]).read_text().splitlines()
     assert source[frame["line"] - 1].startswith("func load(")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="elsewhere the link register has the caller")
+def test_the_cure_for_a_skipped_caller_names_its_price():
+    build()
+    write_chains("main.load+0 main.main")
+    assert re.search("Go leaf function.*--call-graph dwarf.*instead cuts the stacks", gaps())

@@ -224,6 +224,15 @@ bool destination_is_under(const struct destination *destination, const struct st
     return false;
 }
 
+int destination_own_descriptor(const struct destination *destination)
+{
+    const bool is_own = destination->is_open_file && (leads_to_folder(destination, "/proc/self/fd") ||
+                                                      leads_to_folder(destination, "/proc/thread-self/fd"));
+    char *end;
+    const long number = strtol(destination->name, &end, 10);
+    return is_own && !*end ? (int)number : -1;
+}
+
 static bool others_may_write(const char *path, const struct stat *status)
 {
     struct access access = access_of_file(path, status);

@@ -32,6 +32,8 @@ void destination_free(struct destination *destination);
 /* The caller frees it. */
 char *destination_path(const struct destination *destination);
 bool destination_is_under(const struct destination *destination, const struct stat *folder);
+/* The descriptor of this process that it names, as /dev/stdout and /dev/fd/3 do, or -1. */
+int destination_own_descriptor(const struct destination *destination);
 /* Whether the folder has a plain path, along which no stranger can rename anything. */
 bool destination_has_safe_path(const struct destination *destination);
 

@@ -62,12 +62,33 @@ static struct error *open_directly(const char *path, const struct replacement *w
     return cannot_write(path, EAGAIN);
 }
 
+/* A file that is opened anew has an offset of its own, and whoever shares the descriptor would write over the output.
+ */
+static struct error *share_descriptor(const char *path, const struct replacement *way, int own, int *descriptor)
+{
+    const int flags = fcntl(own, F_GETFL);
+    /* What closes on exec was not inherited: perfhost opened it for itself. */
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY || fcntl(own, F_GETFD) & FD_CLOEXEC)
+        return error_failed("cannot write %s: perfhost was not given descriptor %d for writing.\n"
+                            "Open it in the shell, as with %d>FILE, or name a file.",
+                            path, own, own);
+    /* Pipes and terminals have no offset, and writes to them must wait. */
+    const mode_t mode = way->destination.status.st_mode;
+    if (flags & O_NONBLOCK && (S_ISFIFO(mode) || S_ISCHR(mode)))
+        return open_directly(path, way, descriptor);
+    *descriptor = fcntl(own, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return *descriptor < 0 ? cannot_write(path, errno) : NULL;
+}
+
 static struct error *open_path(const char *path, const string_list *inputs, struct replacement *replacement,
                                int *descriptor)
 {
     const struct destination *destination = &replacement->destination;
     TRY(destination_find(&replacement->destination, path));
     replacement->audience = audience_of(inputs, destination);
+    const int own = destination_own_descriptor(destination);
+    if (own >= 0)
+        return share_descriptor(path, replacement, own, descriptor);
     if (destination->exists && (destination->is_open_file || !S_ISREG(destination->status.st_mode)))
         return open_directly(path, replacement, descriptor);
     *descriptor = replacement_open(replacement);

@@ -18,13 +18,24 @@ void provider_complain(struct provider *provider, const char *format, ...)
     va_end(arguments);
 }
 
+/* The file may be gone, so its name counts too. */
+static bool is_archive(const struct module *module, const char *path)
+{
+    struct elf_file *file = elf_file_open_mapped(path, module->first_code.offset);
+    const bool has_member = file && file->offset_in_archive;
+    elf_file_close(file);
+    return has_member || ends_with(path, ".apk") || ends_with(path, ".zip") || ends_with(path, ".jar");
+}
+
 char *provider_cure_for_file(const struct provider *provider, const char *path, bool has_build_id)
 {
     const struct binary_cache *binary_cache = provider->around->binary_cache;
     const char *cache = binary_cache->options.build_id_folder;
-    const char *again = asked_for_build_ids(provider->around->recording)
-                            ? "link it with -Wl,--build-id=sha1, and record again"
-                            : "record again with --buildid-mmap";
+    const char *again =
+        !has_build_id && is_archive(provider->module, path)
+            ? "record again and leave the archive as it is, since perf records no build id for a library in one"
+        : asked_for_build_ids(provider->around->recording) ? "link it with -Wl,--build-id=sha1, and record again"
+                                                           : "record again with --buildid-mmap";
     if (provider->module->shares_path && !has_build_id)
         return must_format("To tell them apart, %s.", again);
     if (binary_cache->options.symfs)

@@ -226,6 +226,18 @@ def test_libraries_in_a_zip_have_names_lines_and_callers(name, options):
     assert {("first", "first.c:4"), ("second", "second.c:4")} <= set(re.findall(r" (\w+)\n +(\S+)", text))
 
 
+@pytest.mark.parametrize(("name", "options"), [("app.apk", ""), ("bundle", "--buildid-mmap")])
+def test_the_cure_for_a_replaced_zip_asks_for_no_build_id(name, options):
+    record_archive(name, *options.split())
+    kept = Path("root" + str(Path(name).resolve()))
+    kept.parent.mkdir(parents=True)
+    Path(name).rename(kept)
+    Path(name).write_bytes(kept.read_bytes())
+    said = run(PERFHOST, "collapse").stderr
+    assert "--symfs" in said and "perf records no build id" in said and "--build" not in said
+    assert "first_step" in perfhost("collapse", "--symfs", "root")
+
+
 def test_a_zip_that_was_written_again_gives_no_names():
     record_archive("app.apk")
     content = Path("app.apk").read_bytes()

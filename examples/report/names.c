@@ -14,8 +14,8 @@ static bool follows_operator(const char *name, const char *bar)
     const size_t length = strlen("operator");
     if ((size_t)(bar - name) < length || !begins_with(bar - length, "operator"))
         return false;
-    const char before = bar - length == name ? '\0' : *(bar - length - 1);
-    return !isalnum((unsigned char)before) && before != '_';
+    const char *word = bar - length;
+    return word == name || (!isalnum((unsigned char)word[-1]) && word[-1] != '_');
 }
 
 /* The length of the first name in a list. */

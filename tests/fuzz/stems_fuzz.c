@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                             drop_from_module};
     for (size_t at = 0; at < LENGTH_OF(steps); at++) {
         AUTO_FREE char *name = must_format("%.*s", (int)size, size ? (const char *)data : "");
-        steps[at](name);
+        shorten_functions(name, steps[at]);
     }
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "toolkit/profile/folded_names.h"
 #include "toolkit/profile/stems.h"
 #include "util/os/files.h"
 
@@ -34,7 +35,6 @@ struct matching {
 
 /* Which of a place's strings is being matched. NULL if the place has no part in it. */
 typedef uint32_t *name_getter(const struct profile *profile, struct place *place);
-typedef void name_shortener(char *name);
 
 static bool has_name(const struct profile *profile, const struct place *place)
 {
@@ -95,7 +95,7 @@ static struct presence *weigh_places(const struct profile_view *view)
 static uint32_t shortened(struct profile *profile, uint32_t name, name_shortener *shorten)
 {
     AUTO_FREE char *text = must_copy(profile_string(profile, name));
-    shorten(text);
+    shorten_functions(text, shorten);
     return strings_intern(&profile->strings, text);
 }
 
@@ -158,6 +158,29 @@ static void join_families(const struct matching *matching, name_getter *get, nam
     }
 }
 
+static void join_folded(const struct matching *matching)
+{
+    struct profile *profile = matching->profile;
+    AUTO_FREE uint8_t *sides = must_allocate(profile->strings.by_id.count, sizeof *sides);
+    bool has_list = false;
+    for (uint32_t place = 0; place < matching->place_count; place++) {
+        const uint32_t *name = function_of(profile, place_at(matching, place));
+        const bool *is_on = matching->of_place[place].is_on;
+        if (!name)
+            continue;
+        sides[*name] |= (is_on[BASE] ? ON_BASE : 0) | (is_on[NEW] ? ON_NEW : 0);
+        has_list |= strchr(profile_string(profile, *name), '|') != NULL;
+    }
+    if (!has_list)
+        return;
+    AUTO_FREE uint32_t *new_names = join_folded_names(&profile->strings, sides);
+    for (uint32_t place = 0; place < matching->place_count; place++) {
+        uint32_t *name = function_of(profile, place_at(matching, place));
+        if (name)
+            *name = new_names[*name];
+    }
+}
+
 static void drop_counters_and_folder(char *name)
 {
     drop_counters(name);
@@ -209,6 +232,7 @@ void match_names(const struct profile_view *view)
     const struct matching matching = {view->profile, tuples_count(&view->profile->places), of_place};
     shorten_all(&matching, function_of, drop_decorations);
     join_families(&matching, function_of, drop_bare_suffixes, is_one_function);
+    join_folded(&matching);
     join_families(&matching, function_of, drop_counters, was_renumbered);
     join_families(&matching, function_of, drop_counters_and_folder, was_renumbered);
     match_programs(&matching, view);

@@ -2,6 +2,14 @@
 #ifndef PERFHOST_TOOLKIT_PROFILE_STEMS_H
 #define PERFHOST_TOOLKIT_PROFILE_STEMS_H
 
+/* Folded functions are named by a list, such as "a|b". Like strsep, this ends and returns the first function of
+ * `*rest`, and leaves the others there, or NULL. */
+char *next_folded(char **rest);
+
+typedef void name_shortener(char *name);
+/* Shortens each function of such a list, and drops the count of those that are not listed, as in "a|b|+292". */
+void shorten_functions(char *name, name_shortener *shorten);
+
 /* Each of these shortens a name in place. */
 
 /* What never tells two functions apart: the numbered suffixes of clones, symbol versions, Rust's hashes and the tiers

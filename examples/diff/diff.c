@@ -17,6 +17,10 @@ static const struct levels by_spread = {0.04, 0.01};
 /* Runs vary more than their samples do, so this asks for more. */
 static const struct levels by_sampling = {0.0001, 0.0005};
 
+/* The samples that a side may lack: this part of the allowance, or this share however small the allowance is. */
+#define MISSED_PART_OF_ALLOWANCE 0.25
+#define HARMLESS_MISSED_SHARE 0.001
+
 /* A function, or THE_TOTAL, that has grown by this share of the base's total. */
 struct growth {
     const char *name;
@@ -34,6 +38,8 @@ struct diff {
     double most_growth;
     /* Those above the allowance. */
     PH_TABLE(struct growth) failures;
+    /* The function that is furthest above it and yet within the noise. Its name is NULL if there is none. */
+    struct growth doubtful;
 };
 
 static ph_aggregate make_rows(ph_host *host, uint32_t unit)
@@ -88,6 +94,15 @@ static int judge(struct diff *self, ph_host *host, const char *name, const struc
     return growth > 0 ? 1 : -has_shrunk;
 }
 
+static void keep_if_doubtful(struct diff *self, const char *name, const struct comparison *comparison)
+{
+    for (int at = 0; at < comparison->count; at++) {
+        const double growth = share(comparison->by[at].size, self->total.by[at].base);
+        if (growth > fmax(self->allowance, self->doubtful.share))
+            self->doubtful = (struct growth){name, growth};
+    }
+}
+
 static void print_rows(struct diff *self, ph_host *host, const ph_profile_summary *summary)
 {
     static const char *const verdicts[] = {"shrank", "noise", "grew"};
@@ -103,6 +118,8 @@ static void print_rows(struct diff *self, ph_host *host, const ph_profile_summar
         const struct comparison comparison = weights_compare(&self->weights, host, function);
         const int direction =
             judge(self, host, name, &comparison, self->levels.functions * share(base + new, both_totals));
+        if (direction == 0)
+            keep_if_doubtful(self, name, &comparison);
         if (direction > 0 && new - base > self->most_growth) {
             self->most_grown = name;
             self->most_growth = new - base;
@@ -166,16 +183,40 @@ static ph_status check_recordings(const struct diff *self, ph_host *host)
     return PH_CONTINUE;
 }
 
+/* Samples that are missing from the input hide a growth, and those missing from the base make one up. */
+static ph_status check_losses(const struct diff *self, ph_host *host, const ph_profile_summary *summary)
+{
+    if (self->allowance < 0 || !PH_HAS(summary, base_missed_share))
+        return PH_CONTINUE;
+    const double worst = fmax(summary->missed_share, summary->base_missed_share);
+    /* As a share of what is there, like the allowance. */
+    if (share(worst, 1 - worst) <= fmax(MISSED_PART_OF_ALLOWANCE * self->allowance, HARMLESS_MISSED_SHARE))
+        return PH_CONTINUE;
+    return ph_fail(host,
+                   "%.3g%% of the %s's samples were lost or throttled, which is too many for a gate of %g%%.\n"
+                   "Record both sides at a lower rate (-F), with a larger buffer (-m), or with --call-graph fp.",
+                   100 * worst, summary->missed_share >= summary->base_missed_share ? "input" : "base",
+                   100 * self->allowance);
+}
+
 static void note_if_blunt(const struct diff *self, ph_host *host)
 {
     double least = INFINITY;
     for (int at = 0; at < self->total.count; at++)
         least = fmin(least, share(least_visible_size(self->total.by[at], self->levels.total), self->total.by[at].base));
-    if (least > self->allowance)
-        ph_note(host,
-                "these recordings are too short or too noisy to show a growth of %g%%. The total would have to grow "
-                "by %.3g%%.\nRecord more runs or longer ones, or use a quieter machine.",
-                100 * self->allowance, 100 * least);
+    ph_text reason = {0};
+    if (least > self->allowance) {
+        ph_text_printf(host, &reason, "The total would have to grow by %.3g%%", 100 * least);
+    } else if (self->doubtful.name) {
+        ph_text_printf(host, &reason, "The noise is greater than the %+.1f%% of ", 100 * self->doubtful.share);
+        ph_text_add_escaped(host, &reason, PH_AS_LINE, self->doubtful.name);
+    } else {
+        return;
+    }
+    ph_note(host,
+            "these recordings are too short or too noisy to show a growth of %g%%. %s.\n"
+            "Record more runs or longer ones, or use a quieter machine.",
+            100 * self->allowance, ph_text_string(host, &reason));
 }
 
 static int largest_first(const void *left, const void *right)
@@ -202,7 +243,9 @@ static ph_status end(struct diff *self, ph_host *host)
 {
     const ph_profile profile = ph_profile_read(host);
     weights_read(&self->weights, host, profile);
-    const ph_status status = check_recordings(self, host);
+    ph_status status = check_recordings(self, host);
+    if (status == PH_CONTINUE)
+        status = check_losses(self, host, profile.summary);
     if (status != PH_CONTINUE)
         return status;
     const bool has_spread = self->weights.sides[BASE].totals.count > 1 || self->weights.sides[NEW].totals.count > 1;

@@ -5,6 +5,8 @@
 
 /* From here on, Student's distribution is taken for the normal one. */
 enum { MOST_FREEDOM = 500 };
+/* What three runs on each side have. */
+enum { LEAST_FREEDOM_OF_PART = 4 };
 
 struct estimate {
     double mean;
@@ -78,6 +80,14 @@ struct comparison compare_runs(const struct runs sides[SIDES])
     const size_t left_out = fewest * 2 / 5;
     if (left_out)
         comparison.by[comparison.count++] = compare_means(sides, 1 - (double)left_out / (double)fewest);
+    return comparison;
+}
+
+struct comparison compare_part_of_runs(const struct runs sides[SIDES])
+{
+    struct comparison comparison = compare_runs(sides);
+    const double lacking = LEAST_FREEDOM_OF_PART - (double)(sides[BASE].count + sides[NEW].count - SIDES);
+    comparison.by[ALL_RUNS].freedom += fmax(lacking, 0);
     return comparison;
 }
 

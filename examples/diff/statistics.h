@@ -40,6 +40,10 @@ struct comparison {
 
 /* Each side has a run at least. It sorts them. */
 struct comparison compare_runs(const struct runs sides[SIDES]);
+/* The same for a function. At its small level, one degree of freedom would ask for a change of a hundred errors. But
+ * the noise of sampling is known beforehand and is a floor under the spread, so it stands in for runs that are lacking.
+ */
+struct comparison compare_part_of_runs(const struct runs sides[SIDES]);
 
 /* Whether noise would move the weight so far in this direction less often than `level`. */
 bool is_beyond_noise(const struct change *change, double level);

@@ -80,7 +80,7 @@ struct comparison weights_compare(struct weights *weights, ph_host *host, uint32
     EACH_CELL(cell, weights, function)
     runs[cell->side].each[cell->recording] =
         run_of(&cell->sum, &weights->sides[cell->side].totals.rows[cell->recording], runs[cell->side].recordings);
-    return compare_runs(runs);
+    return compare_part_of_runs(runs);
 }
 
 double weights_sum(const struct weights *weights, uint32_t function, enum side side)

@@ -289,6 +289,7 @@ void dispatcher_free(struct dispatcher *dispatcher)
     read_values_free(&dispatcher->reads);
     number_map_free(&dispatcher->last_value_index);
     free(dispatcher->last_values.items);
+    number_map_free(&dispatcher->tally.throttling.began);
     deferred_free(&dispatcher->deferred);
     free(dispatcher->chain.items);
     error_free(dispatcher->error);

@@ -7,14 +7,14 @@
 #include "plugin/subscribers.h"
 #include "record/deferred.h"
 #include "record/sample.h"
+#include "run/losses.h"
 
 /* What the end of a run tells the user about. */
 struct tally {
     uint64_t samples;
     uint64_t filtered_samples;
     uint64_t unknown_records;
-    /* How often the kernel paused sampling. */
-    uint64_t throttles;
+    struct throttling throttling;
     /* How often a thread's samples could wait no longer for their deferred call chain. */
     uint64_t abandoned_chains;
     /* Records that were skipped for being shorter than their fields, or of no known event; and where the first lies. */

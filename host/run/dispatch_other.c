@@ -61,6 +61,7 @@ static bool apply(struct dispatcher *dispatcher, uint32_t type, struct cursor bo
                   struct typed_record *typed)
 {
     struct machine *machine = dispatcher->session->machine;
+    struct recording *recording = dispatcher->session->recording;
     const char *name;
     struct kernel_symbol_record symbol;
     typed->slot = SLOT_COUNT;
@@ -94,13 +95,17 @@ static bool apply(struct dispatcher *dispatcher, uint32_t type, struct cursor bo
         typed->slot = SLOT_LOST;
         if (!parse_lost(type, body, origin, &typed->lost))
             return false;
-        count_losses(&dispatcher->session->recording->view, &typed->lost);
+        count_losses(&recording->view, &typed->lost);
         return true;
     case RECORD_THROTTLE:
     case RECORD_UNTHROTTLE:
         typed->slot = SLOT_THROTTLE;
-        dispatcher->tally.throttles += type == RECORD_THROTTLE;
-        return parse_throttle(type, body, origin, &typed->throttle);
+        if (!parse_throttle(type, body, origin, &typed->throttle))
+            return false;
+        if (origin->event < recording->events.count)
+            throttling_add(&dispatcher->tally.throttling, &typed->throttle,
+                           &recording->events.items[origin->event]->view);
+        return true;
     case RECORD_AUX:
         check_trace_piece(dispatcher, body);
         return true;

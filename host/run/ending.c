@@ -70,6 +70,24 @@ void run_add_gaps(struct run *run, struct gaps *total)
     gaps_free(&gaps);
 }
 
+void run_add_coverage(struct instance *instance, const struct gaps *gaps)
+{
+    struct toolkit *toolkit = &instance->toolkit;
+    struct coverage *side = instance->session->is_merging_base ? &toolkit->base_coverage : &toolkit->coverage;
+    side->samples = saturating_add(side->samples, gaps->samples);
+    side->missed = saturating_add(side->missed, losses_count(gaps));
+}
+
+static void add_own_coverage(struct run *run)
+{
+    const struct tally *tally = &run->dispatcher.tally;
+    struct gaps gaps = {.samples = tally->samples - tally->filtered_samples};
+    losses_add_gaps(&gaps, "", &run->session->recording->view, &tally->throttling);
+    EACH_INSTANCE(instance, run)
+        run_add_coverage(instance, &gaps);
+    gaps_free(&gaps);
+}
+
 static void write_state(struct run *run, struct instance *instance, const struct result *result, struct bytes payload)
 {
     struct gaps gaps = {0};
@@ -87,6 +105,7 @@ void run_end(struct run *run)
 {
     if (!run_has_results(run))
         return;
+    add_own_coverage(run);
     AUTO_FREE struct output **states = must_allocate(run->instances.count, sizeof(struct output *));
     AUTO_FREE bool *waits = must_allocate(run->instances.count, sizeof *waits);
     for (size_t at = 0; at < run->instances.count; at++) {

@@ -118,6 +118,7 @@ static void merge_result(struct run *total, size_t plugin, const char *path, con
     const uint32_t version = instance->choice->plugin->descriptor.state_version;
     merge_state(instance, path, &(struct saved_state){.payload = output_bytes(part->states[plugin]), version});
     gaps_merge(&total->results[plugin].from_recordings, &part->gaps);
+    run_add_coverage(instance, &part->gaps);
 }
 
 /* `used` counts the recordings that each plugin has merged. */
@@ -203,6 +204,8 @@ static void merge_saved_state(struct instance *instance, const char *path, struc
         instance_fail(instance, error);
     else
         merge_state(instance, path, &state);
+    instance->toolkit.compares_other_modules = result->filters.has_other_modules;
+    run_add_coverage(instance, &state.gaps);
     gaps_merge(&result->from_states, &state.gaps);
     gaps_free(&state.gaps);
     unmap_file(&file);

@@ -83,6 +83,8 @@ void run_end_filter(struct run *run);
 void run_add_gaps(struct run *run, struct gaps *total);
 
 /* For the parts of a run. */
+/* Counts the samples and the losses of an account for the side that is being merged. */
+void run_add_coverage(struct instance *instance, const struct gaps *gaps);
 void run_flush_outputs(struct run *run);
 enum exit_code run_report(struct run *run);
 

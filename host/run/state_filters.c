@@ -2,7 +2,9 @@
 
 #include "util/os/files.h"
 
-#define SAVE_BOTH_SIDES "or save the rest as a state too, and merge the states without filters."
+/* Words that a state's header may have beside its filters. */
+#define MIXED "mixed"
+#define UNKNOWN "unknown"
 
 /* Each as "--name=value". A pid means nothing in another recording, so it is left out. */
 static word_list own_filters(const struct settings *settings)
@@ -40,52 +42,159 @@ static bool is_event(const char *word)
     return starts_with(word, "--event=");
 }
 
-static bool has_option_of(const word_list *words, const char *word)
+/* Whether it makes one side lighter than another that lacks it. */
+static bool narrows(const char *word)
 {
-    for (size_t at = 0; at < words->count; at++)
-        if (strncmp(words->items[at], word, strcspn(word, "=") + 1) == 0)
-            return true;
-    return false;
+    return starts_with(word, "--") && !is_task(word) && !is_event(word);
 }
 
-/* The first of `ours` that `theirs` lacks, and that would make one side lighter. NULL if there is none. */
-static const char *first_unshared(const word_list *ours, const word_list *theirs,
-                                  bool (*has)(const word_list *, const char *))
+static bool is_of_option(const char *word, const char *other)
+{
+    const size_t length = strcspn(word, "=");
+    return strcspn(other, "=") == length && strncmp(word, other, length) == 0;
+}
+
+/* The items of a filter's value. Only lists have several. */
+static word_list items_of(const char *word)
+{
+    const bool is_list = !is_of_option(word, "--dlarg") && !is_of_option(word, "--dlfilter");
+    const char *equals = strchr(word, '=');
+    AUTO_FREE char *value = equals ? must_copy(equals + 1) : NULL;
+    word_list items = {0};
+    for (char *rest = value; rest;)
+        words_add(&items, "%s", trimmed(strsep(&rest, is_list ? "," : "")));
+    return items;
+}
+
+static bool has_all(const word_list *words, const word_list *others)
+{
+    for (size_t at = 0; at < others->count; at++)
+        if (!words_have(words, others->items[at]))
+            return false;
+    return true;
+}
+
+static bool is_same(const char *word, const char *other)
+{
+    AUTO_WORDS word_list items = items_of(word);
+    AUTO_WORDS word_list others = items_of(other);
+    return is_of_option(word, other) && has_all(&items, &others) && has_all(&others, &items);
+}
+
+/* Other values may be meant: two windows of one recording, or two programs, each named once. */
+static bool is_counterpart(const char *word, const char *other)
+{
+    AUTO_WORDS word_list items = items_of(word);
+    AUTO_WORDS word_list others = items_of(other);
+    const bool is_as_long = items.count == others.count || !items.count || !others.count;
+    return is_of_option(word, other) &&
+           (is_of_option(word, "--time") ||
+            (is_as_long && (is_of_option(word, "--comms") || is_of_option(word, "--dsos"))));
+}
+
+static bool is_comparable(const char *word, const char *other)
+{
+    return is_same(word, other) || is_counterpart(word, other);
+}
+
+/* That two values of --dsos name the same code shows only in a comparison. */
+static bool is_mergeable(const char *word, const char *other)
+{
+    return is_of_option(word, "--dsos") ? is_same(word, other) : is_comparable(word, other);
+}
+
+typedef bool likeness(const char *word, const char *other);
+
+static const char *find(const word_list *words, const char *word, likeness *is_like)
+{
+    for (size_t at = 0; at < words->count; at++)
+        if (is_like(word, words->items[at]))
+            return words->items[at];
+    return NULL;
+}
+
+/* The first of `ours` that narrows, and has no like in `theirs`. NULL if there is none. */
+static const char *first_unshared(const word_list *ours, const word_list *theirs, likeness *is_like)
 {
     for (size_t at = 0; at < ours->count; at++)
-        if (!is_task(ours->items[at]) && !is_event(ours->items[at]) && !has(theirs, ours->items[at]))
+        if (narrows(ours->items[at]) && !find(theirs, ours->items[at], is_like))
             return ours->items[at];
     return NULL;
 }
 
+static const char *first_narrowing(const word_list *words)
+{
+    return first_unshared(words, &(word_list){0}, is_same);
+}
+
 static struct error *check_narrowed(const struct settings *settings, bool is_compared, const char *path,
-                                    const word_list *saved, bool is_known)
+                                    const word_list *saved)
 {
     AUTO_WORDS word_list own = own_filters(settings);
     for (size_t at = 0; at < own.count; at++) {
         const char *word = own.items[at];
         /* In a live run, a pid names what to record. */
-        if (words_have(saved, word) || (is_task(word) && *settings->command) || (is_event(word) && is_compared))
+        if (find(saved, word, is_same) || (is_task(word) && *settings->command) || (is_event(word) && is_compared))
             continue;
-        return error_usage("%s %s %s, and a state has no samples left to filter.\n"
-                           "Save it with that filter; " SAVE_BOTH_SIDES,
-                           path, is_known ? "was saved without" : "is too old to tell whether it was saved with", word);
+        const bool may_differ = !is_compared || !narrows(word) || find(saved, word, is_counterpart);
+        return error_usage(
+            "%s %s %s, and a state has no samples left to filter.\nSave it with that filter%s.", path,
+            words_have(saved, UNKNOWN) ? "is too old to tell whether it was saved with" : "was saved without", word,
+            may_differ ? "; or save the rest as a state too, and merge the states without filters" : "");
     }
     return NULL;
 }
 
-/* Other values may be meant: two windows of one recording, or two programs. */
-static struct error *check_alike(const word_list *others, const char *path, const word_list *saved)
+/* `filter` is of one part of a comparison, and another part does not note its filters. */
+static struct error *refuse_unknown(const char *path, const char *filter)
 {
-    const char *extra = first_unshared(saved, others, has_option_of);
-    const char *lacking = first_unshared(others, saved, has_option_of);
+    return error_usage(
+        "%s cannot be compared with the rest: one part was saved with %s, and another is too old to tell "
+        "its filters.\nSave the older state again from its recordings, with that filter.",
+        path, filter);
+}
+
+static struct error *check_alike(struct merged_filters *rest, const char *path, const word_list *saved)
+{
+    if (words_have(saved, MIXED))
+        return error_usage("%s was merged from parts with unlike filters, so it cannot be compared.\n"
+                           "Save all its parts with the same filters, and merge them again.",
+                           path);
+    const bool is_unknown = words_have(saved, UNKNOWN);
+    if (is_unknown && first_narrowing(&rest->common))
+        return refuse_unknown(path, first_narrowing(&rest->common));
+    if (rest->has_unknown && first_narrowing(saved))
+        return refuse_unknown(path, first_narrowing(saved));
+    if (is_unknown && !rest->has_unknown)
+        note("%s is too old to tell its filters, and is taken to have none.\nSave it again from its recordings.", path);
+    if (!rest->has_any)
+        return NULL;
+    const char *extra = first_unshared(saved, &rest->common, is_comparable);
+    const char *lacking = first_unshared(&rest->common, saved, is_comparable);
     if (extra || lacking)
         return error_usage("%s was saved %s %s, unlike the rest of the comparison.\nGive both sides the same filters.",
                            path, extra ? "with" : "without", extra ?: lacking);
-    const char *other_value = first_unshared(saved, others, words_have);
+    const char *other_value = first_unshared(saved, &rest->common, is_same);
     if (other_value)
         note("%s was saved with %s, and the rest of the comparison with another value.", path, other_value);
+    rest->has_other_modules |= first_unshared(saved, &rest->common, is_mergeable) != NULL;
     return NULL;
+}
+
+static void keep_common(struct merged_filters *merged, const word_list *saved)
+{
+    merged->is_mixed |=
+        first_unshared(saved, &merged->common, is_mergeable) || first_unshared(&merged->common, saved, is_mergeable);
+    word_list common = {0};
+    for (size_t at = 0; at < merged->common.count; at++) {
+        const char *word = merged->common.items[at];
+        if (find(saved, word, is_same))
+            words_add(&common, "%s", word);
+        else if (find(saved, word, is_mergeable))
+            words_add(&common, "%.*s", (int)strcspn(word, "="), word);
+    }
+    words_free(&merged->common);
+    merged->common = common;
 }
 
 void merged_filters_add_own(struct merged_filters *merged, const struct settings *settings)
@@ -98,22 +207,30 @@ struct error *merged_filters_add_state(struct merged_filters *merged, const stru
                                        const char *path, const char *saved)
 {
     AUTO_WORDS word_list words = {0};
-    if (!words_split(&words, saved ?: ""))
+    if (!words_split(&words, saved ?: UNKNOWN))
         return error_failed("%s is damaged: its filters cannot be read.\nSave it again from its recording.", path);
-    TRY(check_narrowed(settings, is_compared, path, &words, saved));
-    if (is_compared && (!saved || merged->has_any))
-        return saved ? check_alike(&merged->common, path, &words) : NULL;
-    word_list common = {0};
-    for (size_t at = 0; at < words.count; at++)
-        if (!merged->has_any || words_have(&merged->common, words.items[at]))
-            words_add(&common, "%s", words.items[at]);
-    words_free(&merged->common);
-    *merged = (struct merged_filters){true, common};
+    TRY(check_narrowed(settings, is_compared, path, &words));
+    if (is_compared)
+        TRY(check_alike(merged, path, &words));
+    else if (merged->has_any)
+        keep_common(merged, &words);
+    for (size_t at = 0; !merged->has_any && at < words.count; at++)
+        if (starts_with(words.items[at], "--"))
+            words_add(&merged->common, "%s", words.items[at]);
+    merged->has_any = true;
+    merged->is_mixed |= words_have(&words, MIXED);
+    merged->has_unknown |= words_have(&words, UNKNOWN);
     return NULL;
 }
 
 char *merged_filters_text(const struct merged_filters *merged, const struct settings *settings)
 {
-    AUTO_WORDS word_list own = own_filters(settings);
-    return words_joined(merged->has_any ? &merged->common : &own);
+    AUTO_WORDS word_list words = merged->has_any ? (word_list){0} : own_filters(settings);
+    for (size_t at = 0; at < merged->common.count; at++)
+        words_add(&words, "%s", merged->common.items[at]);
+    if (merged->is_mixed)
+        words_add(&words, MIXED);
+    if (merged->has_unknown)
+        words_add(&words, UNKNOWN);
+    return words_joined(&words);
 }

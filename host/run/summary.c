@@ -2,8 +2,6 @@
 
 #include "stacks/stack_gaps.h"
 
-#define THROTTLED "The kernel throttled sampling %n time%s, and took no samples meanwhile. "
-
 /* For each frame, the module that is to blame for its missing name, or PH_UNKNOWN. */
 static ph_module_id *blame_frames(struct session *session, const char *const *complaints, size_t count)
 {
@@ -82,36 +80,12 @@ static void add_stack_gaps(struct gaps *gaps, const struct session *session)
     }
 }
 
-static bool is_live(const struct session *session)
-{
-    return session->recording->view.flags & PH_RECORDING_LIVE;
-}
-
-static void add_losses(struct gaps *gaps, const struct session *session)
-{
-    const ph_recording *view = &session->recording->view;
-    if (!view->lost_chunks && !view->lost_samples)
-        return;
-    const char *cure = is_live(session) ? "Pass --call-graph fp, a lower --freq, or --record-args '-m 16M'."
-                                        : "Record with a larger buffer (-m) or a lower rate (-F).";
-    AUTO_FREE char *pattern =
-        must_format("Lost while recording: %s%s%s. %s", view->lost_chunks ? "%n record%s in %n chunk%s" : "",
-                    view->lost_chunks && view->lost_samples ? "; " : "", view->lost_samples ? "%n sample%s" : "", cure);
-    if (view->lost_chunks)
-        gaps_add(gaps, session->recording->label, GAP_RECORDS, pattern,
-                 (uint64_t[GAP_AMOUNTS]){view->lost_records, view->lost_chunks, view->lost_samples});
-    else
-        add_counted(gaps, session, GAP_RECORDS, pattern, view->lost_samples);
-}
-
 void summarize_recording(struct session *session, const struct tally *tally, uint64_t late_records, struct gaps *gaps)
 {
     const struct {
         uint64_t count;
         const char *pattern;
     } records[] = {
-        {tally->throttles, is_live(session) ? THROTTLED "Pass a lower --freq."
-                                            : THROTTLED "Record at a lower rate (-F), or with a longer period (-c)."},
         {tally->abandoned_chains, "%n deferred call chain%s did not come within 512 MiB of records, so those stacks "
                                   "lack their user part.\nRecord with --call-graph fp, which does not defer."},
         {late_records, "%n record%s came after later ones, as in perf: they were written a round late."},
@@ -119,7 +93,7 @@ void summarize_recording(struct session *session, const struct tally *tally, uin
     };
     gaps->recordings = 1;
     gaps->samples = tally->samples - tally->filtered_samples;
-    add_losses(gaps, session);
+    losses_add_gaps(gaps, session->recording->label, &session->recording->view, &tally->throttling);
     for (size_t at = 0; at < LENGTH_OF(records); at++)
         if (records[at].count)
             add_counted(gaps, session, GAP_RECORDS, records[at].pattern, records[at].count);

@@ -11,6 +11,12 @@
 #include "output/output.h"
 #include "session/session.h"
 
+/* The samples of some recordings that passed the filters, and those that were lost or throttled. */
+struct coverage {
+    uint64_t samples;
+    uint64_t missed;
+};
+
 struct toolkit {
     /* The filters drop what is being delivered, so additions are ignored. */
     bool muted;
@@ -30,6 +36,11 @@ struct toolkit {
     bool names_events;
     /* With spans: the thread of the unfinished one that the plugin took last in this callback, or NO_ID. */
     ph_thread_id thread_of_unfinished;
+    /* Of what the plugin's result stands for, and of its --base. */
+    struct coverage coverage;
+    struct coverage base_coverage;
+    /* The parts of a comparison were saved with unlike values of --dsos. */
+    bool compares_other_modules;
 
     ph_host *host;
     struct session *session;

@@ -59,6 +59,10 @@ typedef struct ph_profile_summary {
     uint32_t end_step;
     uint32_t flags;
     uint32_t reserved;
+    /* From 0 to 1: the share of each side's samples, of any event, that were lost or that throttling left out. All of
+     * those count as if they would have passed the filters. [since 1.2] */
+    double missed_share;
+    double base_missed_share;
 } ph_profile_summary;
 
 /* It comes from --base. */

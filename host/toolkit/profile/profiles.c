@@ -219,7 +219,8 @@ struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_cou
     profiles->view.events = profile_events(profile);
     profiles->view.weight = choose_weight(profiles, prefers_counts);
     if (profile->base_recordings)
-        toolkit_fail(toolkit, align_sides(&profiles->view, toolkit_plugin_name(toolkit)));
+        toolkit_fail(toolkit,
+                     align_sides(&profiles->view, toolkit_plugin_name(toolkit), toolkit->compares_other_modules));
     else if (!profiles->view.events.count)
         ph_note(toolkit->host, "the result is empty: no sample was recorded, or none passed the filters.");
     return &profiles->view;

@@ -50,7 +50,27 @@ static struct error *check_rates(const struct profile_view *view, const char *pl
                         plugin);
 }
 
-struct error *align_sides(const struct profile_view *view, const char *plugin)
+static struct error *check_same_code(const struct profile *profile, const char *plugin)
+{
+    struct strings names[2] = {0};
+    bool shares_function = false;
+    EACH_COST(cost, profile) {
+        const bool is_base = profile_labels(profile, cost->labels)->flags & LABEL_BASE;
+        const struct ids stack = tuples_get(&profile->stacks, cost->stack);
+        AUTO_FREE char *name = place_label(profile, profile_place(profile, stack.at[stack.count - 1]));
+        strings_intern(&names[is_base], name);
+        shares_function |= strings_find(&names[!is_base], name) != NO_ID;
+    }
+    strings_free(&names[0]);
+    strings_free(&names[1]);
+    if (shares_function)
+        return NULL;
+    return error_usage("%s: the sides were saved with unlike --dsos and share no function, so they are not two builds "
+                       "of the same code.\nGive both sides the same filters.",
+                       plugin);
+}
+
+struct error *align_sides(const struct profile_view *view, const char *plugin, bool has_other_modules)
 {
     const struct profile *profile = view->profile;
     TRY(check_events(&view->events, plugin));
@@ -62,5 +82,5 @@ struct error *align_sides(const struct profile_view *view, const char *plugin)
                 profile->base_recordings, profile->base_recordings == 1 ? "" : "s", profile->recordings,
                 base_scale(profile));
     match_names(view);
-    return NULL;
+    return has_other_modules ? check_same_code(profile, plugin) : NULL;
 }

@@ -5,7 +5,8 @@
 #include "toolkit/profile/view.h"
 #include "util/error.h"
 
-/* Refuses sides that measure different things, and matches their names. */
-MUST_USE struct error *align_sides(const struct profile_view *view, const char *plugin);
+/* Refuses sides that measure different things, and matches their names. With `has_other_modules`, --dsos chose other
+ * modules for each, which must then be builds of the same code. */
+MUST_USE struct error *align_sides(const struct profile_view *view, const char *plugin, bool has_other_modules);
 
 #endif

@@ -95,6 +95,11 @@ static void write_profile(ph_host *host, uint32_t format, uint32_t style)
         profile_write(toolkit_of(host), format, style);
 }
 
+static double missed_share(struct coverage coverage)
+{
+    return coverage.missed ? (double)coverage.missed / ((double)coverage.missed + (double)coverage.samples) : 0;
+}
+
 static void summarize(struct toolkit *toolkit, struct profiles *profiles)
 {
     const struct profile_view *view = profiles_complete(toolkit, true);
@@ -109,6 +114,8 @@ static void summarize(struct toolkit *toolkit, struct profiles *profiles)
         .frame_count = tuples_count(&profile->places),
         .recordings = profile->recordings,
         .base_recordings = profile->base_recordings,
+        .missed_share = missed_share(toolkit->coverage),
+        .base_missed_share = missed_share(toolkit->base_coverage),
     };
     if (profile->step) {
         const int32_t doublings = profile_even_steps(view->profile, 0);

@@ -14,6 +14,7 @@ from support import FIXTURES, PERFHOST, folded, perfhost, refusal, run
 CODE = 0x10000
 GATE = ("--fail-above", "10%")
 EXCLUDES_KERNEL = 1 << 5
+THROTTLE, UNTHROTTLE, LOST_SAMPLES = 5, 6, 13
 
 
 def ticks():
@@ -24,8 +25,9 @@ def faults():
     return Event("page-faults", config=2)
 
 
-def recording(path, counts, event=ticks, period=MS, comm="app"):
-    """`counts` has the samples of each function, or a list of their periods. The names come from a perf map."""
+def recording(path, counts, event=ticks, period=MS, comm="app", finish=None):
+    """`counts` has the samples of each function, or a list of their periods. The names come from a perf map.
+    `finish` adds further records."""
     pid = 4_200_000 + len(list(Path().glob("perf-*.map")))
     lines = (f"{CODE + 16 * at:x} 10 {name}\n" for at, name in enumerate(counts))
     Path(f"perf-{pid}.map").write_text("".join(lines))
@@ -35,6 +37,8 @@ def recording(path, counts, event=ticks, period=MS, comm="app"):
     for at, count in enumerate(counts.values()):
         for each in count if isinstance(count, list) else [period] * count:
             made.sample(pid, ip=CODE + 16 * at, period=each)
+    if finish:
+        finish(made)
     return made.write(path)
 
 
@@ -123,6 +127,64 @@ def test_a_function_fails_the_gate_though_the_total_is_the_same():
     assert "parse (+20.0%)" in done.stderr and "the total (" not in done.stderr and "parse" in done.stdout
 
 
+@pytest.mark.parametrize("bases, news", [(1, 1), (2, 1), (1, 2), (2, 2), (3, 1)])
+def test_a_further_recording_does_not_blind_the_gate_to_a_function(bases, news):
+    base = [{"lex": 39 + 5 * at, "parse": 161 - 5 * at} for at in range(bases)]
+    new = [{"lex": 155 + 5 * at, "parse": 45 - 5 * at} for at in range(news)]
+    assert "total: lex (+" in diff(*sides(base, new), *GATE, status=1).stderr
+
+
+def test_a_function_above_the_gate_but_within_the_noise_is_noted():
+    base, new = ([{"lex": count, "parse": 1000 - count} for count in runs] for runs in ([200, 500], [550]))
+    assert re.search(r"too noisy.*\+20.0% of lex", diff(*sides(base, new), *GATE).stderr)
+    assert "too noisy" not in diff(*sides(base, new), "--fail-above", "25%").stderr
+
+
+def losing(count):
+    """As perf tells it: once for the buffer, and again at the end."""
+
+    def finish(made):
+        made.lost(count)
+        made.side_band(LOST_SAMPLES, made.words(count), 0)
+
+    return finish
+
+
+def pausing(count, length):
+    def finish(made):
+        for at in range(count):
+            for kind, time in (THROTTLE, at * 1000 * MS), (UNTHROTTLE, at * 1000 * MS + length):
+                made.side_band(kind, made.words(time, 100, 100), 0)
+
+    return finish
+
+
+@pytest.mark.parametrize("finish", [losing(30), pausing(10, 4 * MS)], ids=["lost", "throttled"])
+def test_a_side_that_lacks_many_samples_is_refused(finish):
+    whole, lossy = recording("whole.data", {"work": 1000}), recording("lossy.data", {"work": 1000}, finish=finish)
+    diff("-i", lossy, "--save-state", "first")
+    diff("--merge-state", "first", "--save-state", "lossy")
+    for words in ("-i", lossy), ("-i", lossy, "-i", recording("other.data", {"work": 9})), ("--merge-state", "lossy"):
+        done = diff("--base", whole, *words, *GATE, status=1)
+        assert "of the input's samples were lost or throttled" in done.stderr and done.stdout == ""
+    for base in lossy, "lossy":
+        assert "of the base's samples" in diff("--base", base, "-i", whole, *GATE, status=1).stderr
+    diff("--base", whole, "-i", lossy, "--fail-above", "20%")
+    diff("--base", whole, "-i", lossy)
+
+
+@pytest.mark.parametrize("finish", [losing(20), pausing(2, 900 * MS)], ids=["lost", "throttled"])
+def test_a_few_missing_samples_leave_the_gate_on(finish):
+    diff(*sides([1000], [1000], finish=finish), *GATE)
+    assert "the total (+25.0%)" in diff(*sides([1000], [1250], finish=finish), *GATE, status=1).stderr
+
+
+def test_the_losses_in_a_state_of_release_1_1_count():
+    for name in "lost", "throttled":
+        state = FIXTURES / f"diff-states/1.1-{name}.state"
+        assert "23.1% of the base's" in diff("--base", state, *side("-i", [100]), *GATE, status=1).stderr
+
+
 def test_the_caller_that_accounts_for_the_growth_is_named():
     def compared(**more):
         Story().at("main;parse;lex", 300).write("base.data")
@@ -180,8 +242,18 @@ def test_a_state_of_release_1_1_has_only_the_sum_of_its_recordings():
     assert "only the sum" in diff("--base", three, *side("-i", [125] * 2), *GATE, status=1).stderr
     diff("--base", three, "--base", one, *side("-i", [100] * 2), *GATE)
     assert "too old" in diff("--base", one, *side("-i", [100]), "--comms", "app", status=2).stderr
-    diff(*side("-i", [250]), "--comms", "app", "--save-state", "new")
-    diff("--base", one, "--merge-state", "new", *GATE, status=1)
+
+
+def test_a_state_of_release_1_1_is_compared_only_with_what_is_unfiltered():
+    old, new = FIXTURES / "diff-states/1.1-one.state", side("-i", [100])
+    diff("--merge-state", old, "--save-state", "again")
+    diff(*new, "--save-state", "whole")
+    diff(*new, "--symbols", "work", "--save-state", "narrow")
+    for unknown in old, "again":
+        for base, state in (unknown, "narrow"), ("narrow", unknown):
+            assert "too old to tell" in diff("--base", base, "--merge-state", state, *GATE, status=2).stderr
+        for words in new, ("--merge-state", "whole"):
+            assert "is taken to have none" in diff("--base", unknown, *words, *GATE).stderr
 
 
 def test_a_state_of_version_2_keeps_its_spread():
@@ -211,6 +283,33 @@ def test_names_of_two_builds_match_in_the_table_and_in_both_graphs():
     page = json.loads(re.search(r'id="profile">(.*?)</script>', perfhost("flamegraph", *words), re.S)[1])
     assert {page["strings"][at] for at in page["places"][::3]} == {row[2] for row in SAME[2:]}
     assert all(boxes[row[2]] == "100.000 ms" for row in SAME[2:])
+
+
+@pytest.mark.parametrize(
+    "base, new, joined",
+    [
+        (["hot"], ["hot|never"], ["hot|never"]),
+        (["a", "b"], ["a|b"], ["a|b"]),
+        (["a|b", "c"], ["a", "b|c"], ["a|b|c"]),
+        (["a|b|+292"], ["a|b|+293"], ["a|b"]),
+        (["b|c|+2"], ["a|b|+3"], ["a|b|c"]),
+        (["a.isra.0|b"], ["a"], ["a|b"]),
+        (["(anonymous namespace)::b"], ["$a|(anonymous namespace)::b"], ["$a|(anonymous namespace)::b"]),
+        (["A::operator|"], ["A::operator||b"], ["A::operator||b"]),
+        (["A::operator||", "A::operator|="], ["A::operator|=|A::operator|||b"], ["A::operator|=|A::operator|||b"]),
+        (["A::operator|"], ["A::operator||"], None),
+        (["A::operator|<int>"], ["B::operator|<int>"], None),
+        (["RegExp:a|b"], ["RegExp:a|c"], None),
+        (["<Main>g__Lex|0_0"], ["<Main>g__Emit|0_0"], None),
+        (["a", "a|b"], ["a", "a|b"], None),
+    ],
+)
+def test_functions_match_however_they_were_folded(base, new, joined):
+    words = sides(*([dict.fromkeys(names, 200 // len(names))] for names in (base, new)))
+    if joined:
+        assert verdicts(*words, *GATE) == dict.fromkeys(joined, "noise")
+    else:
+        assert set(rows(*words)) == {*base, *new}
 
 
 def test_functions_that_differ_stay_apart():
@@ -271,7 +370,49 @@ def test_a_state_must_have_been_narrowed_by_the_filters_of_the_run():
     diff("--base", "narrow", "--merge-state", "new", *GATE, status=1)
     for words in ("whole", "--merge-state", "new"), (base[1], "--merge-state", "new"), ("narrow", *new):
         assert "same filters" in diff("--base", *words, *GATE, status=2).stderr
-    assert "another value" in diff("--base", "other", "--merge-state", "new").stderr
+
+
+def saved(name, path, *filters):
+    diff("-i", path, *filters, "--save-state", name)
+    return name
+
+
+def test_a_state_of_parts_with_unlike_filters_is_not_compared():
+    path = recording("perf.data", {"a": 100, "b": 100})
+    whole, a, b = saved("whole", path), saved("a", path, "--symbols", "a"), saved("b", path, "--symbols", "b")
+    old = FIXTURES / "diff-states/1.1-one.state"
+    for part in ("--merge-state", whole), ("--merge-state", b), ("--merge-state", old), ("-i", path):
+        diff("--merge-state", a, *part, "--save-state", "mixed")
+        diff("--merge-state", "mixed", "--save-state", "again")
+        for base, new in ("mixed", whole), (a, "again"):
+            assert "unlike filters" in diff("--base", base, "--merge-state", new, status=2).stderr
+    early, late = saved("early", path, "--time", "0%-50%"), saved("late", path, "--time", "50%-100%")
+    diff("--merge-state", early, "--merge-state", late, "--save-state", "windows")
+    assert "another value" in diff("--base", "windows", "--merge-state", late).stderr
+    assert "without --time" in diff("--base", "windows", "--merge-state", whole, status=2).stderr
+
+
+def test_filters_may_have_other_values_only_to_name_another_window_or_build():
+    def compared(option, base, new, status=0):
+        states = saved("base", "old.data", option, base), "--merge-state", saved("new", "new.data", option, new)
+        return diff("--base", *states, status=status).stderr
+
+    for name in "old", "new":
+        recording(f"{name}.data", {"a": 100, "b": 100}, comm=name)
+    assert "another value" not in compared("--symbols", "a,b", "b, a")
+    assert "another value" in compared("--comms", "old", "new")
+    for words in ("--symbols", "a,b", "b"), ("--symbols", "a", "b"), ("--comms", "old,new", "new"):
+        assert "same filters" in compared(*words, status=2)
+    for name in "old", "new":
+        made = Recording(ticks())
+        made.comm(10, name)
+        for address, path in (CODE, f"/no/{name}"), (2 * CODE, "/no/libc.so.6"):
+            made.mmap(10, address, 4096, path)
+            made.sample(10, ip=address + 8, period=MS)
+        made.write(f"{name}.data")
+    assert "another value" in compared("--dsos", "old", "new")
+    assert "same filters" in compared("--dsos", "old,libc.so.6", "new", status=2)
+    assert "share no function" in compared("--dsos", "old", "libc.so.6", status=2)
 
 
 @pytest.mark.parametrize("plugin", ["count", "report"])

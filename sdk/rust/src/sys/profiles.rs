@@ -41,6 +41,8 @@ pub struct ph_profile_summary {
     pub end_step: u32,
     pub flags: u32,
     pub reserved: u32,
+    pub missed_share: f64,
+    pub base_missed_share: f64,
 }
 
 #[repr(C)]

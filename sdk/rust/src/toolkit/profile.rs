@@ -139,6 +139,10 @@ pub struct Profile {
     pub base_weight: u64,
     /// How many recordings that has.
     pub base_recordings: u64,
+    /// From 0 to 1: the share of the samples that were lost, or that throttling left out. 0 before perfhost 1.2.
+    pub missed_share: f64,
+    /// The same for `--base`.
+    pub base_missed_share: f64,
     /// With [`Setup::set_profile_step`], the steps that `--time` and the recordings cover.
     pub steps: std::ops::Range<u32>,
     /// What the stacks are made of.
@@ -201,13 +205,13 @@ pub struct ProfileStack {
 }
 
 /// # Safety
-/// `given` is a stack of the host's, which ends early if the host is older.
-unsafe fn whole(given: *const sys::ph_profile_stack) -> sys::ph_profile_stack {
+/// `given` is a struct of the host's that starts with its size. If the host is older, it ends early, and the rest comes
+/// from `blank`.
+unsafe fn whole<T>(given: *const T, mut blank: T) -> T {
     unsafe {
-        let mut stack = sys::ph_profile_stack { recording: -1, ..std::mem::zeroed() };
-        let size = (*given.cast::<u32>() as usize).min(std::mem::size_of_val(&stack));
-        std::ptr::copy_nonoverlapping(given.cast::<u8>(), std::ptr::addr_of_mut!(stack).cast(), size);
-        stack
+        let size = (*given.cast::<u32>() as usize).min(std::mem::size_of::<T>());
+        std::ptr::copy_nonoverlapping(given.cast::<u8>(), std::ptr::addr_of_mut!(blank).cast(), size);
+        blank
     }
 }
 
@@ -229,7 +233,8 @@ impl Host {
         let (host, known) = (self.raw(), |number: i32| u32::try_from(number).ok());
         // SAFETY: each service gives a whole struct, which is copied with all that it points to before the next call.
         unsafe {
-            let summary = *(api.summary)(host);
+            let summary = whole((api.summary)(host), std::mem::zeroed());
+            let blank = sys::ph_profile_stack { recording: -1, ..std::mem::zeroed() };
             let frames = (0..summary.frame_count).map(|index| *(api.frame)(host, index)).map(|raw| ProfileFrame {
                 flags: FromAbi::from_abi(raw.flags),
                 function: owned(raw.function),
@@ -240,7 +245,7 @@ impl Host {
                 function_line: raw.function_line,
             });
             let stacks =
-                (0..summary.stack_count).map(|index| whole((api.stack)(host, index))).map(|raw| ProfileStack {
+                (0..summary.stack_count).map(|index| whole((api.stack)(host, index), blank)).map(|raw| ProfileStack {
                     in_base: raw.flags & sys::PH_STACK_IN_BASE != 0,
                     off_cpu: raw.flags & sys::PH_STACK_OFF_CPU != 0,
                     comm: owned(raw.comm),
@@ -267,6 +272,8 @@ impl Host {
                 recordings: summary.recordings,
                 base_weight: summary.base_weight,
                 base_recordings: summary.base_recordings,
+                missed_share: summary.missed_share,
+                base_missed_share: summary.base_missed_share,
                 steps: summary.first_step..summary.end_step,
                 frames: frames.collect(),
                 stacks: stacks.collect(),

@@ -10,7 +10,7 @@ enum {
     SAMPLES_EXAMINED = 1000,
 };
 
-/* Go's scheduler works for no goroutine, so its stacks lack nothing that could be had. */
+/* Go's scheduler works for no goroutine and an exec has no callers left, so those lack nothing that could be had. */
 static const char *const cut_short[END_COUNT] = {
     [PH_END_OF_COPY] = "cut short at the end of the stack copy: record with --call-graph dwarf,65528",
     [PH_END_NO_UNWIND_DATA] =

@@ -233,6 +233,7 @@ uint32_t stacks_end(const struct stacks *stacks, ph_stack_id stack)
     case END_NO_VECTOR_LENGTH:
     case END_GO_UNLINKED:
     case END_GO_SCHEDULER:
+    case END_CODE_IS_GONE:
         return PH_END_NO_UNWIND_DATA;
     case END_OF_FRAME_POINTERS:
         return PH_END_AS_RECORDED;

@@ -14,6 +14,8 @@ enum {
     END_GO_SWITCHED,
     END_GO_UNLINKED,
     END_GO_SCHEDULER,
+    /* The kernel was entered from code that is mapped no more, as in an exec, which has discarded the callers. */
+    END_CODE_IS_GONE,
 
     /* Unwinding gives none of the rest. The kernel followed frame pointers, and stopped short of its limit. */
     END_OF_FRAME_POINTERS,

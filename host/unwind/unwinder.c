@@ -125,6 +125,8 @@ size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const
         return 0;
     state.copy_start = state.values[architecture->stack_pointer];
     const size_t count = (size_t)(walk(cache, space, &state, chain, max_frames, end) - chain);
+    if (UNLIKELY(count == 1) && sample->mode == PH_MODE_KERNEL && !rule_cache_find(cache, space, *chain, true))
+        *end = END_CODE_IS_GONE;
     if (*end == PH_END_OF_COPY && state.passed_go_handler)
         *end = END_GO_SWITCHED;
     /* The caller lies on another stack, or past a huge frame. */

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from perfdata import CALLCHAIN, KERNEL, USER, USUAL, Event, Recording
+from perfdata import CALLCHAIN, KERNEL, KERNEL_MODE, REGS_USER, STACK_USER, USER, USUAL, Event, Recording
 from programs import BASE, PID, functions, local_recording, map_program, stacks
 from support import PERFHOST, compile_c, need, plugin_from, record, refusal, run
 
@@ -94,6 +94,16 @@ def test_no_higher_limit_is_advised_for_a_chain_that_loops_outside_all_code():
     recording.sample(callchain=[USER, *[0x7FFC0000] * 127])
     recording.write()
     assert stacks()[0][1] == "max-stack" and "limit on frames" not in gaps()
+
+
+@pytest.mark.parametrize(("address", "is_gap"), [(0x7F0000001000, False), (0x1000, True)], ids=["gone", "mapped"])
+def test_no_binary_is_asked_for_the_program_that_an_exec_has_discarded(address, is_gap):
+    event = Event(fields=USUAL | CALLCHAIN | REGS_USER | STACK_USER, user_registers=0b111 << 6, stack_size=64)
+    recording = Recording(event, arch="x86_64")
+    recording.mmap(PID, 0x1000, 4096, "/absent/app")
+    recording.sample(PID, ip=0xFFFFFFFF81000000, mode=KERNEL_MODE, regs_user=[0, 0x7FFC0000, address], stack=bytes(64))
+    recording.write()
+    assert ("for lack of unwind data" in gaps()) == is_gap
 
 
 def test_the_events_own_limit_cuts_a_chain_and_its_cure_works():

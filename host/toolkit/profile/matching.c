@@ -187,6 +187,12 @@ static void drop_counters_and_folder(char *name)
     drop_folder(name);
 }
 
+static void drop_counters_and_script(char *name)
+{
+    drop_counters(name);
+    drop_script(name);
+}
+
 /* The kernel calls a process after its program's file. */
 static uint32_t comm_of_program(const struct profile *profile, uint32_t module)
 {
@@ -235,6 +241,7 @@ void match_names(const struct profile_view *view)
     join_folded(&matching);
     join_families(&matching, function_of, drop_counters, was_renumbered);
     join_families(&matching, function_of, drop_counters_and_folder, was_renumbered);
+    join_families(&matching, function_of, drop_counters_and_script, was_renumbered);
     match_programs(&matching, view);
     join_families(&matching, module_of_unnamed, drop_from_module, was_renumbered);
 }

@@ -255,16 +255,27 @@ void drop_counters(char *name)
     apply(counters, LENGTH_OF(counters), name);
 }
 
+/* "JS:work /srv/app.js" and "py::work:/srv/app.py". The slashes in other names belong to packages. */
+static char *path_of_script(char *name)
+{
+    char *start = starts_with(name, "JS:") || starts_with(name, "py::") ? strchr(name, '/') : NULL;
+    while (start && start[-1] != ':' && start[-1] != ' ')
+        start--;
+    return start;
+}
+
 void drop_folder(char *name)
 {
-    /* "JS:work /srv/app.js" and "py::work:/srv/app.py". The slashes in other names belong to packages. */
-    char *slash = starts_with(name, "JS:") || starts_with(name, "py::") ? strchr(name, '/') : NULL;
-    if (!slash)
-        return;
-    char *start = slash;
-    while (start[-1] != ':' && start[-1] != ' ')
-        start--;
-    cut(start, strrchr(slash, '/') + 1);
+    char *path = path_of_script(name);
+    if (path)
+        cut(path, strrchr(path, '/') + 1);
+}
+
+void drop_script(char *name)
+{
+    char *path = path_of_script(name);
+    if (path)
+        path[-1] = '\0';
 }
 
 void drop_from_module(char *path)

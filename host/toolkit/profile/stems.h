@@ -21,6 +21,8 @@ void drop_bare_suffixes(char *name);
 void drop_counters(char *name);
 /* The folder of a script whose path is in the name. */
 void drop_folder(char *name);
+/* Its whole path. */
+void drop_script(char *name);
 /* Of a module's path: the folder, the version, and the pid or hash. */
 void drop_from_module(char *path);
 

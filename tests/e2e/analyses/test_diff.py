@@ -269,6 +269,7 @@ SAME = [
     ("main.run.func1", "main.run.func2", "main.run.func"),
     ("Shop$$Lambda$1/0x00007f1000000a08.get()", "Shop$$Lambda$7/0x00007e2c00000a08.get()", "Shop$$Lambda.get()"),
     ("JS:~work /srv/app.js:10:14", "JS:*work /srv/app.js:11:14", "JS:work /srv/app.js"),
+    ("JS:*hash /srv/old.js:1:14", "JS:*hash /srv/new.js:1:14", "JS:hash"),
     ("py::work:/ci/old/app.py", "py::work:/ci/new/app.py", "py::work:app.py"),
     ("bpf_prog_6deef7357e7b4530_drop", "bpf_prog_0123456789abcdef_drop", "bpf_prog_drop"),
 ]

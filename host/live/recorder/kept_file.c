@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "input/format.h"
+#include "live/recorder/missing_build_ids.h"
 #include "util/os/files.h"
 
 enum { PIPE_HEADER_SIZE = 16 };
@@ -32,17 +33,21 @@ static size_t take_piece(struct kept_file *file, struct bytes rest)
                          : header.type == RECORD_AUXTRACE     ? cursor_u64(&body)
                          : header.type == RECORD_TRACING_DATA ? cursor_u32(&body)
                                                               : 0;
+    add_missing_build_id(file->held.items + (rest.data - file->held.items), size, file->start);
     file->has_kernel_records |= header.type < RECORD_ATTR || header.type == RECORD_FINISHED_ROUND;
     return size;
 }
 
 uint8_t *kept_file_room(struct kept_file *file, size_t size)
 {
-    ARRAY_RESERVE(&file->held, file->held.count + size);
+    ARRAY_RESERVE(&file->held, file->held.count - file->taken + size);
+    file->held.count -= file->taken;
+    memmove(file->held.items, file->held.items + file->taken, file->held.count);
+    file->taken = 0;
     return file->held.items + file->held.count;
 }
 
-void kept_file_add(struct kept_file *file, size_t size)
+struct bytes kept_file_add(struct kept_file *file, size_t size)
 {
     const size_t total = file->held.count + size;
     size_t whole = 0;
@@ -50,8 +55,14 @@ void kept_file_add(struct kept_file *file, size_t size)
         whole += piece;
     if (!file->failure && !write_all(fileno(file->output->stream), file->held.items, whole))
         file->failure = errno;
-    file->held.count = total - whole;
-    memmove(file->held.items, file->held.items + whole, file->held.count);
+    file->held.count = total;
+    file->taken = whole;
+    return (struct bytes){file->held.items, whole};
+}
+
+struct bytes kept_file_rest(const struct kept_file *file)
+{
+    return (struct bytes){file->held.items + file->taken, file->held.count - file->taken};
 }
 
 int kept_file_commit(struct kept_file *file)

@@ -2,13 +2,18 @@
 #ifndef PERFHOST_LIVE_RECORDER_KEPT_FILE_H
 #define PERFHOST_LIVE_RECORDER_KEPT_FILE_H
 
+#include <time.h>
+
 #include "output/output.h"
 
-/* Set `output`, which is borrowed. The rest starts as zero. */
+/* Set `output`, which is borrowed, and `start`. The rest starts as zero. */
 struct kept_file {
     struct output *output;
-    /* The start of a record whose rest has not come yet. */
+    /* When the recording began. */
+    struct timespec start;
+    /* The bytes that were taken last, and then the start of a record whose rest has not come yet. */
     ARRAY(uint8_t) held;
+    size_t taken;
     /* How much of the bytes to come belongs to the last record, and is no record itself. */
     uint64_t payload_left;
     bool has_header;
@@ -20,7 +25,10 @@ struct kept_file {
 
 /* Room for `size` more bytes, which kept_file_add then takes. */
 uint8_t *kept_file_room(struct kept_file *file, size_t size);
-void kept_file_add(struct kept_file *file, size_t size);
+/* Returns the records that are whole now, as the file has them. They last until the next call for room. */
+struct bytes kept_file_add(struct kept_file *file, size_t size);
+/* What is left of a record that was never finished. */
+struct bytes kept_file_rest(const struct kept_file *file);
 /* Puts the file in place. Returns an errno, or 0. */
 int kept_file_commit(struct kept_file *file);
 

@@ -35,6 +35,7 @@ static bool start_perf(struct perf_record *record)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) != 0)
         return false;
     record->relay = (struct relay){&record->supervisor, control[0], record->copy};
+    clock_gettime(CLOCK_REALTIME, &record->relay.start);
     const bool pinged = !words_have(record->options, "--control");
     AUTO_FREE char *settings = must_copy("-q -o -");
     if (pinged)

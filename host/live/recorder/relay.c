@@ -86,11 +86,9 @@ static bool pass_on(struct passage *passage)
         return TEMP_FAILURE_RETRY(splice(passage->from_perf, NULL, passage->to_reader, NULL, CHUNK_SIZE, 0)) > 0;
     uint8_t *chunk = kept_file_room(&passage->kept, CHUNK_SIZE);
     const ssize_t size = TEMP_FAILURE_RETRY(read(passage->from_perf, chunk, CHUNK_SIZE));
-    if (size <= 0)
-        return false;
-    give_to_reader(passage, chunk, (size_t)size);
-    kept_file_add(&passage->kept, (size_t)size);
-    return true;
+    const struct bytes bytes = size > 0 ? kept_file_add(&passage->kept, (size_t)size) : kept_file_rest(&passage->kept);
+    give_to_reader(passage, bytes.data, bytes.size);
+    return size > 0;
 }
 
 static void pass_all(struct passage *passage, int control)
@@ -151,8 +149,9 @@ bool relay_start(struct relay *relay)
     if (child.pid == 0) {
         /* The supervisor learns from this socket that perfhost is gone. */
         close(relay->supervisor->socket);
-        run_relay(&(struct passage){relay->supervisor->output, child.pipe, child.socket, .kept.output = relay->copy},
-                  relay->control);
+        run_relay(
+            &(struct passage){relay->supervisor->output, child.pipe, child.socket, .kept = {relay->copy, relay->start}},
+            relay->control);
     }
     relay->pid = child.pid;
     relay->socket = child.socket;

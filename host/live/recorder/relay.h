@@ -3,14 +3,19 @@
 #ifndef PERFHOST_LIVE_RECORDER_RELAY_H
 #define PERFHOST_LIVE_RECORDER_RELAY_H
 
+#include <time.h>
+
 #include "live/recorder/supervisor.h"
 #include "output/output.h"
 
 struct relay {
-    /* Set these three, which are borrowed. `control` is the socket of perf's --control, and `copy` may be NULL. */
+    /* Set these four. The first three are borrowed. `control` is the socket of perf's --control, and `copy` may be
+     * NULL. */
     const struct supervisor *supervisor;
     int control;
     struct output *copy;
+    /* A moment before the command started. */
+    struct timespec start;
 
     /* What the reader reads. */
     int to_reader;

@@ -4,6 +4,7 @@ import os
 import pty
 import shutil
 import signal
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -50,6 +51,20 @@ def assert_nothing_is_lost(child):
 def test_a_kept_file_has_its_names_after_the_program_is_overwritten(plugin):
     built_program("app")
     perfhost(plugin, *QUICK, *KEEP, "--", "./app")
+    shutil.copyfile(built_program("other", function="renamed"), "app")
+    assert "parse" in perfhost("report", "-i", "kept.data")
+    assert "parse" in run("perf", "script", "-i", "kept.data", "-F", "ip,sym").stdout
+
+
+def test_a_kept_file_has_a_build_id_that_the_kernel_does_not_find():
+    # As in a Go program, no note segment covers it.
+    image = bytearray(built_program("app").read_bytes())
+    (start,), (size, count) = struct.unpack_from("=Q", image, 32), struct.unpack_from("=HH", image, 54)
+    for header in range(start, start + size * count, size):
+        if struct.unpack_from("=I", image, header) == (4,):
+            struct.pack_into("=I", image, header, 0)
+    Path("app").write_bytes(image)
+    perfhost("count", *QUICK, *KEEP, "--", "./app")
     shutil.copyfile(built_program("other", function="renamed"), "app")
     assert "parse" in perfhost("report", "-i", "kept.data")
     assert "parse" in run("perf", "script", "-i", "kept.data", "-F", "ip,sym").stdout

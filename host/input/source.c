@@ -15,7 +15,7 @@
 
 static struct error *cannot_open(const char *path)
 {
-    const char *cure = errno == ENOENT   ? "Make it with perf record, or name another recording with -i."
+    const char *cure = errno == ENOENT   ? "Make it with perf record, or name another recording."
                        : errno == EACCES ? "perf record lets only its own user read a recording: use chown or chmod."
                        : errno == ENOMEM ? "It is mapped whole: raise the limit on address space (ulimit -v)."
                                          : "Give -i a recording that you can read.";

@@ -31,7 +31,7 @@ struct error *live_check_program(const char *program)
     if (paths.count)
         return NULL;
     return error_failed("cannot run %s: %s.%s", program,
-                        strchr(program, '/') ? "it is not an executable file" : "it is not on PATH",
+                        strchr(program, '/') ? "there is no executable file of that name" : "it is not on PATH",
                         strchr(program, '=') ? "\nTo set a variable, start the command with env." : "");
 }
 

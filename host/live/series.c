@@ -115,10 +115,10 @@ static bool read_turn(void *context, struct run *run)
     return turn->ending == LIVE_WHOLE || (turn->ending != LIVE_NOT_RECORDED && !series->compares);
 }
 
-/* Among the others, it would spoil a later comparison of the folders. */
+/* Among the others, it would spoil a later comparison. A folder does not stand for its hidden files. */
 static void set_aside(const struct series *series, const char *kept)
 {
-    AUTO_FREE char *aside = must_format("%s/unfinished.data", series->settings->keep);
+    AUTO_FREE char *aside = must_format("%s/.unfinished.data", series->settings->keep);
     rename(kept, aside);
 }
 
@@ -130,13 +130,14 @@ static bool take_turn(struct series *series, struct turn *turn, uint32_t number)
     const int digits = snprintf(NULL, 0, "%" PRIu32, series->runs);
     AUTO_FREE char *kept = folder ? must_format("%s/%0*" PRIu32 ".data", folder, digits, number) : NULL;
     settings.keep = kept;
+    settings.defers_gaps = true;
     if (turn->is_base)
         settings.command = (const char *const *)series->base_command.items;
     bool is_merged;
     const struct fleet_member member = {&settings, "-", read_turn, turn};
     series->outcome = worse_exit_code(
         series->outcome, fleet_merge_one(series->total, series->binary_cache, &member, turn->is_base, &is_merged));
-    if (kept && series->compares && turn->ending != LIVE_WHOLE)
+    if (kept && turn->ending != LIVE_WHOLE)
         set_aside(series, kept);
     return is_merged;
 }
@@ -182,6 +183,11 @@ enum exit_code series_merge(struct run *total, struct binary_cache *binary_cache
                             .input_start = start_of_input()};
     uint32_t merged = 0;
     *shortfall = prepare(&series) ?: take_turns(&series, &merged);
+    AUTO_FREE char *gaps = gaps_describe(&total->results[0].from_recordings, true);
+    if (gaps) {
+        note("missing from the results of the runs:%s", gaps);
+        series.outcome = worse_exit_code(series.outcome, run_judge_gaps(settings));
+    }
     if (!merged)
         run_give_up(total);
     /* This removes only those that stayed empty. */

@@ -143,7 +143,7 @@ static bool report_own_gaps(struct run *run)
     struct gaps printed = {0};
     find_gaps(run, &unprinted, &printed);
     AUTO_FREE char *lines = gaps_describe(&unprinted, false);
-    if (lines)
+    if (lines && !run->session->settings->defers_gaps)
         note("missing from the results%s%s:%s", run->reader ? " of " : "", run->reader ? label : "", lines);
     const bool any = lines || printed.list.count;
     gaps_free(&unprinted);
@@ -157,6 +157,11 @@ static void report_gaps_of_states(const struct instance *instance, const struct 
     if (lines)
         note("%s: missing from the merged states, which stand for %" PRIu64 " recording%s:%s", instance->name,
              gaps->recordings, gaps->recordings == 1 ? "" : "s", lines);
+}
+
+enum exit_code run_judge_gaps(const struct settings *settings)
+{
+    return settings->strict ? error_report(error_failed("--strict makes what is missing a failure.")) : EXIT_DONE;
 }
 
 enum exit_code run_report(struct run *run)
@@ -182,7 +187,6 @@ enum exit_code run_report(struct run *run)
         incomplete |= report_own_gaps(run);
     outcome = worse_exit_code(outcome, error_report(run->error));
     run->error = NULL;
-    if (incomplete && run->session->settings->strict)
-        outcome = worse_exit_code(outcome, error_report(error_failed("--strict makes what is missing a failure.")));
-    return outcome;
+    const struct settings *settings = run->session->settings;
+    return incomplete && !settings->defers_gaps ? worse_exit_code(outcome, run_judge_gaps(settings)) : outcome;
 }

@@ -87,5 +87,7 @@ void run_add_gaps(struct run *run, struct gaps *total);
 void run_add_coverage(struct instance *instance, const struct gaps *gaps);
 void run_flush_outputs(struct run *run);
 enum exit_code run_report(struct run *run);
+/* For a result that lacks something: with --strict, it says so and fails. */
+enum exit_code run_judge_gaps(const struct settings *settings);
 
 #endif

@@ -67,6 +67,8 @@ struct settings {
     bool file_order;
     bool force;
     bool strict;
+    /* It is one of a series of runs, whose gaps are told together. */
+    bool defers_gaps;
     uint32_t jobs;
     /* Recordings that whoever made the merged states could not read. */
     uint32_t left_out;

@@ -136,7 +136,19 @@ def test_a_run_that_fails_ends_the_series_and_fails_the_gate(failing, deed):
     done = run(PERFHOST, *GATE, "--runs", 3, "--keep", "kept", "--base-command", program, "--", program, status=1)
     assert len(order()) == failing and "does not pass" in done.stderr
     assert bool(done.stdout) == (failing > 2)
-    assert len(files_in("kept")) == failing and "unfinished.data" in files_in("kept")
+    assert len(files_in("kept")) == failing and ".unfinished.data" in files_in("kept")
+
+
+def test_a_failed_run_is_not_read_with_the_kept_folder():
+    program = script("app", "[ $(wc -l <order) != 2 ] || exit 3")
+    run(PERFHOST, "count", *QUICK, "--runs", 3, "--keep", "kept", "--", program, status=1)
+    assert perfhost("count", "-i", "kept") == perfhost("count", "-i", "kept/1.data")
+
+
+def test_the_gaps_of_the_runs_are_told_once():
+    words = ("report", *QUICK, "--runs", 3, "--strict", "--", built_program("app", "-s"))
+    said = refusal(*words)
+    assert said.count("missing from the results") == said.count("--strict") == 1
 
 
 def test_one_failed_command_fails_a_comparison_and_with_strict_any_run():

@@ -1,6 +1,7 @@
 #include "toolkit/profile/stems.h"
 
 #include <ctype.h>
+#include <perfhost/sdk/names.h>
 
 #include "util/memory.h"
 
@@ -198,35 +199,12 @@ static bool is_regular_expression(const char *name)
     return starts_with(name, "RegExp:") || starts_with(name, "RegExp.");
 }
 
-/* How many of the bars at `bar` belong to a function's name. */
-static size_t own_bars(const char *name, const char *bar)
-{
-    const size_t count = strspn(bar, "|");
-    const char *next = bar + count;
-    /* .NET's local functions are called "<Main>g__Local|0_0". */
-    if (bar == name || !*next || isdigit((unsigned char)*next))
-        return count;
-    const size_t word = strlen("operator");
-    const bool is_operator = (size_t)(bar - name) >= word && starts_with(bar - word, "operator");
-    const bool may_start_name = !strchr("=(>,) ", *next) || starts_with(next, "(anonymous namespace)");
-    /* A '<' starts a template's arguments after an operator, and elsewhere a name in Rust. */
-    if (!may_start_name || (is_operator && *next == '<'))
-        return count;
-    return is_operator || count == 1 ? count - 1 : count;
-}
-
 char *next_folded(char **rest)
 {
     char *first = *rest;
-    *rest = NULL;
-    for (char *at = first; !is_regular_expression(first) && (at = strchr(at, '|'));) {
-        at += own_bars(first, at);
-        if (*at == '|') {
-            *at = '\0';
-            *rest = at + 1;
-            break;
-        }
-    }
+    char *end = first + ph_folded_name_length(first);
+    *rest = *end ? end + 1 : NULL;
+    *end = '\0';
     return first;
 }
 

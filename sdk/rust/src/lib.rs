@@ -77,7 +77,9 @@ pub use error::{Error, Result};
 pub use extension::Extension;
 pub use host::{Host, Setup};
 pub use ids::{CommId, EventId, FrameId, Id, ModuleId, StackId, SymbolId, ThreadId};
-pub use names::{Frame, FrameFlags, Module, ModuleFlags, Source, StackEnd, Symbol, SymbolFlags, Thread, View};
+pub use names::{
+    folded_name_length, Frame, FrameFlags, Module, ModuleFlags, Source, StackEnd, Symbol, SymbolFlags, Thread, View,
+};
 pub use options::{Opt, OptionKind, OptionSpec, OptionType, OptionValue};
 pub use output::Output;
 pub use plugin::{Merge, Plugin, PluginFlags, Run};

@@ -147,3 +147,31 @@ kinds! {
         MaxStack = PH_END_MAX_STACK,
     }
 }
+
+/// How many of the bars at `bar` belong to a function's name.
+fn own_bars(name: &[u8], bar: usize) -> usize {
+    let count = name[bar..].iter().take_while(|&&letter| letter == b'|').count();
+    let rest = &name[bar + count..];
+    // .NET's local functions are called "<Main>g__Local|0_0".
+    let Some(next) = rest.first().filter(|next| bar > 0 && !next.is_ascii_digit()) else { return count };
+    let is_operator = name[..bar].ends_with(b"operator");
+    let may_start_name = !b"=(>,) ".contains(next) || rest.starts_with(b"(anonymous");
+    // A '<' starts a template's arguments after an operator, and elsewhere a name in Rust.
+    let separates = may_start_name && if is_operator { *next != b'<' } else { count == 1 };
+    count - usize::from(separates)
+}
+
+/// Folded functions are named by a list, such as `a|operator||+3`. This gives the length of its first name. A `|` follows
+/// that, unless it is the last.
+pub fn folded_name_length(list: &[u8]) -> usize {
+    // V8 names the code of a regular expression after its text.
+    let mut at = if list.starts_with(b"RegExp:") || list.starts_with(b"RegExp.") { list.len() } else { 0 };
+    while at < list.len() {
+        match if list[at] == b'|' { own_bars(list, at) } else { 1 } {
+            0 => break,
+            own if list[at] == b'|' && list.get(at + own) == Some(&b'|') => return at + own,
+            own => at += own,
+        }
+    }
+    at
+}

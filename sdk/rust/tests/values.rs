@@ -207,3 +207,19 @@ fn an_error_keeps_its_causes() {
     let error = Error::from(Outer(std::fmt::Error)).context("reading");
     assert_eq!(error.to_string(), format!("reading: outer: {}", std::fmt::Error));
 }
+
+#[test]
+fn a_list_of_folded_functions_is_split_only_between_names() {
+    for (list, first) in [
+        ("hot|never|+3", "hot"),
+        ("A::operator||b", "A::operator|"),
+        ("A::operator|||b", "A::operator||"),
+        ("A::operator|=|b", "A::operator|="),
+        ("A::operator|<int>", "A::operator|<int>"),
+        ("<u64>::fmt|<usize>::fmt", "<u64>::fmt"),
+        ("RegExp:a|b", "RegExp:a|b"),
+        ("", ""),
+    ] {
+        assert_eq!(&list[..perfhost::folded_name_length(list.as_bytes())], first);
+    }
+}

@@ -2,6 +2,9 @@
 #ifndef PERFHOST_SDK_NAMES_H
 #define PERFHOST_SDK_NAMES_H
 
+#include <stdbool.h>
+#include <string.h>
+
 #include "text.h"
 
 /* The function in which the sample was taken. */
@@ -70,6 +73,38 @@ static inline const char *ph_symbol_name(ph_host *host, ph_symbol_id symbol)
 static inline const char *ph_frame_name(ph_host *host, ph_frame_id frame)
 {
     return ph_symbol_name(host, host->frame_symbol(host, frame));
+}
+
+/* How many of the bars at `bar` belong to a function's name. */
+static inline size_t ph_own_bars_(const char *name, const char *bar)
+{
+    const size_t count = strspn(bar, "|");
+    const char *next = bar + count;
+    /* .NET's local functions are called "<Main>g__Local|0_0". */
+    if (bar == name || !*next || (*next >= '0' && *next <= '9'))
+        return count;
+    const size_t word = strlen("operator");
+    const bool is_operator = (size_t)(bar - name) >= word && strncmp(bar - word, "operator", word) == 0;
+    const bool may_start_name = !strchr("=(>,) ", *next) || strncmp(next, "(anonymous", strlen("(anonymous")) == 0;
+    /* A '<' starts a template's arguments after an operator, and elsewhere a name in Rust. */
+    if (!may_start_name || (is_operator && *next == '<'))
+        return count;
+    return is_operator || count == 1 ? count - 1 : count;
+}
+
+/* Folded functions are named by a list, such as "a|operator||+3". This gives the length of its first name. A '|'
+ * follows that, unless it is the last. [since 1.2] */
+static inline size_t ph_folded_name_length(const char *list)
+{
+    /* V8 names the code of a regular expression after its text. */
+    const bool is_text =
+        strncmp(list, "RegExp:", strlen("RegExp:")) == 0 || strncmp(list, "RegExp.", strlen("RegExp.")) == 0;
+    for (const char *at = list; !is_text && (at = strchr(at, '|'));) {
+        at += ph_own_bars_(list, at);
+        if (*at == '|')
+            return (size_t)(at - list);
+    }
+    return strlen(list);
 }
 
 /* A word for a PH_END_ value, such as "end-of-copy". */

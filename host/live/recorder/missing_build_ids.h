@@ -9,6 +9,6 @@
 
 /* Gives an MMAP2 record of code its file's build id in place of the inode, if the file has not changed since `start`.
  * Any other record stays as it is. It takes no lock, so a forked process may call it. */
-void add_missing_build_id(uint8_t *record, size_t size, struct timespec start);
+void add_missing_build_id(uint8_t *bytes, size_t size, struct timespec start);
 
 #endif

@@ -35,7 +35,8 @@ def place(file, line):
 
 def callers_in(text):
     callers = set()
-    for sample in text.split("\n\n"):
+    # With registers after the stack, no empty line ends a sample. Its first line is the only one that is not indented.
+    for sample in re.split(r"\n\n|\n(?=\S)", text):
         places, previous = [], None
         for frame in FRAME.finditer(sample + "\n"):
             places.append(place(frame["file"], frame["line"]))

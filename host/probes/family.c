@@ -14,34 +14,38 @@ static void add_member(family *members, uint64_t address, enum member_kind kind)
     *ARRAY_PUSH(members) = (struct member){address, kind};
 }
 
-static bool names_vdso(const struct code_file *file, uint64_t address)
+/* Through a register that is neither the stack pointer nor the frame pointer. */
+static bool follows_pointer(const struct code_file *file, const struct decoded *decoded)
 {
-    static const char version[] = "LINUX_2.6";
-    const struct bytes text = elf_file_bytes_at(file->elf, address);
-    return text.size >= strlen(version) && memcmp(text.data, version, strlen(version)) == 0;
+    const uint32_t own_frame = file->architecture->machine == EM_AARCH64 ? 1U << 31 | 1U << 29 : 1U << 4 | 1U << 5;
+    return decoded->address_registers & ~own_frame;
 }
 
 /* Running the resolver would tell which one it chooses, but only here, and it is the code of a stranger. */
 struct error *family_of_resolver(const struct code_file *file, uint64_t resolver, family *members)
 {
     struct body body = {0};
-    size_t found = 0;
-    bool is_in_vdso = false;
+    family choices = {0};
+    bool looks_elsewhere = false;
     const bool is_decoded = code_file_find_body(file, resolver, &body) && body_decode(&body, resolver);
     for (size_t at = 0; is_decoded && at < body.instructions.count; at++) {
         const struct decoded *decoded = &body.instructions.items[at].decoded;
         const uint64_t address =
             decoded->accesses_reference ? got_slot_at(file->elf, decoded->reference).address : decoded->reference;
         struct body choice;
-        is_in_vdso |= names_vdso(file, address);
-        if (address != body.start && code_file_find_body(file, address, &choice) && choice.start == address) {
-            add_member(members, address, MEMBER_CHOICE);
-            found++;
-        }
+        looks_elsewhere |= follows_pointer(file, decoded);
+        if (address != body.start && code_file_find_body(file, address, &choice) && choice.start == address)
+            add_member(&choices, address, MEMBER_CHOICE);
     }
     body_free(&body);
-    if (is_in_vdso)
-        return error_failed("its code is in the vDSO, where the kernel takes no probe.\nProbe its caller.");
+    const size_t found = choices.count;
+    for (size_t at = 0; at < found; at++)
+        add_member(members, choices.items[at].address, MEMBER_CHOICE);
+    free(choices.items);
+    /* Nobody looks anything up in order to choose among one. */
+    if (found == 1 && looks_elsewhere)
+        return error_failed("it is an indirect function that may choose code outside its file, such as in the vDSO, "
+                            "where the kernel takes no probe.\nProbe its caller.");
     return found ? NULL
                  : error_failed("it is an indirect function, and its resolver does not show what it may choose.\n"
                                 "Name the function that runs, as perfhost report shows it.");

@@ -150,6 +150,7 @@ bool go_rule(const struct binary *binary, const struct architecture *architectur
         else
             follow_size(architecture, &frame, rule);
         rule->flags |= role == GO_INJECTED ? RULE_INJECTED : is(&frame, "runtime.sigtramp") ? RULE_GO_HANDLER : 0;
+        rule->flags |= RULE_HAS_CALLER;
     }
     return true;
 }

@@ -154,7 +154,9 @@ static inline bool step(const struct rule *rule, struct unwind_state *state, uin
     state->guessed = rule->flags & RULE_FRAME_POINTER;
     /* A call through a null pointer can be interrupted at 0. */
     if (UNLIKELY(state->values[architecture->program_counter] == 0) && !state->interrupted)
-        return stop(end, state->guessed ? PH_END_NO_UNWIND_DATA : PH_END_ROOT);
+        return stop(end, rule->flags & RULE_HAS_CALLER ? END_GO_UNLINKED
+                         : state->guessed              ? PH_END_NO_UNWIND_DATA
+                                                       : PH_END_ROOT);
     return true;
 }
 

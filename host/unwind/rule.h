@@ -20,6 +20,8 @@
 #define RULE_CUT 0x20U
 /* The frame is the first of Go's signal handler, which always has a stack of its own. */
 #define RULE_GO_HANDLER 0x40U
+/* The frame is Go's, and none of its roots, so a return address of 0 cuts the stack. */
+#define RULE_HAS_CALLER 0x80U
 
 /* A register that lies in memory, at an offset from the CFA. */
 struct saved_register {

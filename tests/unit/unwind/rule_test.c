@@ -45,6 +45,18 @@ TEST(a_register_that_an_epilogue_has_popped_keeps_its_value)
     assert_int_equal(step(&rule, &frame), PH_END_OF_COPY);
 }
 
+TEST(a_return_address_of_zero_is_a_root_unless_the_frame_has_a_caller)
+{
+    const uint64_t copy[] = {0};
+    for (int has_caller = 0; has_caller < 2; has_caller++) {
+        struct unwind_state frame = state_over("x86_64", copy, LENGTH_OF(copy));
+        struct rule rule = {.cfa_register = RSP, .cfa_offset = 8, .return_register = RIP};
+        rule.flags = has_caller ? RULE_HAS_CALLER : 0;
+        rule_save(&rule, RIP, -8);
+        assert_int_equal(step(&rule, &frame), has_caller ? END_GO_UNLINKED : PH_END_ROOT);
+    }
+}
+
 TEST(frame_pointers_end_at_zero_and_never_loop)
 {
     const uint64_t ends[][2] = {{0, PH_END_ROOT},
@@ -123,6 +135,7 @@ TEST(a_frame_on_a_lower_stack_is_out_of_reach)
 
 RUN_TESTS(cmocka_unit_test(a_frame_on_a_lower_stack_is_out_of_reach),
           cmocka_unit_test(a_register_that_an_epilogue_has_popped_keeps_its_value),
+          cmocka_unit_test(a_return_address_of_zero_is_a_root_unless_the_frame_has_a_caller),
           cmocka_unit_test(frame_pointers_end_at_zero_and_never_loop),
           cmocka_unit_test(a_zero_that_was_never_a_frame_pointer_is_no_root),
           cmocka_unit_test(at_the_edges_of_a_function_the_frame_pointer_is_not_followed),

@@ -65,6 +65,8 @@ def icf(linker="lld", compiler="cc"):
 )
 def test_folded_functions_are_listed_without_what_was_inlined_into_one(command, first, second):
     build(TWINS.replace("FIRST", first).replace("SECOND", second), *command)
+    if "-fuse-ld=mold" in command and not {"hot", "never_runs"} <= set(functions("app")):
+        pytest.skip("this mold keeps no symbol for a function that it folds away")
     sample("^hot")
     assert names() == ["hot|never_runs"]
     assert perfhost("script", "-F", "ip,sym,srcline").split()[1:] == ["hot|never_runs"]

@@ -169,8 +169,8 @@ def test_a_debug_file_of_code_that_was_rewritten_is_not_used():
 
 
 LIBRARY = """volatile long sink;
-static inline __attribute__((always_inline)) void NAME_step(long at) { sink += at; }
-static __attribute__((noinline)) void NAME_spin(void) { for (long at = 0; at < 20000000; at++) NAME_step(at); }
+static inline __attribute__((always_inline)) void NAME_step(long at) { sink /= at | 1, sink *= at, sink += at; }
+static __attribute__((noinline)) void NAME_spin(void) { for (long at = 0; at < 10000000; at++) NAME_step(at); }
 void NAME(void) { NAME_spin(); sink++; }
 """
 # It loads each library from the archive as Android's loader does. The words are pairs: a member's offset, an entry.

@@ -23,9 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         error_free(parse_arguments(words.items, &settings, &wish));
 
     struct hosted *hosted = hosted_new((ph_script){0}, "");
-    hosted->settings.filters = settings.filters;
-    hosted->settings.wanted_names = settings.wanted_names;
-    struct error *error = filter_new(hosted->run->session, &hosted->run->filter);
+    hosted->settings.reading.filters = settings.reading.filters;
+    hosted->settings.reading.wanted_names = settings.reading.wanted_names;
+    struct error *error = filter_new(hosted->run->session, (struct filter_extras){0}, &hosted->run->filter);
     error_free(error || !hosted->run->filter ? error : filter_begin(hosted->run->filter));
     hosted_free(hosted);
     settings_free(&settings);

@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "output/output.h"
 #include "run/run.h"
+#include "system/messages.h"
 
 enum { MOST_WORDS = 5 };
 
@@ -39,14 +40,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
     const struct settings *settings = &all_settings[data[0] % LENGTH_OF(commands)];
-    struct binary_cache *binary_cache = binary_cache_new(&settings->symbols);
+    struct binary_cache *binary_cache = binary_cache_new(&settings->reading.symbols);
     struct output *output = output_to_memory();
     struct run *run = run_new(settings, binary_cache, "", &output);
     if (!run_configure(run))
         abort();
     struct instance *instance = run->instances.items[0];
     for (int copy = 0; copy < 2; copy++) {
-        run->session->is_merging_base = copy == 0 && instance->choice->bases.count;
+        instance->toolkit.is_merging_base = copy == 0 && instance->choice->bases.count;
         instance_merge(instance, "input", (struct bytes){data + 1, size - 1}, 1);
     }
     if (instance->phase != INSTANCE_FAILED) {

@@ -27,10 +27,9 @@ static inline struct hosted *hosted_new(ph_script script, const char *path)
     hosted->settings = (struct settings){
         .plugins = {&hosted->choice, 1, 1},
         .command = &hosted->no_command,
-        .symbols = {.symfs = "/dev/null", .build_id_folder = "/dev/null"},
-        .inlines = true,
+        .reading = {.symbols = {.symfs = "/dev/null", .build_id_folder = "/dev/null"}, .inlines = true},
     };
-    hosted->binary_cache = binary_cache_new(&hosted->settings.symbols);
+    hosted->binary_cache = binary_cache_new(&hosted->settings.reading.symbols);
     hosted->output = output_to_memory();
     hosted->run = run_new(&hosted->settings, hosted->binary_cache, path, &hosted->output);
     hosted->host = &hosted->run->instances.items[0]->host;

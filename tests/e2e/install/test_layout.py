@@ -9,27 +9,44 @@ from support import ROOT
 HOST = ROOT / "host"
 MOST_FILES = 35
 # A folder includes only those of earlier layers.
-LAYERS = (
-    "util < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace counters probes"
-    " load output < session < filter < toolkit < plugin < run < live scaffold < stand_in < cli"
+READER = (
+    "util < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace < session < filter"
+    " < services < delivery < library"
 )
-RANK = {name: rank for rank, layer in enumerate(LAYERS.split("<")) for name in layer.split()}
+RUNNER = (
+    "system < load output counters probes < settings < dlfilter formats < toolkit < plugin < run < live scaffold"
+    " < stand_in < cli"
+)
+RANK = {name: rank for rank, layer in enumerate(f"{READER} < {RUNNER}".split("<")) for name in layer.split()}
 
 
 def sources():
-    return [path.relative_to(HOST) for path in HOST.rglob("*.[ch]")]
+    """Each as it is included, which is without reader/ or runner/, with its text."""
+    return {path.relative_to(half): path.read_text() for half in HOST.glob("*/") for path in half.rglob("*.[ch]")}
 
 
 def includes():
     """Pairs of a file and the folder of a header that it includes."""
     pattern = re.compile(r'^#include "([\w/]+)/\w+\.h"', re.M)
-    return [(path, folder) for path in sources() for folder in pattern.findall((HOST / path).read_text())]
+    return [(path, folder) for path, text in sources().items() for folder in pattern.findall(text)]
 
 
 def test_a_folder_includes_only_earlier_layers():
     pairs = [(path, folder.split("/")[0]) for path, folder in includes()]
     assert pairs
     assert [(str(path), top) for path, top in pairs if top != path.parts[0] and RANK[top] >= RANK[path.parts[0]]] == []
+
+
+def test_each_folder_is_in_its_half():
+    for half, layers in ("reader", READER), ("runner", RUNNER):
+        assert {path.name for path in (HOST / half).iterdir()} <= set(layers.split())
+
+
+def test_the_reader_knows_no_plugin_and_no_exit_code_and_cannot_print():
+    foreign = r"\b(ph_plugin|ph_script|ph_option|EXIT_[A-Z]+|std(?:out|err)|STD(?:OUT|ERR)_FILENO)\b"
+    found = {str(path): re.findall(foreign, path.read_text()) for path in (HOST / "reader").rglob("*.[ch]")}
+    assert found
+    assert {path: names for path, names in found.items() if names} == {}
 
 
 def test_no_two_folders_include_each_other():

@@ -80,7 +80,7 @@ def test_what_is_no_version_is_refused():
 
 
 def test_perfhost_has_every_option_that_it_answers_for():
-    table = (ROOT / "host/stand_in/as_perf.c").read_text()
+    table = (ROOT / "host/runner/stand_in/as_perf.c").read_text()
     ours = run(PERFHOST, "script", "--help").stdout + run(PERFHOST, "--help").stdout
     names = re.findall(r'\{\.name = "([A-Za-z-]+)"', table)
     assert len(names) > 20 and [name for name in names if not re.search(rf"--{name}\b", ours)] == []

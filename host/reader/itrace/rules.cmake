@@ -1,0 +1,16 @@
+# With libipt, pt/ implements itrace.h; without it, absent.c does.
+if(PERFHOST_INTEL_PT)
+  find_path(IPT_INCLUDE intel-pt.h)
+  find_library(IPT_LIBRARY ipt)
+endif()
+
+if(PERFHOST_INTEL_PT AND IPT_INCLUDE AND IPT_LIBRARY)
+  set(unused_sources ${CMAKE_CURRENT_LIST_DIR}/absent.c)
+  target_include_directories(perfhost_reader SYSTEM PUBLIC ${IPT_INCLUDE})
+  target_compile_definitions(perfhost_reader PUBLIC PERFHOST_HAS_LIBIPT)
+  target_link_libraries(perfhost_reader PUBLIC ${IPT_LIBRARY})
+else()
+  file(GLOB unused_sources ${CMAKE_CURRENT_LIST_DIR}/pt/*.c)
+  message(STATUS "Building without libipt: Intel PT traces will not be decoded")
+endif()
+set_source_files_properties(${unused_sources} PROPERTIES HEADER_FILE_ONLY ON)

@@ -1,0 +1,81 @@
+#include "util/memory.h"
+
+#include <malloc.h>
+#include <stdio.h>
+
+#include "util/error.h"
+
+void out_of_memory(void)
+{
+    error_fatal((const char *[]){
+        "out of memory.\n",
+        "          Raise the limit (ulimit -d, ulimit -v), or read a part of the recording with --time.", NULL});
+}
+
+/* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */
+void tune_allocator(void)
+{
+    enum { MEGABYTE = 1 << 20 };
+    mallopt(M_MMAP_THRESHOLD, MEGABYTE);
+    mallopt(M_TOP_PAD, MEGABYTE / 2);
+    mallopt(M_TRIM_THRESHOLD, 4 * MEGABYTE);
+}
+
+static void *must_have(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *must_allocate(size_t count, size_t size)
+{
+    return must_have(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+/* A fresh page that is first read and then written takes two faults, and interrupts the other threads. */
+void *must_allocate_table(size_t count, size_t size)
+{
+    return memset(must_resize(NULL, count, size), 0, count * size);
+}
+
+void *must_resize(void *memory, size_t count, size_t size)
+{
+    return must_have(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+char *must_copy(const char *string)
+{
+    return must_have(strdup(string));
+}
+
+char *must_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *must_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = must_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void append_format(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *addition = must_vformat(format, arguments);
+    va_end(arguments);
+    AUTO_FREE char *before = *text;
+    *text = must_format("%s%s", before ? before : "", addition);
+}
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
+    return must_resize(items, *capacity, item_size);
+}

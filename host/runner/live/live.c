@@ -1,0 +1,158 @@
+#include "live/live.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "input/source.h"
+#include "live/build_id_cache.h"
+#include "live/probes.h"
+#include "live/real_perf.h"
+#include "live/recorded_events.h"
+#include "live/recorder/interrupts.h"
+#include "live/recorder/perf_record.h"
+#include "live/rehearsal.h"
+#include "run/opening.h"
+#include "run/recorded_files.h"
+#include "system/messages.h"
+#include "system/process.h"
+
+struct live {
+    struct live_options asked;
+    char *perf;
+    struct record_options options;
+    struct perf_record record;
+    struct probes probes;
+    enum live_ending ending;
+};
+
+struct error *live_check_program(const char *program)
+{
+    AUTO_WORDS word_list paths = {0};
+    find_programs(program, &paths);
+    if (paths.count)
+        return NULL;
+    return error_failed("cannot run %s: %s.%s", program,
+                        strchr(program, '/') ? "there is no executable file of that name" : "it is not on PATH",
+                        strchr(program, '=') ? "\nTo set a variable, start the command with env." : "");
+}
+
+bool live_compares(const struct settings *settings)
+{
+    for (size_t at = 0; at < settings->plugins.count; at++) {
+        const struct plugin_choice *choice = &settings->plugins.items[at];
+        if (has_base(settings, choice) || choice->plugin->descriptor.flags & PH_PLUGIN_NEEDS_BASE)
+            return true;
+    }
+    return false;
+}
+
+/* perf follows the children of what it attaches to, and the filters would drop those. */
+static void stop_filtering_tasks(struct run *run)
+{
+    struct settings *settings = arena_copy(&run->session->recording->arena, run->settings, sizeof *settings);
+    settings->reading.filters.pids = settings->reading.filters.tids = NULL;
+    run->settings = settings;
+    run->session->settings = &settings->reading;
+}
+
+static struct error *prepare(struct live *live, struct run *run)
+{
+    const struct settings *settings = run->settings;
+    TRY(record_options_choose(&live->options, settings, run->instances.items, run->instances.count));
+    if (live->options.attaches)
+        stop_filtering_tasks(run);
+    TRY(prepare_opening(run));
+    TRY(find_real_perf("to record a command", &live->perf));
+    TRY(live_check_program(settings->command[0]));
+    live->record = (struct perf_record){live->perf, &live->options.words, settings->command, live->asked.without_input};
+    if (settings->keep && strcmp(settings->keep, "-") == 0)
+        return error_usage("--keep takes the name of a file, such as perf.data.");
+    return settings->keep ? output_to_path(settings->keep, NULL, &live->record.copy) : NULL;
+}
+
+/* perf has no handler for a hang-up, and so may end in the middle of a record. */
+static void forgive_last_record(struct run *run)
+{
+    if (run->error && run->error->kind == ERROR_DAMAGED && !run->dispatcher.tally.bad_records) {
+        error_free(run->error);
+        run->error = NULL;
+    }
+}
+
+static struct error *interrupted_early(struct live *live)
+{
+    live->ending = LIVE_INTERRUPTED;
+    return error_failed("interrupted before the recording began.");
+}
+
+static enum live_ending ending_of(const struct live *live, const struct run *run, struct program_end end)
+{
+    /* When what perf has attached to is gone, it ends the command. */
+    const bool lost_target = live->options.attaches && WIFSIGNALED(end.status) && WTERMSIG(end.status) == SIGTERM;
+    if (interrupts_came() || (end.stopped ? run->read_to_end : lost_target))
+        return LIVE_INTERRUPTED;
+    return end.stopped || end.status == 0 ? LIVE_WHOLE : LIVE_COMMAND_FAILED;
+}
+
+static struct error *judge(struct live *live, struct run *run, struct program_end end)
+{
+    if (end.start_error)
+        return error_failed("cannot run %s: %s.", live->perf, strerror(end.start_error));
+    if (!run->reader && interrupts_came())
+        return interrupted_early(live);
+    if (!run->reader)
+        return end.status != 0 && !end.stopped ? perf_record_diagnose(&live->record, end.status) : NULL;
+    if (end.hung_up)
+        forgive_last_record(run);
+    if (!run_has_results(run))
+        return NULL;
+    live->ending = ending_of(live, run, end);
+    /* perf ends the way its command did. */
+    if (end.status != 0 && !end.stopped && !interrupts_came()) {
+        AUTO_FREE char *ending = describe_ending(end.status);
+        note("%s ended with %s.", live->record.command[0], ending);
+    }
+    return NULL;
+}
+
+static struct error *record(struct live *live, struct run *run, struct binary_cache *binary_cache)
+{
+    TRY(prepare(live, run));
+    if (!rehearse(run, binary_cache, live->perf, &live->options))
+        return NULL;
+    if (interrupts_came())
+        return interrupted_early(live);
+    TRY(perf_record_start(&live->record));
+    run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
+                                        .opened = check_recorded_events, .context = &live->options});
+    const bool wants_copy = run->reader && (run_has_results(run) || run->dispatcher.tally.samples);
+    const struct replacement *kept = live->record.copy ? &live->record.copy->replacement : NULL;
+    if (kept && replacement_has_target(kept) && !source_is_recording(kept->target))
+        spare_code_and_sources(run->session);
+    const struct program_end end = perf_record_finish(&live->record, wants_copy);
+    if (live->record.copy && wants_copy && live->options.caches_binaries)
+        build_id_cache_fill(run->session, binary_cache, live->options.is_whole_system);
+    return judge(live, run, end);
+}
+
+enum live_ending live_read(struct run *run, struct binary_cache *binary_cache, struct live_options options)
+{
+    struct live live = {options, .ending = LIVE_NOT_RECORDED};
+    /* Why perf failed is worth more than what the reader made of its output. */
+    struct error *error = probes_place(&live.probes, binary_cache, run->instances.items, run->instances.count)
+                              ?: record(&live, run, binary_cache);
+    const enum exit_code removal = error_report(probes_remove(&live.probes));
+    if (error) {
+        error_free(run->error);
+        run->error = error;
+    }
+    /* The plugins' results are good whatever becomes of the copy. */
+    struct instance *first = run->instances.items[0];
+    first->outcome = worse_exit_code(first->outcome, removal);
+    if (live.record.copy)
+        first->outcome = worse_exit_code(first->outcome, error_report(output_take_error(live.record.copy)));
+    output_free(live.record.copy);
+    record_options_free(&live.options);
+    free(live.perf);
+    return live.ending;
+}

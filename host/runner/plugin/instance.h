@@ -1,0 +1,107 @@
+/* One running plugin: its state, its services and its fate. */
+#ifndef PERFHOST_PLUGIN_INSTANCE_H
+#define PERFHOST_PLUGIN_INSTANCE_H
+
+#include "system/messages.h"
+#include "toolkit/toolkit.h"
+
+enum instance_phase {
+    INSTANCE_NEW,
+    INSTANCE_CONFIGURING,
+    INSTANCE_RUNNING,
+    /* It wants no more records, and still gets its `end`. */
+    INSTANCE_STOPPED,
+    INSTANCE_FAILED,
+};
+
+struct probe_request {
+    /* As "FILE:FUNCTION". */
+    const char *text;
+    bool follows_jumps;
+};
+
+/* What a plugin asked for in `configure`. The strings belong to the instance. */
+struct requests {
+    uint64_t needs;
+    uint64_t wants;
+    /* Each as `perf record -e` spells it. Typed handlers add theirs. */
+    string_list events;
+    string_list record_arguments;
+    ARRAY(struct probe_request) probes;
+    const char *itrace;
+    bool file_order;
+};
+
+struct instance {
+    /* First, so that a service can find its instance. */
+    ph_host host;
+    struct toolkit toolkit;
+    const struct settings *settings;
+    struct session *session;
+    const struct plugin_choice *choice;
+    const char *name;
+    /* Its own copy, from which unsubscribed slots are removed. */
+    ph_script script;
+    void *state;
+    enum instance_phase phase;
+    struct requests requests;
+    /* NULL until it adds a typed handler or reads a tracepoint. */
+    struct handlers *handlers;
+    struct output *output;
+    /* The message of its last `fail`, or NULL. */
+    char *message;
+    /* Set by a service that was misused or could not write; it ends the plugin when the callback returns. */
+    struct error *fault;
+    /* Its reader went away, as `head` does. */
+    bool output_closed;
+    enum exit_code outcome;
+    struct allocation *allocations;
+    struct arena arena;
+};
+
+_Static_assert(offsetof(struct instance, toolkit) == sizeof(ph_host), "toolkit_of looks right behind the host");
+
+static inline struct instance *instance_of(ph_host *host)
+{
+    return (struct instance *)host;
+}
+
+/* The instance borrows `output`. */
+struct instance *instance_new(const struct settings *settings, struct session *session,
+                              const struct plugin_choice *choice, struct output *output);
+void instance_free(struct instance *instance);
+
+/* Frees what the plugin has left of the memory that `resize` gave it. */
+void instance_free_allocations(struct instance *instance);
+void instance_set_output(struct instance *instance, struct output *output);
+/* Makes a failed write the plugin's fault. */
+void instance_check_output(struct instance *instance);
+
+/* A service was given something bad. The text follows the plugin's name: "passed NULL to find_field". */
+PRINTF_LIKE(2, 3) void instance_misuse(struct instance *instance, const char *format, ...);
+/* These report the misuse when they return false. */
+bool instance_check_sample(struct instance *instance, const ph_sample *sample, const char *service);
+bool instance_check_id(struct instance *instance, uint32_t id, size_t count, const char *service);
+bool instance_check_pointer(struct instance *instance, const void *pointer, const char *service);
+bool instance_check_configuring(struct instance *instance, const char *service);
+/* A bit outside `known` may come from a later ABI, where it changes the answer. */
+bool instance_check_flags(struct instance *instance, uint64_t flags, uint64_t known, const char *service);
+/* Fails the plugin for a kind or type from a later ABI. The text follows its name: "gave add_handler the type 13". */
+PRINTF_LIKE(2, 3) void instance_refuse_unknown(struct instance *instance, const char *format, ...);
+
+/* The steps of its life, each with the toolkit's share. One that has failed takes no more steps. */
+void instance_configure(struct instance *instance);
+void instance_begin(struct instance *instance);
+void instance_finish(struct instance *instance);
+void instance_save(struct instance *instance);
+/* `path` names the state in messages. */
+void instance_merge(struct instance *instance, const char *path, struct bytes payload, uint32_t version);
+/* These may also answer PH_CHECK_FAILED. */
+void instance_end(struct instance *instance);
+void instance_run(struct instance *instance);
+/* Reports the error, and ends the plugin. */
+void instance_fail(struct instance *instance, struct error *error);
+/* Acts on a callback's answer, other than PH_UNSUBSCRIBE. */
+void instance_settle(struct instance *instance, ph_status status);
+
+#endif

@@ -1,0 +1,63 @@
+#include "run/run.h"
+
+#include "dlfilter/dlfilter.h"
+#include "filter/filter.h"
+#include "order/reader.h"
+#include "output/output.h"
+#include "system/messages.h"
+
+struct run *run_new(const struct settings *settings, struct binary_cache *binary_cache, const char *path,
+                    struct output **outputs)
+{
+    struct run *run = NEW(struct run);
+    run->settings = settings;
+    run->session = run->dispatcher.session = session_new(&settings->reading, binary_cache, path);
+    run->results = must_allocate(settings->plugins.count, sizeof *run->results);
+    for (size_t at = 0; at < settings->plugins.count; at++)
+        *ARRAY_PUSH(&run->instances) = instance_new(settings, run->session, &settings->plugins.items[at], outputs[at]);
+    return run;
+}
+
+bool run_configure(struct run *run)
+{
+    bool any_left = false;
+    EACH_INSTANCE(instance, run) {
+        instance_configure(instance);
+        if (instance->outcome == EXIT_USAGE)
+            return false;
+        any_left |= instance->phase != INSTANCE_FAILED;
+    }
+    return any_left;
+}
+
+void run_flush_outputs(struct run *run)
+{
+    EACH_INSTANCE(instance, run) {
+        if (!instance->output->replacement.target)
+            output_flush(instance->output);
+    }
+}
+
+enum exit_code run_close(struct run *run)
+{
+    run_flush_outputs(run);
+    const enum exit_code outcome = run_report(run);
+    for (size_t at = 0; at < run->instances.count; at++) {
+        instance_free(run->instances.items[at]);
+        gaps_free(&run->results[at].from_recordings);
+        gaps_free(&run->results[at].from_states);
+        words_free(&run->results[at].filters.common);
+    }
+    guard.recording = NULL;
+    dispatcher_free(&run->dispatcher);
+    dlfilter_close(run->dlfilter);
+    filter_free(run->filter);
+    /* The session may point into the file until it is gone. */
+    session_free(run->session);
+    reader_close(run->reader);
+    free(run->instances.items);
+    free(run->results);
+    free(run->trace_complaint);
+    free(run);
+    return outcome;
+}

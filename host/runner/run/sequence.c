@@ -1,0 +1,37 @@
+#include "run/sequence.h"
+
+#include "filter/filter.h"
+#include "output/output.h"
+#include "system/messages.h"
+
+enum exit_code run_in_sequence(const struct settings *settings, struct binary_cache *binary_cache,
+                               const string_list *recordings, struct output **outputs)
+{
+    enum exit_code outcome = EXIT_DONE;
+    size_t used = 0;
+    bool has_failed = false;
+    for (size_t at = 0; at < recordings->count && !has_failed; at++) {
+        struct run *run = run_new(settings, binary_cache, recordings->items[at], outputs);
+        run->session->recording->view.flags |= PH_RECORDING_ONE_OF_SEVERAL;
+        if (run_configure(run)) {
+            run_read(run, (struct read_options){.descriptor = -1, .alone = true});
+            if (at + 1 == recordings->count && run->read_to_end)
+                filter_account(run->session, run->filter);
+            run_end(run);
+            used += run_has_results(run);
+        }
+        EACH_INSTANCE(instance, run)
+            has_failed |= instance->phase == INSTANCE_FAILED;
+        /* The output may hold half of a recording that failed after it began. */
+        has_failed |= !run_has_results(run) && run->dispatcher.tally.samples;
+        outcome = worse_exit_code(outcome, run_close(run));
+    }
+    for (size_t at = 0; used && !has_failed && at < settings->plugins.count; at++) {
+        output_finish(outputs[at]);
+        outcome = worse_exit_code(outcome, error_report(output_take_error(outputs[at])));
+    }
+    if (used && !has_failed && used < recordings->count)
+        note("%zu of %zu recordings could not be used; the result has the rest.", recordings->count - used,
+             recordings->count);
+    return outcome;
+}

@@ -1,0 +1,368 @@
+/* The table "aggregates/1", and the aggregates as a part of the toolkit. */
+#include "toolkit/aggregate/aggregates.h"
+
+#include <math.h>
+
+#include "toolkit/aggregate/aggregate.h"
+#include "toolkit/system_names.h"
+
+enum { MAX_AGGREGATES = 1024 };
+enum { OPTION_FORMAT, OPTION_SORT, OPTION_TOP };
+
+static const ph_option options[] = {
+    [OPTION_FORMAT] = {"format", "How to write the rows; a table is text with one line for each row",
+                       "text|table|csv|json", "text", PH_OPTION_CHOICE},
+    [OPTION_SORT] = {"sort", "Sort by these columns; :asc or :desc may follow each", "COLUMNS", NULL, PH_OPTION_TEXT},
+    [OPTION_TOP] = {"top", "Show the first N rows, or with 0 all", "N", NULL, PH_OPTION_INTEGER},
+    {0},
+};
+
+/* The index of the aggregate of that name, or else that of a new one. */
+static size_t place_for(const struct aggregates *aggregates, const char *name)
+{
+    size_t at = 0;
+    while (at < aggregates->list.count && strcmp(aggregates->list.items[at]->name, name) != 0)
+        at++;
+    return at;
+}
+
+static char *flaw_of_new(struct toolkit *toolkit, const char *name)
+{
+    if (!(toolkit->choice->plugin->descriptor.flags & PH_PLUGIN_AGGREGATES))
+        return must_copy("its flags lack PH_PLUGIN_AGGREGATES (in Rust, PluginFlags::AGGREGATES)");
+    if (toolkit->configured && !toolkit->concluding)
+        return must_copy("it could not be saved or merged. Make it in configure");
+    if (!toolkit->aggregates)
+        toolkit->aggregates = NEW(struct aggregates);
+    const size_t at = place_for(toolkit->aggregates, name);
+    if (at < toolkit->aggregates->list.count) {
+        const struct aggregate *earlier = toolkit->aggregates->list.items[at];
+        return toolkit->concluding && earlier->saved && !earlier->rows.count ? NULL
+                                                                             : must_copy("it has one of that name");
+    }
+    return at == MAX_AGGREGATES ? must_format("the limit is %d", MAX_AGGREGATES) : NULL;
+}
+
+static void aggregate_free(struct aggregate *aggregate)
+{
+    rows_free(&aggregate->rows);
+    arena_free(&aggregate->columns.names);
+    free(aggregate->name);
+    free(aggregate->default_sort.items);
+    free(aggregate->order);
+    free(aggregate->computed);
+    free(aggregate);
+}
+
+static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *columns, uint32_t count)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct aggregate *aggregate = NEW(struct aggregate);
+    AUTO_FREE char *flaw = !name ? must_copy("it has no name")
+                                 : flaw_of_new(toolkit, name) ?: columns_declare(&aggregate->columns, columns, count);
+    if (!name || flaw) {
+        toolkit_misuse(toolkit, "cannot make the aggregate \"%s\": %s", name ?: "", flaw);
+        aggregate_free(aggregate);
+        return 0;
+    }
+    aggregate->rows = rows_new(&aggregate->columns);
+    aggregate->name = must_copy(name);
+    aggregate->saved = !toolkit->configured;
+    for (uint32_t part = 0; part < aggregate->columns.key_count; part++) {
+        const uint32_t kind = aggregate->columns.keys[part].kind;
+        aggregate->syscall_parts |= (uint64_t)(kind == PH_COLUMN_SYSCALL) << part;
+        if (kind == PH_COLUMN_STACK && !toolkit->configured)
+            host->declare_fields(host, 0, PH_FIELD_CALLCHAIN);
+    }
+    const size_t at = place_for(toolkit->aggregates, name);
+    if (at < toolkit->aggregates->list.count)
+        aggregate_free(toolkit->aggregates->list.items[at]);
+    *ARRAY_REACH(&toolkit->aggregates->list, at) = aggregate;
+    return (ph_aggregate_id)at + 1;
+}
+
+static inline struct aggregate *aggregate_of(struct toolkit *toolkit, ph_aggregate_id id)
+{
+    if (LIKELY(toolkit->aggregates && id - 1 < toolkit->aggregates->list.count))
+        return toolkit->aggregates->list.items[id - 1];
+    toolkit_misuse(toolkit, "used an aggregate that it has not made");
+    return NULL;
+}
+
+static void set_sort(ph_host *host, ph_aggregate_id id, const char *columns)
+{
+    struct aggregate *aggregate = aggregate_of(toolkit_of(host), id);
+    if (!aggregate)
+        return;
+    aggregate->default_sort.count = 0;
+    AUTO_FREE char *unknown = sort_terms_parse(&aggregate->default_sort, &aggregate->columns, columns ?: "");
+    if (unknown)
+        toolkit_misuse(toolkit_of(host), "cannot sort \"%s\" by \"%s\"", aggregate->name, unknown);
+    else if (aggregate->settled)
+        aggregate_sort(toolkit_of(host), aggregate, toolkit_option(toolkit_of(host), &options[OPTION_SORT]));
+}
+
+static void set_top(ph_host *host, ph_aggregate_id id, uint64_t rows)
+{
+    struct aggregate *aggregate = aggregate_of(toolkit_of(host), id);
+    if (aggregate)
+        aggregate->default_top = rows;
+}
+
+static void set_hidden(ph_host *host, ph_aggregate_id id, uint32_t hidden)
+{
+    struct aggregate *aggregate = aggregate_of(toolkit_of(host), id);
+    if (aggregate)
+        aggregate->hidden = hidden;
+}
+
+static uint64_t make_text_key(ph_host *host, const char *text)
+{
+    return text ? text_key(toolkit_of(host), text) : PH_NO_VALUE;
+}
+
+/* A number means a call only together with its process. Those that stay numbers are later named as native ones. */
+static __attribute__((noinline)) struct row *row_for_named_calls(struct toolkit *toolkit, struct aggregate *aggregate,
+                                                                 const uint64_t *inputs)
+{
+    uint64_t key[PH_MAX_COLUMNS];
+    for (uint32_t part = 0; part < aggregate->columns.key_count; part++) {
+        key[part] = inputs[aggregate->columns.keys[part].input];
+        if (aggregate->syscall_parts >> part & 1 && !is_text_key(key[part]) && key[part] != PH_NO_VALUE)
+            key[part] = syscall_key(toolkit, (int64_t)key[part]);
+    }
+    return rows_find(&aggregate->rows, key, aggregate->columns.key_count);
+}
+
+/* `key_count` is a constant for the usual keys, which unrolls the loops. */
+static inline __attribute__((always_inline)) struct row *row_for(struct toolkit *toolkit, struct aggregate *aggregate,
+                                                                 const uint64_t *inputs, uint32_t key_count)
+{
+    uint64_t key[PH_MAX_COLUMNS];
+    if (UNLIKELY(toolkit->session->machine->has_32_bit_process) && aggregate->syscall_parts)
+        return row_for_named_calls(toolkit, aggregate, inputs);
+#pragma GCC unroll 3
+    for (uint32_t part = 0; part < key_count; part++)
+        key[part] = inputs[aggregate->columns.keys[part].input];
+    return rows_find(&aggregate->rows, key, key_count);
+}
+
+static void add(ph_host *host, ph_aggregate_id id, const uint64_t *inputs, uint32_t count, uint64_t times)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct aggregate *aggregate = aggregate_of(toolkit, id);
+    if (UNLIKELY(!aggregate))
+        return;
+    const struct columns *columns = &aggregate->columns;
+    if (UNLIKELY(count != columns->input_count || !inputs)) {
+        toolkit_misuse(toolkit, "gave \"%s\" %" PRIu32 " inputs, and its columns take %" PRIu32, aggregate->name,
+                       inputs ? count : 0, columns->input_count);
+        return;
+    }
+    if (UNLIKELY(toolkit->aggregates->printed))
+        toolkit_misuse(toolkit, "added to \"%s\" after printing its aggregates", aggregate->name);
+    if (UNLIKELY(toolkit->muted || !times))
+        return;
+    struct row *row = columns->key_count == 1   ? row_for(toolkit, aggregate, inputs, 1)
+                      : columns->key_count == 2 ? row_for(toolkit, aggregate, inputs, 2)
+                      : columns->key_count == 3 ? row_for(toolkit, aggregate, inputs, 3)
+                                                : row_for(toolkit, aggregate, inputs, columns->key_count);
+    aggregate->settled = false;
+    row->count = saturating_add(row->count, times);
+    struct statistics *statistics = row_statistics(&aggregate->rows, row);
+    for (uint32_t at = 0; at < columns->measure_count; at++) {
+        if (LIKELY(times == 1))
+            statistics_add(&statistics[at], &columns->measures[at], inputs);
+        else
+            statistics_add_many(&statistics[at], &columns->measures[at], inputs, times);
+    }
+}
+
+static void settle(struct toolkit *toolkit, struct aggregate *aggregate)
+{
+    if (aggregate->settled)
+        return;
+    aggregate_name_keys(toolkit, aggregate);
+    aggregate_sum_totals(aggregate);
+    const size_t computed = (size_t)aggregate->rows.count * aggregate->columns.computed_count;
+    free(aggregate->computed);
+    aggregate->computed = must_allocate(computed, sizeof *aggregate->computed);
+    for (size_t at = 0; at < computed; at++)
+        aggregate->computed[at] = NAN;
+    aggregate_sort(toolkit, aggregate, toolkit_option(toolkit, &options[OPTION_SORT]));
+    aggregate->settled = true;
+}
+
+static uint64_t row_count(ph_host *host, ph_aggregate_id id)
+{
+    struct aggregate *aggregate = aggregate_of(toolkit_of(host), id);
+    if (!aggregate)
+        return 0;
+    settle(toolkit_of(host), aggregate);
+    return aggregate->rows.count;
+}
+
+static uint64_t top_count(ph_host *host, ph_aggregate_id id)
+{
+    const uint64_t count = row_count(host, id);
+    if (!count)
+        return 0;
+    const char *asked = toolkit_option(toolkit_of(host), &options[OPTION_TOP]);
+    const uint64_t top = asked ? strtoull(asked, NULL, 10) : aggregate_of(toolkit_of(host), id)->default_top;
+    return top ? MIN(top, count) : count;
+}
+
+/* NO_INDEX, with the misuse reported, unless the aggregate has that row and column. */
+static uint32_t column_at(ph_host *host, ph_aggregate_id id, uint64_t row, const char *name)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    const struct aggregate *aggregate = aggregate_of(toolkit, id);
+    if (!aggregate)
+        return NO_INDEX;
+    const uint32_t column = name && row < row_count(host, id) ? columns_find(&aggregate->columns, name) : NO_INDEX;
+    if (column == NO_INDEX)
+        toolkit_misuse(toolkit, "asked for row %" PRIu64 " and column \"%s\", which \"%s\" does not have", row,
+                       name ?: "", aggregate->name);
+    return column;
+}
+
+static const ph_cell *cell(ph_host *host, ph_aggregate_id id, uint64_t row, const char *name)
+{
+    static const ph_cell blank = {sizeof blank, .text = ""};
+    struct toolkit *toolkit = toolkit_of(host);
+    const uint32_t column = column_at(host, id, row, name);
+    if (column == NO_INDEX)
+        return &blank;
+    const struct aggregate *aggregate = toolkit->aggregates->list.items[id - 1];
+    toolkit->aggregates->cell = aggregate_cell(toolkit, aggregate, aggregate->order[row], column);
+    return &toolkit->aggregates->cell;
+}
+
+static void set_cell(ph_host *host, ph_aggregate_id id, uint64_t row, const char *name, double value)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    const uint32_t found = column_at(host, id, row, name);
+    if (found == NO_INDEX)
+        return;
+    struct aggregate *aggregate = toolkit->aggregates->list.items[id - 1];
+    const struct column *column = &aggregate->columns.list[found];
+    if (column->declared.kind == PH_COLUMN_COMPUTED)
+        aggregate->computed[(size_t)aggregate->order[row] * aggregate->columns.computed_count + column->index] = value;
+    else
+        toolkit_misuse(toolkit, "set the column \"%s\" of \"%s\", which is not a computed one", name, aggregate->name);
+}
+
+static enum table_format chosen_format(const struct toolkit *toolkit)
+{
+    const char *name = toolkit_option(toolkit, &options[OPTION_FORMAT]) ?: "text";
+    return strcmp(name, "json") == 0    ? FORMAT_JSON
+           : strcmp(name, "csv") == 0   ? FORMAT_CSV
+           : strcmp(name, "table") == 0 ? FORMAT_TABLE
+                                        : FORMAT_TEXT;
+}
+
+/* Nothing real is so large, but a negative number that was taken as unsigned is. */
+static void check_signs(struct toolkit *toolkit, const struct aggregate *aggregate)
+{
+    for (const struct column *column = aggregate->columns.list;
+         column < aggregate->columns.list + aggregate->columns.count; column++) {
+        const bool is_summed = column->declared.kind == PH_COLUMN_SUM || column->declared.kind == PH_COLUMN_MEAN;
+        bool has_huge = false;
+        for (uint32_t row = 0;
+             is_summed && !aggregate->columns.measures[column->index].is_signed && row < aggregate->rows.count; row++)
+            has_huge |= row_statistics(&aggregate->rows, row_at(&aggregate->rows, row))[column->index].maximum >
+                        SIGN_BIT + UINT32_MAX;
+        if (has_huge) {
+            ph_note_as(toolkit->host, PH_NOTE_INCOMPLETE,
+                       "the column \"%s\" adds up values past 2^63. If they are negative, the plugin must give it "
+                       "PH_COLUMN_SIGNED (in Rust, i64).",
+                       column->declared.name);
+            return;
+        }
+    }
+}
+
+static void print_all(struct toolkit *toolkit)
+{
+    struct aggregates *aggregates = toolkit->aggregates;
+    if (!aggregates || aggregates->printed)
+        return;
+    aggregates->printed = true;
+    const char *sort = toolkit_option(toolkit, &options[OPTION_SORT]);
+    struct error *wrong_sort = aggregates_check_sort(aggregates, sort ?: "");
+    /* What a command did cannot be read again, so its rows are printed in the order that is left. */
+    if (*toolkit->settings->command)
+        toolkit->late_refusal = wrong_sort;
+    else
+        toolkit_fail(toolkit, wrong_sort);
+    AUTO_FREE struct printed_table *tables = must_allocate(aggregates->list.count, sizeof *tables);
+    size_t count = 0;
+    for (ph_aggregate_id id = 1; id <= aggregates->list.count; id++) {
+        struct aggregate *aggregate = aggregates->list.items[id - 1];
+        if (aggregate->hidden)
+            continue;
+        const uint64_t shown = top_count(toolkit->host, id);
+        check_signs(toolkit, aggregate);
+        if (aggregate->columns.computed_count)
+            aggregate_sort(toolkit, aggregate, sort);
+        if (shown < aggregate->rows.count && !toolkit_option(toolkit, &options[OPTION_TOP]))
+            ph_note(toolkit->host, "this shows %" PRIu64 " of %" PRIu32 " rows. For all, pass --top 0.", shown,
+                    aggregate->rows.count);
+        tables[count++] = (struct printed_table){aggregate, shown};
+    }
+    if (!*toolkit->fault)
+        print_tables(toolkit, tables, count, chosen_format(toolkit));
+}
+
+static void print(ph_host *host)
+{
+    print_all(toolkit_of(host));
+}
+
+const ph_aggregates_api aggregate_services = {
+    .size = sizeof aggregate_services,
+    .create = create,
+    .set_sort = set_sort,
+    .set_top = set_top,
+    .set_hidden = set_hidden,
+    .text_key = make_text_key,
+    .add = add,
+    .row_count = row_count,
+    .top_count = top_count,
+    .cell = cell,
+    .set_cell = set_cell,
+    .print = print,
+};
+
+/* Better now than after an hour of reading. A plugin with only hidden aggregates may yet make the one to print. */
+static struct error *check_options(struct toolkit *toolkit)
+{
+    const char *top = toolkit_option(toolkit, &options[OPTION_TOP]);
+    if (top && strtoll(top, NULL, 10) < 0)
+        return error_usage("--top takes a number of rows, or 0 for all, not %s.", top);
+    for (size_t at = 0; toolkit->aggregates && at < toolkit->aggregates->list.count; at++)
+        if (!toolkit->aggregates->list.items[at]->hidden)
+            return aggregates_check_sort(toolkit->aggregates, toolkit_option(toolkit, &options[OPTION_SORT]) ?: "");
+    return NULL;
+}
+
+static void free_all(struct toolkit *toolkit)
+{
+    if (!toolkit->aggregates)
+        return;
+    for (size_t at = 0; at < toolkit->aggregates->list.count; at++)
+        aggregate_free(toolkit->aggregates->list.items[at]);
+    free(toolkit->aggregates->list.items);
+    free(toolkit->aggregates);
+}
+
+const struct toolkit_part aggregate_part = {
+    .flag = PH_PLUGIN_AGGREGATES,
+    .name = "aggregates/1",
+    .options = options,
+    .configure = check_options,
+    .save = aggregates_save,
+    .merge = aggregates_merge,
+    .print = print_all,
+    .free = free_all,
+};

@@ -1,0 +1,134 @@
+/* What the toolkit keeps for one running plugin, and the parts that it is made of.
+ *
+ * A part is one kind of result, such as aggregates. It brings its options, and saves, merges and prints all that the
+ * plugin made of that kind. Parts use the plugin's own services, so they write to its output. */
+#ifndef PERFHOST_TOOLKIT_TOOLKIT_H
+#define PERFHOST_TOOLKIT_TOOLKIT_H
+
+#include <perfhost/abi/toolkit.h>
+#include <perfhost/plugin.h>
+
+#include "output/output.h"
+#include "session/session.h"
+#include "settings/settings.h"
+
+/* The samples of some recordings that passed the filters, and those that were lost or throttled. */
+struct coverage {
+    uint64_t samples;
+    uint64_t missed;
+};
+
+struct toolkit {
+    /* The filters drop what is being delivered, so additions are ignored. */
+    bool muted;
+    /* The plugin has spans, so it also gets what the filters drop. */
+    bool pairs;
+    /* Set in `configure`, when the toolkit needs all samples or records, whatever the filters say. */
+    bool observes_samples;
+    bool observes_records;
+    /* Whether `configure` has returned, and whether a plugin with spans is handling a sample. */
+    bool configured;
+    bool in_sample;
+    /* The state that is being merged has an earlier `state_version` than the plugin. */
+    bool merges_earlier_version;
+    /* While a saved state is merged, the options in its header, as "--name=value" with spaces between; else NULL. */
+    const char *merging_options;
+    /* What is being merged was named with --base. */
+    bool is_merging_base;
+    /* The plugin has reached `end` or `run`. */
+    bool concluding;
+    /* Set in `configure`: an option names one of the recording's events, and `begin` checks that in a live run. */
+    bool names_events;
+    /* With spans: the thread of the unfinished one that the plugin took last in this callback, or NO_ID. */
+    ph_thread_id thread_of_unfinished;
+    /* Of what the plugin's result stands for, and of its --base. */
+    struct coverage coverage;
+    struct coverage base_coverage;
+    /* The parts of a comparison were saved with unlike values of --dsos. */
+    bool compares_other_modules;
+
+    ph_host *host;
+    const struct settings *settings;
+    struct session *session;
+    const struct plugin_choice *choice;
+    /* Where the plugin's output is at the moment. */
+    struct output *const *output;
+    /* The error that ends the plugin when its callback returns. */
+    struct error **fault;
+    /* Wrong usage that showed too late to cost the result. It is reported once that is printed. */
+    struct error *late_refusal;
+
+    /* Each is NULL until it is used. */
+    struct aggregates *aggregates;
+    struct profiles *profiles;
+    struct pairing *pairing;
+    struct system_names *system_names;
+    struct sources *sources;
+    /* The texts of keys. */
+    struct strings texts;
+};
+
+/* Every function may be NULL, and is called only in a plugin that has `flag`. */
+struct toolkit_part {
+    /* A PH_PLUGIN_ flag. */
+    uint32_t flag;
+    /* What saved states call it. */
+    const char *name;
+    /* Of a state that --base names, only such parts are merged. */
+    bool is_compared_with_base;
+    /* They end with one whose name is NULL. */
+    const ph_option *options;
+
+    /* Each comes after the plugin's callback of the same name. */
+    struct error *(*configure)(struct toolkit *toolkit);
+    struct error *(*begin)(struct toolkit *toolkit);
+    /* Before the plugin's. */
+    void (*finish)(struct toolkit *toolkit);
+
+    /* Whether states have the part. They do when this is NULL. */
+    bool (*is_used)(const struct toolkit *toolkit);
+    void (*save)(struct toolkit *toolkit);
+    /* `state` holds what one `save` wrote. Bad data sets its `failed`. */
+    void (*merge)(struct toolkit *toolkit, ph_reader *state);
+    /* After the plugin's `end`. */
+    void (*print)(struct toolkit *toolkit);
+    void (*free)(struct toolkit *toolkit);
+};
+
+/* A plugin's toolkit lies right behind its ph_host. */
+static inline struct toolkit *toolkit_of(ph_host *host)
+{
+    return (struct toolkit *)(host + 1);
+}
+
+static inline const char *toolkit_plugin_name(const struct toolkit *toolkit)
+{
+    return toolkit->choice->plugin->descriptor.name;
+}
+
+/* Ends the plugin with `error` when its callback returns, unless there is an earlier one. NULL is no error. */
+void toolkit_fail(struct toolkit *toolkit, struct error *error);
+/* A service was given something bad. The text follows the plugin's name: "passed NULL to create". */
+PRINTF_LIKE(2, 3) void toolkit_misuse(struct toolkit *toolkit, const char *format, ...);
+/* The last value of one of a part's options, or its default. NULL also where the plugin's own option hides it. */
+const char *toolkit_option(const struct toolkit *toolkit, const ph_option *option);
+
+/* Stands for one of `texts` as the input of a key. No id or plausible number has the same upper half. */
+#define TEXT_KEY_TAG 0x74657874ULL
+
+static inline uint64_t text_key(struct toolkit *toolkit, const char *text)
+{
+    return TEXT_KEY_TAG << 32 | strings_intern(&toolkit->texts, text);
+}
+
+static inline bool is_text_key(uint64_t key)
+{
+    return key >> 32 == TEXT_KEY_TAG;
+}
+
+static inline const char *text_of_key(const struct toolkit *toolkit, uint64_t key)
+{
+    return toolkit->texts.by_id.items[(uint32_t)key];
+}
+
+#endif

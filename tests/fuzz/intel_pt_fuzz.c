@@ -30,25 +30,22 @@ bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module,
     return true;
 }
 
-struct tally {
-    uint64_t samples;
+/* False when there have been enough. */
+static bool take_samples(struct itrace *itrace, uint64_t *count)
+{
     /* Of all that the samples point to, so that a sanitizer sees it read. */
-    volatile uint64_t hash;
-};
-
-static bool on_sample(void *context, ph_sample *sample)
-{
-    struct tally *tally = context;
-    tally->hash = hash_bytes(sample->instruction, sample->instruction_size, 0) ^
-                  hash_bytes(sample->raw, sample->raw_size, 0) ^
-                  hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain, 0) ^
-                  hash_bytes(sample->branches, sample->branch_count * sizeof *sample->branches, 0);
-    return ++tally->samples < MOST_SAMPLES;
-}
-
-static bool on_error(void *context, const ph_decode_error *error)
-{
-    return *error->message;
+    static volatile uint64_t hash;
+    const ph_decode_error *fault;
+    for (const ph_sample *sample; (sample = itrace_next(itrace, &fault));) {
+        hash ^= hash_bytes(sample->instruction, sample->instruction_size, 0) ^
+                hash_bytes(sample->raw, sample->raw_size, 0) ^
+                hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain, 0) ^
+                hash_bytes(sample->branches, sample->branch_count * sizeof *sample->branches, 0);
+        if (++*count >= MOST_SAMPLES)
+            return false;
+    }
+    error_free(itrace_take_error(itrace));
+    return true;
 }
 
 struct record {
@@ -83,7 +80,7 @@ static void map_code(struct machine *machine, int32_t pid, uint64_t start, const
     machine_mmap(machine, &record);
 }
 
-static struct error *feed(struct itrace *itrace, struct cursor *in, uint64_t *time)
+static bool feed(struct itrace *itrace, struct cursor *in, uint64_t *time, uint64_t *count)
 {
     static const uint8_t TYPES[] = {RECORD_ITRACE_START, RECORD_SWITCH,    RECORD_SWITCH_CPU_WIDE,
                                     RECORD_AUX,          RECORD_TEXT_POKE, RECORD_EXIT,
@@ -95,7 +92,8 @@ static struct error *feed(struct itrace *itrace, struct cursor *in, uint64_t *ti
     if (kind >= PIECE_KINDS) {
         const ph_aux_record piece = {
             .data = body.at, .data_size = body.left, .offset = variant << 16, .buffer = cpu, .tid = PID, .cpu = cpu};
-        return itrace_add_data(itrace, &piece);
+        error_free(itrace_add_data(itrace, &piece));
+        return true;
     }
     const struct record record = record_of(TYPES[kind >> 4], variant ? MISC_SWITCH_OUT : 0, body);
     const ph_sample origin = {.time = *time += 0x100,
@@ -104,7 +102,8 @@ static struct error *feed(struct itrace *itrace, struct cursor *in, uint64_t *ti
                               .cpu = cpu,
                               .aux = body.at,
                               .aux_size = body.left};
-    return itrace_before_record(itrace, &record.header, &origin);
+    itrace_before_record(itrace, &record.header, &origin);
+    return take_samples(itrace, count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -130,15 +129,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     map_code(machine, PID, CODE_START, "/app");
     map_code(machine, -1, KERNEL_CODE_START, "[kernel.kallsyms]_text");
 
-    struct tally tally = {0};
     struct itrace *itrace = NULL;
-    const struct itrace_sink sink = {&tally, on_sample, on_error};
-    error_free(itrace_open(&info.header, options, recording, machine, &symbolizer, sink, &itrace));
-    for (uint64_t time = 0; itrace && in.left;)
-        error_free(feed(itrace, &in, &time));
-    AUTO_FREE char *complaint = NULL;
-    if (itrace)
-        error_free(itrace_finish(itrace, &complaint));
+    error_free(itrace_open(&info.header, options, recording, machine, &symbolizer, &itrace));
+    uint64_t count = 0;
+    bool goes_on = itrace;
+    for (uint64_t time = 0; goes_on && in.left;)
+        goes_on = feed(itrace, &in, &time, &count);
+    if (goes_on) {
+        itrace_finish(itrace);
+        take_samples(itrace, &count);
+        free(itrace_complaint(itrace));
+    }
     itrace_free(itrace);
     machine_free(machine);
     recording_free(recording);

@@ -25,8 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct hosted *hosted = hosted_new((ph_script){0}, "");
     hosted->settings.reading.filters = settings.reading.filters;
     hosted->settings.reading.wanted_names = settings.reading.wanted_names;
-    struct error *error = filter_new(hosted->run->session, (struct filter_extras){0}, &hosted->run->filter);
-    error_free(error || !hosted->run->filter ? error : filter_begin(hosted->run->filter));
+    struct error *error = filter_new(hosted->run->session, (struct filter_extras){0});
+    error_free(error || !hosted->run->session->filter ? error : filter_begin(hosted->run->session->filter));
     hosted_free(hosted);
     settings_free(&settings);
     free(words.items);

@@ -32,7 +32,7 @@ static inline struct hosted *hosted_new(ph_script script, const char *path)
     hosted->binary_cache = binary_cache_new(&hosted->settings.reading.symbols);
     hosted->output = output_to_memory();
     hosted->run = run_new(&hosted->settings, hosted->binary_cache, path, &hosted->output);
-    hosted->host = &hosted->run->instances.items[0]->host;
+    hosted->host = &hosted->run->instances.items[0]->services.host;
     return hosted;
 }
 

@@ -53,10 +53,9 @@ static bool any_given(const struct filter_options *options)
            options->symbols || options->in_stack || options->events;
 }
 
-struct error *filter_new(struct session *session, struct filter_extras extras, struct filter **result)
+struct error *filter_new(struct session *session, struct filter_extras extras)
 {
     const struct read_settings *settings = session->settings;
-    *result = NULL;
     if (!any_given(&settings->filters) && !extras.early && !extras.late)
         return NULL;
     struct filter *filter = NEW(struct filter);
@@ -66,7 +65,7 @@ struct error *filter_new(struct session *session, struct filter_extras extras, s
     if (error)
         filter_free(filter);
     else
-        *result = session->filter = filter;
+        session->filter = filter;
     return error;
 }
 
@@ -188,10 +187,10 @@ static char *explain_empty_result(const struct filter *filter)
                        recording->label, times);
 }
 
-void filter_account(const struct session *session, struct filter *filter)
+void filter_account(const struct session *session)
 {
-    if (filter)
-        name_filter_match_the_rest(&filter->names);
+    if (session->filter)
+        name_filter_match_the_rest(&session->filter->names);
     wanted_names_report(session->settings->wanted_names, session->recording->account);
 }
 

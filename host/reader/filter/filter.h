@@ -19,15 +19,16 @@ struct filter_extras {
     bool times_are_relative;
 };
 
-/* Before the recording is opened. `*filter` is NULL when the user gave none. */
-MUST_USE struct error *filter_new(struct session *session, struct filter_extras extras, struct filter **filter);
+/* Before the recording is opened. It becomes the session's filter, which stays NULL if there is nothing to filter by.
+ */
+MUST_USE struct error *filter_new(struct session *session, struct filter_extras extras);
 void filter_free(struct filter *filter);
 
 /* The recording's events are known. */
 MUST_USE struct error *filter_begin(struct filter *filter);
 /* Once in a run, when every recording has been read: a listed name that matched nothing in any of them is a gap in the
- * session's account. `filter` is the session's, or NULL. */
-void filter_account(const struct session *session, struct filter *filter);
+ * session's account. */
+void filter_account(const struct session *session);
 /* After the last sample. If it kept none, it returns a message that says so, for the caller to free. */
 char *filter_end(struct filter *filter);
 

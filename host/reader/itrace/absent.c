@@ -3,8 +3,7 @@
 #include "itrace/kinds.h"
 
 struct error *itrace_open(const record_header *info, const char *options, struct recording *recording,
-                          struct machine *machine, struct symbolizer *symbolizer, struct itrace_sink sink,
-                          struct itrace **itrace)
+                          struct machine *machine, struct symbolizer *symbolizer, struct itrace **itrace)
 {
     *itrace = NULL;
     if (accept_trace_kind(info, recording))
@@ -22,13 +21,25 @@ struct error *itrace_add_data(struct itrace *itrace, const ph_aux_record *piece)
     return NULL;
 }
 
-struct error *itrace_before_record(struct itrace *itrace, const record_header *record, const ph_sample *origin)
+void itrace_before_record(struct itrace *itrace, const record_header *record, const ph_sample *origin)
+{
+}
+
+void itrace_finish(struct itrace *itrace)
+{
+}
+
+const ph_sample *itrace_next(struct itrace *itrace, const ph_decode_error **fault)
 {
     return NULL;
 }
 
-struct error *itrace_finish(struct itrace *itrace, char **complaint)
+struct error *itrace_take_error(struct itrace *itrace)
 {
-    *complaint = NULL;
+    return NULL;
+}
+
+char *itrace_complaint(const struct itrace *itrace)
+{
     return NULL;
 }

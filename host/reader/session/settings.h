@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "binary/binary_cache.h"
+#include "util/error.h"
 
 enum { DEFAULT_MAX_STACK = 1024, LARGEST_MAX_STACK = 1 << 16 };
 
@@ -32,5 +33,8 @@ struct read_settings {
     uint32_t max_stack;
     bool file_order;
 };
+
+/* A mistyped path would otherwise only show as missing names. */
+MUST_USE struct error *read_settings_check_paths(const struct read_settings *settings);
 
 #endif

@@ -1,8 +1,6 @@
 #include "cli/execute.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/paths.h"
@@ -156,22 +154,6 @@ static struct error *check_choice(const struct plan *plan, const struct plugin_c
     return NULL;
 }
 
-/* A mistyped path would otherwise only show as missing names. */
-static struct error *check_symbol_paths(const struct symbol_options *options)
-{
-    const char *const given[][2] = {{"symfs", options->symfs},
-                                    {"kallsyms", options->kallsyms},
-                                    {"vmlinux", options->vmlinux},
-                                    {"jit-dir", options->jit_folder}};
-    for (size_t at = 0; at < LENGTH_OF(given); at++) {
-        struct stat status;
-        if (given[at][1] && *given[at][1] && stat(given[at][1], &status) != 0)
-            return error_failed("cannot use --%s %s: %s.\nCheck the path.", given[at][0], given[at][1],
-                                strerror(errno));
-    }
-    return NULL;
-}
-
 static struct error *open_output(struct plan *plan, size_t at)
 {
     const struct plugin_choice *choice = &plan->settings->plugins.items[at];
@@ -246,7 +228,7 @@ static struct error *prepare(struct plan *plan)
         TRY(check_base_command(settings));
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(check_choice(plan, &settings->plugins.items[at]));
-    TRY(check_symbol_paths(&settings->reading.symbols));
+    TRY(read_settings_check_paths(&settings->reading));
     TRY(list_inputs(plan));
     TRY(check_outputs(settings, &plan->inputs));
     if (settings->base_command)
@@ -291,8 +273,8 @@ static enum exit_code drive_live(struct run *run, struct binary_cache *binary_ca
     interrupts_release();
     if (shortfall && live_compares(settings))
         withhold_states(run);
-    if (run->read_to_end || records_series(settings))
-        filter_account(run->session, run->filter);
+    if (run->reader->read_to_end || records_series(settings))
+        filter_account(run->session);
     run_end(run);
     run_flush_outputs(run);
     return worse_exit_code(outcome, error_report(shortfall));
@@ -326,8 +308,8 @@ static enum exit_code drive(const struct plan *plan, struct run *run, struct bin
         run_read(run, (struct read_options){.descriptor = -1, .alone = true});
     else
         outcome = worse_exit_code(outcome, fleet_merge(run, binary_cache, &plan->recordings));
-    if (plan->mode == MODE_MERGE || run->read_to_end)
-        filter_account(run->session, run->filter);
+    if (plan->mode == MODE_MERGE || run->reader->read_to_end)
+        filter_account(run->session);
     run_end(run);
     return outcome;
 }

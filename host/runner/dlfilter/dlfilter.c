@@ -27,6 +27,7 @@ struct dlfilter {
     /* The filter's own. */
     void *data;
     bool running;
+    struct output *shared;
     struct dlfilter_context context;
 };
 
@@ -96,6 +97,8 @@ static struct error *ask(struct dlfilter *dlfilter, enum dlfilter_stage stage, c
                          bool *keep)
 {
     struct dlfilter_context *context = &dlfilter->context;
+    if (dlfilter->shared)
+        output_before_stdio(dlfilter->shared);
     dlfilter_context_show(context, sample, doomed);
     guard_enter(dlfilter->name, stage_names[stage]);
     const int answer = dlfilter->stages[stage](dlfilter->data, &context->shown, context);
@@ -154,8 +157,9 @@ void dlfilter_close(struct dlfilter *dlfilter)
     free(dlfilter);
 }
 
-struct error *dlfilter_start(struct dlfilter *dlfilter)
+struct error *dlfilter_start(struct dlfilter *dlfilter, struct output *shared)
 {
+    dlfilter->shared = shared;
     guard_enter(dlfilter->name, "start");
     const int answer = dlfilter->start ? dlfilter->start(&dlfilter->data, &dlfilter->context) : 0;
     guard_leave();

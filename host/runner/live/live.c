@@ -73,7 +73,7 @@ static struct error *prepare(struct live *live, struct run *run)
 /* perf has no handler for a hang-up, and so may end in the middle of a record. */
 static void forgive_last_record(struct run *run)
 {
-    if (run->error && run->error->kind == ERROR_DAMAGED && !run->dispatcher.tally.bad_records) {
+    if (run->error && run->error->kind == ERROR_DAMAGED && !run->reader->counts.bad_records) {
         error_free(run->error);
         run->error = NULL;
     }
@@ -89,7 +89,7 @@ static enum live_ending ending_of(const struct live *live, const struct run *run
 {
     /* When what perf has attached to is gone, it ends the command. */
     const bool lost_target = live->options.attaches && WIFSIGNALED(end.status) && WTERMSIG(end.status) == SIGTERM;
-    if (interrupts_came() || (end.stopped ? run->read_to_end : lost_target))
+    if (interrupts_came() || (end.stopped ? run->reader->read_to_end : lost_target))
         return LIVE_INTERRUPTED;
     return end.stopped || end.status == 0 ? LIVE_WHOLE : LIVE_COMMAND_FAILED;
 }
@@ -98,9 +98,9 @@ static struct error *judge(struct live *live, struct run *run, struct program_en
 {
     if (end.start_error)
         return error_failed("cannot run %s: %s.", live->perf, strerror(end.start_error));
-    if (!run->reader && interrupts_came())
+    if (!run->reader->order && interrupts_came())
         return interrupted_early(live);
-    if (!run->reader)
+    if (!run->reader->order)
         return end.status != 0 && !end.stopped ? perf_record_diagnose(&live->record, end.status) : NULL;
     if (end.hung_up)
         forgive_last_record(run);
@@ -125,7 +125,7 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
     TRY(perf_record_start(&live->record));
     run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
                                         .opened = check_recorded_events, .context = &live->options});
-    const bool wants_copy = run->reader && (run_has_results(run) || run->dispatcher.tally.samples);
+    const bool wants_copy = run->reader->order && (run_has_results(run) || run->reader->counts.samples);
     const struct replacement *kept = live->record.copy ? &live->record.copy->replacement : NULL;
     if (kept && replacement_has_target(kept) && !source_is_recording(kept->target))
         spare_code_and_sources(run->session);

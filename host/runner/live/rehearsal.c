@@ -2,7 +2,6 @@
 
 #include "live/recorded_events.h"
 #include "live/recorder/perf_record.h"
-#include "order/reader.h"
 #include "system/messages.h"
 
 static bool is_worthwhile(const struct run *run)
@@ -44,8 +43,7 @@ static void begin_on_nothing(struct run *trial, const char *perf, struct record_
         return;
     run_begin(trial,
               (struct read_options){record.relay.to_reader, .opened = check_recorded_events, .context = options});
-    if (trial->reader)
-        reader_stop(trial->reader);
+    reader_end(trial->reader);
     perf_record_finish(&record, false);
 }
 
@@ -68,7 +66,7 @@ static bool take_refusals(struct run *run, struct run *trial)
     if (is_misused)
         run_give_up(run);
     /* Why perf itself fails is for the real run to find out. */
-    if (trial->reader)
+    if (trial->reader->order)
         run->error = trial->error;
     else
         error_free(trial->error);

@@ -105,7 +105,7 @@ static bool read_turn(void *context, struct run *run)
     const bool has_input = series->input_start >= 0 && lseek(STDIN_FILENO, series->input_start, SEEK_SET) >= 0;
     const struct live_options options = {.label = turn->label, .without_input = !has_input};
     turn->ending = live_read(run, series->binary_cache, options);
-    if (turn->ending == LIVE_INTERRUPTED && !run->reader) {
+    if (turn->ending == LIVE_INTERRUPTED && !run->reader->order) {
         /* The runs before it are good, and the shortfall tells the rest. */
         error_free(run->error);
         run->error = NULL;

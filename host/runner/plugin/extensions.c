@@ -17,7 +17,7 @@ static const struct extension {
 
 static const void *extension(ph_host *host, const char *name)
 {
-    if (!instance_check_pointer(instance_of(host), name, "extension"))
+    if (!host_check_pointer(host, name, "extension"))
         return NULL;
     const struct extension *found = extensions;
     while (found->name && strcmp(found->name, name) != 0)

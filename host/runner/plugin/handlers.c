@@ -1,4 +1,6 @@
 /* Typed handlers: taking their declarations, binding them to the recording's events, and calling them. */
+#include "plugin/handlers.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -6,14 +8,42 @@
 
 #include "filter/filter.h"
 #include "load/guard.h"
-#include "plugin/traced.h"
+#include "plugin/binding.h"
+#include "services/traced.h"
 #include "system/messages.h"
 #include "toolkit/span/pairing.h"
 #include "trace/tracing.h"
 
 enum { MOST_EVENTS_LISTED = 8 };
 
-struct handlers *handlers_of(struct instance *instance)
+struct handler {
+    /* A copy, with all that it points to. */
+    ph_trace_handler declared;
+    bool unsubscribed;
+};
+
+struct bound_handler {
+    struct binding binding;
+    struct handler *handler;
+    const struct format *format;
+    struct bound_handler *next;
+};
+
+struct handled_event {
+    bool bound;
+    bool short_payload_noted;
+    /* In the order in which they were added. */
+    struct bound_handler *handlers;
+};
+
+struct handlers {
+    ARRAY(struct handler *) added;
+    /* By event id. */
+    ARRAY(struct handled_event) events;
+    struct arena arena;
+};
+
+static struct handlers *handlers_of(struct instance *instance)
 {
     if (UNLIKELY(!instance->handlers))
         instance->handlers = NEW(struct handlers);
@@ -24,24 +54,10 @@ void handlers_free(struct handlers *handlers)
 {
     if (!handlers)
         return;
-    scratch_clear(&handlers->scratch);
     arena_free(&handlers->arena);
     free(handlers->added.items);
     free(handlers->events.items);
-    free(handlers->text.items);
     free(handlers);
-}
-
-struct traced_event *traced_event(struct instance *instance, ph_event_id event)
-{
-    struct handlers *handlers = handlers_of(instance);
-    struct traced_event *traced = ARRAY_REACH(&handlers->events, event);
-    if (!traced->format) {
-        const ph_event *view = &instance->session->recording->events.items[event]->view;
-        if (view->type == PH_EVENT_TYPE_TRACEPOINT)
-            traced->format = tracing_format(instance->session->tracing, view->config);
-    }
-    return traced;
 }
 
 /* What is wrong with a declaration, or NULL. */
@@ -61,19 +77,19 @@ static const char *flaw_of(const ph_trace_handler *handler)
     return NULL;
 }
 
-static bool check_known(struct instance *instance, const ph_trace_handler *handler)
+static bool check_known(ph_host *host, const ph_trace_handler *handler)
 {
-    instance_check_flags(instance, handler->flags, PH_TRACE_OPTIONAL, "add_handler");
+    host_check_flags(host, handler->flags, PH_TRACE_OPTIONAL, "add_handler");
     for (uint32_t at = 0; at < handler->parameter_count; at++) {
         const ph_trace_parameter *parameter = &handler->parameters[at];
         if (!trace_type_name(parameter->type))
-            instance_refuse_unknown(instance, "takes the field %s of %s as the type %" PRIu32, parameter->name,
-                                    handler->event, parameter->type);
+            host_refuse_unknown(host, "takes the field %s of %s as the type %" PRIu32, parameter->name, handler->event,
+                                parameter->type);
         if (parameter->flags & ~PH_TRACE_OPTIONAL)
-            instance_refuse_unknown(instance, "takes the field %s of %s with the flag 0x%" PRIx32, parameter->name,
-                                    handler->event, parameter->flags & ~PH_TRACE_OPTIONAL);
+            host_refuse_unknown(host, "takes the field %s of %s with the flag 0x%" PRIx32, parameter->name,
+                                handler->event, parameter->flags & ~PH_TRACE_OPTIONAL);
     }
-    return !instance->fault;
+    return !instance_of(host)->fault;
 }
 
 static bool running_kernel_has(const char *event)
@@ -100,18 +116,17 @@ static void request_event(struct instance *instance, const ph_trace_handler *han
         *ARRAY_PUSH(events) = arena_string(&instance->arena, handler->event);
 }
 
-ph_status handlers_add(ph_host *host, const ph_trace_handler *handler)
+static ph_status add_handler(ph_host *host, const ph_trace_handler *handler)
 {
     struct instance *instance = instance_of(host);
-    if (!instance_check_configuring(instance, "add_handler") ||
-        !instance_check_pointer(instance, handler, "add_handler"))
+    if (!instance_check_configuring(instance, "add_handler") || !host_check_pointer(host, handler, "add_handler"))
         return PH_ERROR;
     const char *flaw = flaw_of(handler);
     if (flaw) {
-        instance_misuse(instance, "gave add_handler a handler %s", flaw);
+        host_misuse(host, "gave add_handler a handler %s", flaw);
         return PH_ERROR;
     }
-    if (!check_known(instance, handler))
+    if (!check_known(host, handler))
         return PH_ERROR;
 
     struct handlers *handlers = handlers_of(instance);
@@ -127,6 +142,8 @@ ph_status handlers_add(ph_host *host, const ph_trace_handler *handler)
     request_event(instance, &copy->declared);
     return PH_CONTINUE;
 }
+
+const ph_trace_api trace_services = TRACE_SERVICES(add_handler);
 
 /* By the format's name, as the event's own may have a modifier or be the user's choice. */
 static bool handles(struct instance *instance, const struct handler *handler, const ph_event *event)
@@ -155,8 +172,8 @@ static struct error *bind_handler(struct instance *instance, struct handler *han
     if (instance->toolkit.pairs)
         TRY(pairing_check_event(&instance->toolkit, event));
     bound->handler = handler;
-    struct error *misfit = binding_make(&bound->binding, &handler->declared, traced_event(instance, event->id)->format,
-                                        &instance->handlers->arena);
+    bound->format = traced_event(&instance->services.host, event->id)->format;
+    struct error *misfit = binding_make(&bound->binding, &handler->declared, bound->format, &instance->handlers->arena);
     struct error *error = misfit ? error_failed("%s %s", instance->name, misfit->message) : NULL;
     error_free(misfit);
     return error;
@@ -166,9 +183,9 @@ static struct error *bind_event(struct instance *instance, ph_event_id id)
 {
     struct handlers *handlers = instance->handlers;
     const ph_event *event = &instance->session->recording->events.items[id]->view;
-    struct traced_event *traced = ARRAY_REACH(&handlers->events, id);
-    traced->bound = true;
-    struct bound_handler **link = &traced->handlers;
+    struct handled_event *handled = ARRAY_REACH(&handlers->events, id);
+    handled->bound = true;
+    struct bound_handler **link = &handled->handlers;
     for (size_t at = 0; at < handlers->added.count; at++) {
         if (!handles(instance, handlers->added.items[at], event))
             continue;
@@ -250,13 +267,13 @@ static bool bind_late(struct instance *instance, ph_event_id event)
     return !instance->fault;
 }
 
-static void note_short_payload(struct instance *instance, struct traced_event *traced)
+static void note_short_payload(struct instance *instance, struct handled_event *handled, const struct format *format)
 {
     instance->session->incomplete = true;
-    if (!traced->short_payload_noted)
+    if (!handled->short_payload_noted)
         note("%s skips the samples of %s that are shorter than its format says. %s is damaged.", instance->name,
-             traced->format->name, instance->session->recording->label);
-    traced->short_payload_noted = true;
+             format->name, instance->session->recording->label);
+    handled->short_payload_noted = true;
 }
 
 ph_status handlers_call(struct instance *instance, const ph_sample *sample)
@@ -269,17 +286,16 @@ ph_status handlers_call(struct instance *instance, const ph_sample *sample)
 
     for (struct bound_handler *bound = handlers->events.items[event].handlers; bound && !instance->fault;
          bound = bound->next) {
-        struct traced_event *traced = &handlers->events.items[event];
         if (UNLIKELY(bound->handler->unsubscribed))
             continue;
         if (UNLIKELY(sample->raw_size < bound->binding.needed_size)) {
-            note_short_payload(instance, traced);
+            note_short_payload(instance, &handlers->events.items[event], bound->format);
             continue;
         }
-        const struct payload payload = payload_of(sample, traced->format);
+        const struct payload payload = payload_of(sample, bound->format);
         guard_enter(instance->name, bound->handler->declared.event);
-        const ph_status status =
-            binding_call(&bound->binding, instance->state, sample, &instance->host, &payload, traced_scratch(instance));
+        const ph_status status = binding_call(&bound->binding, instance->state, sample, &instance->services.host,
+                                              &payload, traced_scratch(&instance->services.host));
         if (status == PH_UNSUBSCRIBE)
             bound->handler->unsubscribed = true;
         else if (status != PH_CONTINUE)

@@ -1,4 +1,4 @@
-/* The tracepoint services of one running plugin, and its typed handlers. */
+/* The typed handlers of one running plugin. */
 #ifndef PERFHOST_PLUGIN_HANDLERS_H
 #define PERFHOST_PLUGIN_HANDLERS_H
 

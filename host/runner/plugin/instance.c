@@ -13,26 +13,40 @@
 
 enum { STATE_ALIGNMENT = 64 };
 
+/* Where the plugin is, to follow its name and a verb. */
+static char *describe_place(const struct instance *instance)
+{
+    char *place = must_format("in its callback %s", guard.callback ? guard.callback : "configure");
+    if (guard.offset)
+        append_format(&place, ", on the record at offset %" PRIu64 " of %s", *guard.offset,
+                      instance->session->recording->label);
+    return place;
+}
+
+static void blame(ph_host *host, enum misuse misuse, const char *deed)
+{
+    struct instance *instance = instance_of(host);
+    if (instance->fault)
+        return;
+    AUTO_FREE char *place = describe_place(instance);
+    instance->fault = misuse == MISUSE_UNKNOWN_VALUE
+                          ? error_unknown_to_host("%s %s", instance->name, deed)
+                          : error_failed("%s %s, %s.\nThis is a bug in the plugin.", instance->name, deed, place);
+}
+
 struct instance *instance_new(const struct settings *settings, struct session *session,
                               const struct plugin_choice *choice, struct output *output)
 {
     const ph_plugin *descriptor = &choice->plugin->descriptor;
     struct instance *instance = NEW(struct instance);
-    instance->host = (ph_host){
-        .size = sizeof(ph_host),
-        .abi_major = PH_ABI_MAJOR,
-        .abi_minor = PH_ABI_MINOR,
-        .version = PERFHOST_VERSION,
-        .trace = &trace_services,
-        .counters = perfhost_counter_api(),
-    };
-    offer_output_services(&instance->host);
-    offer_message_services(&instance->host);
-    offer_memory_services(&instance->host);
-    offer_option_services(&instance->host);
-    offer_lookup_services(&instance->host);
-    offer_extensions(&instance->host);
-    instance->toolkit = (struct toolkit){.host = &instance->host,
+    services_init(&instance->services, session, blame);
+    instance->services.host.trace = &trace_services;
+    instance->services.host.counters = perfhost_counter_api();
+    offer_output_services(&instance->services.host);
+    offer_message_services(&instance->services.host);
+    offer_option_services(&instance->services.host);
+    offer_extensions(&instance->services.host);
+    instance->toolkit = (struct toolkit){.host = &instance->services.host,
                                          .settings = settings,
                                          .session = session,
                                          .choice = choice,
@@ -55,12 +69,12 @@ void instance_free(struct instance *instance)
 {
     if (instance->phase != INSTANCE_NEW && instance->script.destroy) {
         guard_enter(instance->name, "destroy");
-        instance->script.destroy(instance->state, &instance->host);
+        instance->script.destroy(instance->state, &instance->services.host);
         guard_leave();
     }
     handlers_free(instance->handlers);
     toolkit_free(&instance->toolkit);
-    instance_free_allocations(instance);
+    services_free(&instance->services);
     error_free(instance->fault);
     free(instance->message);
     free(instance->requests.events.items);
@@ -73,76 +87,14 @@ void instance_free(struct instance *instance)
 void instance_set_output(struct instance *instance, struct output *output)
 {
     instance->output = output;
-    instance->host.output = output ? &output->room : NULL;
-}
-
-/* Where the plugin is, to follow its name and a verb. */
-static char *describe_place(const struct instance *instance)
-{
-    char *place = must_format("in its callback %s", guard.callback ? guard.callback : "configure");
-    if (guard.offset)
-        append_format(&place, ", on the record at offset %" PRIu64 " of %s", *guard.offset,
-                      instance->session->recording->label);
-    return place;
-}
-
-void instance_misuse(struct instance *instance, const char *format, ...)
-{
-    if (instance->fault)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *deed = must_vformat(format, arguments);
-    va_end(arguments);
-    AUTO_FREE char *place = describe_place(instance);
-    instance->fault = error_failed("%s %s, %s.\nThis is a bug in the plugin.", instance->name, deed, place);
-}
-
-bool instance_check_sample(struct instance *instance, const ph_sample *sample, const char *service)
-{
-    const bool is_current = sample && sample == instance->session->current;
-    if (!is_current)
-        instance_misuse(instance, "passed %s to %s", sample ? "a sample that is not the current one" : "NULL", service);
-    return is_current;
-}
-
-bool instance_check_id(struct instance *instance, uint32_t id, size_t count, const char *service)
-{
-    if (id >= count)
-        instance_misuse(instance, "passed the unknown id %" PRIu32 " to %s", id, service);
-    return id < count;
-}
-
-bool instance_check_pointer(struct instance *instance, const void *pointer, const char *service)
-{
-    if (!pointer)
-        instance_misuse(instance, "passed NULL to %s", service);
-    return pointer;
+    instance->services.host.output = output ? &output->room : NULL;
 }
 
 bool instance_check_configuring(struct instance *instance, const char *service)
 {
     if (instance->phase != INSTANCE_CONFIGURING)
-        instance_misuse(instance, "called %s, which only configure may", service);
+        host_misuse(&instance->services.host, "called %s, which only configure may", service);
     return instance->phase == INSTANCE_CONFIGURING;
-}
-
-void instance_refuse_unknown(struct instance *instance, const char *format, ...)
-{
-    if (instance->fault)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *deed = must_vformat(format, arguments);
-    va_end(arguments);
-    instance->fault = error_unknown_to_host("%s %s", instance->name, deed);
-}
-
-bool instance_check_flags(struct instance *instance, uint64_t flags, uint64_t known, const char *service)
-{
-    if (flags & ~known)
-        instance_refuse_unknown(instance, "passed %s the flag 0x%" PRIx64, service, flags & ~known);
-    return !(flags & ~known);
 }
 
 void instance_fail(struct instance *instance, struct error *error)

@@ -34,7 +34,7 @@ struct requests {
 
 struct instance {
     /* First, so that a service can find its instance. */
-    ph_host host;
+    struct services services;
     struct toolkit toolkit;
     const struct settings *settings;
     struct session *session;
@@ -45,7 +45,7 @@ struct instance {
     void *state;
     enum instance_phase phase;
     struct requests requests;
-    /* NULL until it adds a typed handler or reads a tracepoint. */
+    /* NULL until it adds a typed handler. */
     struct handlers *handlers;
     struct output *output;
     /* The message of its last `fail`, or NULL. */
@@ -55,11 +55,11 @@ struct instance {
     /* Its reader went away, as `head` does. */
     bool output_closed;
     enum exit_code outcome;
-    struct allocation *allocations;
     struct arena arena;
 };
 
-_Static_assert(offsetof(struct instance, toolkit) == sizeof(ph_host), "toolkit_of looks right behind the host");
+_Static_assert(offsetof(struct instance, toolkit) == sizeof(struct services),
+               "toolkit_of looks right behind the services");
 
 static inline struct instance *instance_of(ph_host *host)
 {
@@ -71,23 +71,12 @@ struct instance *instance_new(const struct settings *settings, struct session *s
                               const struct plugin_choice *choice, struct output *output);
 void instance_free(struct instance *instance);
 
-/* Frees what the plugin has left of the memory that `resize` gave it. */
-void instance_free_allocations(struct instance *instance);
 void instance_set_output(struct instance *instance, struct output *output);
 /* Makes a failed write the plugin's fault. */
 void instance_check_output(struct instance *instance);
 
-/* A service was given something bad. The text follows the plugin's name: "passed NULL to find_field". */
-PRINTF_LIKE(2, 3) void instance_misuse(struct instance *instance, const char *format, ...);
-/* These report the misuse when they return false. */
-bool instance_check_sample(struct instance *instance, const ph_sample *sample, const char *service);
-bool instance_check_id(struct instance *instance, uint32_t id, size_t count, const char *service);
-bool instance_check_pointer(struct instance *instance, const void *pointer, const char *service);
+/* It reports the misuse when it returns false. */
 bool instance_check_configuring(struct instance *instance, const char *service);
-/* A bit outside `known` may come from a later ABI, where it changes the answer. */
-bool instance_check_flags(struct instance *instance, uint64_t flags, uint64_t known, const char *service);
-/* Fails the plugin for a kind or type from a later ABI. The text follows its name: "gave add_handler the type 13". */
-PRINTF_LIKE(2, 3) void instance_refuse_unknown(struct instance *instance, const char *format, ...);
 
 /* The steps of its life, each with the toolkit's share. One that has failed takes no more steps. */
 void instance_configure(struct instance *instance);

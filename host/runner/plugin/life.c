@@ -10,7 +10,7 @@ static void call(struct instance *instance, ph_status (*slot)(void *, ph_host *)
     if (!slot || instance->phase == INSTANCE_FAILED)
         return;
     guard_enter(instance->name, slot_name);
-    const ph_status status = slot(instance->state, &instance->host);
+    const ph_status status = slot(instance->state, &instance->services.host);
     guard_leave();
     instance_settle(instance, status);
 }
@@ -68,9 +68,10 @@ static ph_status merge_payload(struct instance *instance, struct bytes payload, 
     if (!own.failed && has_parts && instance->toolkit.is_merging_base)
         return PH_CONTINUE;
     if (own.failed || !takes_rest)
-        return ph_reader_finish(&instance->host, &own);
+        return ph_reader_finish(&instance->services.host, &own);
     guard_enter(instance->name, "merge");
-    const ph_status status = instance->script.merge(instance->state, own.at, own.left, version, &instance->host);
+    const ph_status status =
+        instance->script.merge(instance->state, own.at, own.left, version, &instance->services.host);
     guard_leave();
     return status;
 }

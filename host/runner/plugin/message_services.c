@@ -5,7 +5,7 @@
 static ph_status fail(ph_host *host, ph_status status, const char *message)
 {
     struct instance *instance = instance_of(host);
-    if (instance_check_pointer(instance, message, "fail")) {
+    if (host_check_pointer(host, message, "fail")) {
         free(instance->message);
         instance->message = must_copy(message);
     }
@@ -15,8 +15,7 @@ static ph_status fail(ph_host *host, ph_status status, const char *message)
 static void take_note(ph_host *host, uint32_t flags, const char *message)
 {
     struct instance *instance = instance_of(host);
-    if (!instance_check_flags(instance, flags, PH_NOTE_INCOMPLETE, "note") ||
-        !instance_check_pointer(instance, message, "note"))
+    if (!host_check_flags(host, flags, PH_NOTE_INCOMPLETE, "note") || !host_check_pointer(host, message, "note"))
         return;
     if (flags & PH_NOTE_INCOMPLETE)
         account_note(instance->session->recording->account, "%s: %s", instance->name, message);

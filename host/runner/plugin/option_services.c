@@ -16,12 +16,12 @@ static const char *as_given_to_plugin(struct instance *instance, const ph_option
 static const char *option(ph_host *host, const char *name, uint32_t index)
 {
     struct instance *instance = instance_of(host);
-    if (!instance_check_pointer(instance, name, "option"))
+    if (!host_check_pointer(host, name, "option"))
         return NULL;
     const ph_option *declared = find_option(instance->choice->plugin->options.items, name);
     if (declared)
         return as_given_to_plugin(instance, declared, option_value(instance->choice, declared, index));
-    instance_misuse(instance, "asked for the option \"%s\", which it does not declare", name);
+    host_misuse(host, "asked for the option \"%s\", which it does not declare", name);
     return NULL;
 }
 
@@ -34,7 +34,7 @@ static void declare_fields(ph_host *host, uint64_t needs, uint64_t wants)
 {
     struct instance *instance = instance_of(host);
     if (instance_check_configuring(instance, "declare_fields") &&
-        instance_check_flags(instance, needs | wants, KNOWN_SAMPLE_FIELDS, "declare_fields")) {
+        host_check_flags(host, needs | wants, KNOWN_SAMPLE_FIELDS, "declare_fields")) {
         instance->requests.needs |= needs;
         instance->requests.wants |= wants;
     }
@@ -44,7 +44,7 @@ static uint32_t request(ph_host *host, uint32_t kind, const char *text)
 {
     struct instance *instance = instance_of(host);
     struct requests *requests = &instance->requests;
-    if (!instance_check_configuring(instance, "request") || !instance_check_pointer(instance, text, "request"))
+    if (!instance_check_configuring(instance, "request") || !host_check_pointer(host, text, "request"))
         return false;
     text = arena_string(&instance->arena, text);
     switch (kind) {

@@ -16,7 +16,7 @@ static void make_room(ph_host *host, uint64_t bytes)
 {
     struct instance *instance = instance_of(host);
     if (bytes > PH_OUTPUT_ROOM)
-        instance_misuse(instance, "asked make_room for %" PRIu64 " bytes, which is more than PH_OUTPUT_ROOM", bytes);
+        host_misuse(host, "asked make_room for %" PRIu64 " bytes, which is more than PH_OUTPUT_ROOM", bytes);
     output_make_room(instance->output, MIN(bytes, PH_OUTPUT_ROOM));
     instance_check_output(instance);
 }
@@ -24,7 +24,7 @@ static void make_room(ph_host *host, uint64_t bytes)
 static void write_bytes(ph_host *host, const void *bytes, uint64_t count)
 {
     struct instance *instance = instance_of(host);
-    if (count && instance_check_pointer(instance, bytes, "write"))
+    if (count && host_check_pointer(host, bytes, "write"))
         output_write(instance->output, bytes, count);
     instance_check_output(instance);
 }

@@ -1,4 +1,4 @@
-/* The services of ph_host, by subject. Each function fills in its slots. */
+/* The services of ph_host that only a plugin has, by subject. Each function fills in its slots. */
 #ifndef PERFHOST_PLUGIN_SERVICES_H
 #define PERFHOST_PLUGIN_SERVICES_H
 
@@ -6,10 +6,7 @@
 
 void offer_output_services(ph_host *host);
 void offer_message_services(ph_host *host);
-void offer_memory_services(ph_host *host);
 void offer_option_services(ph_host *host);
-/* The recording, its events and threads, and the names of things. */
-void offer_lookup_services(ph_host *host);
 /* The named tables of further services. */
 void offer_extensions(ph_host *host);
 

@@ -25,8 +25,9 @@ static inline ph_status call_with_toolkit(struct instance *instance, const ph_sa
     if (toolkit->pairs)
         pairing_set_kept(toolkit->pairing, kept);
     toolkit->in_sample = true;
-    ph_status status =
-        instance->script.sample ? instance->script.sample(instance->state, sample, &instance->host) : PH_CONTINUE;
+    ph_status status = instance->script.sample
+                           ? instance->script.sample(instance->state, sample, &instance->services.host)
+                           : PH_CONTINUE;
     if (status == PH_UNSUBSCRIBE) {
         instance->script.sample = NULL;
         status = PH_CONTINUE;
@@ -52,14 +53,13 @@ static ph_status call_dropped(void *state, const void *sample, ph_host *host)
 static ph_status call_any_record(void *state, const void *record, ph_host *host)
 {
     struct instance *instance = instance_of(host);
-    const struct any_record *any = record;
-    const bool kept = instance->session->record_is_kept;
-    toolkit_record(&instance->toolkit, any->type, any->typed);
-    if (kept || !instance->toolkit.pairs || !instance->script.context_switch ||
-        (any->type != RECORD_SWITCH && any->type != RECORD_SWITCH_CPU_WIDE))
+    const ph_record *any = record;
+    toolkit_record(&instance->toolkit, any);
+    if (!(any->flags & PH_RECORD_DROPPED) || !instance->toolkit.pairs || !instance->script.context_switch ||
+        any->kind != PH_RECORD_CONTEXT_SWITCH)
         return PH_CONTINUE;
     pairing_set_kept(instance->toolkit.pairing, false);
-    const ph_status status = instance->script.context_switch(state, any->typed, host);
+    const ph_status status = instance->script.context_switch(state, any->as.context_switch, host);
     pairing_set_kept(instance->toolkit.pairing, true);
     if (status != PH_UNSUBSCRIBE)
         return status;

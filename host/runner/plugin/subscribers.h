@@ -2,34 +2,30 @@
 #ifndef PERFHOST_PLUGIN_SUBSCRIBERS_H
 #define PERFHOST_PLUGIN_SUBSCRIBERS_H
 
+#include <perfhost/abi/reader.h>
+
 #include "load/guard.h"
 #include "plugin/instance.h"
 
 enum slot {
+    SLOT_SAMPLE = PH_RECORD_SAMPLE,
+    SLOT_COMM = PH_RECORD_COMM,
+    SLOT_FORK = PH_RECORD_FORK,
+    SLOT_EXIT = PH_RECORD_EXIT,
+    SLOT_MMAP = PH_RECORD_MMAP,
+    SLOT_SWITCH = PH_RECORD_CONTEXT_SWITCH,
+    SLOT_LOST = PH_RECORD_LOST,
+    SLOT_THROTTLE = PH_RECORD_THROTTLE,
+    SLOT_AUX = PH_RECORD_AUX,
+    SLOT_DECODE_ERROR = PH_RECORD_DECODE_ERROR,
     SLOT_FILE_HEADER,
     SLOT_EVENT_HEADER,
     SLOT_RAW_DATA,
-    SLOT_SAMPLE,
     SLOT_HANDLERS,
-    /* These two are for the toolkit: a sample that the filters drop, and a struct any_record whatever they say. */
+    /* These two are for the toolkit: a sample that the filters drop, and any other ph_record whatever they say. */
     SLOT_DROPPED_SAMPLE,
     SLOT_ANY_RECORD,
-    SLOT_COMM,
-    SLOT_FORK,
-    SLOT_EXIT,
-    SLOT_MMAP,
-    SLOT_SWITCH,
-    SLOT_LOST,
-    SLOT_THROTTLE,
-    SLOT_AUX,
-    SLOT_DECODE_ERROR,
     SLOT_COUNT,
-};
-
-/* A record that has a typed slot, with its RECORD_ type. */
-struct any_record {
-    uint32_t type;
-    const void *typed;
 };
 
 /* What the slots have in common: they differ only in the type of the record. */
@@ -68,7 +64,7 @@ static inline void subscribers_tell(struct subscribers *subscribers, enum slot s
         const struct listener *listener = &subscribers->slots[slot].items[at];
         struct instance *instance = listener->instance;
         guard_enter(instance->name, listener->slot_name);
-        const ph_status status = listener->call(listener->state, record, &instance->host);
+        const ph_status status = listener->call(listener->state, record, &instance->services.host);
         guard_leave();
         if (LIKELY(status == PH_CONTINUE && !instance->fault) || !subscribers_settle(subscribers, slot, at, status))
             at++;

@@ -71,12 +71,12 @@ void toolkit_sample(struct toolkit *toolkit, const ph_sample *sample, bool kept)
         profiles_see_sample(toolkit, sample, kept);
 }
 
-void toolkit_record(struct toolkit *toolkit, uint32_t type, const void *record)
+void toolkit_record(struct toolkit *toolkit, const ph_record *record)
 {
     if (toolkit->pairing)
-        pairing_see_record(toolkit->pairing, type, record);
+        pairing_see_record(toolkit->pairing, record);
     if (toolkit->profiles)
-        profiles_see_record(toolkit, type, record);
+        profiles_see_record(toolkit, record);
 }
 
 void toolkit_finish(struct toolkit *toolkit)

@@ -11,7 +11,7 @@ void toolkit_add_options(struct loaded_plugin *plugin);
 void toolkit_configure(struct toolkit *toolkit);
 void toolkit_begin(struct toolkit *toolkit);
 void toolkit_sample(struct toolkit *toolkit, const ph_sample *sample, bool kept);
-void toolkit_record(struct toolkit *toolkit, uint32_t type, const void *record);
+void toolkit_record(struct toolkit *toolkit, const ph_record *record);
 /* Before the plugin's `finish`, and after it. */
 void toolkit_finish(struct toolkit *toolkit);
 void toolkit_finished(struct toolkit *toolkit);

@@ -4,8 +4,8 @@
 
 #include "dlfilter/dlfilter.h"
 #include "filter/filter.h"
-#include "order/reader.h"
 #include "output/output.h"
+#include "run/losses.h"
 #include "run/recorded_files.h"
 #include "run/run.h"
 #include "run/state_file.h"
@@ -42,7 +42,7 @@ void run_end_filter(struct run *run)
 {
     if (!run_has_results(run))
         return;
-    AUTO_FREE char *emptiness = run->filter ? filter_end(run->filter) : NULL;
+    AUTO_FREE char *emptiness = run->session->filter ? filter_end(run->session->filter) : NULL;
     if (emptiness)
         note("%s", emptiness);
     if (run->dlfilter)
@@ -52,10 +52,10 @@ void run_end_filter(struct run *run)
 static void find_gaps(struct run *run, struct gaps *unprinted, struct gaps *printed)
 {
     const struct recording *recording = run->session->recording;
-    if (run->reader)
-        summarize_recording(run->session, &run->dispatcher.tally, reader_late_records(run->reader), unprinted);
-    if (run->trace_complaint) {
-        AUTO_FREE char *pattern = gap_literal(run->trace_complaint);
+    if (run->reader->order)
+        summarize_recording(run->session, &run->reader->counts, order_late_records(run->reader->order), unprinted);
+    if (run->reader->trace_complaint) {
+        AUTO_FREE char *pattern = gap_literal(run->reader->trace_complaint);
         gaps_add(unprinted, recording->label, GAP_OTHER, pattern, NULL);
     }
     summarize_account(recording, unprinted, printed);
@@ -84,9 +84,9 @@ void run_add_coverage(struct instance *instance, const struct gaps *gaps)
 
 static void add_own_coverage(struct run *run)
 {
-    const struct tally *tally = &run->dispatcher.tally;
-    struct gaps gaps = {.samples = tally->samples - tally->filtered_samples};
-    losses_add_gaps(&gaps, "", &run->session->recording->view, &tally->throttling);
+    const struct reader_counts *counts = &run->reader->counts;
+    struct gaps gaps = {.samples = counts->samples - counts->filtered_samples};
+    losses_add_gaps(&gaps, "", &run->session->recording->view, &counts->throttling);
     EACH_INSTANCE(instance, run)
         run_add_coverage(instance, &gaps);
     gaps_free(&gaps);
@@ -140,7 +140,7 @@ void run_end(struct run *run)
 static bool report_own_gaps(struct run *run)
 {
     const char *label = run->session->recording->label;
-    const char *emptiness = run->read_to_end ? explain_no_samples(&run->dispatcher.tally) : NULL;
+    const char *emptiness = run->reader->read_to_end ? explain_no_samples(&run->reader->counts) : NULL;
     if (emptiness && !run->error && !run->settings->dlfilter)
         note("%s %s", label, emptiness);
     struct gaps unprinted = {0};
@@ -148,7 +148,8 @@ static bool report_own_gaps(struct run *run)
     find_gaps(run, &unprinted, &printed);
     AUTO_FREE char *lines = gaps_describe(&unprinted, false);
     if (lines && !run->settings->defers_gaps)
-        note("missing from the results%s%s:%s", run->reader ? " of " : "", run->reader ? label : "", lines);
+        note("missing from the results%s%s:%s", run->reader->order ? " of " : "", run->reader->order ? label : "",
+             lines);
     const bool any = lines || printed.list.count;
     gaps_free(&unprinted);
     gaps_free(&printed);

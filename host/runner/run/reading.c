@@ -1,16 +1,12 @@
 /* Beginning the plugins, and taking a recording to them from its first record to its last. */
-#include <inttypes.h>
-
-#include "order/reader.h"
 #include "output/output.h"
 #include "plugin/handlers.h"
 #include "run/opening.h"
 #include "session/fields.h"
 #include "stacks/frames.h"
 #include "system/progress.h"
-#include "util/os/mapping.h"
 
-enum { BYTES_BETWEEN_LOOKS = 1 << 20, MEGABYTE = 1000 * 1000 };
+enum { RECORDS_BETWEEN_LOOKS = 1 << 10, MEGABYTE = 1000 * 1000 };
 
 static void begin_plugin(struct run *run, struct instance *instance)
 {
@@ -24,7 +20,7 @@ static void begin_plugin(struct run *run, struct instance *instance)
     instance_begin(instance);
     if (instance->phase != INSTANCE_RUNNING)
         return;
-    subscribers_add(&run->dispatcher.subscribers, instance, has_handlers);
+    subscribers_add(&run->subscribers, instance, has_handlers);
     if (instance->choice->plugin->descriptor.flags & (PH_PLUGIN_USES_SYMBOLS | PROFILE_FLAGS))
         frames_enable_prefetch(run->session->frames);
 }
@@ -32,15 +28,13 @@ static void begin_plugin(struct run *run, struct instance *instance)
 /* A live run's buffer may never fill, so this is where its plugins learn that their reader is gone. */
 static void flush_round(struct run *run)
 {
-    /* A sample's files are opened when its stack is found, and may soon be gone. */
-    stack_queue_flush(run->session->stack_queue);
     run_flush_outputs(run);
     EACH_INSTANCE(instance, run) {
         if (instance->phase != INSTANCE_RUNNING || !instance->output->failure)
             continue;
         instance_check_output(instance);
         instance_settle(instance, PH_CONTINUE);
-        subscribers_remove(&run->dispatcher.subscribers, instance);
+        subscribers_remove(&run->subscribers, instance);
     }
 }
 
@@ -52,53 +46,63 @@ static void show_progress(struct run *run, struct progress *progress)
     }
     uint64_t done;
     uint64_t total;
-    reader_progress(run->reader, &done, &total);
+    order_progress(run->reader->order, &done, &total);
     progress_show(progress, done / MEGABYTE, total / MEGABYTE, "MB read");
+}
+
+static uint32_t wanted_records(const struct subscribers *subscribers)
+{
+    const bool wants_raw = subscribers->slots[SLOT_EVENT_HEADER].count || subscribers->slots[SLOT_RAW_DATA].count;
+    return PH_READ_DROPPED | (wants_raw ? PH_READ_RAW : 0) | (subscribers->slots[SLOT_AUX].count ? PH_READ_AUX : 0);
+}
+
+/* For all but a sample that the filters keep. */
+static void deliver_other(struct run *run, const ph_record *record)
+{
+    struct subscribers *subscribers = &run->subscribers;
+    if (record->kind == PH_RECORD_SAMPLE) {
+        subscribers_tell(subscribers, SLOT_DROPPED_SAMPLE, record->as.sample);
+    } else if (record->kind == PH_RECORD_PAUSE) {
+        flush_round(run);
+    } else if (record->kind == PH_RECORD_RAW) {
+        subscribers_tell(subscribers, SLOT_EVENT_HEADER, record->as.raw);
+        subscribers_tell(subscribers, SLOT_RAW_DATA, record->as.raw);
+    } else {
+        subscribers_tell(subscribers, SLOT_ANY_RECORD, record);
+        if (!(record->flags & PH_RECORD_DROPPED))
+            subscribers_tell(subscribers, (enum slot)record->kind, record->as.comm);
+    }
+}
+
+/* Returns whether there may be more. */
+static bool deliver_some(struct run *run)
+{
+    struct subscribers *subscribers = &run->subscribers;
+    ph_recording_reader *reader = run->reader;
+    reader->wanted = wanted_records(subscribers);
+    for (size_t left = RECORDS_BETWEEN_LOOKS; left; left--) {
+        const ph_record *record = subscribers->size ? ph_recording_next(reader) : NULL;
+        if (UNLIKELY(!record))
+            return false;
+        if (LIKELY(record->kind == PH_RECORD_SAMPLE && !record->flags)) {
+            subscribers_tell(subscribers, SLOT_SAMPLE, record->as.sample);
+            subscribers_tell(subscribers, SLOT_HANDLERS, record->as.sample);
+        } else {
+            deliver_other(run, record);
+        }
+    }
+    return true;
 }
 
 static void deliver_records(struct run *run, struct read_options options)
 {
-    uint64_t done;
-    uint64_t total;
-    reader_progress(run->reader, &done, &total);
     struct progress progress = progress_start(options.alone && options.descriptor < 0);
-    size_t since_look = 0;
-    struct span span;
-    while (dispatch_goes_on(&run->dispatcher)) {
-        run->read_to_end = !reader_next(run->reader, &span);
-        if (run->read_to_end)
-            break;
-        dispatch_span(&run->dispatcher, &span);
-        /* Whoever watches a recording that is still being made should not wait for a buffer to fill. */
-        if (!total && span.begin->type == RECORD_FINISHED_ROUND)
-            flush_round(run);
-        since_look += (size_t)(span.end - span.begin) * sizeof *span.begin;
-        if (UNLIKELY(since_look >= BYTES_BETWEEN_LOOKS)) {
-            since_look = 0;
-            show_progress(run, &progress);
-        }
-    }
+    subscribers_tell(&run->subscribers, SLOT_FILE_HEADER, &run->session->recording->header);
+    guard.offset = &run->session->offset;
+    while (deliver_some(run))
+        show_progress(run, &progress);
     progress_end(&progress);
-}
-
-static struct error *take_reading_error(struct run *run)
-{
-    struct error *error = run->dispatcher.error;
-    const struct tally *tally = &run->dispatcher.tally;
-    run->dispatcher.error = NULL;
-    if (!error && run->read_to_end)
-        error = reader_take_error(run->reader);
-    if (error || tally->bad_records)
-        check_mappings(NULL);
-    if (!tally->bad_records)
-        return error;
-    if (!error)
-        error = error_damaged("%s is damaged.", run->session->recording->label);
-    append_format(&error->message,
-                  "\nRecords skipped for being too short or of no known event: %" PRIu64
-                  ", the first at offset %" PRIu64 ".",
-                  tally->bad_records, tally->first_bad_offset);
-    return error;
+    guard.offset = NULL;
 }
 
 void run_begin(struct run *run, struct read_options options)
@@ -113,22 +117,14 @@ void run_begin(struct run *run, struct read_options options)
 
 void run_read(struct run *run, struct read_options options)
 {
-    struct dispatcher *dispatcher = &run->dispatcher;
     run_begin(run, options);
-    if (!run->error) {
-        subscribers_tell(&dispatcher->subscribers, SLOT_FILE_HEADER, &run->session->recording->header);
-        guard.offset = &run->session->offset;
+    if (!run->error)
         deliver_records(run, options);
-        dispatch_rest(dispatcher);
-        if (dispatcher->itrace && dispatch_goes_on(dispatcher))
-            dispatch_check(dispatcher, itrace_finish(dispatcher->itrace, &run->trace_complaint));
-        stack_queue_flush(run->session->stack_queue);
-        stacks_end_searches(run->session->stacks);
-        guard.offset = NULL;
-        run->error = take_reading_error(run);
-        for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)
-            instance_finish(run->instances.items[at]);
-    }
-    if (run->reader)
-        reader_stop(run->reader);
+    reader_end(run->reader);
+    if (run->error)
+        return;
+    run->error = run->reader->error;
+    run->reader->error = NULL;
+    for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)
+        instance_finish(run->instances.items[at]);
 }

@@ -1,8 +1,6 @@
 #include "run/run.h"
 
 #include "dlfilter/dlfilter.h"
-#include "filter/filter.h"
-#include "order/reader.h"
 #include "output/output.h"
 #include "system/messages.h"
 
@@ -11,7 +9,8 @@ struct run *run_new(const struct settings *settings, struct binary_cache *binary
 {
     struct run *run = NEW(struct run);
     run->settings = settings;
-    run->session = run->dispatcher.session = session_new(&settings->reading, binary_cache, path);
+    run->reader = reader_new(&settings->reading, binary_cache, path);
+    run->session = run->reader->session;
     run->results = must_allocate(settings->plugins.count, sizeof *run->results);
     for (size_t at = 0; at < settings->plugins.count; at++)
         *ARRAY_PUSH(&run->instances) = instance_new(settings, run->session, &settings->plugins.items[at], outputs[at]);
@@ -49,15 +48,11 @@ enum exit_code run_close(struct run *run)
         words_free(&run->results[at].filters.common);
     }
     guard.recording = NULL;
-    dispatcher_free(&run->dispatcher);
+    subscribers_free(&run->subscribers);
     dlfilter_close(run->dlfilter);
-    filter_free(run->filter);
-    /* The session may point into the file until it is gone. */
-    session_free(run->session);
-    reader_close(run->reader);
+    reader_free(run->reader);
     free(run->instances.items);
     free(run->results);
-    free(run->trace_complaint);
     free(run);
     return outcome;
 }

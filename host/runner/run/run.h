@@ -2,7 +2,8 @@
 #ifndef PERFHOST_RUN_RUN_H
 #define PERFHOST_RUN_RUN_H
 
-#include "run/dispatch.h"
+#include "delivery/reader.h"
+#include "plugin/subscribers.h"
 #include "run/gaps.h"
 #include "run/state_filters.h"
 #include "system/messages.h"
@@ -19,17 +20,14 @@ struct result {
 
 struct run {
     const struct settings *settings;
+    ph_recording_reader *reader;
+    /* The reader's. */
     struct session *session;
     /* One for each of the settings' plugins. */
     ARRAY(struct instance *) instances;
     struct result *results;
-    struct filter *filter;
     struct dlfilter *dlfilter;
-    struct reader *reader;
-    struct dispatcher dispatcher;
-    bool read_to_end;
-    /* What the trace decoder had to say, or NULL. */
-    char *trace_complaint;
+    struct subscribers subscribers;
     /* What went wrong with the recording. Unless it is mere damage, the plugins have no result. */
     struct error *error;
 };

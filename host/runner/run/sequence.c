@@ -15,15 +15,15 @@ enum exit_code run_in_sequence(const struct settings *settings, struct binary_ca
         run->session->recording->view.flags |= PH_RECORDING_ONE_OF_SEVERAL;
         if (run_configure(run)) {
             run_read(run, (struct read_options){.descriptor = -1, .alone = true});
-            if (at + 1 == recordings->count && run->read_to_end)
-                filter_account(run->session, run->filter);
+            if (at + 1 == recordings->count && run->reader->read_to_end)
+                filter_account(run->session);
             run_end(run);
             used += run_has_results(run);
         }
         EACH_INSTANCE(instance, run)
             has_failed |= instance->phase == INSTANCE_FAILED;
         /* The output may hold half of a recording that failed after it began. */
-        has_failed |= !run_has_results(run) && run->dispatcher.tally.samples;
+        has_failed |= !run_has_results(run) && run->reader->counts.samples;
         outcome = worse_exit_code(outcome, run_close(run));
     }
     for (size_t at = 0; used && !has_failed && at < settings->plugins.count; at++) {

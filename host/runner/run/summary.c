@@ -1,5 +1,6 @@
 #include "run/summary.h"
 
+#include "run/losses.h"
 #include "stacks/stack_gaps.h"
 
 /* For each frame, the module that is to blame for its missing name, or PH_UNKNOWN. */
@@ -80,20 +81,21 @@ static void add_stack_gaps(struct gaps *gaps, const struct session *session)
     }
 }
 
-void summarize_recording(struct session *session, const struct tally *tally, uint64_t late_records, struct gaps *gaps)
+void summarize_recording(struct session *session, const struct reader_counts *counts, uint64_t late_records,
+                         struct gaps *gaps)
 {
     const struct {
         uint64_t count;
         const char *pattern;
     } records[] = {
-        {tally->abandoned_chains, "%n deferred call chain%s did not come within 512 MiB of records, so those stacks "
-                                  "lack their user part.\nRecord with --call-graph fp, which does not defer."},
+        {counts->abandoned_chains, "%n deferred call chain%s did not come within 512 MiB of records, so those stacks "
+                                   "lack their user part.\nRecord with --call-graph fp, which does not defer."},
         {late_records, "%n record%s came after later ones, as in perf: they were written a round late."},
-        {tally->unknown_records, "%n record%s of an unknown kind went only to the raw slots: try a newer perfhost."},
+        {counts->unknown_records, "%n record%s of an unknown kind went only to the raw slots: try a newer perfhost."},
     };
     gaps->recordings = 1;
-    gaps->samples = tally->samples - tally->filtered_samples;
-    losses_add_gaps(gaps, session->recording->label, &session->recording->view, &tally->throttling);
+    gaps->samples = counts->samples - counts->filtered_samples;
+    losses_add_gaps(gaps, session->recording->label, &session->recording->view, &counts->throttling);
     for (size_t at = 0; at < LENGTH_OF(records); at++)
         if (records[at].count)
             add_counted(gaps, session, GAP_RECORDS, records[at].pattern, records[at].count);
@@ -119,9 +121,9 @@ void summarize_account(const struct recording *recording, struct gaps *unprinted
     account_visit(recording->account, sort_gap, &(struct sorting){recording->label, unprinted, printed});
 }
 
-const char *explain_no_samples(const struct tally *tally)
+const char *explain_no_samples(const struct reader_counts *counts)
 {
-    if (!tally->samples)
+    if (!counts->samples)
         return "has no samples. Record for longer, or while the event occurs.";
-    return tally->samples == tally->filtered_samples ? "has no sample that passes the filters." : NULL;
+    return counts->samples == counts->filtered_samples ? "has no sample that passes the filters." : NULL;
 }

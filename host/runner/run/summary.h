@@ -2,14 +2,15 @@
 #ifndef PERFHOST_RUN_SUMMARY_H
 #define PERFHOST_RUN_SUMMARY_H
 
-#include "run/dispatch.h"
+#include "delivery/reader.h"
 #include "run/gaps.h"
 
 /* Adds the gaps that the records, the names and the stacks show. */
-void summarize_recording(struct session *session, const struct tally *tally, uint64_t late_records, struct gaps *gaps);
+void summarize_recording(struct session *session, const struct reader_counts *counts, uint64_t late_records,
+                         struct gaps *gaps);
 /* Adds the gaps in the recording's account: those that were printed when they were found go to `printed`. */
 void summarize_account(const struct recording *recording, struct gaps *unprinted, struct gaps *printed);
 /* Why the results are empty, or NULL when they need not be. */
-const char *explain_no_samples(const struct tally *tally);
+const char *explain_no_samples(const struct reader_counts *counts);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "order/reader.h"
+#include "order/order.h"
+#include "plugin/binding.h"
 #include "scaffold/skeleton_plan.h"
-#include "trace/binding.h"
 #include "trace/tracing.h"
 
 static const struct planned_field *fields_end(const struct planned_handler *handler)
@@ -195,13 +195,12 @@ static struct error *plan_recording(struct skeleton_plan *plan, const char *path
 {
     struct recording *recording = recording_new(path);
     struct tracing *tracing = tracing_new(recording);
-    struct reader *reader = NULL;
-    struct error *error =
-        reader_open(recording, (struct reader_options){.descriptor = -1, .file_order = true}, &reader);
+    struct order *order = NULL;
+    struct error *error = order_open(recording, (struct order_options){.descriptor = -1, .file_order = true}, &order);
     if (!error)
         error = plan_events(plan, recording, tracing);
     tracing_free(tracing);
-    reader_close(reader);
+    order_close(order);
     recording_free(recording);
     return error;
 }

@@ -1,8 +1,8 @@
 /* The test of a skeleton: a sample of each tracepoint, and the line that the skeleton prints for it. */
 #include <stdio.h>
 
+#include "plugin/binding.h"
 #include "scaffold/skeleton_plan.h"
-#include "trace/binding.h"
 
 enum { TID = 10, MICROSECOND = 1000 };
 

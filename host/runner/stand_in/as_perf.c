@@ -7,7 +7,7 @@
 
 #include "itrace/options.h"
 #include "live/real_perf.h"
-#include "order/reader.h"
+#include "order/order.h"
 #include "settings/option_reader.h"
 #include "system/messages.h"
 #include "system/process.h"
@@ -167,11 +167,11 @@ static bool takes_recording(const word_list *ours)
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         return true;
     struct recording *recording = recording_new(path);
-    struct reader *reader;
-    struct error *error = reader_open(recording, (struct reader_options){.descriptor = -1}, &reader);
-    const bool taken = !error && decodes_trace(reader_trace_info(reader), recording->swapped, ours);
+    struct order *order;
+    struct error *error = order_open(recording, (struct order_options){.descriptor = -1}, &order);
+    const bool taken = !error && decodes_trace(order_trace_info(order), recording->swapped, ours);
     if (!error)
-        reader_close(reader);
+        order_close(order);
     error_free(error);
     recording_free(recording);
     return taken;

@@ -5,11 +5,10 @@
 #ifndef PERFHOST_TOOLKIT_TOOLKIT_H
 #define PERFHOST_TOOLKIT_TOOLKIT_H
 
-#include <perfhost/abi/toolkit.h>
-#include <perfhost/plugin.h>
+#include <perfhost/reader.h>
 
 #include "output/output.h"
-#include "session/session.h"
+#include "services/services.h"
 #include "settings/settings.h"
 
 /* The samples of some recordings that passed the filters, and those that were lost or throttled. */
@@ -95,10 +94,10 @@ struct toolkit_part {
     void (*free)(struct toolkit *toolkit);
 };
 
-/* A plugin's toolkit lies right behind its ph_host. */
+/* A plugin's toolkit lies right behind its services. */
 static inline struct toolkit *toolkit_of(ph_host *host)
 {
-    return (struct toolkit *)(host + 1);
+    return (struct toolkit *)(services_of(host) + 1);
 }
 
 static inline const char *toolkit_plugin_name(const struct toolkit *toolkit)

@@ -84,11 +84,9 @@ static uint64_t first_id(const struct setup *setup, const struct recording *reco
     return ID_DISTANCE;
 }
 
-struct error *synthesis_init(struct synthesis *synthesis, const struct setup *setup, struct recording *recording,
-                             struct itrace_sink sink)
+struct error *synthesis_init(struct synthesis *synthesis, const struct setup *setup, struct recording *recording)
 {
     synthesis->setup = setup;
-    synthesis->sink = sink;
     synthesis->left_to_skip = setup->options.skip;
     synthesis->sample.size = sizeof synthesis->sample;
     uint64_t id = first_id(setup, recording);

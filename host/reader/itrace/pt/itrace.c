@@ -24,11 +24,15 @@ struct itrace {
     struct switch_format switch_format;
     /* With a trace in samples: the buffer of each CPU, or of each thread. */
     struct number_map buffer_by_owner;
+    /* The record that takes effect when the steps before it have been given, or NULL; and its time in ticks. */
+    const record_header *record;
+    const ph_sample *origin;
+    uint64_t ticks;
+    struct error *error;
 };
 
 struct error *itrace_open(const record_header *info, const char *options, struct recording *recording,
-                          struct machine *machine, struct symbolizer *symbolizer, struct itrace_sink sink,
-                          struct itrace **itrace)
+                          struct machine *machine, struct symbolizer *symbolizer, struct itrace **itrace)
 {
     struct itrace_options parsed;
     *itrace = NULL;
@@ -43,7 +47,7 @@ struct error *itrace_open(const record_header *info, const char *options, struct
     self->tracks.machine = machine;
     code_init(&self->tracks.code, machine, symbolizer);
     const char *problem = setup_read(&self->setup, info, recording);
-    struct error *error = problem ? NULL : synthesis_init(&self->tracks.synthesis, &self->setup, recording, sink);
+    struct error *error = problem ? NULL : synthesis_init(&self->tracks.synthesis, &self->setup, recording);
     if (problem)
         account_add(recording->account,
                     "its Intel PT trace cannot be decoded: %s; record it again, or pass --no-itrace", problem);
@@ -63,6 +67,7 @@ void itrace_free(struct itrace *itrace)
     tracks_free(&itrace->tracks);
     setup_free(&itrace->setup);
     number_map_free(&itrace->buffer_by_owner);
+    error_free(itrace->error);
     free(itrace);
 }
 
@@ -77,7 +82,7 @@ static struct error *check_buffer(const struct itrace *itrace, uint32_t buffer)
 
 struct error *itrace_add_data(struct itrace *itrace, const ph_aux_record *piece)
 {
-    if (!piece->data_size || itrace->indexed || itrace->tracks.synthesis.stopped)
+    if (!piece->data_size || itrace->indexed)
         return NULL;
     TRY(check_buffer(itrace, piece->buffer));
     const struct bytes file = itrace->recording->file;
@@ -209,15 +214,8 @@ static struct error *on_sampled_trace(struct itrace *itrace, const ph_sample *sa
     return NULL;
 }
 
-struct error *itrace_before_record(struct itrace *itrace, const record_header *record, const ph_sample *origin)
+static struct error *apply(struct itrace *itrace, const record_header *record, const ph_sample *origin, uint64_t ticks)
 {
-    if (!origin || itrace->tracks.synthesis.stopped)
-        return NULL;
-    const bool timed = !itrace->setup.timeless && origin->time && origin->time != UINT64_MAX;
-    const uint64_t ticks = timed ? ticks_of_time(&itrace->setup, origin->time) : 0;
-    if (timed)
-        tracks_run_until(&itrace->tracks, ticks);
-
     const struct cursor in = record_body(record, false);
     switch (record->type) {
     case RECORD_SAMPLE:
@@ -249,9 +247,50 @@ struct error *itrace_before_record(struct itrace *itrace, const record_header *r
     return NULL;
 }
 
-struct error *itrace_finish(struct itrace *itrace, char **complaint)
+void itrace_before_record(struct itrace *itrace, const record_header *record, const ph_sample *origin)
+{
+    const bool timed = !itrace->setup.timeless && origin->time && origin->time != UINT64_MAX;
+    itrace->record = record;
+    itrace->origin = origin;
+    itrace->ticks = timed ? ticks_of_time(&itrace->setup, origin->time) : 0;
+    tracks_run_until(&itrace->tracks, itrace->ticks);
+}
+
+void itrace_finish(struct itrace *itrace)
 {
     tracks_finish(&itrace->tracks);
-    *complaint = summarize_faults(&itrace->tracks);
-    return NULL;
+}
+
+static __attribute__((noinline)) const ph_sample *decode_on(struct itrace *itrace, const ph_decode_error **fault)
+{
+    for (;;) {
+        const ph_sample *sample = synthesis_next(&itrace->tracks.synthesis, fault);
+        if (sample)
+            return sample;
+        if (tracks_advance(&itrace->tracks))
+            continue;
+        if (!itrace->record)
+            return NULL;
+        itrace->error = apply(itrace, itrace->record, itrace->origin, itrace->ticks);
+        itrace->record = NULL;
+    }
+}
+
+const ph_sample *itrace_next(struct itrace *itrace, const ph_decode_error **fault)
+{
+    struct synthesis *synthesis = &itrace->tracks.synthesis;
+    return LIKELY(synthesis_has_plain_branch(synthesis)) ? synthesis_next_plain_branch(synthesis)
+                                                         : decode_on(itrace, fault);
+}
+
+struct error *itrace_take_error(struct itrace *itrace)
+{
+    struct error *error = itrace->error;
+    itrace->error = NULL;
+    return error;
+}
+
+char *itrace_complaint(const struct itrace *itrace)
+{
+    return summarize_faults(&itrace->tracks);
 }

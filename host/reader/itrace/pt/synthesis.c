@@ -37,11 +37,6 @@ void synthesis_retire_thread(struct synthesis *synthesis, const struct thread *t
     *oldest = thread;
 }
 
-static uint16_t mode_at(uint64_t address)
-{
-    return address >= KERNEL_START ? PH_MODE_KERNEL : PH_MODE_USER;
-}
-
 /* A branch gets a call chain too, although its event does not say so: perf has none there. */
 static void add_history(struct synthesis *synthesis, bool is_branch)
 {
@@ -68,31 +63,34 @@ static inline void set_event(ph_sample *sample, const struct event *event, uint6
     sample->period = period;
 }
 
-static inline void emit(struct synthesis *synthesis, enum product product, uint64_t period)
+/* Whether a sample of this kind is wanted, and is not one of the first that are skipped. */
+static bool admit(struct synthesis *synthesis, enum product product)
 {
-    const struct event *event = synthesis->events[product];
-    ph_sample *sample = &synthesis->sample;
-    if (!event || synthesis->stopped)
-        return;
-    if (UNLIKELY(synthesis->left_to_skip) && product != PRODUCT_RATIO) {
-        synthesis->left_to_skip--;
-        return;
-    }
-    set_event(sample, event, period);
-    if (synthesis->history)
-        add_history(synthesis, product == PRODUCT_BRANCH);
-    synthesis->stopped = !synthesis->sink.sample(synthesis->sink.context, sample);
+    if (!synthesis->events[product])
+        return false;
+    if (LIKELY(!synthesis->left_to_skip) || product == PRODUCT_RATIO)
+        return true;
+    synthesis->left_to_skip--;
+    return false;
+}
+
+static void emit_pending(struct synthesis *synthesis, struct pending pending)
+{
+    pending.branch_flags = synthesis->sample.branch_flags;
+    if (admit(synthesis, pending.product))
+        synthesis->pending[synthesis->pending_count++] = pending;
+}
+
+static void emit(struct synthesis *synthesis, enum product product, uint64_t period)
+{
+    emit_pending(synthesis, (struct pending){product, period});
 }
 
 /* The payloads have perf's layouts: a word of 32 bits, and mostly one of 64. */
 static void emit_with_payload(struct synthesis *synthesis, enum product product, uint32_t head, uint64_t rest)
 {
-    const uint32_t payload[] = {head, (uint32_t)rest, (uint32_t)(rest >> 32)};
-    synthesis->sample.raw = (const uint8_t *)payload;
-    synthesis->sample.raw_size = product == PRODUCT_EXECUTION_STOP ? sizeof head : sizeof payload;
-    emit(synthesis, product, 1);
-    synthesis->sample.raw = NULL;
-    synthesis->sample.raw_size = 0;
+    const uint32_t size = product == PRODUCT_EXECUTION_STOP ? sizeof head : sizeof head + sizeof rest;
+    emit_pending(synthesis, (struct pending){product, 1, {head, (uint32_t)rest, (uint32_t)(rest >> 32)}, size});
 }
 
 static void tell_ratio(struct synthesis *synthesis, uint8_t ratio, struct told *told)
@@ -144,60 +142,80 @@ static void emit_other_samples(struct synthesis *synthesis, const struct flow *f
         emit_with_payload(synthesis, PRODUCT_PTWRITE, (kinds & STEP_EXACT_IP) != 0, flow->payloads.ptwrite);
 }
 
-static inline void describe(ph_sample *sample, const struct step *step)
-{
-    sample->ip = step->from;
-    sample->addr = step->to;
-    sample->misc = sample->mode = mode_at(step->from ? step->from : step->to);
-    sample->branch_flags = step->flags;
-    sample->instruction = step->instruction_size ? step->instruction : NULL;
-    sample->instruction_size = step->instruction_size;
-}
-
-static inline void take_branch(struct synthesis *synthesis, const struct flow *flow, const struct step *step)
-{
-    const uint32_t filter = synthesis->setup->options.branch_filter;
-    /* A branch's stack is the one at its source. Where the trace begins, it is the one at its target. */
-    if (synthesis->history && !step->from)
-        history_add(synthesis->history, flow, step);
-    if (!filter || (step->flags & filter))
-        emit(synthesis, PRODUCT_BRANCH, 1);
-    if (synthesis->history && step->from)
-        history_add(synthesis->history, flow, step);
-}
-
 void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time)
 {
     const struct step *step = &flow->step;
+    synthesis->pending_count = synthesis->pending_given = 0;
     synthesis->sample.time = time;
     describe(&synthesis->sample, step);
     if (UNLIKELY(synthesis->setup->options.power))
         emit_power_samples(synthesis, flow, told);
     if (UNLIKELY(step->kinds != STEP_BRANCH))
         emit_other_samples(synthesis, flow, told);
-    if (step->kinds & STEP_BRANCH)
-        take_branch(synthesis, flow, step);
+    synthesis->flow = flow;
+    synthesis->branch = synthesis->plain_end = step;
+    synthesis->branches_end = step + ((step->kinds & STEP_BRANCH) != 0);
 }
 
-void synthesis_burst(struct synthesis *synthesis, const struct flow *flow, const struct step *steps, size_t count)
+void synthesis_burst(struct synthesis *synthesis, const struct step *steps, size_t count)
 {
     const struct itrace_options *options = &synthesis->setup->options;
-    const struct step *const end = steps + count;
-    if (synthesis->history || synthesis->left_to_skip || options->branch_filter || !options->branches) {
-        for (; steps < end; steps++) {
-            describe(&synthesis->sample, steps);
-            take_branch(synthesis, flow, steps);
-        }
+    synthesis->branch = synthesis->plain_end = steps;
+    synthesis->branches_end = steps + count;
+    if (synthesis->history || synthesis->left_to_skip || options->branch_filter || !options->branches)
         return;
-    }
-    const struct itrace_sink sink = synthesis->sink;
-    bool goes_on = !synthesis->stopped;
     set_event(&synthesis->sample, synthesis->events[PRODUCT_BRANCH], 1);
-    for (; steps < end && goes_on; steps++) {
-        describe(&synthesis->sample, steps);
-        goes_on = sink.sample(sink.context, &synthesis->sample);
+    synthesis->plain_end = synthesis->branches_end;
+}
+
+static const ph_sample *complete(struct synthesis *synthesis, enum product product, uint64_t period)
+{
+    set_event(&synthesis->sample, synthesis->events[product], period);
+    if (synthesis->history)
+        add_history(synthesis, product == PRODUCT_BRANCH);
+    return &synthesis->sample;
+}
+
+static const ph_sample *next_pending(struct synthesis *synthesis)
+{
+    const struct pending *pending = &synthesis->pending[synthesis->pending_given++];
+    synthesis->sample.raw = pending->payload_size ? (const uint8_t *)pending->payload : NULL;
+    synthesis->sample.raw_size = pending->payload_size;
+    synthesis->sample.branch_flags = pending->branch_flags;
+    return complete(synthesis, pending->product, pending->period);
+}
+
+/* NULL if the branch gives no sample. A sample has its own copy of the history. */
+static const ph_sample *next_branch(struct synthesis *synthesis)
+{
+    const struct step *step = synthesis->branch++;
+    const uint32_t filter = synthesis->setup->options.branch_filter;
+    describe(&synthesis->sample, step);
+    /* A branch's stack is the one at its source. Where the trace begins, it is the one at its target. */
+    if (synthesis->history && !step->from)
+        history_add(synthesis->history, synthesis->flow, step);
+    const bool is_wanted = (!filter || (step->flags & filter)) && admit(synthesis, PRODUCT_BRANCH);
+    const ph_sample *sample = is_wanted ? complete(synthesis, PRODUCT_BRANCH, 1) : NULL;
+    if (synthesis->history && step->from)
+        history_add(synthesis->history, synthesis->flow, step);
+    return sample;
+}
+
+const ph_sample *synthesis_next(struct synthesis *synthesis, const ph_decode_error **fault)
+{
+    if (UNLIKELY(synthesis->has_fault)) {
+        synthesis->has_fault = false;
+        *fault = &synthesis->fault;
+        return &synthesis->fault_origin;
     }
-    synthesis->stopped = !goes_on;
+    if (synthesis->pending_given < synthesis->pending_count)
+        return next_pending(synthesis);
+    synthesis->sample.raw = NULL;
+    synthesis->sample.raw_size = 0;
+    const ph_sample *sample = NULL;
+    while (!sample && synthesis->branch < synthesis->branches_end)
+        sample = next_branch(synthesis);
+    return sample;
 }
 
 void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip, uint64_t time)
@@ -215,11 +233,11 @@ void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip,
     if ((fault == FAULT_OVERFLOW && options->hides_overflows) || (fault == FAULT_LOST && options->hides_losses))
         return;
     synthesis->faults[fault]++;
-    if (!options->errors || synthesis->stopped)
+    if (!options->errors)
         return;
     const ph_sample *last = &synthesis->sample;
-    const ph_sample origin = {
-        .size = sizeof origin,
+    synthesis->fault_origin = (ph_sample){
+        .size = sizeof(ph_sample),
         .thread = last->thread,
         .comm = last->comm,
         .fields = PH_FIELD_IP | PH_FIELD_TID | (time ? PH_FIELD_TIME : 0) | (last->cpu < 0 ? 0 : PH_FIELD_CPU),
@@ -231,6 +249,6 @@ void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip,
         .misc = mode_at(ip),
         .mode = mode_at(ip),
     };
-    const ph_decode_error error = {.size = sizeof error, .code = fault, .origin = &origin, .message = MESSAGES[fault]};
-    synthesis->stopped = !synthesis->sink.error(synthesis->sink.context, &error);
+    synthesis->fault = (ph_decode_error){sizeof(ph_decode_error), fault, &synthesis->fault_origin, MESSAGES[fault]};
+    synthesis->has_fault = true;
 }

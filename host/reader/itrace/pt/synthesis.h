@@ -27,11 +27,17 @@ struct told {
     uint8_t ratio;
 };
 
+/* A sample of the current step, other than its branch, that has yet to be given. */
+struct pending {
+    enum product product;
+    uint64_t period;
+    uint32_t payload[3];
+    uint32_t payload_size;
+    uint32_t branch_flags;
+};
+
 struct synthesis {
     const struct setup *setup;
-    struct itrace_sink sink;
-    /* The sink wants no more. */
-    bool stopped;
     /* NULL for what was not asked for. */
     const struct event *events[PRODUCT_COUNT];
     uint64_t left_to_skip;
@@ -44,6 +50,18 @@ struct synthesis {
     const struct thread *exited[RECENT_EXITS];
     size_t exit_count;
 
+    /* What is left to give, in this order. The branches before `plain_end` differ only in what `describe` sets. */
+    bool has_fault;
+    struct pending pending[PRODUCT_COUNT];
+    size_t pending_given;
+    size_t pending_count;
+    const struct flow *flow;
+    const struct step *branch;
+    const struct step *plain_end;
+    const struct step *branches_end;
+    ph_decode_error fault;
+    ph_sample fault_origin;
+
     /* The thread and the CPU stay in it from one sample to the next. */
     ph_sample sample;
     uint64_t chain[LONGEST_HISTORY + 1];
@@ -52,7 +70,7 @@ struct synthesis {
 
 /* Adds the events to the recording. */
 MUST_USE struct error *synthesis_init(struct synthesis *synthesis, const struct setup *setup,
-                                      struct recording *recording, struct itrace_sink sink);
+                                      struct recording *recording);
 void synthesis_free(struct synthesis *synthesis);
 
 /* Says whose steps and faults follow. `idle_history` is the CPU's. */
@@ -62,10 +80,41 @@ void synthesis_enter(struct synthesis *synthesis, const struct thread *thread, i
 void synthesis_forget_thread(struct synthesis *synthesis, const struct thread *thread);
 void synthesis_retire_thread(struct synthesis *synthesis, const struct thread *thread);
 
-/* `time` is on the recording's clock. */
+/* Each of these three gives synthesis_next more, once that has run out. The steps must last until it has again.
+ * `time` is on the recording's clock. */
 void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct told *told, uint64_t time);
 /* For the steps of a burst, which have the time of the step before. */
-void synthesis_burst(struct synthesis *synthesis, const struct flow *flow, const struct step *steps, size_t count);
+void synthesis_burst(struct synthesis *synthesis, const struct step *steps, size_t count);
 void synthesis_fault(struct synthesis *synthesis, enum fault fault, uint64_t ip, uint64_t time);
+
+/* As itrace_next. */
+const ph_sample *synthesis_next(struct synthesis *synthesis, const ph_decode_error **fault);
+
+static inline uint16_t mode_at(uint64_t address)
+{
+    return address >= KERNEL_START ? PH_MODE_KERNEL : PH_MODE_USER;
+}
+
+static inline void describe(ph_sample *sample, const struct step *step)
+{
+    sample->ip = step->from;
+    sample->addr = step->to;
+    sample->misc = sample->mode = mode_at(step->from ? step->from : step->to);
+    sample->branch_flags = step->flags;
+    sample->instruction = step->instruction_size ? step->instruction : NULL;
+    sample->instruction_size = step->instruction_size;
+}
+
+/* A short cut for most of a trace's samples. */
+static inline bool synthesis_has_plain_branch(const struct synthesis *synthesis)
+{
+    return synthesis->branch < synthesis->plain_end;
+}
+
+static inline const ph_sample *synthesis_next_plain_branch(struct synthesis *synthesis)
+{
+    describe(&synthesis->sample, synthesis->branch++);
+    return &synthesis->sample;
+}
 
 #endif

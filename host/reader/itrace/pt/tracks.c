@@ -15,6 +15,7 @@ void tracks_free(struct tracks *tracks)
     number_map_free(&tracks->buffer_by_tid);
     piece_store_free(&tracks->store);
     free(tracks->turns.items);
+    free(tracks->to_drain.items);
     free(tracks->cpus.items);
     number_map_free(&tracks->cpu_by_number);
     synthesis_free(&tracks->synthesis);
@@ -145,57 +146,71 @@ static inline bool must_follow_records(const struct tracks *tracks, const struct
            (handover_is_unprepared(&track->handover) && landmark_at(&tracks->landmarks, step) == LANDMARK_SWITCH);
 }
 
-/* Whether the track has a step to deliver. It decodes one if need be, and tells the faults on the way. */
-static inline bool peek(struct tracks *tracks, struct track *track)
+/* Gives the synthesis the playing track's next step or fault, unless there is none up to the end of its turn. */
+static bool play_step(struct tracks *tracks, struct track *track)
 {
     struct flow *flow = &track->flow;
-    enum flow_result result;
-    if (track->has_step)
-        return true;
-    while (UNLIKELY((result = flow_next(flow)) == FLOW_FAULT) && !tracks->synthesis.stopped)
-        tell_fault(tracks, track);
-    track->has_step = result == FLOW_STEP;
-    if (track->has_step)
+    if (is_parked(track))
+        return false;
+    if (!track->has_step) {
+        const enum flow_result result = flow_next(flow);
+        if (UNLIKELY(result == FLOW_FAULT))
+            tell_fault(tracks, track);
+        if (UNLIKELY(result != FLOW_STEP))
+            return result == FLOW_FAULT;
         track->time = must_follow_records(tracks, track) ? flow_estimated_time(flow) : MAX(track->time, flow->time);
-    return track->has_step;
+    }
+    track->has_step = track->time > tracks->end_of_turn;
+    if (track->has_step)
+        return false;
+    synthesis_step(&tracks->synthesis, flow, &track->told, time_to_tell(tracks, track));
+    tracks->played = PLAYED_STEP;
+    return true;
 }
 
-/* Delivers the track's step, and the plain branches that have its time. */
-static void deliver(struct tracks *tracks, struct track *track)
+/* Follows a switch that the step made. Returns whether a burst may come next. */
+static bool settle_step(struct tracks *tracks, struct track *track)
 {
-    enum { BURST = 64 };
     const struct step *step = &track->flow.step;
-    track->has_step = false;
-    synthesis_step(&tracks->synthesis, &track->flow, &track->told, time_to_tell(tracks, track));
-    if (UNLIKELY(follows_switches(tracks, track))) {
-        if (step->kinds & STEP_BRANCH)
-            hand_over(tracks, track, handover_pass(&track->handover, landmark_at(&tracks->landmarks, step)));
-        /* A burst stops only for the switch itself. */
-        if (is_parked(track) || !track->handover.counting)
-            return;
-    }
-    struct step steps[BURST];
-    for (size_t count = BURST; count == BURST && track->time >= track->flow.time && !tracks->synthesis.stopped;) {
-        count = flow_burst(&track->flow, tracks->landmarks.switcher, steps, BURST);
-        synthesis_burst(&tracks->synthesis, &track->flow, steps, count);
-    }
+    if (LIKELY(!follows_switches(tracks, track)))
+        return true;
+    if (step->kinds & STEP_BRANCH)
+        hand_over(tracks, track, handover_pass(&track->handover, landmark_at(&tracks->landmarks, step)));
+    /* A burst stops only for the switch itself. */
+    return !is_parked(track) && track->handover.counting;
 }
 
-/* Delivers the track's steps up to and including the time `last`. */
-static void play(struct tracks *tracks, struct track *track, uint64_t last)
+/* A step is followed by the plain branches that have its time. */
+static bool play(struct tracks *tracks, struct track *track)
+{
+    const bool may_burst =
+        tracks->played == PLAYED_STEP ? settle_step(tracks, track) : tracks->played == PLAYED_FULL_BURST;
+    tracks->played = PLAYED_OTHER;
+    const size_t count = may_burst && track->time >= track->flow.time
+                             ? flow_burst(&track->flow, tracks->landmarks.switcher, tracks->burst, BURST)
+                             : 0;
+    if (!count)
+        return play_step(tracks, track);
+    synthesis_burst(&tracks->synthesis, tracks->burst, count);
+    if (count == BURST)
+        tracks->played = PLAYED_FULL_BURST;
+    return true;
+}
+
+static void begin_turn(struct tracks *tracks, struct track *track, uint64_t last)
 {
     if (!tracks->has_landmarks)
         tracks->landmarks = landmarks_find(&tracks->code, tracks->setup);
     tracks->has_landmarks = true;
+    tracks->playing = track;
+    tracks->end_of_turn = last;
     enter(tracks, track);
-    while (!tracks->synthesis.stopped && !is_parked(track) && peek(tracks, track) && track->time <= last)
-        deliver(tracks, track);
 }
 
 void tracks_drain(struct tracks *tracks, struct track *track)
 {
     track->started = true;
-    play(tracks, track, UINT64_MAX);
+    *ARRAY_PUSH(&tracks->to_drain) = track;
 }
 
 void tracks_drain_thread(struct tracks *tracks, int32_t tid)
@@ -246,33 +261,58 @@ static void enqueue_news(struct tracks *tracks, bool records_ended)
     }
 }
 
-/* Delivers all steps up to and including the time `last`. A track keeps its turn while no other is earlier. */
-static void merge(struct tracks *tracks, uint64_t last, bool records_ended)
+static void begin_merge(struct tracks *tracks, uint64_t last, bool records_ended)
 {
-    turn_heap *turns = &tracks->turns;
+    tracks->merges = true;
+    tracks->end_of_merge = last;
+    tracks->records_ended = records_ended;
     if (tracks->has_news || records_ended)
         enqueue_news(tracks, records_ended);
-    while (turns->count && turns->items[0].time <= last && !tracks->synthesis.stopped) {
-        struct track *track = turns_take_first(turns);
+}
+
+/* In a merge, a track keeps its turn while no other is earlier. False when nobody is left to play. */
+static bool pass_turn(struct tracks *tracks)
+{
+    turn_heap *turns = &tracks->turns;
+    struct track *track = tracks->playing;
+    tracks->playing = NULL;
+    if (track && tracks->merges && track->has_step)
+        enqueue(tracks, track);
+    else if (track && tracks->merges && tracks->records_ended && is_parked(track))
+        release(tracks, track);
+
+    const uint64_t last = tracks->end_of_merge;
+    tracks->merges = tracks->merges && turns->count && turns->items[0].time <= last;
+    if (tracks->merges) {
+        track = turns_take_first(turns);
         track->queued = false;
-        play(tracks, track, turns->count ? MIN(turns->items[0].time, last) : last);
-        if (track->has_step)
-            enqueue(tracks, track);
-        else if (records_ended && is_parked(track))
-            release(tracks, track);
+        begin_turn(tracks, track, turns->count ? MIN(turns->items[0].time, last) : last);
+    } else if (tracks->drained < tracks->to_drain.count) {
+        begin_turn(tracks, tracks->to_drain.items[tracks->drained++], UINT64_MAX);
+    } else {
+        tracks->drained = tracks->to_drain.count = 0;
     }
+    return tracks->playing;
+}
+
+bool tracks_advance(struct tracks *tracks)
+{
+    while (!tracks->playing || !play(tracks, tracks->playing))
+        if (!pass_turn(tracks))
+            return false;
+    return true;
 }
 
 void tracks_run_until(struct tracks *tracks, uint64_t time)
 {
     if (time)
-        merge(tracks, time - 1, false);
+        begin_merge(tracks, time - 1, false);
 }
 
 void tracks_finish(struct tracks *tracks)
 {
     if (!tracks->setup->timeless) {
-        merge(tracks, UINT64_MAX, true);
+        begin_merge(tracks, UINT64_MAX, true);
         return;
     }
     for (size_t at = 0; at < tracks->all.count; at++)

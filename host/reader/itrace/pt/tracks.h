@@ -6,7 +6,7 @@
 #include "itrace/pt/synthesis.h"
 #include "itrace/pt/turns.h"
 
-enum { MOST_BUFFERS = 1 << 16 };
+enum { MOST_BUFFERS = 1 << 16, BURST = 64 };
 
 /* One buffer. */
 struct track {
@@ -48,6 +48,18 @@ struct tracks {
     struct piece_store store;
     turn_heap turns;
 
+    /* The work that has been asked for: a merge up to and including a time, or else whole tracks. */
+    bool merges;
+    bool records_ended;
+    uint64_t end_of_merge;
+    ARRAY(struct track *) to_drain;
+    size_t drained;
+    /* The track whose turn it is, or NULL; the last time that it may play; and what it gave last. */
+    struct track *playing;
+    uint64_t end_of_turn;
+    enum { PLAYED_OTHER, PLAYED_STEP, PLAYED_FULL_BURST } played;
+    struct step burst[BURST];
+
     ARRAY(struct cpu) cpus;
     struct number_map cpu_by_number;
 
@@ -61,12 +73,14 @@ void tracks_free(struct tracks *tracks);
 /* `piece` has the bytes of `record`, which is not empty and whose `buffer` is below MOST_BUFFERS. */
 struct track *tracks_add(struct tracks *tracks, const ph_aux_record *record, struct piece *piece);
 
-/* Delivers the steps before a time in ticks. */
+/* These ask for steps, which tracks_advance then finds. First, those before a time in ticks; 0 asks for none. */
 void tracks_run_until(struct tracks *tracks, uint64_t time);
-/* Delivers all that one buffer has, whatever its time. */
+/* All that one buffer has, whatever its time. */
 void tracks_drain(struct tracks *tracks, struct track *track);
 void tracks_drain_thread(struct tracks *tracks, int32_t tid);
 void tracks_finish(struct tracks *tracks);
+/* Gives the synthesis, which must have run out, more. False when all that was asked for has been given. */
+bool tracks_advance(struct tracks *tracks);
 
 /* Records say that tracing starts in a thread, that a CPU has switched to one, or that it is about to. */
 void tracks_start_thread(struct tracks *tracks, int32_t cpu, int32_t tid);

@@ -81,10 +81,10 @@ void profiles_see_sample(struct toolkit *toolkit, const ph_sample *sample, bool 
         sampling_add(&profiles->sampling, sample, kept);
 }
 
-void profiles_see_record(struct toolkit *toolkit, uint32_t type, const void *record)
+void profiles_see_record(struct toolkit *toolkit, const ph_record *record)
 {
     if (toolkit->profiles->sampling.wall)
-        wall_record(toolkit->profiles->sampling.wall, type, record);
+        wall_record(toolkit->profiles->sampling.wall, record);
 }
 
 static void finish(struct toolkit *toolkit)

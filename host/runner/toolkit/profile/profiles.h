@@ -9,9 +9,9 @@ extern const struct toolkit_part profile_part;
 /* For PH_PLUGIN_SAMPLE_PROFILE. */
 extern const struct toolkit_part sample_profile_part;
 
-/* They come before the plugin's callbacks. `record` is the ph_..._record of that RECORD_ type. */
+/* They come before the plugin's callbacks. */
 void profiles_see_sample(struct toolkit *toolkit, const ph_sample *sample, bool kept);
-void profiles_see_record(struct toolkit *toolkit, uint32_t type, const void *record);
+void profiles_see_record(struct toolkit *toolkit, const ph_record *record);
 
 /* Adds a state of collapse, flamegraph or pprof from release 1.0, which has no parts. */
 void profiles_merge_first_version(struct toolkit *toolkit, ph_reader *state);

@@ -286,12 +286,12 @@ static void see_fork(struct wall *wall, const ph_task_record *record)
         leave_cpu(wall, &child, LABEL_PREEMPTED, true);
 }
 
-void wall_record(struct wall *wall, uint32_t type, const void *record)
+void wall_record(struct wall *wall, const ph_record *record)
 {
-    if ((type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE) && follows_switches(wall))
-        see_switch(wall, record);
-    else if (type == RECORD_FORK)
-        see_fork(wall, record);
+    if (record->kind == PH_RECORD_CONTEXT_SWITCH && follows_switches(wall))
+        see_switch(wall, record->as.context_switch);
+    else if (record->kind == PH_RECORD_FORK)
+        see_fork(wall, record->as.task);
 }
 
 void wall_finish(struct wall *wall)

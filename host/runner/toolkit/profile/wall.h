@@ -16,7 +16,7 @@ void wall_free(struct wall *wall);
 MUST_USE struct error *wall_begin(struct wall *wall);
 /* False for a sample of an event that has no part in wall time. */
 bool wall_sample(struct wall *wall, const ph_sample *sample, bool kept);
-void wall_record(struct wall *wall, uint32_t type, const void *record);
+void wall_record(struct wall *wall, const ph_record *record);
 /* Charges the threads that were still off the CPU when the recording ended. */
 void wall_finish(struct wall *wall);
 

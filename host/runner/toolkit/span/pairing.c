@@ -162,16 +162,16 @@ static void follow_exit(struct pairing *pairing, const ph_task_record *record)
     close_task(pairing, &pairing->tasks.items[task], PH_SPAN_THREAD_EXITED, time);
 }
 
-void pairing_see_record(struct pairing *pairing, uint32_t type, const void *record)
+void pairing_see_record(struct pairing *pairing, const ph_record *record)
 {
-    if (type == RECORD_EXIT)
-        follow_exit(pairing, record);
-    else if (type == RECORD_FORK)
-        follow_fork(pairing, record);
-    else if (type == RECORD_COMM && ((const ph_comm_record *)record)->flags & PH_COMM_EXEC)
-        follow_exec(pairing, record);
-    else if (type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE)
-        pairing_see_time(pairing, ((const ph_switch_record *)record)->origin->time);
+    if (record->kind == PH_RECORD_EXIT)
+        follow_exit(pairing, record->as.task);
+    else if (record->kind == PH_RECORD_FORK)
+        follow_fork(pairing, record->as.task);
+    else if (record->kind == PH_RECORD_COMM && record->as.comm->flags & PH_COMM_EXEC)
+        follow_exec(pairing, record->as.comm);
+    else if (record->kind == PH_RECORD_CONTEXT_SWITCH)
+        pairing_see_time(pairing, record->as.context_switch->origin->time);
 }
 
 void pairing_close_all(struct pairing *pairing)

@@ -74,7 +74,7 @@ static inline void pairing_set_kept(struct pairing *pairing, bool kept)
     pairing->toolkit->muted = !kept;
 }
 
-void pairing_see_record(struct pairing *pairing, uint32_t type, const void *record);
+void pairing_see_record(struct pairing *pairing, const ph_record *record);
 /* The recording has ended. */
 void pairing_close_all(struct pairing *pairing);
 /* Unfinished spans that nobody took are a gap in the result. */

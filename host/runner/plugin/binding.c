@@ -1,4 +1,4 @@
-#include "trace/binding.h"
+#include "plugin/binding.h"
 
 /* On these, every integer and pointer is passed as one 64-bit word, and the caller removes them. So a function may be
  * given its arguments as words, and more of them than it takes. */

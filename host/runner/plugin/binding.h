@@ -1,6 +1,6 @@
 /* A typed handler, bound by name to the fields of one format. */
-#ifndef PERFHOST_TRACE_BINDING_H
-#define PERFHOST_TRACE_BINDING_H
+#ifndef PERFHOST_PLUGIN_BINDING_H
+#define PERFHOST_PLUGIN_BINDING_H
 
 #include <ffi.h>
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "order/reader.h"
+#include "order/order.h"
 #include "util/os/files.h"
 
 enum { ROUND = UINT32_MAX, LARGEST_PIECE = 3000 };
@@ -138,10 +138,10 @@ static int write_recording(const item_list *items, enum container container, uin
 static void assert_delivers(int descriptor, bool file_order, const item_list *expected, size_t limit)
 {
     struct recording *recording = recording_new("-");
-    struct reader *reader = NULL;
-    assert_no_error(reader_open(recording, (struct reader_options){descriptor, file_order, true}, &reader));
+    struct order *order = NULL;
+    assert_no_error(order_open(recording, (struct order_options){descriptor, file_order, true}, &order));
     size_t count = 0;
-    for (struct span span; count < limit && reader_next(reader, &span);) {
+    for (struct span span; count < limit && order_next(order, &span);) {
         for (const record_header *record = span.begin; record < span.end; record = record_after(record)) {
             if (record->type != RECORD_SAMPLE && record->type != RECORD_FINISHED_ROUND)
                 continue;
@@ -151,8 +151,8 @@ static void assert_delivers(int descriptor, bool file_order, const item_list *ex
         }
     }
     assert_true(count >= MIN(limit, expected->count));
-    assert_no_error(reader_take_error(reader));
-    reader_close(reader);
+    assert_no_error(order_take_error(order));
+    order_close(order);
     recording_free(recording);
 }
 

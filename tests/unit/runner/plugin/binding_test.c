@@ -1,6 +1,6 @@
-#include "formats.h"
+#include "reader/trace/formats.h"
 
-#include "trace/binding.h"
+#include "plugin/binding.h"
 
 static ph_status takes_eight(void *calls, const ph_sample *sample, ph_host *host, int8_t tiny, int32_t small,
                              int64_t medium, const char *comm, const char *note, const ph_trace_array *words,

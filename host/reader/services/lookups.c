@@ -1,15 +1,16 @@
-#include "plugin/services.h"
+/* The recording, its events and threads, and the names of things. */
+#include "services/services.h"
 #include "stacks/stacks.h"
 
 static struct session *session_of(ph_host *host)
 {
-    return instance_of(host)->session;
+    return services_of(host)->session;
 }
 
 /* Every table but that of the events has an entry 0, which stands in for a bad id. */
 static uint32_t checked(ph_host *host, uint32_t id, size_t count, const char *service)
 {
-    return LIKELY(id < count) || instance_check_id(instance_of(host), id, count, service) ? id : 0;
+    return LIKELY(id < count) || host_check_id(host, id, count, service) ? id : 0;
 }
 
 static ph_frame_id checked_frame(ph_host *host, ph_frame_id frame, const char *service)
@@ -24,7 +25,7 @@ static const ph_recording *recording(ph_host *host)
 
 static const uint8_t *feature(ph_host *host, uint32_t bit, uint64_t *size)
 {
-    if (!instance_check_pointer(instance_of(host), size, "feature"))
+    if (!host_check_pointer(host, size, "feature"))
         return NULL;
     const struct bytes section = bit < FEATURE_COUNT ? session_of(host)->recording->features[bit] : (struct bytes){0};
     *size = section.size;
@@ -41,7 +42,7 @@ static const ph_event *event(ph_host *host, ph_event_id id)
     static const struct attr no_attr;
     static const ph_event no_event = {
         .size = sizeof(ph_event), .name = "", .pmu = "", .attr = (const uint8_t *)&no_attr};
-    if (LIKELY(id < event_count(host)) || instance_check_id(instance_of(host), id, event_count(host), "event"))
+    if (LIKELY(id < event_count(host)) || host_check_id(host, id, event_count(host), "event"))
         return &session_of(host)->recording->events.items[id]->view;
     return &no_event;
 }
@@ -65,7 +66,7 @@ static const ph_thread *thread(ph_host *host, ph_thread_id id)
 static uint32_t find_thread(ph_host *host, int32_t tid, ph_thread_id *id)
 {
     const struct thread *found = machine_find_thread_by_any_tid(session_of(host)->machine, tid);
-    if (!instance_check_pointer(instance_of(host), id, "find_thread") || !found)
+    if (!host_check_pointer(host, id, "find_thread") || !found)
         return false;
     *id = found->view.id;
     return true;
@@ -101,8 +102,7 @@ static const ph_frame *frame(ph_host *host, ph_frame_id id)
 
 static bool is_current(ph_host *host, const ph_sample *sample, const char *service)
 {
-    return LIKELY(sample && sample == session_of(host)->current) ||
-           instance_check_sample(instance_of(host), sample, service);
+    return LIKELY(sample && sample == session_of(host)->current) || host_check_sample(host, sample, service);
 }
 
 static ph_frame_id sample_frame(ph_host *host, const ph_sample *sample)
@@ -136,15 +136,15 @@ static const ph_frame_id *stack_frames(ph_host *host, ph_stack_id stack, uint32_
 {
     struct stacks *stacks = session_of(host)->stacks;
     uint32_t unused;
-    instance_check_flags(instance_of(host), view, KNOWN_VIEWS, "stack_frames");
+    host_check_flags(host, view, KNOWN_VIEWS, "stack_frames");
     return stacks_frames(stacks, checked(host, stack, stacks_count(stacks), "stack_frames"), view & KNOWN_VIEWS,
-                         instance_check_pointer(instance_of(host), count, "stack_frames") ? count : &unused);
+                         host_check_pointer(host, count, "stack_frames") ? count : &unused);
 }
 
 static const uint64_t *sample_addresses(ph_host *host, const ph_sample *sample, uint32_t view)
 {
     struct session *session = session_of(host);
-    instance_check_flags(instance_of(host), view, KNOWN_VIEWS, "sample_addresses");
+    host_check_flags(host, view, KNOWN_VIEWS, "sample_addresses");
     const ph_stack_id stack =
         is_current(host, sample, "sample_addresses") ? session_stack(session, UNMAPPED_KEPT) : PH_UNKNOWN;
     return stacks_run_addresses(session->stacks, stack, view & KNOWN_VIEWS);
@@ -170,7 +170,7 @@ static const ph_frame_id *frame_inlines(ph_host *host, ph_frame_id id, uint32_t 
 {
     uint32_t unused;
     return frames_inlines_of(session_of(host)->frames, checked_frame(host, id, "frame_inlines"),
-                             instance_check_pointer(instance_of(host), count, "frame_inlines") ? count : &unused);
+                             host_check_pointer(host, count, "frame_inlines") ? count : &unused);
 }
 
 static const ph_source *frame_source(ph_host *host, ph_frame_id id)
@@ -200,7 +200,7 @@ static uint64_t frame_link_address(ph_host *host, ph_frame_id id)
 static uint64_t read_code(ph_host *host, ph_module_id id, uint64_t address, void *bytes, uint64_t count)
 {
     const struct module *owner = checked_module(host, id, "read_code");
-    if (!count || !instance_check_pointer(instance_of(host), bytes, "read_code") || owner->kind == MODULE_NONE)
+    if (!count || !host_check_pointer(host, bytes, "read_code") || owner->kind == MODULE_NONE)
         return 0;
     const struct bytes code = symbolizer_code(session_of(host)->symbolizer, owner, address);
     if (code.size)
@@ -208,7 +208,7 @@ static uint64_t read_code(ph_host *host, ph_module_id id, uint64_t address, void
     return MIN(count, code.size);
 }
 
-void offer_lookup_services(ph_host *host)
+void offer_lookups(ph_host *host)
 {
     host->recording = recording;
     host->feature = feature;

@@ -1,0 +1,138 @@
+/* libperfhost: reading a recording in a program of your own. Plugins do not use it. All of it is [since 1.2].
+ *
+ * It hands out the structs and ids that a plugin gets. Here [call] means until the reader is next moved on, and [run]
+ * until it is closed. One reader is used by one thread at a time; readers are independent of each other. */
+#ifndef PERFHOST_ABI_READER_H
+#define PERFHOST_ABI_READER_H
+
+#include "host.h"
+#include "records.h"
+
+/* Leaves inlined functions out of stacks. */
+#define PH_READ_NO_INLINES 0x1U
+#define PH_READ_NO_DEMANGLE 0x2U
+/* Records come in the order of the file, and not in that of their times. */
+#define PH_READ_FILE_ORDER 0x4U
+/* A processor trace is not decoded. */
+#define PH_READ_NO_ITRACE 0x8U
+/* Every record of the recording also comes as a PH_RECORD_RAW, before anything that is made of it. */
+#define PH_READ_RAW 0x10U
+/* The pieces of a processor trace come too, as PH_RECORD_AUX. */
+#define PH_READ_AUX 0x20U
+/* What the filters drop comes too, marked PH_RECORD_DROPPED. */
+#define PH_READ_DROPPED 0x40U
+
+/* Set `size` to the size of the struct. Zero or NULL is the default for all else. The reader copies the strings. */
+typedef struct ph_read_options {
+    uint32_t size;
+    /* PH_READ_ bits. */
+    uint32_t flags;
+    /* Each of the rest takes what the perfhost option of the same name takes. First the filters. */
+    const char *event;
+    const char *pid;
+    const char *tid;
+    const char *comms;
+    const char *cpu;
+    const char *time;
+    const char *dsos;
+    const char *symbols;
+    const char *in_stack;
+
+    const char *symfs;
+    const char *kallsyms;
+    const char *vmlinux;
+    const char *buildid_dir;
+    const char *jit_dir;
+
+    const char *itrace;
+    uint32_t max_stack;
+    uint32_t reserved;
+} ph_read_options;
+
+/* Kinds of record. Each names the member of ph_record that is set. Skip a kind that you do not know. */
+#define PH_RECORD_SAMPLE 0
+#define PH_RECORD_COMM 1
+/* These two have `task`. */
+#define PH_RECORD_FORK 2
+#define PH_RECORD_EXIT 3
+#define PH_RECORD_MMAP 4
+#define PH_RECORD_CONTEXT_SWITCH 5
+#define PH_RECORD_LOST 6
+#define PH_RECORD_THROTTLE 7
+#define PH_RECORD_AUX 8
+#define PH_RECORD_DECODE_ERROR 9
+#define PH_RECORD_RAW 10
+/* It has no member. A pipe has given all that can be put in order so far, and the next call may wait for more. */
+#define PH_RECORD_PAUSE 11
+
+/* The filters drop it. Without PH_READ_DROPPED only a raw record has this, and never that of a sample. */
+#define PH_RECORD_DROPPED 0x1U
+
+/* What the reader hands out. [call] */
+typedef struct ph_record {
+    uint32_t size;
+    /* A PH_RECORD_ kind. */
+    uint16_t kind;
+    uint16_t flags;
+    union {
+        const ph_sample *sample;
+        const ph_comm_record *comm;
+        const ph_task_record *task;
+        const ph_mmap_record *mmap;
+        const ph_switch_record *context_switch;
+        const ph_lost_record *lost;
+        const ph_throttle_record *throttle;
+        const ph_aux_record *aux;
+        const ph_decode_error *decode_error;
+        /* The start of the record's bytes, as `process_event_raw_data` gets them. */
+        const ph_processed_event_header *raw;
+    } as;
+} ph_record;
+
+/* The recording cannot be read, or not as the options ask. */
+#define PH_READ_FAILED 0
+/* An option makes no sense, or a service was given something bad. */
+#define PH_READ_MISUSED 1
+/* The recording is damaged or cut short. What was handed out before is good. */
+#define PH_READ_DAMAGED 2
+
+/* [run] */
+typedef struct ph_read_error {
+    uint32_t size;
+    /* Treat a kind that you do not know as PH_READ_FAILED. */
+    uint32_t kind;
+    /* It names the thing and the cause; a further line may give the cure. It may hold untrusted bytes. */
+    const char *message;
+} ph_read_error;
+
+typedef struct ph_recording_reader ph_recording_reader;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Opens a file, a folder or a named pipe; "-" is standard input. `options` may be NULL. It never returns NULL: a reader
+ * that could not be opened has an error and no records. */
+ph_recording_reader *ph_recording_open(const char *path, const ph_read_options *options);
+/* `reader` may be NULL. */
+void ph_recording_close(ph_recording_reader *reader);
+
+/* Applies records to the machine up to the next one to hand out. NULL at the end, and after an error. */
+const ph_record *ph_recording_next(ph_recording_reader *reader);
+/* The same, but it passes over all but the samples that the filters keep. [call] */
+const ph_sample *ph_recording_next_sample(ph_recording_reader *reader);
+/* The first error, or NULL. Ask after the last record, and again after the last use of a service. */
+const ph_read_error *ph_recording_error(ph_recording_reader *reader);
+
+/* The services, as a plugin has them. It serves `resize`, `trace` but for `add_handler`, and all from `recording` on.
+ * `fail` gives the reader an error, `extension` finds nothing and `counters` is NULL. To call any other service is an
+ * error. [run] */
+ph_host *ph_recording_host(ph_recording_reader *reader);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

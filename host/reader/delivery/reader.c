@@ -1,0 +1,177 @@
+/* A reader's life, from its path to the end of its records. */
+#include <inttypes.h>
+
+#include "delivery/steps.h"
+#include "symbols/jit/jitdump.h"
+#include "trace/tracing.h"
+#include "util/os/mapping.h"
+
+static const ph_record *step_end(struct delivery *delivery)
+{
+    reader_end(&delivery->reader);
+    return NULL;
+}
+
+ph_recording_reader *reader_new(const struct read_settings *settings, struct binary_cache *binary_cache,
+                                const char *path)
+{
+    struct delivery *delivery = NEW(struct delivery);
+    delivery->reader.session = session_new(settings, binary_cache, path);
+    delivery->handed_out.size = sizeof delivery->handed_out;
+    return &delivery->reader;
+}
+
+static void name_tracepoints(struct session *session)
+{
+    for (size_t at = 0; at < session->recording->events.count; at++) {
+        struct event *event = session->recording->events.items[at];
+        const bool nameless = !event->named && event->attr.type == PH_EVENT_TYPE_TRACEPOINT;
+        const char *name = nameless ? tracing_event_name(session->tracing, event->attr.config) : NULL;
+        if (name)
+            recording_name_event(session->recording, event, name);
+    }
+}
+
+struct error *reader_open(ph_recording_reader *reader, struct order_options options)
+{
+    TRY(order_open(reader->session->recording, options, &reader->order));
+    delivery_of(reader)->layouts = order_layouts(reader->order);
+    name_tracepoints(reader->session);
+    return NULL;
+}
+
+bool reader_will_decode(const ph_recording_reader *reader)
+{
+    return order_trace_info(reader->order) && !reader->session->settings->no_itrace;
+}
+
+struct error *reader_start(ph_recording_reader *reader, const char *itrace_options)
+{
+    struct delivery *delivery = delivery_of(reader);
+    struct session *session = reader->session;
+    const record_header *info = order_trace_info(reader->order);
+    if (info) {
+        struct cursor body = record_body(info, session->recording->swapped);
+        delivery->aux_kind = cursor_u32(&body);
+    }
+    if (reader_will_decode(reader))
+        TRY(itrace_open(info, itrace_options, session->recording, session->machine, session->symbolizer,
+                        &delivery->itrace));
+    return session->filter ? filter_begin(session->filter) : NULL;
+}
+
+bool reader_check(ph_recording_reader *reader, struct error *error)
+{
+    if (!error)
+        return true;
+    if (reader->error)
+        error_free(error);
+    else
+        reader->error = error;
+    delivery_of(reader)->step = step_end;
+    return false;
+}
+
+static const ph_record *step_trace_ended(struct delivery *delivery)
+{
+    delivery->reader.trace_complaint = itrace_complaint(delivery->itrace);
+    return step_end(delivery);
+}
+
+static const ph_record *end_records(struct delivery *delivery)
+{
+    if (!delivery->itrace)
+        return step_end(delivery);
+    itrace_finish(delivery->itrace);
+    delivery->after_decoding = step_trace_ended;
+    return step_decode(delivery);
+}
+
+static bool ends_round_of_pipe(const struct delivery *delivery)
+{
+    if (!delivery->span.begin || delivery->span.begin->type != RECORD_FINISHED_ROUND)
+        return false;
+    uint64_t done;
+    uint64_t total;
+    order_progress(delivery->reader.order, &done, &total);
+    return !total;
+}
+
+const ph_record *step_next_span(struct delivery *delivery)
+{
+    struct session *session = delivery->reader.session;
+    session->current = session->origin = NULL;
+    session->block = NULL;
+    if (delivery->records_ended)
+        return end_records(delivery);
+    const bool pauses = ends_round_of_pipe(delivery);
+    if (pauses || !order_next(delivery->reader.order, &delivery->span)) {
+        delivery->span = (struct span){0};
+        delivery->records_ended = delivery->reader.read_to_end = !pauses;
+    }
+    delivery->next = delivery->span.begin;
+    session->block = delivery->span.block;
+    if (!pauses)
+        return NULL;
+    /* A sample's files are opened when its stack is found, and may soon be gone. */
+    stack_queue_flush(session->stack_queue);
+    return hand_out(delivery, PH_RECORD_PAUSE, true, NULL);
+}
+
+static void complete_error(ph_recording_reader *reader)
+{
+    const struct reader_counts *counts = &reader->counts;
+    if (!reader->error && reader->read_to_end)
+        reader->error = order_take_error(reader->order);
+    if (reader->error || counts->bad_records)
+        check_mappings(NULL);
+    if (!counts->bad_records)
+        return;
+    if (!reader->error)
+        reader->error = error_damaged("%s is damaged.", reader->session->recording->label);
+    append_format(&reader->error->message,
+                  "\nRecords skipped for being too short or of no known event: %" PRIu64
+                  ", the first at offset %" PRIu64 ".",
+                  counts->bad_records, counts->first_bad_offset);
+}
+
+void reader_end(ph_recording_reader *reader)
+{
+    struct delivery *delivery = delivery_of(reader);
+    struct session *session = reader->session;
+    delivery->step = step_end;
+    if (delivery->has_ended)
+        return;
+    delivery->has_ended = true;
+    session->current = session->origin = NULL;
+    session->block = NULL;
+    session->record_is_kept = true;
+    stack_queue_flush(session->stack_queue);
+    stacks_end_searches(session->stacks);
+    complete_error(reader);
+    if (reader->order)
+        order_stop(reader->order);
+}
+
+void reader_free(ph_recording_reader *reader)
+{
+    struct delivery *delivery = delivery_of(reader);
+    if (delivery->itrace)
+        itrace_free(delivery->itrace);
+    if (delivery->jit_feed)
+        jit_feed_free(delivery->jit_feed);
+    read_values_free(&delivery->reads);
+    number_map_free(&delivery->last_value_index);
+    free(delivery->last_values.items);
+    number_map_free(&reader->counts.throttling.began);
+    deferred_free(&delivery->deferred);
+    free(delivery->released);
+    free(delivery->chain.items);
+    filter_free(reader->session->filter);
+    /* The session may point into the file until it is gone. */
+    session_free(reader->session);
+    order_close(reader->order);
+    free(reader->trace_complaint);
+    error_free(reader->error);
+    free(delivery);
+}

@@ -1,0 +1,251 @@
+#include "order/order.h"
+
+#include <inttypes.h>
+
+#include "input/metadata.h"
+#include "order/merge.h"
+#include "order/read_ahead.h"
+
+enum {
+    /* For records that wait for their turn and are not in a mapped file. */
+    MEMORY_BUDGET = 96 << 20,
+    /* Below this a thread costs more than it saves. */
+    SMALL_RECORDING = 512 << 10,
+    MAX_PREAMBLE_SEGMENTS = 4 * MAX_EVENTS,
+};
+
+struct order {
+    struct recording *recording;
+    struct source source;
+    struct scanner *scanner;
+    struct read_ahead *ahead;
+    struct layouts layouts;
+    struct merger merger;
+    bool is_open;
+    bool file_order;
+
+    struct batch *batch;
+    size_t taken_from_batch;
+    /* What was read before the first sample, to learn the events. */
+    ARRAY(struct segment) preamble;
+    size_t taken_from_preamble;
+    record_header *trace_info;
+
+    /* The segment that the last span came from, and a round marker to deliver once its round is out. */
+    struct segment delivered;
+    struct segment round_marker;
+    bool ended;
+    const char *fault;
+    uint64_t fault_offset;
+    struct error *error;
+};
+
+static void apply_metadata(struct order *order, const struct span *span)
+{
+    const size_t event_count = order->recording->events.count;
+    order->error = metadata_apply(order->recording, span->begin, span->payload);
+    layouts_add_events(&order->layouts, order->recording, event_count);
+}
+
+/* The next segment in file order, which the caller releases. */
+static bool fetch(struct order *order, struct segment *segment)
+{
+    if (order->error)
+        return false;
+    while (!order->batch || order->taken_from_batch == order->batch->count) {
+        if (order->batch && order->batch->is_last)
+            return false;
+        order->batch = read_ahead_next(order->ahead);
+        order->taken_from_batch = 0;
+        if (order->batch->fault && !order->fault) {
+            order->fault = order->batch->fault;
+            order->fault_offset = order->batch->fault_offset;
+        }
+    }
+    *segment = order->batch->segments[order->taken_from_batch++];
+    if (segment->kind == SEGMENT_OWN)
+        apply_metadata(order, &segment->span);
+    return true;
+}
+
+static bool ends_preamble(const struct segment *segment)
+{
+    const uint32_t type = segment->span.begin->type;
+    return segment->has_samples || type == RECORD_FINISHED_ROUND || type == RECORD_FINISHED_INIT ||
+           type == RECORD_AUXTRACE;
+}
+
+static void read_preamble(struct order *order)
+{
+    struct segment segment;
+    while (order->preamble.count < MAX_PREAMBLE_SEGMENTS && fetch(order, &segment)) {
+        *ARRAY_PUSH(&order->preamble) = segment;
+        const record_header *record = segment.span.begin;
+        if (record->type == RECORD_AUXTRACE_INFO && !order->trace_info)
+            order->trace_info = memcpy(must_allocate(record->size, 1), record, record->size);
+        if (ends_preamble(&segment))
+            break;
+    }
+}
+
+static struct error *check_events(struct order *order)
+{
+    const struct recording *recording = order->recording;
+    if (order->error)
+        return order_take_error(order);
+    if (recording->features[FEATURE_STAT].data)
+        return error_failed("%s was made by perf stat record, and has counts but no samples.\n"
+                            "Read it with perf stat report, or record samples with perf record.",
+                            recording->label);
+    if (!recording->events.count)
+        return error_failed("%s ends before it has described an event.\nperf record failed: read its messages.",
+                            recording->label);
+    if (recording->events.count > 1 && !order->layouts.all.items[0]->sample_id_at)
+        return error_failed("%s has several events, but its samples do not say which is theirs.\n"
+                            "Record it again with perf record --sample-identifier.",
+                            recording->label);
+    return NULL;
+}
+
+struct error *order_open(struct recording *recording, struct order_options options, struct order **opened)
+{
+    struct order *order = NEW(struct order);
+    order->recording = recording;
+    order->merger.layouts = &order->layouts;
+    struct error *error = source_open(&order->source, recording, options.descriptor);
+    if (!error) {
+        const bool small = order->source.size && order->source.size < SMALL_RECORDING;
+        layouts_add_events(&order->layouts, recording, 0);
+        order->scanner = scanner_new(&order->source, recording, MEMORY_BUDGET);
+        order->ahead = read_ahead_start(order->scanner, &order->source, options.threaded && !small);
+        read_preamble(order);
+        error = check_events(order);
+    }
+    if (error) {
+        /* They point into the file, which is about to go. */
+        memset(recording->features, 0, sizeof recording->features);
+        recording->file = (struct bytes){0};
+        order_close(order);
+        return error;
+    }
+    /* Without times on the other records, sorting the samples would put them before their own mappings. */
+    order->file_order = options.file_order || !(recording->events.items[0]->attr.flags & ATTR_SAMPLE_ID_ALL);
+    order->is_open = true;
+    *opened = order;
+    return NULL;
+}
+
+void order_stop(struct order *order)
+{
+    while (order->batch && order->taken_from_batch < order->batch->count)
+        segment_release(&order->batch->segments[order->taken_from_batch++]);
+    if (order->ahead)
+        read_ahead_stop(order->ahead);
+    if (order->scanner)
+        scanner_trim(order->scanner);
+    order->ahead = NULL;
+    order->batch = NULL;
+    order->ended = true;
+}
+
+void order_close(struct order *order)
+{
+    if (!order)
+        return;
+    order_stop(order);
+    while (order->taken_from_preamble < order->preamble.count)
+        segment_release(&order->preamble.items[order->taken_from_preamble++]);
+    segment_release(&order->delivered);
+    segment_release(&order->round_marker);
+    merger_free(&order->merger);
+    if (order->scanner)
+        scanner_free(order->scanner);
+    source_close(&order->source);
+    layouts_free(&order->layouts);
+    error_free(order->error);
+    free(order->preamble.items);
+    free(order->trace_info);
+    free(order);
+}
+
+/* Takes in one segment, and returns whether it is to be delivered at once. */
+static bool admit_segment(struct order *order)
+{
+    struct segment segment;
+    if (order->taken_from_preamble < order->preamble.count) {
+        segment = order->preamble.items[order->taken_from_preamble++];
+    } else if (!fetch(order, &segment)) {
+        order->ended = true;
+        merger_end(&order->merger);
+        return false;
+    }
+    /* The files of a directory are read one after the other, so a round in one says nothing of the next. */
+    const bool ends_round =
+        segment.span.begin->type == RECORD_FINISHED_ROUND && !(order->recording->view.flags & PH_RECORDING_DIRECTORY);
+    if (segment.kind == SEGMENT_RUN && !order->file_order) {
+        merger_add(&order->merger, &segment);
+    } else if (ends_round) {
+        merger_end_round(&order->merger);
+        order->round_marker = segment;
+    } else {
+        order->delivered = segment;
+    }
+    return order->delivered.span.block;
+}
+
+bool order_next(struct order *order, struct span *span)
+{
+    while (!merger_next(&order->merger, span)) {
+        segment_release(&order->delivered);
+        if (order->round_marker.span.block) {
+            order->delivered = order->round_marker;
+            order->round_marker = (struct segment){0};
+        } else if (order->ended) {
+            return false;
+        } else if (!admit_segment(order)) {
+            continue;
+        }
+        *span = order->delivered.span;
+        break;
+    }
+    return true;
+}
+
+struct error *order_take_error(struct order *order)
+{
+    struct error *error = order->error;
+    order->error = NULL;
+    const char *damage = order->source.damage;
+    /* What came before a bad description is whole. */
+    if (error && order->is_open)
+        error->kind = ERROR_DAMAGED;
+    if (error || (!damage && !order->fault))
+        return error;
+    const char *label = order->recording->label;
+    if (!order->fault)
+        return error_damaged("%s %s.\nAll its records, to offset %" PRIu64 ", were read.", label, damage,
+                             order->source.streams.items[0].end_offset);
+    return error_damaged("%s %s: at offset %" PRIu64 " %s.\nEvery whole record before that was read.", label,
+                         damage ? damage : "is damaged", order->fault_offset, order->fault);
+}
+
+const struct layouts *order_layouts(const struct order *order)
+{
+    return &order->layouts;
+}
+
+const record_header *order_trace_info(const struct order *order)
+{
+    return order->trace_info;
+}
+
+uint64_t order_late_records(const struct order *order)
+{
+    return order->merger.late_records;
+}
+
+void order_progress(const struct order *order, uint64_t *done, uint64_t *total)
+{
+    *done = order->batch->progress;
+    *total = order->source.size;
+}

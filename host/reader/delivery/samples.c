@@ -129,21 +129,32 @@ const ph_record *take_parsed_sample(struct delivery *delivery, const record_head
     return take_parsed(delivery, record, layout);
 }
 
-const ph_record *step_decode(struct delivery *delivery)
+/* `origin` is NULL when the decoder has run out. */
+static __attribute__((noinline)) const ph_record *
+take_decoding_break(struct delivery *delivery, const ph_sample *origin, const ph_decode_error *fault)
 {
     struct session *session = delivery->reader.session;
-    const ph_decode_error *fault = NULL;
-    const ph_sample *sample = session->origin = itrace_next(delivery->itrace, &fault);
-    delivery->step = sample ? step_decode : delivery->after_decoding;
-    if (LIKELY(sample && !fault))
-        return offer_sample(delivery, sample);
-    make_current(session, sample);
-    if (!sample) {
+    make_current(session, origin);
+    if (!origin) {
+        delivery->step = delivery->after_decoding;
         reader_check(&delivery->reader, itrace_take_error(delivery->itrace));
         return NULL;
     }
-    const bool is_kept = !session->filter || filter_keeps_record(session->filter, RECORD_AUXTRACE_ERROR, sample);
+    const bool is_kept = !session->filter || filter_keeps_record(session->filter, RECORD_AUXTRACE_ERROR, origin);
     return offer(delivery, PH_RECORD_DECODE_ERROR, is_kept, fault);
+}
+
+static inline __attribute__((always_inline)) const ph_record *take_decoded(struct delivery *delivery)
+{
+    const ph_decode_error *fault = NULL;
+    const ph_sample *sample = delivery->reader.session->origin = itrace_next(delivery->itrace, &fault);
+    return LIKELY(sample && !fault) ? offer_sample(delivery, sample) : take_decoding_break(delivery, sample, fault);
+}
+
+const ph_record *step_decode(struct delivery *delivery)
+{
+    delivery->step = step_decode;
+    return take_decoded(delivery);
 }
 
 const ph_record *decode_then(struct delivery *delivery, const ph_sample *origin, delivery_step *then)
@@ -166,9 +177,8 @@ static inline const ph_record *take_record(struct delivery *delivery, const reco
     return NULL;
 }
 
-const ph_record *ph_recording_next(ph_recording_reader *reader)
+static __attribute__((noinline)) const ph_record *next_of_any_kind(struct delivery *delivery)
 {
-    struct delivery *delivery = delivery_of(reader);
     const ph_record *found;
     do {
         delivery_step *step = delivery->step;
@@ -184,4 +194,16 @@ const ph_record *ph_recording_next(ph_recording_reader *reader)
         }
     } while (UNLIKELY(!found) && !delivery->has_ended);
     return found;
+}
+
+static __attribute__((noinline)) const ph_record *next_of_trace(struct delivery *delivery)
+{
+    return take_decoded(delivery) ?: next_of_any_kind(delivery);
+}
+
+const ph_record *ph_recording_next(ph_recording_reader *reader)
+{
+    struct delivery *delivery = delivery_of(reader);
+    /* A trace's samples take so little time that the way through the steps would add a tenth. */
+    return UNLIKELY(delivery->step == step_decode) ? next_of_trace(delivery) : next_of_any_kind(delivery);
 }

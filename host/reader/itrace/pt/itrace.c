@@ -263,8 +263,11 @@ void itrace_finish(struct itrace *itrace)
 
 static __attribute__((noinline)) const ph_sample *decode_on(struct itrace *itrace, const ph_decode_error **fault)
 {
+    struct synthesis *synthesis = &itrace->tracks.synthesis;
     for (;;) {
-        const ph_sample *sample = synthesis_next(&itrace->tracks.synthesis, fault);
+        if (synthesis_has_plain_branch(synthesis))
+            return synthesis_next_plain_branch(synthesis);
+        const ph_sample *sample = synthesis_has_run_out(synthesis) ? NULL : synthesis_next(synthesis, fault);
         if (sample)
             return sample;
         if (tracks_advance(&itrace->tracks))

@@ -74,23 +74,25 @@ static bool admit(struct synthesis *synthesis, enum product product)
     return false;
 }
 
-static void emit_pending(struct synthesis *synthesis, struct pending pending)
+/* NULL for a sample that is not admitted. */
+static inline struct pending *emit(struct synthesis *synthesis, enum product product, uint64_t period)
 {
-    pending.branch_flags = synthesis->sample.branch_flags;
-    if (admit(synthesis, pending.product))
-        synthesis->pending[synthesis->pending_count++] = pending;
-}
-
-static void emit(struct synthesis *synthesis, enum product product, uint64_t period)
-{
-    emit_pending(synthesis, (struct pending){product, period});
+    if (!admit(synthesis, product))
+        return NULL;
+    struct pending *pending = &synthesis->pending[synthesis->pending_count++];
+    *pending = (struct pending){product, period, .branch_flags = synthesis->sample.branch_flags};
+    return pending;
 }
 
 /* The payloads have perf's layouts: a word of 32 bits, and mostly one of 64. */
 static void emit_with_payload(struct synthesis *synthesis, enum product product, uint32_t head, uint64_t rest)
 {
-    const uint32_t size = product == PRODUCT_EXECUTION_STOP ? sizeof head : sizeof head + sizeof rest;
-    emit_pending(synthesis, (struct pending){product, 1, {head, (uint32_t)rest, (uint32_t)(rest >> 32)}, size});
+    const uint32_t payload[] = {head, (uint32_t)rest, (uint32_t)(rest >> 32)};
+    struct pending *pending = emit(synthesis, product, 1);
+    if (!pending)
+        return;
+    memcpy(pending->payload, payload, sizeof payload);
+    pending->payload_size = product == PRODUCT_EXECUTION_STOP ? sizeof head : sizeof payload;
 }
 
 static void tell_ratio(struct synthesis *synthesis, uint8_t ratio, struct told *told)
@@ -157,6 +159,12 @@ void synthesis_step(struct synthesis *synthesis, const struct flow *flow, struct
     synthesis->branches_end = step + ((step->kinds & STEP_BRANCH) != 0);
 }
 
+static void drop_payload(ph_sample *sample)
+{
+    sample->raw = NULL;
+    sample->raw_size = 0;
+}
+
 void synthesis_burst(struct synthesis *synthesis, const struct step *steps, size_t count)
 {
     const struct itrace_options *options = &synthesis->setup->options;
@@ -165,10 +173,11 @@ void synthesis_burst(struct synthesis *synthesis, const struct step *steps, size
     if (synthesis->history || synthesis->left_to_skip || options->branch_filter || !options->branches)
         return;
     set_event(&synthesis->sample, synthesis->events[PRODUCT_BRANCH], 1);
+    drop_payload(&synthesis->sample);
     synthesis->plain_end = synthesis->branches_end;
 }
 
-static const ph_sample *complete(struct synthesis *synthesis, enum product product, uint64_t period)
+static inline const ph_sample *complete(struct synthesis *synthesis, enum product product, uint64_t period)
 {
     set_event(&synthesis->sample, synthesis->events[product], period);
     if (synthesis->history)
@@ -210,8 +219,7 @@ const ph_sample *synthesis_next(struct synthesis *synthesis, const ph_decode_err
     }
     if (synthesis->pending_given < synthesis->pending_count)
         return next_pending(synthesis);
-    synthesis->sample.raw = NULL;
-    synthesis->sample.raw_size = 0;
+    drop_payload(&synthesis->sample);
     const ph_sample *sample = NULL;
     while (!sample && synthesis->branch < synthesis->branches_end)
         sample = next_branch(synthesis);

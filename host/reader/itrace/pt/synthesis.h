@@ -105,6 +105,12 @@ static inline void describe(ph_sample *sample, const struct step *step)
     sample->instruction_size = step->instruction_size;
 }
 
+static inline bool synthesis_has_run_out(const struct synthesis *synthesis)
+{
+    return synthesis->branch == synthesis->branches_end && synthesis->pending_given == synthesis->pending_count &&
+           !synthesis->has_fault;
+}
+
 /* A short cut for most of a trace's samples. */
 static inline bool synthesis_has_plain_branch(const struct synthesis *synthesis)
 {

@@ -343,9 +343,9 @@ static bool can_burst(const struct flow *flow)
 
 size_t flow_burst(struct flow *flow, uint64_t avoid, struct step *steps, size_t capacity)
 {
-    if (!can_burst(flow))
-        return 0;
     const uint64_t due = next_sample(flow);
+    if (flow->instructions + 1 >= due || !can_burst(flow))
+        return 0;
     uint64_t ip = flow->ip;
     uint64_t instructions = flow->instructions;
     size_t count = 0;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "counters/set.h"
+#include "util/os/perf_event.h"
 
 static uint32_t event_count(const ph_counters *counters)
 {
@@ -117,7 +118,7 @@ static int open_counter(const struct counted_event *event, int32_t cpu, int32_t 
     attr.disabled = group < 0;
     attr.inherit = flags & PH_COUNT_CHILDREN && tid != UNBOUND;
     attr.enable_on_exec = flags & PH_COUNT_FROM_EXEC && group < 0;
-    return (int)syscall(SYS_perf_event_open, &attr, tid, cpu, group, PERF_FLAG_FD_CLOEXEC);
+    return open_perf_event(&attr, tid, cpu, group);
 }
 
 static ph_status open_place(ph_counters *counters, uint32_t index, size_t place, uint32_t flags)

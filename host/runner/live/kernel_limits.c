@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <linux/capability.h>
-#include <linux/perf_event.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/memory.h"
 #include "util/os/files.h"
+#include "util/os/perf_event.h"
 
 enum { MOST_LOCKED_BYTES = 256 << 20 };
 
@@ -19,8 +19,8 @@ static int try_event(struct perf_event_attr attr)
     attr.size = sizeof attr;
     attr.config = PERF_COUNT_SW_DUMMY;
     attr.disabled = 1;
-    const long descriptor = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    return descriptor < 0 ? errno : close((int)descriptor);
+    const int descriptor = open_perf_event(&attr, 0, -1, -1);
+    return descriptor < 0 ? errno : close(descriptor);
 }
 
 bool may_sample_kernel(void)

@@ -2,18 +2,17 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/number_list.h"
+#include "util/os/perf_event.h"
 
 static bool hold(pins *held, struct perf_event_attr attr, pid_t task, int cpu)
 {
     attr.size = sizeof attr;
     attr.disabled = true;
-    const int descriptor = (int)syscall(SYS_perf_event_open, &attr, task, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    const int descriptor = open_perf_event(&attr, task, cpu, -1);
     if (descriptor >= 0)
         *ARRAY_PUSH(held) = descriptor;
     return descriptor >= 0 || errno == ESRCH;

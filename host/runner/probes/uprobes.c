@@ -4,16 +4,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "binary/elf_file.h"
 #include "system/messages.h"
 #include "util/os/files.h"
+#include "util/os/perf_event.h"
 
 #define TRIAL "trial"
 
@@ -156,7 +155,7 @@ static struct error *try_event(const struct uprobes *uprobes, const struct uprob
 {
     struct perf_event_attr attr = {
         .type = PERF_TYPE_TRACEPOINT, .size = sizeof attr, .config = id_of(uprobes, event), .disabled = true};
-    const int descriptor = attr.config ? (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) : -1;
+    const int descriptor = attr.config ? open_perf_event(&attr, 0, -1, -1) : -1;
     if (descriptor >= 0) {
         close(descriptor);
         return NULL;

@@ -1,13 +1,13 @@
 #include "util/os/perf_clock.h"
 
-#include <linux/perf_event.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "util/os/perf_event.h"
 
 static struct clock_pair reading;
 
@@ -35,7 +35,7 @@ static void read_clocks(void)
                                    .exclude_hv = 1,
                                    .comm = 1,
                                    .sample_id_all = 1};
-    const int descriptor = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    const int descriptor = open_perf_event(&attr, 0, -1, -1);
     if (descriptor < 0)
         return;
     const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);

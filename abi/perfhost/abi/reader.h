@@ -46,7 +46,9 @@ typedef struct ph_read_options {
 
     const char *itrace;
     uint32_t max_stack;
-    uint32_t reserved;
+    /* How many CPUs to keep busy. 0 is all that the process may use, and with 1 no thread is started. The records and
+     * all answers are the same for any number. */
+    uint32_t threads;
 } ph_read_options;
 
 /* Kinds of record. Each names the member of ph_record that is set. Skip a kind that you do not know. */

@@ -33,7 +33,7 @@ struct binary_cache *binary_cache_new(const struct symbol_options *options)
     binary_cache->symfs = without_final_slashes(options->symfs ? options->symfs : "");
     binary_cache->build_id_folder = choose_build_id_folder(binary_cache);
     binary_cache->system_root = "";
-    binary_cache->background = background_new();
+    binary_cache->background = background_new(options->threads);
     debuginfod_init(&binary_cache->debuginfod, options->download_watcher);
     pthread_mutex_init(&binary_cache->lock, NULL);
     TAILQ_INIT(&binary_cache->idle);

@@ -24,6 +24,8 @@ struct symbol_options {
     /* Where to look for perf-PID.map and jit-PID.dump before the recorded path. */
     const char *jit_folder;
     bool demangle;
+    /* How many CPUs to keep busy, or 0 for all that are usable. */
+    uint32_t threads;
     /* NULL for none. */
     const struct download_watcher *download_watcher;
 };

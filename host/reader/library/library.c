@@ -18,7 +18,7 @@ static struct error *copy_options(const ph_read_options *given, ph_read_options 
     if (given->size < offsetof(ph_read_options, event))
         return error_usage("the options have no size.\nSet `size` to sizeof(ph_read_options).");
     memcpy(options, given, MIN(given->size, sizeof *options));
-    bool has_unknown = options->flags & ~KNOWN_FLAGS || options->reserved;
+    bool has_unknown = options->flags & ~KNOWN_FLAGS;
     for (size_t at = sizeof *options; at < given->size; at++)
         has_unknown |= ((const char *)given)[at] != 0;
     return has_unknown ? error_usage("the options have one that this libperfhost does not know.\nUpgrade libperfhost.")
@@ -38,7 +38,8 @@ static struct read_settings settings_of(struct guest *guest, const ph_read_optio
                     .vmlinux = kept(guest, options->vmlinux),
                     .build_id_folder = kept(guest, options->buildid_dir),
                     .jit_folder = kept(guest, options->jit_dir),
-                    .demangle = !(options->flags & PH_READ_NO_DEMANGLE)},
+                    .demangle = !(options->flags & PH_READ_NO_DEMANGLE),
+                    .threads = options->threads},
         .filters = {.pids = kept(guest, options->pid),
                     .tids = kept(guest, options->tid),
                     .comms = kept(guest, options->comms),
@@ -69,7 +70,7 @@ static struct error *start(struct guest *guest, const char *path, const ph_read_
     TRY(read_settings_check_paths(settings));
     TRY(wanted_names_parse(&settings->filters, &settings->wanted_names));
     TRY(filter_new(guest->reader->session, (struct filter_extras){0}));
-    TRY(reader_open(guest->reader, (struct order_options){-1, settings->file_order, .threaded = true}));
+    TRY(reader_open(guest->reader, (struct order_options){-1, settings->file_order, .threaded = options->threads != 1}));
     return reader_start(guest->reader, settings->itrace);
 }
 

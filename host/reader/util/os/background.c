@@ -35,10 +35,10 @@ struct background {
     ARRAY(pthread_t) threads;
 };
 
-struct background *background_new(void)
+struct background *background_new(unsigned cpus)
 {
     struct background *background = NEW(struct background);
-    background->max_threads = usable_cpu_count() - 1;
+    background->max_threads = (cpus ?: usable_cpu_count()) - 1;
     pthread_mutex_init(&background->lock, NULL);
     pthread_cond_init(&background->has_work, NULL);
     pthread_cond_init(&background->part_finished, NULL);

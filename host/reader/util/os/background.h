@@ -7,8 +7,8 @@
 
 struct background;
 
-/* Threads start with the first jobs: at most one for each usable CPU besides the caller's. */
-struct background *background_new(void);
+/* Threads start with the first jobs: at most one for each CPU besides the caller's. 0 means all usable CPUs. */
+struct background *background_new(unsigned cpus);
 /* Drops the jobs that wait, and waits for those that run. */
 void background_free(struct background *background);
 /* How many CPUs there are besides the caller's. */

@@ -1,7 +1,10 @@
 /* libperfhost: reading a recording in a program of your own. Plugins do not use it. All of it is [since 1.2].
  *
  * It hands out the structs and ids that a plugin gets. Here [call] means until the reader is next moved on, and [run]
- * until it is closed. One reader is used by one thread at a time; readers are independent of each other. */
+ * until it is closed. One reader is used by one thread at a time; readers are independent of each other.
+ *
+ * The library prints nothing, and its threads take no signals but their own faults. A false size in a file is an error
+ * or a gap. But if memory runs out for what a recording or a symbol file really holds, the process is aborted. */
 #ifndef PERFHOST_ABI_READER_H
 #define PERFHOST_ABI_READER_H
 
@@ -91,7 +94,7 @@ typedef struct ph_record {
     } as;
 } ph_record;
 
-/* The recording cannot be read, or not as the options ask. */
+/* The recording cannot be read, or not as the options ask. Do not trust what was handed out before. */
 #define PH_READ_FAILED 0
 /* An option makes no sense, or a service was given something bad. */
 #define PH_READ_MISUSED 1
@@ -131,6 +134,15 @@ const ph_read_error *ph_recording_error(ph_recording_reader *reader);
  * `fail` gives the reader an error, `extension` finds nothing and `counters` is NULL. To call any other service is an
  * error. [run] */
 ph_host *ph_recording_host(ph_recording_reader *reader);
+
+/* Recordings and symbol files are mapped, and others may cut or overwrite them. A symbol file that changes costs its
+ * module's names from then on, and is a gap. A recording that changes ends with an error: PH_READ_DAMAGED if what was
+ * handed out is still good, and otherwise PH_READ_FAILED.
+ *
+ * A reader looks for that as it goes, but a cut between two looks raises SIGBUS, which kills the process. This installs
+ * a handler for SIGBUS that prevents it, for all readers and for good. Any other SIGBUS goes to the handler that was
+ * there before, so call it after installing your own. A second call does nothing. No other call installs a handler. */
+void ph_catch_file_faults(void);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,5 +1,46 @@
 #include "binary/binary_parts.h"
 
+void binary_watch(struct binary *binary, struct watch *watch)
+{
+    struct binary_watches *watches = &binary->watches;
+    if (!watch)
+        return;
+    pthread_mutex_lock(&watches->lock);
+    if (watches->all.count < LENGTH_OF(watches->first))
+        watches->first[watches->all.count] = watch;
+    *ARRAY_PUSH(&watches->all) = watch;
+    pthread_mutex_unlock(&watches->lock);
+}
+
+const struct watch *binary_changed_file(struct binary *binary, enum look look)
+{
+    struct binary_watches *watches = &binary->watches;
+    if (look == LOOK_QUICKLY) {
+        for (size_t at = 0; !watches->changed && at < LENGTH_OF(watches->first) && watches->first[at]; at++)
+            if (watch_sees_change(watches->first[at], look))
+                watches->changed = watches->first[at];
+        return watches->changed;
+    }
+    pthread_mutex_lock(&watches->lock);
+    for (size_t at = 0; !watches->changed && at < watches->all.count; at++)
+        if (watch_sees_change(watches->all.items[at], look))
+            watches->changed = watches->all.items[at];
+    pthread_mutex_unlock(&watches->lock);
+    return watches->changed;
+}
+
+static void watch_found_files(struct binary *binary)
+{
+    const struct found_files *files = &binary->files;
+    pthread_mutex_init(&binary->watches.lock, NULL);
+    if (files->code)
+        binary_watch(binary, files->code->watch);
+    if (files->symbols && files->symbols != files->code)
+        binary_watch(binary, files->symbols->watch);
+    if (files->debug && files->debug != files->code && files->debug != files->symbols)
+        binary_watch(binary, files->debug->watch);
+}
+
 struct binary *binary_new(struct binary_cache *binary_cache, struct found_files *files, enum binary_kind kind)
 {
     struct binary *binary = NEW(struct binary);
@@ -7,6 +48,7 @@ struct binary *binary_new(struct binary_cache *binary_cache, struct found_files 
     binary->kind = kind;
     binary->files = *files;
     *files = (struct found_files){0};
+    watch_found_files(binary);
     if (binary->files.code && elf_file_is_go(binary->files.code))
         binary->go = go_table_of(binary->files.code);
     pthread_mutex_init(&binary->source_lock, NULL);
@@ -37,6 +79,8 @@ void binary_free(struct binary *binary)
     free(binary->download.failure);
     pthread_mutex_destroy(&binary->download.lock);
     found_files_close(&binary->files);
+    free(binary->watches.all.items);
+    pthread_mutex_destroy(&binary->watches.lock);
     free(binary);
 }
 
@@ -79,6 +123,7 @@ const struct elf_file *binary_download(struct binary *binary, const char **failu
             download->file = NULL;
         }
         binary_add_weight(binary, download->file ? download->file->image.size : 0);
+        binary_watch(binary, download->file ? download->file->watch : NULL);
         download->tried = true;
     }
     pthread_mutex_unlock(&download->lock);

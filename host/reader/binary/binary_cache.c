@@ -110,8 +110,15 @@ struct binary *binary_cache_intern(struct binary_cache *binary_cache, struct fou
 {
     AUTO_FREE char *key = key_of(files, kind);
     pthread_mutex_lock(&binary_cache->lock);
-    const uint32_t id = strings_intern(&binary_cache->binary_keys, key);
-    struct binary *binary = *ARRAY_REACH(&binary_cache->binaries, id);
+    uint32_t id;
+    struct binary *binary;
+    /* The files that were just found take the place of those that have changed. */
+    for (;; append_format(&key, " anew")) {
+        id = strings_intern(&binary_cache->binary_keys, key);
+        binary = *ARRAY_REACH(&binary_cache->binaries, id);
+        if (!binary || !binary_changed_file(binary, LOOK_QUICKLY))
+            break;
+    }
     if (!binary) {
         binary = binary_cache->binaries.items[id] = binary_new(binary_cache, files, kind);
         binary->key = id;
@@ -188,7 +195,7 @@ bool binary_is_wanted(struct binary *binary)
     pthread_mutex_lock(&binary->binary_cache->lock);
     const bool is_wanted = binary->users > 0;
     pthread_mutex_unlock(&binary->binary_cache->lock);
-    return is_wanted;
+    return is_wanted && !binary_changed_file(binary, LOOK_QUICKLY);
 }
 
 void binary_end_job(struct binary *binary)

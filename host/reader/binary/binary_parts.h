@@ -35,10 +35,20 @@ struct binary_unwinding {
     struct attachment attachments[ATTACHMENT_KINDS];
 };
 
+/* The watches of the files that it has mapped. */
+struct binary_watches {
+    /* Those that each look-up asks, up to a NULL. There is room for all but .dwo files, which may be thousands. */
+    _Atomic(struct watch *) first[8];
+    _Atomic(struct watch *) changed;
+    pthread_mutex_t lock;
+    ARRAY(struct watch *) all;
+};
+
 struct binary {
     struct binary_cache *binary_cache;
     enum binary_kind kind;
     struct found_files files;
+    struct binary_watches watches;
     struct go_table go;
     struct binary_names names;
     struct binary_download download;
@@ -63,6 +73,8 @@ void binary_names_free(struct binary_names *names);
 /* The debug file that debuginfod has, or NULL. `*failure` is then why asking failed, or NULL. */
 const struct elf_file *binary_download(struct binary *binary, const char **failure);
 
+/* For a file that stays mapped until the binary is freed. `watch` may be NULL. */
+void binary_watch(struct binary *binary, struct watch *watch);
 /* Counts memory that the binary holds until it is freed. */
 void binary_add_weight(struct binary *binary, size_t bytes);
 /* Runs a job on another thread, which keeps the binary until it calls binary_end_job. False if no thread takes it. */

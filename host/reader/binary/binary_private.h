@@ -9,6 +9,9 @@
 /* Gives back a binary from binary_cache_intern, with all that points into it. It may be NULL. */
 void binary_release(struct binary *binary);
 
+/* One of its files that has been cut or overwritten, or NULL. Nothing that it gives can then be trusted. */
+const struct watch *binary_changed_file(struct binary *binary, enum look look);
+
 void binary_prefetch(struct binary *binary);
 bool binary_find(struct binary *binary, uint64_t address, struct symbol_match *match);
 bool binary_address_of(struct binary *binary, const char *linkage_name, uint64_t *address);

@@ -20,6 +20,7 @@ struct client_library {
     int (*find)(void *client, const uint8_t *id, int id_size, char **path);
     void (*set_progressfn)(void *client, int (*progress)(void *client, long done, long total));
     const char *(*get_url)(void *client);
+    void (*set_verbose_fd)(void *client, int descriptor);
 };
 
 struct download {
@@ -86,9 +87,12 @@ static bool load_library(struct client_library *library, enum fetched_file which
     if (!handle)
         return false;
     *library = (struct client_library){
-        dlsym(handle, "debuginfod_begin"), dlsym(handle, "debuginfod_end"),
+        dlsym(handle, "debuginfod_begin"),
+        dlsym(handle, "debuginfod_end"),
         dlsym(handle, which == FETCH_EXECUTABLE ? "debuginfod_find_executable" : "debuginfod_find_debuginfo"),
-        dlsym(handle, "debuginfod_set_progressfn"), dlsym(handle, "debuginfod_get_url")};
+        dlsym(handle, "debuginfod_set_progressfn"),
+        dlsym(handle, "debuginfod_get_url"),
+        dlsym(handle, "debuginfod_set_verbose_fd")};
     dlclose(handle);
     return library->begin && library->end && library->find && library->set_progressfn && library->get_url;
 }
@@ -102,6 +106,9 @@ static int ask(struct download *download, const struct build_id *id, char **path
     download->started = download->advanced = now();
     current_download = download;
     download->library.set_progressfn(client, on_progress);
+    /* DEBUGINFOD_VERBOSE has it print, which only a program that shows downloads expects. */
+    if (!download->watcher && download->library.set_verbose_fd)
+        download->library.set_verbose_fd(client, -1);
     const int result = download->library.find(client, id->bytes, id->size, path);
     current_download = NULL;
     download->library.end(client);

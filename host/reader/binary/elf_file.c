@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 #include "util/os/files.h"
-#include "util/os/mapping.h"
 #include "util/unpack.h"
 
 enum { MAX_SEGMENTS = 1024, NOTE_ALIGNMENT = 4, SMALLEST_PAGE = 4 << 10, LARGEST_PAGE = 64 << 10 };
+/* libelf allocates by these, and a file with holes can claim any size. */
+enum { MAX_SECTIONS = 1 << 22, MAX_TABLE_SIZE = 3 << 29 };
 
 static struct cursor note_part(struct cursor *notes, uint32_t size)
 {
@@ -63,6 +64,8 @@ struct section elf_file_section_at(const struct elf_file *file, size_t index)
 
 Elf_Data *elf_file_data(const struct elf_file *file, const struct section *section)
 {
+    if (section->header.sh_size > MAX_TABLE_SIZE)
+        return NULL;
     errno = 0;
     Elf_Data *data = elf_getdata(elf_getscn(file->elf, section->index), NULL);
     return succeeded(data) ? data : NULL;
@@ -194,11 +197,28 @@ static void tell_libelf_our_version(void)
     elf_version(EV_CURRENT);
 }
 
+/* A count that the header has no room for is the size of the first section. */
+static bool has_too_many_sections(struct bytes image)
+{
+    const bool is_64_bit = image.data[EI_CLASS] == ELFCLASS64;
+    const bool swapped = (image.data[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    struct cursor count = cursor_at(image, is_64_bit ? offsetof(Elf64_Ehdr, e_shnum) : offsetof(Elf32_Ehdr, e_shnum),
+                                    sizeof(Elf32_Half), swapped);
+    struct cursor in = cursor_at(image, is_64_bit ? offsetof(Elf64_Ehdr, e_shoff) : offsetof(Elf32_Ehdr, e_shoff),
+                                 sizeof(Elf64_Off), swapped);
+    const uint64_t first = is_64_bit ? cursor_u64(&in) : cursor_u32(&in);
+    if (cursor_u16(&count) || !first)
+        return false;
+    in = cursor_at(image, first + (is_64_bit ? offsetof(Elf64_Shdr, sh_size) : offsetof(Elf32_Shdr, sh_size)),
+                   sizeof(Elf64_Xword), swapped);
+    return (is_64_bit ? cursor_u64(&in) : cursor_u32(&in)) > MAX_SECTIONS;
+}
+
 Elf *elf_over(struct bytes image)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, tell_libelf_our_version);
-    if (image.size <= SELFMAG || memcmp(image.data, ELFMAG, SELFMAG) != 0)
+    if (image.size < EI_NIDENT || memcmp(image.data, ELFMAG, SELFMAG) != 0 || has_too_many_sections(image))
         return NULL;
     errno = 0;
     Elf *elf = elf_memory((char *)image.data, image.size);
@@ -221,6 +241,8 @@ static struct elf_file *examine(const char *path, struct bytes bytes, void *memo
     read_segments(file);
     if (file->segments.count == 0)
         assume_text_segment(file);
+    file->watch = memory ? NULL : watch_of(bytes);
+    watch_identify(file->watch, (struct bytes){file->build_id.bytes, file->build_id.size});
     return file;
 }
 
@@ -250,6 +272,19 @@ static uint64_t find_in_archive(struct bytes archive, uint64_t code_offset)
     return start;
 }
 
+/* A small file costs no more to copy than to map, and then cannot change. Those of /proc and /sys have no blocks. */
+static void *copy_if_small(int descriptor, const struct stat *status)
+{
+    enum { SMALL_FILE = 64 << 10 };
+    if (status->st_size == 0 || status->st_size > SMALL_FILE || status->st_blocks == 0)
+        return NULL;
+    void *memory = must_resize(NULL, (size_t)status->st_size, 1);
+    if (pread(descriptor, memory, (size_t)status->st_size, 0) == status->st_size)
+        return memory;
+    free(memory);
+    return NULL;
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
     return elf_file_open_mapped(path, 0);
@@ -261,8 +296,10 @@ struct elf_file *elf_file_open_mapped(const char *path, uint64_t code_offset)
     if (descriptor < 0)
         return NULL;
     struct stat status;
-    struct bytes image;
-    const bool mapped = fstat(descriptor, &status) == 0 && map_descriptor(descriptor, &image);
+    const bool has_status = fstat(descriptor, &status) == 0;
+    void *memory = has_status ? copy_if_small(descriptor, &status) : NULL;
+    struct bytes image = {memory, memory ? (size_t)status.st_size : 0};
+    const bool mapped = memory || (has_status && map_descriptor(descriptor, &image));
     const int cause = errno;
     close(descriptor);
     if (!mapped) {
@@ -270,7 +307,7 @@ struct elf_file *elf_file_open_mapped(const char *path, uint64_t code_offset)
         errno = cause == ENODEV ? ENOEXEC : cause;
         return NULL;
     }
-    struct elf_file *file = examine(path, image, NULL, find_in_archive(image, code_offset));
+    struct elf_file *file = examine(path, image, memory, find_in_archive(image, code_offset));
     if (file)
         file->status = status;
     return file;

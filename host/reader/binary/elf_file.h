@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "input/format.h"
+#include "util/os/mapping.h"
 
 struct segment {
     uint64_t address;
@@ -30,6 +31,8 @@ struct elf_file {
     struct bytes image;
     /* The image, when it is not mapped. No descriptor stays open, since a recording may name thousands of files. */
     void *memory;
+    /* NULL when it is not mapped. */
+    struct watch *watch;
     /* Where the image starts in the zip file at `path`; 0 for a file of its own. */
     uint64_t offset_in_archive;
     struct stat status;

@@ -95,7 +95,11 @@ bool go_module_find(const struct elf_file *file, struct go_module *module)
         return false;
     if (search(&holder, module))
         return true;
-    AUTO_FREE uint8_t *copy = memcpy(must_allocate(holder.bytes.size, 1), holder.bytes.data, holder.bytes.size);
+    /* The size may be that of a hole. */
+    AUTO_FREE uint8_t *copy = malloc(holder.bytes.size);
+    if (!copy)
+        return false;
+    memcpy(copy, holder.bytes.data, holder.bytes.size);
     relocate(file, section.header.sh_addr, copy, holder.bytes.size);
     holder.bytes.data = copy;
     return search(&holder, module);

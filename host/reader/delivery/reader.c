@@ -4,7 +4,6 @@
 #include "delivery/steps.h"
 #include "symbols/jit/jitdump.h"
 #include "trace/tracing.h"
-#include "util/os/mapping.h"
 
 static const ph_record *step_end(struct delivery *delivery)
 {
@@ -121,11 +120,17 @@ const ph_record *step_next_span(struct delivery *delivery)
 static void complete_error(ph_recording_reader *reader)
 {
     const struct reader_counts *counts = &reader->counts;
+    struct error *change = reader->order ? order_check_files(reader->order) : NULL;
+    const bool has_changed = change;
+    if (change && (!reader->error || change->kind == ERROR_FAILED)) {
+        error_free(reader->error);
+        reader->error = change;
+    } else {
+        error_free(change);
+    }
     if (!reader->error && reader->read_to_end)
         reader->error = order_take_error(reader->order);
-    if (reader->error || counts->bad_records)
-        check_mappings(NULL);
-    if (!counts->bad_records)
+    if (!counts->bad_records || has_changed)
         return;
     if (!reader->error)
         reader->error = error_damaged("%s is damaged.", reader->session->recording->label);

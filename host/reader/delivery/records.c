@@ -172,6 +172,12 @@ static const ph_record *step_trace_piece(struct delivery *delivery)
 
 const ph_record *take_other_record(struct delivery *delivery, const record_header *record)
 {
+    /* It had a possible size when it was first read, so the file has changed. */
+    if (UNLIKELY(record->size < sizeof *record)) {
+        reader_check(&delivery->reader, error_failed("%s changed while it was being read.\n" CHANGED_FILE_CURE,
+                                                     delivery->reader.session->recording->label));
+        return NULL;
+    }
     delivery->record = record;
     if (record->type >= RECORD_FIRST_OF_PERF) {
         delivery->reader.session->origin = NULL;

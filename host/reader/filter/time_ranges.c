@@ -1,6 +1,7 @@
 #include "filter/time_ranges.h"
 
 #include <ctype.h>
+#include <locale.h>
 
 #include <perfhost/sdk/durations.h>
 
@@ -91,7 +92,12 @@ static bool take_share(const char **at, double *share)
     if (!is_digit(**at) && **at != '.')
         return false;
     char *end;
-    *share = strtod(*at, &end) / 100;
+    /* The program's own locale may have a decimal comma. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        out_of_memory();
+    *share = strtod_l(*at, &end, plain) / 100;
+    freelocale(plain);
     const bool has_digits = end != *at;
     *at = end;
     return has_digits && take(at, '%');

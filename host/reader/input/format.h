@@ -129,7 +129,7 @@ typedef ph_processed_event_header record_header;
 /* A cursor over what follows the header. */
 static inline struct cursor record_body(const record_header *record, bool swapped)
 {
-    return cursor_over(record + 1, record->size - sizeof *record, swapped);
+    return cursor_over(record + 1, (uint16_t)(record->size - sizeof *record), swapped);
 }
 
 #endif

@@ -82,14 +82,21 @@ static void read_feature_bits(struct cursor *in, uint64_t bits[static FEATURE_WO
 static bool read_features(struct recording *recording, struct bytes file, uint64_t index_offset, const uint64_t *bits)
 {
     struct cursor index = cursor_at(file, index_offset, file.size - index_offset, recording->swapped);
+    enum { LARGEST_COPIED_FEATURE = 4 << 20 };
     bool whole = true;
     for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
         if (!(bits[feature / 64] >> feature % 64 & 1))
             continue;
         const struct cursor section = follow_section(&index, file);
         whole &= !section.overran;
-        if (!section.overran)
-            sections_add(recording, feature, (struct bytes){section.at, section.left});
+        if (section.overran)
+            continue;
+        /* Some are read late, and they are the first to go when the file is cut. */
+        const bool is_copied = section.left <= LARGEST_COPIED_FEATURE;
+        const uint8_t *data =
+            is_copied && section.left ? arena_copy(&recording->arena, section.at, section.left) : section.at;
+        recording->has_mapped_features |= !is_copied;
+        sections_add(recording, feature, (struct bytes){data, section.left});
     }
     return whole;
 }

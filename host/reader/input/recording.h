@@ -46,6 +46,7 @@ struct recording {
     struct number_map tracepoint_by_config;
     /* In the writer's byte order; no data when absent. A pipe's tracing data is put here too. */
     struct bytes features[FEATURE_COUNT];
+    bool has_mapped_features;
 
     /* The build-id table: `listed_files` is indexed by the ids of `listed_paths`. */
     struct strings listed_paths;

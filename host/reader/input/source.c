@@ -28,12 +28,18 @@ static void add_stream(struct source *source, struct bytes file, uint64_t offset
     source->size += size;
 }
 
+static void keep_mapping(struct source *source, struct bytes file)
+{
+    *ARRAY_PUSH(&source->mapped) = file;
+    *ARRAY_PUSH(&source->watches) = watch_of(file);
+}
+
 static struct error *open_mapped(struct source *source, struct recording *recording, int descriptor)
 {
     struct bytes file;
     if (!map_descriptor(descriptor, &file))
         return cannot_open(recording->label);
-    *ARRAY_PUSH(&source->mapped) = file;
+    keep_mapping(source, file);
     TRY(header_identify(recording, file));
     struct data_section data = {PIPE_HEADER_SIZE, file.size - PIPE_HEADER_SIZE, NULL};
     if (!(recording->view.flags & PH_RECORDING_PIPE)) {
@@ -94,7 +100,7 @@ static struct error *add_thread_file(struct source *source, const char *folder, 
                             MAX_DIRECTORY_FILES);
     if (!map_regular_file(path, &file))
         return cannot_open(path);
-    *ARRAY_PUSH(&source->mapped) = file;
+    keep_mapping(source, file);
     add_stream(source, file, 0, file.size);
     return NULL;
 }
@@ -162,6 +168,7 @@ void source_close(struct source *source)
         unmap_file(&source->mapped.items[at]);
     free(source->streams.items);
     free(source->mapped.items);
+    free(source->watches.items);
     if (source->descriptor >= 0)
         close(source->descriptor);
     *source = (struct source){.descriptor = -1};

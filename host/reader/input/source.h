@@ -4,6 +4,7 @@
 
 #include "input/recording.h"
 #include "input/stream.h"
+#include "util/os/mapping.h"
 #include "util/words.h"
 
 enum { MAX_DIRECTORY_FILES = 1 << 14 };
@@ -16,6 +17,7 @@ struct source {
     /* Why the file is not whole, to follow its name in a sentence; or NULL. */
     const char *damage;
     ARRAY(struct bytes) mapped;
+    ARRAY(struct watch *) watches;
     /* A descriptor to close, or -1. */
     int descriptor;
 };

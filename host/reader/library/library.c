@@ -4,6 +4,7 @@
 #include "filter/wanted_names.h"
 #include "itrace/itrace.h"
 #include "library/guest.h"
+#include "util/os/mapping.h"
 
 enum {
     WANTED_RECORDS = PH_READ_RAW | PH_READ_AUX | PH_READ_DROPPED,
@@ -125,4 +126,9 @@ const ph_read_error *ph_recording_error(ph_recording_reader *reader)
 ph_host *ph_recording_host(ph_recording_reader *reader)
 {
     return &reader->guest->services.host;
+}
+
+void ph_catch_file_faults(void)
+{
+    catch_mapping_faults();
 }

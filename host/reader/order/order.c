@@ -38,7 +38,41 @@ struct order {
     const char *fault;
     uint64_t fault_offset;
     struct error *error;
+
+    /* How much of the first mapped file is as it was, and how much of it the records taken in so far need. */
+    const atomic_size_t *intact_size;
+    size_t needed_size;
+    size_t batches;
+    /* A file that was cut or overwritten, or NULL. */
+    const struct watch *changed;
+    /* The records from the latest batch on are lost to that. */
+    bool met_change;
 };
+
+static void look_at_file(struct order *order, size_t index, enum look look)
+{
+    struct watch *watch = order->source.watches.items[index];
+    if (!order->changed && watch_sees_change(watch, look))
+        order->changed = watch;
+}
+
+/* Whether a batch that was just read is of the bytes that the file had. The files of a directory take turns. */
+static bool is_intact(struct order *order, const struct batch *batch)
+{
+    const size_t file_count = order->source.watches.count;
+    if (!file_count)
+        return true;
+    look_at_file(order, order->batches++ % file_count, LOOK_CLOSELY);
+    /* The other files of a directory, the decoder of a trace and large features are read out of turn. */
+    const bool needs_all = file_count > 1 || order->trace_info || order->recording->has_mapped_features;
+    const size_t needed_size = needs_all ? SIZE_MAX : batch->progress;
+    if (needs_all)
+        order->needed_size = SIZE_MAX;
+    if (order->changed && (needs_all || needed_size > *order->intact_size))
+        return false;
+    order->needed_size = needed_size;
+    return true;
+}
 
 static void apply_metadata(struct order *order, const struct span *span)
 {
@@ -50,13 +84,16 @@ static void apply_metadata(struct order *order, const struct span *span)
 /* The next segment in file order, which the caller releases. */
 static bool fetch(struct order *order, struct segment *segment)
 {
-    if (order->error)
+    if (order->error || order->met_change)
         return false;
     while (!order->batch || order->taken_from_batch == order->batch->count) {
         if (order->batch && order->batch->is_last)
             return false;
         order->batch = read_ahead_next(order->ahead);
         order->taken_from_batch = 0;
+        order->met_change = !is_intact(order, order->batch);
+        if (order->met_change)
+            return false;
         if (order->batch->fault && !order->fault) {
             order->fault = order->batch->fault;
             order->fault_offset = order->batch->fault_offset;
@@ -91,6 +128,8 @@ static void read_preamble(struct order *order)
 static struct error *check_events(struct order *order)
 {
     const struct recording *recording = order->recording;
+    if (order->met_change)
+        return order_check_files(order);
     if (order->error)
         return order_take_error(order);
     if (recording->features[FEATURE_STAT].data)
@@ -115,6 +154,7 @@ struct error *order_open(struct recording *recording, struct order_options optio
     struct error *error = source_open(&order->source, recording, options.descriptor);
     if (!error) {
         const bool small = order->source.size && order->source.size < SMALL_RECORDING;
+        order->intact_size = watch_intact_size(order->source.watches.count ? order->source.watches.items[0] : NULL);
         layouts_add_events(&order->layouts, recording, 0);
         order->scanner = scanner_new(&order->source, recording, MEMORY_BUDGET);
         order->ahead = read_ahead_start(order->scanner, &order->source, options.threaded && !small);
@@ -195,6 +235,8 @@ static bool admit_segment(struct order *order)
 
 bool order_next(struct order *order, struct span *span)
 {
+    if (UNLIKELY(atomic_load_explicit(order->intact_size, memory_order_relaxed) < order->needed_size))
+        return false;
     while (!merger_next(&order->merger, span)) {
         segment_release(&order->delivered);
         if (order->round_marker.span.block) {
@@ -209,6 +251,23 @@ bool order_next(struct order *order, struct span *span)
         break;
     }
     return true;
+}
+
+struct error *order_check_files(struct order *order)
+{
+    for (size_t at = 0; at < order->source.watches.count; at++)
+        look_at_file(order, at, LOOK_CLOSELY);
+    if (!order->changed)
+        return NULL;
+    const char *label = order->source.watches.count > 1 ? watch_path(order->changed) : order->recording->label;
+    const char *deed = watch_deed(order->changed);
+    if (order->is_open && !order->trace_info && order->source.watches.count == 1 &&
+        order->needed_size <= *order->intact_size)
+        return error_damaged(
+            "%s %s while it was being read.\nOnly whole records from before the cut were read. " CHANGED_FILE_CURE,
+            label, deed);
+    return error_failed("%s %s while it was being read, so what came from it cannot be trusted.\n" CHANGED_FILE_CURE,
+                        label, deed);
 }
 
 struct error *order_take_error(struct order *order)

@@ -26,6 +26,9 @@ void order_close(struct order *order);
 bool order_next(struct order *order, struct span *span);
 /* After the end: why it came too early, or NULL. */
 MUST_USE struct error *order_take_error(struct order *order);
+/* At any time: an error if a file has been cut or overwritten, which explains any other. It is ERROR_DAMAGED if the
+ * records so far are good all the same. */
+MUST_USE struct error *order_check_files(struct order *order);
 
 /* How to parse the records. */
 const struct layouts *order_layouts(const struct order *order);

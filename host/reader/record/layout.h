@@ -112,7 +112,8 @@ static inline void prefetch_ahead(const void *record, size_t size)
 /* Records in memory lie at multiples of 8 bytes. */
 static inline const record_header *record_after(const record_header *record)
 {
-    return record + (record->size + sizeof *record - 1) / sizeof *record;
+    /* A size turns 0 only when the file changes. It then wraps around, so that no loop stands still. */
+    return record + 1 + (uint16_t)(record->size - 1) / sizeof *record;
 }
 
 #endif

@@ -24,15 +24,18 @@ ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, co
             strcmp(known->linkage_name, match->linkage_name) == 0)
             return id;
     }
+    /* The name may lie in a mapped file, which can change. */
+    const char *linkage_name = arena_string(&frames->arena, match->linkage_name);
+    const char *name = match->name == match->linkage_name ? linkage_name : match->name;
     ph_symbol *symbol = ARENA_NEW(&frames->arena, ph_symbol);
     *symbol = (ph_symbol){sizeof *symbol, (ph_symbol_id)frames->symbols.count,
-                          match->name,    match->linkage_name,
+                          name,           linkage_name,
                           match->start,   match->length,
                           module,         flags,
                           match->binding};
     if (!symbol->name) {
         AUTO_FREE char *plain = frames->demangle ? demangle(match->linkage_name) : NULL;
-        symbol->name = plain ? arena_string(&frames->arena, plain) : match->linkage_name;
+        symbol->name = plain ? arena_string(&frames->arena, plain) : linkage_name;
     }
     *ARRAY_PUSH(&frames->symbols) = symbol;
     *ARRAY_PUSH(&frames->foldings) = match->folding;
@@ -216,8 +219,9 @@ static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame
     if (!found)
         return PH_UNKNOWN;
     const ph_symbol *latest = frames->symbols.items[frames->latest_symbol];
-    if (latest->linkage_name != match.linkage_name || latest->start != match.start || latest->module != module->view.id)
+    if (frames->latest_name != match.linkage_name || latest->start != match.start || latest->module != module->view.id)
         frames->latest_symbol = frames_intern_symbol(frames, module->view.id, &match, 0);
+    frames->latest_name = match.linkage_name;
     return frames->latest_symbol;
 }
 

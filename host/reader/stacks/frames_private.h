@@ -51,6 +51,8 @@ struct frames {
     ARRAY(enum folding) foldings;
     /* Frames are mostly named in the order of their addresses, so the next is likely to have it too. */
     ph_symbol_id latest_symbol;
+    /* Its linkage name, where the symbolizer has it. */
+    const char *latest_name;
     ARRAY(bool) module_has_frames;
     ARRAY(bool) module_was_searched;
     /* From where the debug data holds an inlined function's name to its symbol. */

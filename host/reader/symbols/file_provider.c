@@ -152,6 +152,7 @@ static struct binary *binary_of(struct provider *provider)
     names->met_other_layout = search.met_other_layout;
     names->binary =
         found_layout(&search.found) ? binary_cache_intern(search.binary_cache, &search.found, BINARY_USER) : NULL;
+    provider->binary_in_use = names->binary;
     free(names->failure);
     names->failure = search.failure;
     return names->binary;

@@ -9,6 +9,13 @@ struct search provider_search(const struct provider *provider, struct build_id b
         .binary_cache = around->binary_cache, .account = around->recording->account, .build_id = build_id};
 }
 
+const struct watch *provider_changed_file(const struct provider *provider, enum look look)
+{
+    if (watch_sees_change(provider->watch, look))
+        return provider->watch;
+    return provider->binary_in_use ? binary_changed_file(provider->binary_in_use, look) : NULL;
+}
+
 void provider_complain(struct provider *provider, const char *format, ...)
 {
     va_list arguments;
@@ -64,5 +71,8 @@ struct bytes provider_kernel_memory(struct provider *provider, uint64_t address)
         around->kernel_memory = elf_file_open(path);
     }
     around->tried_kernel_memory = true;
-    return around->kernel_memory ? elf_file_bytes_at(around->kernel_memory, address) : (struct bytes){0};
+    /* Only a processor trace needs it, whose decoder reports code that it cannot get. */
+    return around->kernel_memory && !watch_sees_change(around->kernel_memory->watch, LOOK_QUICKLY)
+               ? elf_file_bytes_at(around->kernel_memory, address)
+               : (struct bytes){0};
 }

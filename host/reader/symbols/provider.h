@@ -37,6 +37,9 @@ struct provider {
     const struct module *module;
     /* Why names are missing, or NULL. */
     char *complaint;
+    /* What its names come from, once that is found: a binary, another mapped file, or both. */
+    struct binary *binary_in_use;
+    struct watch *watch;
 };
 
 /* They are those of symbolizer.h. All but `size` and `find` may be absent. */
@@ -65,6 +68,8 @@ struct provider *symbolizer_provider(struct symbolizer *symbolizer, const struct
 /* Whether the file of a MODULE_PERF_MAP names any code. */
 bool perf_map_is_written(struct provider *provider);
 
+/* One of its files that has been cut or overwritten, or NULL. It must then be asked nothing more. */
+const struct watch *provider_changed_file(const struct provider *provider, enum look look);
 /* The start of a search for the file with a build id, which may have the size 0. */
 struct search provider_search(const struct provider *provider, struct build_id build_id);
 /* The first complaint stands. */

@@ -106,36 +106,56 @@ void symbolizer_prefetch(struct symbolizer *symbolizer, const struct module *mod
         provider->calls->prefetch(provider);
 }
 
+/* NULL also once a file of the module has changed. */
+static struct provider *sound_provider(struct symbolizer *symbolizer, const struct module *module)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && !provider_changed_file(provider, LOOK_QUICKLY) ? provider : NULL;
+}
+
 bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                      struct symbol_match *match)
 {
-    struct provider *provider = symbolizer_provider(symbolizer, module);
-    return provider && provider->calls->find(provider, address, match);
+    struct provider *provider = sound_provider(symbolizer, module);
+    return provider && provider->calls->find(provider, address, match) &&
+           !provider_changed_file(provider, LOOK_QUICKLY);
 }
 
 struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module)
 {
-    struct provider *provider = symbolizer_provider(symbolizer, module);
+    struct provider *provider = sound_provider(symbolizer, module);
     return provider && provider->calls->binary ? provider->calls->binary(provider) : NULL;
 }
 
 bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                              uint64_t *link_address)
 {
-    struct provider *provider = symbolizer_provider(symbolizer, module);
+    struct provider *provider = sound_provider(symbolizer, module);
     return provider && provider->calls->link_address && provider->calls->link_address(provider, address, link_address);
 }
 
 struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module *module, uint64_t address)
 {
-    struct provider *provider = symbolizer_provider(symbolizer, module);
+    struct provider *provider = sound_provider(symbolizer, module);
     return provider && provider->calls->code ? provider->calls->code(provider, address) : (struct bytes){0};
 }
 
 const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module)
 {
-    struct provider *provider = symbolizer_provider(symbolizer, module);
+    struct provider *provider = sound_provider(symbolizer, module);
     if (provider && provider->calls->review)
         provider->calls->review(provider);
     return provider ? provider->complaint : NULL;
+}
+
+void symbolizer_report_changes(struct symbolizer *symbolizer)
+{
+    for (size_t id = 0; id < symbolizer->modules.count; id++) {
+        const struct provider *provider = symbolizer->modules.items[id].provider;
+        const struct watch *changed = provider ? provider_changed_file(provider, LOOK_CLOSELY) : NULL;
+        if (changed)
+            account_add(symbolizer->around.recording->account,
+                        "%s: names are missing: %s %s while it was being read. " CHANGED_FILE_CURE,
+                        provider->module->view.name, watch_path(changed), watch_deed(changed));
+    }
 }

@@ -34,5 +34,7 @@ struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module 
 /* For a module in which names were looked up: why some or all are missing, and the cure, in one line. A name that may
  * be wrong is never given. NULL when all is well. It lasts as long as the symbolizer. */
 const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module);
+/* Adds a gap for each module of which a file has been cut or overwritten. Such a module has no complaint. */
+void symbolizer_report_changes(struct symbolizer *symbolizer);
 
 #endif

@@ -1,5 +1,6 @@
 #include "util/memory.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <stdio.h>
 
@@ -10,6 +11,24 @@ void out_of_memory(void)
     error_fatal((const char *[]){
         "out of memory.\n",
         "          Raise the limit (ulimit -d, ulimit -v), or read a part of the recording with --time.", NULL});
+}
+
+static _Thread_local unsigned unchecked_depth;
+
+void unchecked_allocations_begin(void)
+{
+    unchecked_depth++;
+    errno = 0;
+}
+
+void unchecked_allocations_end(void)
+{
+    unchecked_depth--;
+}
+
+bool unchecked_allocation_failed(void)
+{
+    return unchecked_depth && errno == ENOMEM;
 }
 
 /* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */

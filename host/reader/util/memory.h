@@ -22,6 +22,11 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 
 void tune_allocator(void);
 _Noreturn void out_of_memory(void);
+/* Around calls of a library that takes it for granted that some of its allocations succeed, as libdw does. The first
+ * clears errno. The last tells the handler of a crash whether one may have failed on this thread. */
+void unchecked_allocations_begin(void);
+void unchecked_allocations_end(void);
+bool unchecked_allocation_failed(void);
 
 /* Zeroed. */
 NEVER_NULL void *must_allocate(size_t count, size_t size);

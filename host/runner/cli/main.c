@@ -13,6 +13,7 @@
 #include "system/messages.h"
 #include "system/terminal.h"
 #include "util/os/files.h"
+#include "util/os/files_read.h"
 
 static const struct {
     const char *name;
@@ -82,6 +83,7 @@ int main(int count, char **arguments)
     occupy_standard_streams();
     error_set_fatal(exit_at_once);
     tune_allocator();
+    files_read_keep();
     guard_install();
     void *signal_stack = guard_start_thread();
     const enum exit_code outcome = obey(words);

@@ -109,8 +109,7 @@ static bool add_to_digest(const char *path, uint64_t *digest)
     if (!map_regular_file(path, &file))
         return false;
     *digest = hash_bytes(file.size ? (const void *)file.data : "", file.size, *digest);
-    unmap_file(&file);
-    return true;
+    return unmap_file(&file);
 }
 
 /* A digest of the product and the inputs, then each input on a line. NULL when one cannot be read. */

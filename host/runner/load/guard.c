@@ -1,7 +1,7 @@
 #include "load/guard.h"
 
-#include <errno.h>
 #include <limits.h>
+#include <perfhost/abi/reader.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -35,7 +35,7 @@ static const char *in_decimal(uint64_t number, char *end)
     return end;
 }
 
-static _Noreturn void report_and_exit(const char *deed, const char *detail)
+static _Noreturn void report_and_exit(const char *deed, const char *detail, const struct watch *changed)
 {
     char digits[24];
     char recording[PATH_MAX] = "";
@@ -56,7 +56,11 @@ static _Noreturn void report_and_exit(const char *deed, const char *detail)
                        : ", for ",
         recording,
         ".\n          ",
-        plugin
+        changed ? watch_path(changed) : "",
+        changed ? " " : "",
+        changed ? watch_deed(changed) : "",
+        changed ? " while it was being read, which may be the cause. " CHANGED_FILE_CURE
+        : plugin
             ? "No output file was replaced after that. To find the line, build the plugin with -g and run it under gdb."
             : "This is a bug: please report it.",
         NULL,
@@ -65,14 +69,11 @@ static _Noreturn void report_and_exit(const char *deed, const char *detail)
 
 static void on_crash(int number, siginfo_t *info, void *context)
 {
-    /* libdw takes it for granted that some of its allocations succeed. */
-    if (errno == ENOMEM)
+    if (unchecked_allocation_failed())
         out_of_memory();
-    /* Bytes that change under a reader can crash it anywhere. */
-    check_mappings(number == SIGBUS && info->si_code > 0 ? info->si_addr : NULL);
     for (size_t at = 0; at < LENGTH_OF(crashes); at++)
         if (crashes[at].number == number)
-            report_and_exit(" crashed with ", crashes[at].name);
+            report_and_exit(" crashed with ", crashes[at].name, find_changed_mapping());
 }
 
 /* A child that a plugin forked may exit as it likes. No thread of the host's calls exit, but for the main one. */
@@ -82,7 +83,7 @@ static void on_exit_call(int status, void *unused)
         return;
     fflush(stdout);
     if (guard.plugin)
-        report_and_exit(" called exit", "");
+        report_and_exit(" called exit", "", NULL);
     exit_at_once((const char *[]){"a thread that a plugin started called exit, so there is no result.", NULL});
 }
 
@@ -127,10 +128,11 @@ void guard_install(void)
 {
     static const int terminations[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
     for (size_t at = 0; at < LENGTH_OF(crashes); at++) {
-        /* Checking the mappings can itself fault on one that was cut. */
+        /* Looking at the mappings can itself fault on one that was cut. */
         const int flags = SA_SIGINFO | SA_ONSTACK | (crashes[at].number == SIGBUS ? SA_NODEFER : 0);
         sigaction(crashes[at].number, &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = flags}, NULL);
     }
+    ph_catch_file_faults();
     for (size_t at = 0; at < LENGTH_OF(terminations); at++)
         handle(terminations[at], on_termination);
     handle(SIGPIPE, on_failed_write);

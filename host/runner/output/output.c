@@ -260,14 +260,15 @@ static void copy_side_file(struct output *output)
     if (descriptor >= 0)
         close(descriptor);
     output_write(output, file.data, file.size);
-    unmap_file(&file);
+    const bool is_whole = unmap_file(&file);
+    errno = EIO;
+    note_failure(output, !is_whole);
     temporary_remove(output->side_file);
     output->side_file = NULL;
 }
 
 void output_finish(struct output *output)
 {
-    check_mappings(NULL);
     if (output->side_file)
         copy_side_file(output);
     output_flush(output);

@@ -115,6 +115,15 @@ static struct error *error_of_answer(const struct instance *instance, ph_status 
     return error_new(kind, "%s: %s", instance->name, instance->message);
 }
 
+/* A failure on a record has named the recording already. */
+static void fail_in_callback(struct instance *instance, struct error *error)
+{
+    const struct recording *recording = instance->session->recording;
+    if (!guard.offset && (instance->reads_a_part || recording->view.flags & PH_RECORDING_ONE_OF_SEVERAL))
+        append_format(&error->message, "\nIt was reading %s.", recording->label);
+    instance_fail(instance, error);
+}
+
 static void fail_check(struct instance *instance)
 {
     output_flush(instance->output);
@@ -135,12 +144,12 @@ void instance_settle(struct instance *instance, ph_status status)
         error_free(fault);
         instance->phase = INSTANCE_FAILED;
     } else if (fault) {
-        instance_fail(instance, fault);
+        fail_in_callback(instance, fault);
     } else if (status == PH_STOP) {
         instance->phase = INSTANCE_STOPPED;
     } else if (fails_check) {
         fail_check(instance);
     } else if (status != PH_CONTINUE && status != PH_UNSUBSCRIBE) {
-        instance_fail(instance, error_of_answer(instance, status));
+        fail_in_callback(instance, error_of_answer(instance, status));
     }
 }

@@ -54,6 +54,8 @@ struct instance {
     struct error *fault;
     /* Its reader went away, as `head` does. */
     bool output_closed;
+    /* Its result is merged with those of other recordings. */
+    bool reads_a_part;
     enum exit_code outcome;
     struct arena arena;
 };

@@ -83,8 +83,11 @@ void instance_merge(struct instance *instance, const char *path, struct bytes pa
     guard.recording = path;
     const ph_status status = merge_payload(instance, payload, version);
     guard.recording = NULL;
-    if (instance->message && status < 0)
-        append_format(&instance->message, "\nIt was merging %s.", path);
+    if (instance->fault)
+        append_format(&instance->fault->message, "\nIt was merging %s.", path);
+    else if (status < 0)
+        append_format(&instance->message, "%s\nIt was merging %s.",
+                      instance->message ? "" : "its callback merge failed, and gave no reason.", path);
     instance_settle(instance, status);
 }
 

@@ -52,6 +52,7 @@ void run_end_filter(struct run *run)
 static void find_gaps(struct run *run, struct gaps *unprinted, struct gaps *printed)
 {
     const struct recording *recording = run->session->recording;
+    symbolizer_report_changes(run->session->symbolizer);
     if (run->reader->order)
         summarize_recording(run->session, &run->reader->counts, order_late_records(run->reader->order), unprinted);
     if (run->reader->trace_complaint) {

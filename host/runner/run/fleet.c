@@ -43,6 +43,8 @@ static void make_part(struct part *part, struct binary_cache *binary_cache, cons
         part->printed[at] = output_to_memory();
 
     struct run *run = run_new(member->settings, binary_cache, member->path, part->printed);
+    EACH_INSTANCE(instance, run)
+        instance->reads_a_part = true;
     if (run_configure(run) && member->read(member->context, run)) {
         for (size_t at = 0; at < plugin_count && run_has_results(run); at++)
             part->states[at] = run_save(run->instances.items[at]);
@@ -174,7 +176,7 @@ static enum exit_code merge_recordings(struct fleet *fleet, struct run *total, s
     AUTO_FREE pthread_t *threads = must_allocate(fleet->jobs, sizeof *threads);
     size_t thread_count = 0;
     while (fleet->jobs > 1 && thread_count < fleet->jobs &&
-           thread_start(&threads[thread_count], PLUGIN_STACK_SIZE, work, fleet))
+           thread_start_for_plugins(&threads[thread_count], work, fleet))
         thread_count++;
 
     enum exit_code outcome = EXIT_DONE;
@@ -215,7 +217,8 @@ static void merge_saved_state(struct instance *instance, const char *path, struc
     run_add_coverage(instance, &state.gaps);
     gaps_merge(&result->from_states, &state.gaps);
     gaps_free(&state.gaps);
-    unmap_file(&file);
+    if (!unmap_file(&file))
+        instance_fail(instance, error_failed("%s changed while it was being read.\n" CHANGED_FILE_CURE, path));
 }
 
 static void report_left_out(struct instance *instance, size_t used, size_t recordings, size_t states)

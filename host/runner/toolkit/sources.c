@@ -130,9 +130,8 @@ static uint32_t check(ph_host *host, const char *module, const char *file, const
         fstat(descriptor, &status) == 0 && map_descriptor(descriptor, &text)
             ? judge(with_own_recording(toolkit), base_name(module), file, text, time_written(&status))
             : PH_SOURCE_UNKNOWN;
-    unmap_file(&text);
     close(descriptor);
-    return verdict;
+    return unmap_file(&text) ? verdict : PH_SOURCE_UNKNOWN;
 }
 
 const ph_sources_api source_services = {

@@ -10,6 +10,7 @@
 #include "util/os/mapping.h"
 
 struct debug_data {
+    struct binary *binary;
     const struct elf_file *file;
     struct dwarf_file *sections;
     /* The dwz file, or NULL. */
@@ -68,6 +69,7 @@ struct debug_data *debug_data_open(struct binary *binary, char **failure)
     if (!file || file->header.e_type == ET_REL || debug_section(file, "info").header.sh_size == 0)
         return NULL;
     struct debug_data *data = NEW(struct debug_data);
+    data->binary = binary;
     data->file = file;
     pthread_mutex_init(&data->lock, NULL);
     pthread_mutex_init(&data->lines_lock, NULL);
@@ -77,8 +79,10 @@ struct debug_data *debug_data_open(struct binary *binary, char **failure)
     data->sections = dwarf_file_open(
         binary, file, data->shared_sections ? DWARF_FOR_ENTRIES_WITH_SHARED : DWARF_FOR_ENTRIES, &own_failure);
     data->free_readers = data->sections ? new_reader(data, &own_failure) : NULL;
-    if (data->free_readers)
+    if (data->free_readers) {
+        binary_watch(binary, data->shared_file ? data->shared_file->watch : NULL);
         return data;
+    }
     free(*failure);
     *failure = own_failure;
     debug_data_close(data);
@@ -119,14 +123,15 @@ struct debug_reader *debug_data_borrow(struct debug_data *data)
         data->free_readers = reader->next_free;
     pthread_mutex_unlock(&data->lock);
     AUTO_FREE char *failure = NULL;
-    /* The same bytes have been opened before. */
-    if (!reader && !(reader = new_reader(data, &failure)))
-        out_of_memory();
+    /* It has been opened before, so only a file that has changed fails. libdw finds nothing in a NULL handle. */
+    reader = reader ?: new_reader(data, &failure) ?: NEW(struct debug_reader);
+    unchecked_allocations_begin();
     return reader;
 }
 
 void debug_data_give_back(struct debug_data *data, struct debug_reader *reader)
 {
+    unchecked_allocations_end();
     pthread_mutex_lock(&data->lock);
     reader->next_free = data->free_readers;
     data->free_readers = reader;
@@ -155,6 +160,7 @@ static bool survey_split_file(struct debug_data *data, char *path, bool *exists,
         is_mapped = true;
         strings_intern(&data->split_paths, path);
         *ARRAY_PUSH(&data->split_files) = image;
+        binary_watch(data->binary, watch_of(image));
     }
     if (!is_mapped && (errno == EINVAL || !means_no_file(errno)))
         *failure = explain_unreadable(path, errno);

@@ -224,8 +224,9 @@ __attribute__((noreturn)) static void libdw_lacks_memory(void)
 Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure)
 {
     Elf *elf = elf_over(file->image);
-    errno = 0;
+    unchecked_allocations_begin();
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    unchecked_allocations_end();
     if (dwarf) {
         dwarf_new_oom_handler(dwarf, libdw_lacks_memory);
         return dwarf;

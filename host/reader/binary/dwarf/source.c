@@ -106,8 +106,8 @@ static size_t look_up(struct turn *turn, uint64_t address, bool with_lines, stru
     return count;
 }
 
-size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
-                     struct source_level levels[static MAX_INLINE_DEPTH])
+static size_t find_levels(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
+                          struct source_level levels[static MAX_INLINE_DEPTH])
 {
     /* Go's own table says all that its debug data does, once it has the lines on which functions start. */
     size_t count = binary->go.has_start_lines ? go_table_source(&binary->go, link_address, with_lines, levels) : 0;
@@ -125,10 +125,17 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
         count = go_table_source(&binary->go, link_address, with_lines, levels);
     if (turn.reader)
         debug_data_give_back(turn.index->data, turn.reader);
-    if (failure && account)
+    if (failure && account && !binary_changed_file(binary, LOOK_QUICKLY))
         account_add(account, "%s: inlined functions and source lines may be missing: %s", binary_layout(binary)->path,
                     failure);
     return count;
+}
+
+size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
+                     struct source_level levels[static MAX_INLINE_DEPTH])
+{
+    const size_t count = find_levels(binary, link_address, with_lines, account, levels);
+    return count && binary_changed_file(binary, LOOK_QUICKLY) ? 0 : count;
 }
 
 struct prefetch {

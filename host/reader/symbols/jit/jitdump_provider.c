@@ -77,6 +77,9 @@ const struct jit_records *jitdump_records(struct provider *provider)
         names->file.failure = errno;
         return &names->records;
     }
+    provider->watch = names->mapped.watch;
+    if (provider_changed_file(provider, LOOK_QUICKLY))
+        return &names->records;
     const size_t known = names->records.placements.count;
     jit_records_read(&names->records, names->mapped.contents);
     note_untimely(names, known);
@@ -115,6 +118,8 @@ static struct jit_function *function_at(struct provider *provider, uint64_t offs
 {
     struct dump_names *names = (struct dump_names *)provider;
     jitdump_records(provider);
+    if (provider_changed_file(provider, LOOK_QUICKLY))
+        return NULL;
     struct jit_function *function = jit_records_function_at(&names->records, offset);
     if (!function || function->placement == NO_ID || !is_in_doubt(names, function, offset - function->offset))
         return function;
@@ -174,6 +179,8 @@ bool jitdump_find_late(const struct provider *map, uint64_t address, struct symb
 {
     for (struct dump_names *names = latest_dump(map->around, map->module->pid); names; names = names->earlier) {
         jitdump_records(&names->provider);
+        if (provider_changed_file(&names->provider, LOOK_QUICKLY))
+            return false;
         const uint32_t first = range_log_find(&names->first_untimely, address);
         if (first == NO_ID)
             continue;
@@ -210,6 +217,8 @@ static void review(struct provider *provider)
 {
     struct dump_names *names = (struct dump_names *)provider;
     const struct jit_records *records = jitdump_records(provider);
+    if (provider_changed_file(provider, LOOK_QUICKLY))
+        return;
     jit_file_review(&names->file, provider, "");
     if (records->state == JIT_NOT_A_DUMP || records->state == JIT_AWAITS_HEADER)
         provider_complain(provider, "no symbols: %s is not a jitdump file. Record again.", provider->module->file);

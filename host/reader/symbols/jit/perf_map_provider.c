@@ -52,8 +52,9 @@ static bool read_new_lines(struct map_names *names, int descriptor, bool is_fina
     const size_t known = MIN(names->read, TAIL_SIZE);
     const size_t start = names->read - known;
     size_t size = (size_t)names->status.st_size - MIN((size_t)names->status.st_size, start);
-    AUTO_FREE uint8_t *text = must_resize(NULL, size + 1, 1);
-    if (!read_at(descriptor, text, &size, start))
+    /* The size may be that of a hole. */
+    AUTO_FREE uint8_t *text = malloc(size + 1);
+    if (!text || !read_at(descriptor, text, &size, start))
         return false;
     if (known && (size < known || hash_of_tail(text, known) != names->tail)) {
         names->read = 0;

@@ -137,6 +137,11 @@ const struct kallsyms *kallsyms_file_symbols(struct kallsyms_file *file)
     return file->symbols;
 }
 
+struct watch *kallsyms_file_watch(const struct kallsyms_file *file)
+{
+    return file->parsed ? NULL : watch_of(file->cached);
+}
+
 static void load_early(void *file)
 {
     kallsyms_file_symbols(file);

@@ -15,6 +15,8 @@ const char *kallsyms_file_path(const struct kallsyms_file *file);
 void kallsyms_file_prefetch(struct kallsyms_file *file);
 /* NULL with errno set if it cannot be read. */
 const struct kallsyms *kallsyms_file_symbols(struct kallsyms_file *file);
+/* That of the symbols, once they have been asked for. */
+struct watch *kallsyms_file_watch(const struct kallsyms_file *file);
 /* Where the file named "modules" beside it says that a module lies; 0 if it does not. */
 uint64_t kallsyms_file_module_address(const struct kallsyms_file *file, const char *module);
 

@@ -31,10 +31,11 @@ static bool try_list(struct module_names *names, struct kallsyms_file *list, boo
     /* On x86 the functions come first, and a boot moves a module by so little that it may overlap its old place. */
     const bool is_exact = !listed && arch && starts_with(arch, "x86");
     const struct kallsyms *symbols = kallsyms_file_symbols(list);
-    if (!symbols ||
+    if (!symbols || watch_sees_change(kallsyms_file_watch(list), LOOK_QUICKLY) ||
         !kallsyms_module_starts_in(symbols, names->name, start, is_exact ? X86_PAGE_SIZE : module->end - module->start))
         return false;
     names->symbols = symbols;
+    names->provider.watch = kallsyms_file_watch(list);
     names->slide = start - module->start;
     return true;
 }
@@ -64,7 +65,8 @@ static char *try_file(struct module_names *names)
     search_elsewhere(&search, search.binary_cache->symfs, module->file);
     search_servers(&search, module->file);
     if (found_layout(&search.found))
-        names->binary = binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL_MODULE);
+        provider->binary_in_use = names->binary =
+            binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL_MODULE);
     names->slide = -module->start;
     return search.failure;
 }

@@ -70,7 +70,8 @@ static struct binary *binary_of(struct provider *provider)
     if (!given || search.found.code)
         search_elsewhere(&search, search.binary_cache->symfs, "");
     if (found_layout(&search.found))
-        names->vmlinux = binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL);
+        names->provider.binary_in_use = names->vmlinux =
+            binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL);
     names->vmlinux_failure = search.failure;
     return names->vmlinux;
 }
@@ -81,7 +82,8 @@ static void download_vmlinux(struct kernel_names *names)
     struct search search = provider_search(&names->provider, kernel_id(&names->provider));
     search_servers_for_debug_file(&search, "the kernel");
     if (found_layout(&search.found))
-        names->vmlinux = binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL);
+        names->provider.binary_in_use = names->vmlinux =
+            binary_cache_intern(search.binary_cache, &search.found, BINARY_KERNEL);
 }
 
 /* In perf's order. It reads no symbols. */
@@ -196,9 +198,13 @@ static void open_list(struct kernel_names *names)
     struct provider *provider = &names->provider;
     const char *path = kallsyms_file_path(names->list);
     const struct kallsyms *symbols = kallsyms_file_symbols(names->list);
+    const int cause = errno;
+    provider->watch = kallsyms_file_watch(names->list);
+    if (watch_sees_change(provider->watch, LOOK_QUICKLY))
+        return;
     if (!symbols) {
         provider_complain(provider, "no symbols: %s cannot be read (%s). Give a readable copy with --kallsyms.", path,
-                          strerror(errno));
+                          strerror(cause));
     } else if (kallsyms_is_empty(symbols)) {
         provider_complain(provider, "no symbols: %s shows no addresses. %s", path,
                           given_kallsyms(provider->around) ? "Copy /proc/kallsyms as root."

@@ -8,6 +8,7 @@
 /* Process-wide, because plugins and lists are read before there is a run. */
 static struct number_map files;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_kept;
 static atomic_bool is_wanted;
 
 static void take_lock(void)
@@ -20,8 +21,14 @@ static void release_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
+void files_read_keep(void)
+{
+    is_kept = true;
+}
+
 void files_read_make_wanted(void)
 {
+    files_read_keep();
     /* A forked process may put the output in place. */
     if (!atomic_exchange(&is_wanted, true))
         pthread_atfork(take_lock, release_lock, release_lock);
@@ -34,6 +41,8 @@ bool files_read_are_wanted(void)
 
 void files_read_add(const struct stat *file)
 {
+    if (!is_kept)
+        return;
     take_lock();
     number_map_set(&files, hash_pair(file->st_dev, file->st_ino), 0);
     release_lock();

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+/* Until this is called nothing is added, since the list only grows. */
+void files_read_keep(void);
 void files_read_add(const struct stat *file);
 /* For a file that is read some other way, or later. A path that leads nowhere is ignored. */
 void files_read_add_path(const char *path);

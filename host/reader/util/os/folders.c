@@ -57,8 +57,11 @@ char *read_text_file(const char *path)
     char *text = must_allocate(file.size + 1, 1);
     if (file.size)
         memcpy(text, file.data, file.size);
-    unmap_file(&file);
-    return text;
+    if (unmap_file(&file))
+        return text;
+    free(text);
+    errno = EIO;
+    return NULL;
 }
 
 bool write_new_file(const char *path, const char *text, mode_t mode)

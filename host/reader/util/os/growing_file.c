@@ -1,22 +1,19 @@
 #include "util/os/growing_file.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "util/os/files.h"
 
-/* A mapping may reach past the end of its file, and shows what is written there later. */
-static bool map_with_room(struct growing_file *file, int descriptor, size_t size)
+static bool add_mapping(struct growing_file *file, int descriptor, size_t size)
 {
     enum { LEAST_ROOM = 1 << 20 };
-    const size_t room = size + MAX(size / 2, (size_t)LEAST_ROOM);
-    const void *data = mmap(NULL, room, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (data == MAP_FAILED)
+    struct bytes mapping;
+    if (!map_with_room(descriptor, size + MAX(size / 2, (size_t)LEAST_ROOM), &mapping))
         return false;
-    *ARRAY_PUSH(&file->mappings) = (struct bytes){data, room};
-    watch_mapping(descriptor, (struct bytes){data, room});
-    file->contents = (struct bytes){data, size};
+    *ARRAY_PUSH(&file->mappings) = mapping;
+    file->watch = watch_of(mapping);
+    file->contents = (struct bytes){mapping.data, size};
     return true;
 }
 
@@ -34,7 +31,7 @@ static bool map_anew(struct growing_file *file, int descriptor)
     if (file->mappings.count && !has_grown(file, &now))
         return true;
     file->status = now;
-    return map_with_room(file, descriptor, (size_t)now.st_size);
+    return add_mapping(file, descriptor, (size_t)now.st_size);
 }
 
 bool growing_file_update(struct growing_file *file, const char *path)
@@ -43,7 +40,7 @@ bool growing_file_update(struct growing_file *file, const char *path)
     if (file->mappings.count) {
         if (stat(path, &now) != 0)
             return errno == ENOENT || errno == ESRCH;
-        if (!has_grown(file, &now))
+        if (!has_grown(file, &now) || watch_sees_change(file->watch, LOOK_CLOSELY))
             return true;
         if ((size_t)now.st_size <= file->mappings.items[file->mappings.count - 1].size) {
             file->contents.size = (size_t)now.st_size;

@@ -4,13 +4,15 @@
 
 #include <sys/stat.h>
 
-#include "util/cursor.h"
+#include "util/os/mapping.h"
 
 struct growing_file {
     struct stat status;
     /* Pointers into it stay valid until the file is closed, even when it has grown. */
     struct bytes contents;
     ARRAY(struct bytes) mappings;
+    /* That of the latest mapping. A file that has changed grows no further. */
+    struct watch *watch;
 };
 
 /* Opens the file, or else extends `contents` by what has been added to it. A file that has since been removed or

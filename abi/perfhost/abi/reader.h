@@ -110,6 +110,62 @@ typedef struct ph_read_error {
     const char *message;
 } ph_read_error;
 
+/* Codes of gaps. docs/gaps.md says what each means, and what its subject and amounts are. More may come. */
+#define PH_GAP_OTHER 0
+#define PH_GAP_LEFT_OUT 1
+#define PH_GAP_DAMAGED 2
+#define PH_GAP_DAMAGED_HEADER 3
+#define PH_GAP_FILE_CHANGED 4
+#define PH_GAP_LOST 5
+#define PH_GAP_THROTTLED 6
+#define PH_GAP_LATE_RECORDS 7
+#define PH_GAP_UNKNOWN_RECORDS 8
+#define PH_GAP_MISSING_MAPPINGS 9
+#define PH_GAP_NO_SYMBOLS 10
+#define PH_GAP_MISSING_NAMES 11
+#define PH_GAP_UNREADABLE_DEBUG_DATA 12
+#define PH_GAP_CUT_STACKS 13
+#define PH_GAP_SKIPPED_CALLERS 14
+#define PH_GAP_UNDECODED_TRACE 15
+#define PH_GAP_TRACE_ERRORS 16
+#define PH_GAP_UNMATCHED_NAME 17
+#define PH_GAP_NOTHING_KEPT 18
+#define PH_GAP_SHARED_CODE 19
+#define PH_GAP_UNFINISHED_SPANS 20
+#define PH_GAP_SHORT_PAYLOAD 21
+#define PH_GAP_PLUGIN_NOTE 22
+
+/* Whose gap it is. */
+#define PH_OWNER_RECORDING 0
+#define PH_OWNER_MODULE 1
+#define PH_OWNER_PLUGIN 2
+
+/* `samples` and `share` are known. */
+#define PH_GAP_HAS_SHARE 0x1U
+
+/* One thing that the results lack. No string is NULL, and each may hold untrusted bytes. */
+typedef struct ph_gap {
+    uint32_t size;
+    /* A PH_GAP_ code. */
+    uint32_t code;
+    /* A PH_OWNER_ kind. */
+    uint32_t owner_kind;
+    uint32_t flags;
+    /* The code as a word, such as "no-symbols". */
+    const char *name;
+    /* The name of the module or the plugin; "" for the recording. */
+    const char *owner;
+    /* The file or name that it is about, or "". */
+    const char *subject;
+    /* The samples that it affects, and their share of all, from 0 to 1. */
+    uint64_t samples;
+    double share;
+    uint64_t amounts[3];
+    /* For people: the words may change. `cure` is "" when there is none. */
+    const char *message;
+    const char *cure;
+} ph_gap;
+
 typedef struct ph_recording_reader ph_recording_reader;
 
 #ifdef __cplusplus
@@ -129,6 +185,9 @@ const ph_record *ph_recording_next(ph_recording_reader *reader);
 const ph_sample *ph_recording_next_sample(ph_recording_reader *reader);
 /* The first error, or NULL. Ask after the last record, and again after the last use of a service. */
 const ph_read_error *ph_recording_error(ph_recording_reader *reader);
+/* What the records, names and stacks that were asked for so far lack, the worst first; it sets `*count`. Ask after the
+ * last use of a service. The list is good until this is called again, or the reader is closed. */
+const ph_gap *const *ph_recording_gaps(ph_recording_reader *reader, size_t *count);
 
 /* The services, as a plugin has them. It serves `resize`, `trace` but for `add_handler`, and all from `recording` on.
  * `fail` gives the reader an error, `extension` finds nothing and `counters` is NULL. To call any other service is an

@@ -3,7 +3,7 @@
 #define PERFHOST_BINARY_SEARCH_H
 
 #include "binary/binary_cache_private.h"
-#include "util/account.h"
+#include "gaps/account.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 #define DAMAGE_CURE "Install or build the file again."

@@ -2,8 +2,8 @@
 #ifndef PERFHOST_FILTER_WANTED_NAMES_H
 #define PERFHOST_FILTER_WANTED_NAMES_H
 
+#include "gaps/account.h"
 #include "session/settings.h"
-#include "util/account.h"
 
 enum name_kind { WANTED_COMMS, WANTED_MODULES, WANTED_SYMBOLS, WANTED_IN_STACK, NAME_KINDS };
 

@@ -2,9 +2,9 @@
 #ifndef PERFHOST_INPUT_RECORDING_H
 #define PERFHOST_INPUT_RECORDING_H
 
+#include "gaps/account.h"
 #include "input/attr.h"
 #include "input/clock.h"
-#include "util/account.h"
 #include "util/number_map.h"
 #include "util/strings.h"
 

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "binary/binary_cache.h"
+#include "gaps/account.h"
 #include "probes/body.h"
 #include "unwind/architecture.h"
-#include "util/account.h"
 
 /* Where a file is, for the program that uses it. */
 struct location {

@@ -10,7 +10,7 @@ HOST = ROOT / "host"
 MOST_FILES = 35
 # A folder includes only those of earlier layers.
 READER = (
-    "util < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace < session < filter"
+    "util < gaps < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace < session < filter"
     " < services < delivery < library"
 )
 RUNNER = (

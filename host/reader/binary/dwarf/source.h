@@ -4,7 +4,7 @@
 
 #include "binary/binary.h"
 #include "binary/symbol_match.h"
-#include "util/account.h"
+#include "gaps/account.h"
 
 /* Fills in the functions inlined at an address, innermost first, and last the function that holds them. Returns their
  * number: 0 without debug data. Without `with_lines`, line tables are not read. Debug data that the answer needs and

@@ -1,4 +1,4 @@
-#include "util/account.h"
+#include "gaps/account.h"
 
 #include <pthread.h>
 
@@ -39,6 +39,11 @@ void account_add(struct account *account, const char *format, ...)
     AUTO_FREE char *gap = must_vformat(format, arguments);
     va_end(arguments);
     add(account, &account->gaps, gap);
+}
+
+void account_report(struct account *account, const struct gap *gap)
+{
+    account_add(account, "%s changed while it was read. Run again once it is written.", gap->subject);
 }
 
 void account_note(struct account *account, const char *format, ...)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from perfdata import HOSTNAME, KERNEL_MODE, Recording
-from support import PERFHOST, build_plugin, perf, run
+from support import PERFHOST, build_plugin, perf, plugin_from, run
 
 BASE = 0x7F0000000000
 PID = 2**22 + 5  # Above the kernel's limit, so that no real process has it.
@@ -36,6 +36,24 @@ def probe(tmp_path_factory):
         return Probed(list(right), [int(each, 16) for each in link], list(code), done.stderr)
 
     return probed
+
+
+def namer_that_runs(command):
+    """A plugin that prints the innermost function of each sample, and runs a command after the first that it sees."""
+    return plugin_from(f"""
+        static ph_status sample(char *self, const ph_sample *s, ph_host *host) {{
+            static int seen;
+            uint32_t count;
+            const ph_frame_id *frames = host->frame_inlines(host, host->sample_frame(host, s), &count);
+            ph_printf(host, "%s\\n", ph_frame_name(host, frames[0]));
+            return seen++ || system("{command}; sleep 0.02") == 0 ? PH_CONTINUE : PH_ERROR;
+        }}
+        static ph_status save(char *self, ph_host *host) {{ return PH_CONTINUE; }}
+        static ph_status merge(char *self, const uint8_t *data, uint64_t size, uint32_t version, ph_host *host) {{
+            return PH_CONTINUE;
+        }}
+        PH_PLUGIN(char, .name = "namer", .sample = sample, .save = save, .merge = merge, .state_version = 1);
+    """)
 
 
 def environment(**variables):

@@ -23,7 +23,7 @@ from support import (
     record,
     run,
 )
-from symbol_support import BASE, PID, UNKNOWN, environment, local_recording, perf_names
+from symbol_support import BASE, PID, UNKNOWN, environment, local_recording, namer_that_runs, perf_names
 
 probe = symbol_support.probe
 USE_CLOCK_ID, CLOCK_MONOTONIC, CLOCK_ID_OFFSET, TIME_CONV = 1 << 25, 1, 92, 79
@@ -269,6 +269,17 @@ def test_a_cut_or_damaged_jitdump_keeps_its_whole_records(probe):
     ours = probe(dump.sampling([(20, 2)]))
     assert ours.names == ["whole"]
     assert f"damaged at offset {len(whole)}" in ours.messages
+
+
+@pytest.mark.parametrize("change", ["truncate -s 0", "cp other"])
+def test_a_jitdump_that_changes_during_the_run_gives_no_more_names(change):
+    dump = Dump()
+    dump.load(10, 0, 1, "first")
+    dump.load(10, 32, 2, "second")
+    dump.sampling([(20, 2), (25, 34)])
+    Path("other").write_bytes(dump.data.replace(b"second", b"untrue"))
+    done = run(PERFHOST, namer_that_runs(f"{change} {dump.path}"))
+    assert done.stdout.split() == ["first", UNKNOWN] and "while it was being read" in done.stderr
 
 
 def test_a_jitdump_that_is_gone_is_named_and_may_be_given_in_another_folder(probe):

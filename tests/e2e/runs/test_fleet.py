@@ -143,3 +143,20 @@ def test_filters_are_refused_where_there_are_only_states(fleet):
     assert "runs that save" in refusal("count", "--merge-state", "a", "--event", "cycles", status=2)
     assert "/dev/stdout" in refusal("count", "--merge-state", "a", "--save-state", "-", status=2)
     assert perfhost("count", "--merge-state", "a", "--save-state", "/dev/stdout", text=False) == Path("a").read_bytes()
+
+
+@pytest.mark.parametrize("callback", ["begin", "finish", "save"])
+def test_a_failure_in_any_callback_names_its_recording(fleet, callback):
+    plugin = plugin_from(f"""
+        static ph_status pass(char *self, ph_host *host) {{ return PH_CONTINUE; }}
+        static ph_status refuse(char *self, ph_host *host) {{
+            return strstr(host->recording(host)->path, "c.data") ? ph_fail(host, "no good") : pass(self, host);
+        }}
+        static ph_status merge(char *self, const uint8_t *data, uint64_t size, uint32_t version, ph_host *host) {{
+            return PH_CONTINUE;
+        }}
+        PH_PLUGIN(char, .name = "picky", .{callback} = refuse, {"" if callback == "save" else ".save = pass,"}
+                  .merge = merge, .state_version = 1);
+    """)
+    message = run(PERFHOST, "-i", "fleet", "--plugin", plugin, status=1).stderr
+    assert "no good" in message and "fleet/deep/c.data" in message and "a.data" not in message

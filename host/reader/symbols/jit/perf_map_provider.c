@@ -54,8 +54,11 @@ static bool read_new_lines(struct map_names *names, int descriptor, bool is_fina
     size_t size = (size_t)names->status.st_size - MIN((size_t)names->status.st_size, start);
     /* The size may be that of a hole. */
     AUTO_FREE uint8_t *text = malloc(size + 1);
+    const size_t expected = size;
     if (!text || !read_at(descriptor, text, &size, start))
         return false;
+    /* A file that was cut just now may end in a part of a name. */
+    is_final &= size == expected;
     if (known && (size < known || hash_of_tail(text, known) != names->tail)) {
         names->read = 0;
         return read_new_lines(names, descriptor, is_final);

@@ -40,9 +40,12 @@ int peek_at_regular_file(const char *path)
 char *read_text(const char *path, size_t *size, const atomic_bool *abandoned)
 {
     enum { STEP = 16 << 10 };
-    const int descriptor = open_regular_file(path);
+    struct stat before;
+    struct stat after;
+    const int descriptor = open_if_regular(path, &before);
     if (descriptor < 0)
         return NULL;
+    files_read_add(&before);
     ARRAY(char) text = {0};
     int cause = 0;
     for (ssize_t got = -1; got != 0 && cause == 0;) {
@@ -56,6 +59,9 @@ char *read_text(const char *path, size_t *size, const atomic_bool *abandoned)
         else if (abandoned && atomic_load_explicit(abandoned, memory_order_relaxed))
             cause = ECANCELED;
     }
+    /* It was cut or written anew meanwhile, so the text may be a part of it, or of two. */
+    if (!cause && fstat(descriptor, &after) == 0 && after.st_size != before.st_size)
+        cause = EBUSY;
     close(descriptor);
     if (cause) {
         free(text.items);

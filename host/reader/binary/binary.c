@@ -12,20 +12,24 @@ void binary_watch(struct binary *binary, struct watch *watch)
     pthread_mutex_unlock(&watches->lock);
 }
 
+static __attribute__((noinline)) void look_at_all(struct binary_watches *watches)
+{
+    pthread_mutex_lock(&watches->lock);
+    for (size_t at = 0; !watches->changed && at < watches->all.count; at++)
+        if (watch_sees_change(watches->all.items[at], LOOK_CLOSELY))
+            watches->changed = watches->all.items[at];
+    pthread_mutex_unlock(&watches->lock);
+}
+
 const struct watch *binary_changed_file(struct binary *binary, enum look look)
 {
     struct binary_watches *watches = &binary->watches;
-    if (look == LOOK_QUICKLY) {
-        for (size_t at = 0; !watches->changed && at < LENGTH_OF(watches->first) && watches->first[at]; at++)
-            if (watch_sees_change(watches->first[at], look))
-                watches->changed = watches->first[at];
-        return watches->changed;
-    }
-    pthread_mutex_lock(&watches->lock);
-    for (size_t at = 0; !watches->changed && at < watches->all.count; at++)
-        if (watch_sees_change(watches->all.items[at], look))
-            watches->changed = watches->all.items[at];
-    pthread_mutex_unlock(&watches->lock);
+    if (look == LOOK_CLOSELY)
+        look_at_all(watches);
+    struct watch *watch;
+    for (size_t at = 0; at < LENGTH_OF(watches->first) && (watch = watches->first[at]); at++)
+        if (watch_sees_change(watch, look))
+            return watch;
     return watches->changed;
 }
 

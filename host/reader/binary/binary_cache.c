@@ -195,7 +195,7 @@ bool binary_is_wanted(struct binary *binary)
     pthread_mutex_lock(&binary->binary_cache->lock);
     const bool is_wanted = binary->users > 0;
     pthread_mutex_unlock(&binary->binary_cache->lock);
-    return is_wanted && !binary_changed_file(binary, LOOK_QUICKLY);
+    return is_wanted && !binary_changed_file(binary, LOOK_BACK);
 }
 
 void binary_end_job(struct binary *binary)

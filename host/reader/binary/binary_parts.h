@@ -39,6 +39,7 @@ struct binary_unwinding {
 struct binary_watches {
     /* Those that each look-up asks, up to a NULL. There is room for all but .dwo files, which may be thousands. */
     _Atomic(struct watch *) first[8];
+    /* What a close look at all of them found. */
     _Atomic(struct watch *) changed;
     pthread_mutex_t lock;
     ARRAY(struct watch *) all;

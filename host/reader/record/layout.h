@@ -113,7 +113,8 @@ static inline void prefetch_ahead(const void *record, size_t size)
 static inline const record_header *record_after(const record_header *record)
 {
     /* A size turns 0 only when the file changes. It then wraps around, so that no loop stands still. */
-    return record + 1 + (uint16_t)(record->size - 1) / sizeof *record;
+    const size_t rest = ((size_t)record->size - 1) & (UINT16_MAX + 1 - sizeof *record);
+    return (const record_header *)((const uint8_t *)(record + 1) + rest);
 }
 
 #endif

@@ -11,7 +11,7 @@ struct search provider_search(const struct provider *provider, struct build_id b
 
 const struct watch *provider_changed_file(const struct provider *provider, enum look look)
 {
-    if (watch_sees_change(provider->watch, look))
+    if (provider->watch && watch_sees_change(provider->watch, look))
         return provider->watch;
     return provider->binary_in_use ? binary_changed_file(provider->binary_in_use, look) : NULL;
 }

@@ -118,7 +118,7 @@ bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module,
 {
     struct provider *provider = sound_provider(symbolizer, module);
     return provider && provider->calls->find(provider, address, match) &&
-           !provider_changed_file(provider, LOOK_QUICKLY);
+           !provider_changed_file(provider, LOOK_BACK);
 }
 
 struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module)
@@ -130,7 +130,7 @@ struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct mod
 bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                              uint64_t *link_address)
 {
-    struct provider *provider = sound_provider(symbolizer, module);
+    struct provider *provider = symbolizer_provider(symbolizer, module);
     return provider && provider->calls->link_address && provider->calls->link_address(provider, address, link_address);
 }
 

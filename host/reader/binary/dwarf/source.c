@@ -135,7 +135,7 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
                      struct source_level levels[static MAX_INLINE_DEPTH])
 {
     const size_t count = find_levels(binary, link_address, with_lines, account, levels);
-    return count && binary_changed_file(binary, LOOK_QUICKLY) ? 0 : count;
+    return count && binary_changed_file(binary, LOOK_BACK) ? 0 : count;
 }
 
 struct prefetch {

@@ -174,19 +174,45 @@ static bool look_once(struct watch *watch)
     return is_sure;
 }
 
+static __attribute__((noinline)) void look_until_sure(struct watch *watch)
+{
+    const int cause = errno;
+    while (!look_once(watch))
+        sleep_for(1);
+    errno = cause;
+}
+
+static __attribute__((noinline)) bool has_same_status(struct watch *watch)
+{
+    const int cause = errno;
+    struct stat now;
+    const bool is_there = stat(watch->path, &now) == 0;
+    pthread_mutex_lock(&lock);
+    const bool is_same = is_there && now.st_size == watch->status.st_size &&
+                         in_nanoseconds(now.st_mtim) == in_nanoseconds(watch->status.st_mtim);
+    pthread_mutex_unlock(&lock);
+    errno = cause;
+    return is_same;
+}
+
+/* The status comes first, since reading the canary of a file that was cut is a fault. */
+static bool seems_unchanged(struct watch *watch)
+{
+    const int64_t tick = latest_tick();
+    if (tick != watch->last_look) {
+        watch->last_look = tick;
+        if (!has_same_status(watch))
+            return false;
+    }
+    return read_canary(watch) == watch->canary;
+}
+
 bool watch_sees_change(struct watch *watch, enum look look)
 {
     if (!watch)
         return false;
-    const int64_t tick = latest_tick();
-    if (look == LOOK_CLOSELY ||
-        (watch->intact_size == SIZE_MAX && (tick != watch->last_look || read_canary(watch) != watch->canary))) {
-        const int cause = errno;
-        while (!look_once(watch))
-            sleep_for(1);
-        watch->last_look = tick;
-        errno = cause;
-    }
+    if (look == LOOK_CLOSELY || (look == LOOK_QUICKLY && watch->intact_size == SIZE_MAX && !seems_unchanged(watch)))
+        look_until_sure(watch);
     return watch->intact_size != SIZE_MAX;
 }
 

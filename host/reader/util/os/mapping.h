@@ -27,6 +27,8 @@ struct watch *watch_of(struct bytes file);
 void watch_identify(struct watch *watch, struct bytes identity);
 
 enum look {
+    /* What a fault or an earlier look has shown. */
+    LOOK_BACK,
     /* Cheap enough for each look-up. It may miss a change of the last few milliseconds. */
     LOOK_QUICKLY,
     LOOK_CLOSELY,

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "gaps/gap.h"
 #include "util/strings.h"
 
 struct account {

@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-#include "gaps/gap.h"
 #include "util/error.h"
 
 struct account;
+struct gap;
 
 struct account *account_new(void);
 void account_free(struct account *account);

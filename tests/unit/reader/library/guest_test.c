@@ -45,7 +45,7 @@ static void put_recording(FILE *file, uint64_t samples)
                                          .sample_period = 1,
                                          .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
                                          .sample_id_all = 1};
-    const uint64_t header[] = {0x32454c4946524550, sizeof header};
+    const uint64_t header[2] = {0x32454c4946524550, 2 * sizeof(uint64_t)};
     struct {
         uint32_t pid, tid;
         uint64_t start, size, offset;

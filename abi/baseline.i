@@ -646,6 +646,8 @@ typedef struct ph_profile_summary {
     uint32_t end_step;
     uint32_t flags;
     uint32_t reserved;
+    double missed_share;
+    double base_missed_share;
 } ph_profile_summary;
 #define PH_STACK_IN_BASE 0x1U
 #define PH_STACK_OFF_CPU 0x2U
@@ -846,3 +848,123 @@ struct new_script {
     int (*process_event_raw_data)(void *data, int size, void *ctx);
 };
 void initialize_new_script(struct new_script *script);
+#define PERFHOST_ABI_READER_H
+#define PH_READ_NO_INLINES 0x1U
+#define PH_READ_NO_DEMANGLE 0x2U
+#define PH_READ_FILE_ORDER 0x4U
+#define PH_READ_NO_ITRACE 0x8U
+#define PH_READ_RAW 0x10U
+#define PH_READ_AUX 0x20U
+#define PH_READ_DROPPED 0x40U
+typedef struct ph_read_options {
+    uint32_t size;
+    uint32_t flags;
+    const char *event;
+    const char *pid;
+    const char *tid;
+    const char *comms;
+    const char *cpu;
+    const char *time;
+    const char *dsos;
+    const char *symbols;
+    const char *in_stack;
+    const char *symfs;
+    const char *kallsyms;
+    const char *vmlinux;
+    const char *buildid_dir;
+    const char *jit_dir;
+    const char *itrace;
+    uint32_t max_stack;
+    uint32_t threads;
+} ph_read_options;
+#define PH_RECORD_SAMPLE 0
+#define PH_RECORD_COMM 1
+#define PH_RECORD_FORK 2
+#define PH_RECORD_EXIT 3
+#define PH_RECORD_MMAP 4
+#define PH_RECORD_CONTEXT_SWITCH 5
+#define PH_RECORD_LOST 6
+#define PH_RECORD_THROTTLE 7
+#define PH_RECORD_AUX 8
+#define PH_RECORD_DECODE_ERROR 9
+#define PH_RECORD_RAW 10
+#define PH_RECORD_PAUSE 11
+#define PH_RECORD_DROPPED 0x1U
+typedef union ph_record_data {
+    const ph_sample *sample;
+    const ph_comm_record *comm;
+    const ph_task_record *task;
+    const ph_mmap_record *mmap;
+    const ph_switch_record *context_switch;
+    const ph_lost_record *lost;
+    const ph_throttle_record *throttle;
+    const ph_aux_record *aux;
+    const ph_decode_error *decode_error;
+    const ph_processed_event_header *raw;
+} ph_record_data;
+typedef struct ph_record {
+    uint32_t size;
+    uint16_t kind;
+    uint16_t flags;
+    ph_record_data as;
+} ph_record;
+#define PH_READ_FAILED 0
+#define PH_READ_MISUSED 1
+#define PH_READ_DAMAGED 2
+typedef struct ph_read_error {
+    uint32_t size;
+    uint32_t kind;
+    const char *message;
+} ph_read_error;
+#define PH_GAP_OTHER 0
+#define PH_GAP_LEFT_OUT 1
+#define PH_GAP_DAMAGED 2
+#define PH_GAP_DAMAGED_HEADER 3
+#define PH_GAP_FILE_CHANGED 4
+#define PH_GAP_LOST 5
+#define PH_GAP_THROTTLED 6
+#define PH_GAP_LATE_RECORDS 7
+#define PH_GAP_UNKNOWN_RECORDS 8
+#define PH_GAP_MISSING_MAPPINGS 9
+#define PH_GAP_NO_SYMBOLS 10
+#define PH_GAP_MISSING_NAMES 11
+#define PH_GAP_UNREADABLE_DEBUG_DATA 12
+#define PH_GAP_CUT_STACKS 13
+#define PH_GAP_SKIPPED_CALLERS 14
+#define PH_GAP_UNDECODED_TRACE 15
+#define PH_GAP_TRACE_ERRORS 16
+#define PH_GAP_UNMATCHED_NAME 17
+#define PH_GAP_NOTHING_KEPT 18
+#define PH_GAP_SHARED_CODE 19
+#define PH_GAP_UNFINISHED_SPANS 20
+#define PH_GAP_SHORT_PAYLOAD 21
+#define PH_GAP_PLUGIN_NOTE 22
+#define PH_OWNER_RECORDING 0
+#define PH_OWNER_MODULE 1
+#define PH_OWNER_PLUGIN 2
+#define PH_GAP_HAS_SHARE 0x1U
+typedef struct ph_gap {
+    uint32_t size;
+    uint32_t code;
+    uint32_t owner_kind;
+    uint32_t flags;
+    const char *name;
+    const char *owner;
+    const char *subject;
+    uint64_t samples;
+    double share;
+    uint64_t amounts[3];
+    const char *message;
+    const char *cure;
+} ph_gap;
+typedef struct ph_recording_reader ph_recording_reader;
+#pragma GCC visibility push(default)
+ph_recording_reader *ph_recording_open(const char *path, const ph_read_options *options);
+void ph_recording_close(ph_recording_reader *reader);
+const ph_record *ph_recording_next(ph_recording_reader *reader);
+const ph_sample *ph_recording_next_sample(ph_recording_reader *reader);
+const ph_read_error *ph_recording_error(ph_recording_reader *reader);
+const ph_gap *const *ph_recording_gaps(ph_recording_reader *reader, size_t *count);
+ph_host *ph_recording_host(ph_recording_reader *reader);
+void ph_catch_file_faults(void);
+#pragma GCC visibility pop

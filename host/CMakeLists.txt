@@ -1,4 +1,5 @@
-pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libffi libzstd libdeflate liblzma libmd)
+pkg_check_modules(READER_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libzstd libdeflate liblzma)
+pkg_check_modules(RUNNER_LIBRARIES REQUIRED IMPORTED_TARGET libffi libmd)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_package(zydis 4 REQUIRED)
@@ -10,9 +11,10 @@ find_path(CAPSTONE_INCLUDE capstone/capstone.h HINTS ${CAPSTONE_INCLUDEDIR} REQU
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS reader/*.c)
 add_library(perfhost_reader STATIC ${sources})
 set_target_properties(perfhost_reader PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(perfhost_reader PRIVATE -fno-semantic-interposition)
 target_include_directories(perfhost_reader PUBLIC reader PRIVATE ${XXHASH_INCLUDE})
 target_compile_definitions(perfhost_reader PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(perfhost_reader PUBLIC perfhost_sdk PkgConfig::HOST_LIBRARIES ${IBERTY_LIBRARY} Zydis::Zydis
+target_link_libraries(perfhost_reader PUBLIC perfhost_sdk PkgConfig::READER_LIBRARIES ${IBERTY_LIBRARY} Zydis::Zydis
                                              Threads::Threads ${CMAKE_DL_LIBS})
 
 # Everything but main, so that the tests can link it.
@@ -21,7 +23,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(perfhost_runner STATIC ${sources})
 target_include_directories(perfhost_runner PUBLIC runner PRIVATE ${XXHASH_INCLUDE} ${CAPSTONE_INCLUDE})
 target_compile_definitions(perfhost_runner PUBLIC PERFHOST_PLUGIN_DIR="${PERFHOST_PLUGIN_DIR}")
-target_link_libraries(perfhost_runner PUBLIC perfhost_reader)
+target_link_libraries(perfhost_runner PUBLIC perfhost_reader PkgConfig::RUNNER_LIBRARIES)
 
 # A folder with build rules of its own has them in rules.cmake.
 file(GLOB rules CONFIGURE_DEPENDS */*/rules.cmake)

@@ -15,6 +15,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 ABI = Path(__file__).resolve().parents[1] / "abi"
+# libperfhost's interface, which no header beside abi.h includes.
+LIBRARY = "perfhost/abi/reader.h"
 CONSTANTS = "abi_constants"
 # It has no size of its own: the descriptor's option_size tells it.
 GROWS_WITHOUT_SIZE = "ph_option"
@@ -35,9 +37,10 @@ def enumerator(name: str, value: str) -> str:
 
 def probe(includes: str, macros: str, declarations: str) -> str:
     """C that exports a variable of each type, and has each constant as an enumerator, where abidw can see them."""
-    types = set(re.findall(r"\bph_\w+", declarations))
+    functions = set(re.findall(r"\b((?:ph|perfhost|initialize)_\w+)\(", declarations))
+    types = set(re.findall(r"\bph_\w+", declarations)) - functions
     types |= {f"struct {tag}" for tag in re.findall(r"struct (new_script|processed_\w+)", declarations)}
-    types |= {f"__typeof__({name})" for name in re.findall(r"(perfhost_\w+|initialize_\w+)\(", declarations)}
+    types |= {f"__typeof__({name})" for name in functions}
     variables = [f"{name} *abi_{re.findall(r'[a-z0-9_]+', name)[-1]};" for name in sorted(types)]
     constants = [enumerator(*macro) for macro in sorted(re.findall(r"^#define (PH_\w+) (.+)$", macros, re.M))]
     # The first enumerator fixes the enum at 64 bits, whatever values come later.
@@ -79,6 +82,10 @@ def structs(corpus: Element) -> dict[str, Element]:
     return {struct.attrib["name"]: struct for struct in corpus.iter("class-decl") if "size-in-bits" in struct.attrib}
 
 
+def unions(corpus: Element) -> dict[str, Element]:
+    return {union.attrib["name"]: union for union in corpus.iter("union-decl")}
+
+
 def constants_enum(corpus: Element) -> Element:
     return next(enum for enum in corpus.iter("enum-decl") if enum.get("name") == CONSTANTS)
 
@@ -105,6 +112,10 @@ def drop_appended_members(current: Element, baseline: Element) -> None:
                 if int(member.attrib["layout-offset-in-bits"]) >= old_size:
                     now[name].remove(member)
             now[name].set("size-in-bits", str(old_size))
+    # A union may gain members. Its size is still compared.
+    for name, old in unions(baseline).items():
+        if name in unions(current):
+            del unions(current)[name][len(old) :]
 
 
 def changed_constants(current: Element, baseline: Element) -> list[str]:
@@ -161,9 +172,9 @@ def main() -> int:
     options = parser.parse_args()
 
     baseline = options.abi.resolve() / "baseline.i"
-    headers = sorted(baseline.parent.glob("perfhost/*.h"))
+    headers = [*sorted(baseline.parent.glob("perfhost/*.h")), baseline.parent / LIBRARY]
     if not options.force and (report := breaks(baseline, headers, options.cc)):
-        print(f"{report}\nThis breaks built plugins. Only append to the ABI, or raise PH_ABI_MAJOR.", file=sys.stderr)
+        print(f"{report}\nThis breaks what is built. Only append to the ABI, or raise PH_ABI_MAJOR.", file=sys.stderr)
         return 1
     if not options.check:
         baseline.write_text(preprocessed(headers, options.cc))

@@ -2,6 +2,7 @@
 #   perfhost_add_plugin(NAME SOURCE...)   builds NAME.so
 #   perfhost::sdk                         the headers
 #   perfhost::perfhost                    the program
+#   perfhost::reader                      libperfhost, for programs that read recordings
 #   perfhost::counters                    the counting library, for programs without a host
 
 if(NOT TARGET perfhost::sdk)
@@ -13,6 +14,10 @@ if(NOT TARGET perfhost::sdk)
 
   add_executable(perfhost::perfhost IMPORTED)
   set_target_properties(perfhost::perfhost PROPERTIES IMPORTED_LOCATION "${_perfhost_prefix}/bin/perfhost")
+
+  add_library(perfhost::reader SHARED IMPORTED)
+  set_target_properties(perfhost::reader PROPERTIES INTERFACE_LINK_LIBRARIES perfhost::sdk
+                        IMPORTED_LOCATION "${_perfhost_prefix}/lib/libperfhost.so")
 
   add_library(perfhost::counters SHARED IMPORTED)
   set_target_properties(perfhost::counters PROPERTIES INTERFACE_LINK_LIBRARIES perfhost::sdk

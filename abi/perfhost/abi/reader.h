@@ -73,25 +73,27 @@ typedef struct ph_read_options {
 /* The filters drop it. Without PH_READ_DROPPED only a raw record has this, and never that of a sample. */
 #define PH_RECORD_DROPPED 0x1U
 
+typedef union ph_record_data {
+    const ph_sample *sample;
+    const ph_comm_record *comm;
+    const ph_task_record *task;
+    const ph_mmap_record *mmap;
+    const ph_switch_record *context_switch;
+    const ph_lost_record *lost;
+    const ph_throttle_record *throttle;
+    const ph_aux_record *aux;
+    const ph_decode_error *decode_error;
+    /* The start of the record's `size` bytes, as `process_event_raw_data` gets them. */
+    const ph_processed_event_header *raw;
+} ph_record_data;
+
 /* What the reader hands out. [call] */
 typedef struct ph_record {
     uint32_t size;
     /* A PH_RECORD_ kind. */
     uint16_t kind;
     uint16_t flags;
-    union {
-        const ph_sample *sample;
-        const ph_comm_record *comm;
-        const ph_task_record *task;
-        const ph_mmap_record *mmap;
-        const ph_switch_record *context_switch;
-        const ph_lost_record *lost;
-        const ph_throttle_record *throttle;
-        const ph_aux_record *aux;
-        const ph_decode_error *decode_error;
-        /* The start of the record's bytes, as `process_event_raw_data` gets them. */
-        const ph_processed_event_header *raw;
-    } as;
+    ph_record_data as;
 } ph_record;
 
 /* The recording cannot be read, or not as the options ask. Do not trust what was handed out before. */

@@ -13,6 +13,17 @@
 /* In bytes of a mangled name: as it stands, and as often as they may be read. */
 enum { MAX_LENGTH = 1 << 12, MAX_WORK = 1 << 22 };
 
+/* The demangler allocates through these two. libiberty's own would print, and exit the process. */
+void *xmalloc(size_t size)
+{
+    return must_resize(NULL, size, 1);
+}
+
+void *xrealloc(void *memory, size_t size)
+{
+    return must_resize(memory, size, 1);
+}
+
 /* The distance that the letters after a 'Q' give: base 26, with the last digit in lower case. 0 if they give none. */
 static size_t back_reference(const char *at)
 {

@@ -7,7 +7,8 @@ set(CPACK_PACKAGE_CONTACT "The perfhost maintainers <maintainers@users.noreply.a
 set(CPACK_PACKAGE_DESCRIPTION
     "perfhost reads the recordings of Linux perf, and runs analyses written in
 C or Rust on them. It comes with plugins for perf script's text, flame graphs
-and profile viewers, and with the SDKs for writing your own.")
+and profile viewers, with the SDKs for writing your own, and with a library
+that reads recordings in other programs.")
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 

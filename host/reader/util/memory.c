@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "util/error.h"
@@ -14,6 +15,8 @@ void out_of_memory(void)
 }
 
 static _Thread_local unsigned unchecked_depth;
+/* The crash may come much later, and on another thread. */
+static atomic_bool has_unchecked_failure;
 
 void unchecked_allocations_begin(void)
 {
@@ -24,11 +27,13 @@ void unchecked_allocations_begin(void)
 void unchecked_allocations_end(void)
 {
     unchecked_depth--;
+    if (errno == ENOMEM)
+        has_unchecked_failure = true;
 }
 
 bool unchecked_allocation_failed(void)
 {
-    return unchecked_depth && errno == ENOMEM;
+    return has_unchecked_failure || (unchecked_depth && errno == ENOMEM);
 }
 
 /* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */

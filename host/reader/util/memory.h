@@ -23,7 +23,7 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 void tune_allocator(void);
 _Noreturn void out_of_memory(void);
 /* Around calls of a library that takes it for granted that some of its allocations succeed, as libdw does. The first
- * clears errno. The last tells the handler of a crash whether one may have failed on this thread. */
+ * clears errno. The last tells the handler of a crash whether one may have failed. */
 void unchecked_allocations_begin(void);
 void unchecked_allocations_end(void);
 bool unchecked_allocation_failed(void);

@@ -68,13 +68,6 @@ static struct error *check_option(const ph_option *option, const struct loaded_p
                : NULL;
 }
 
-/* ABI 1.0 had no flag for it, and the `script` of that release still loads. */
-static bool is_reltime_of_first_script(const ph_option *option, const ph_plugin *descriptor)
-{
-    return descriptor->abi_minor == 0 && strcmp(descriptor->name, "script") == 0 &&
-           strcmp(option->name, "reltime") == 0;
-}
-
 static struct error *copy_options(struct loaded_plugin *plugin)
 {
     const char *next = (const char *)plugin->descriptor.options;
@@ -85,8 +78,6 @@ static struct error *copy_options(struct loaded_plugin *plugin)
         ph_option option = {0};
         memcpy(&option, next, MIN(size, sizeof option));
         TRY(check_option(&option, plugin));
-        if (is_reltime_of_first_script(&option, &plugin->descriptor))
-            option.flags |= PH_OPTION_RELATIVE_TIME;
         *ARRAY_PUSH(&plugin->options) = option;
     }
     return NULL;

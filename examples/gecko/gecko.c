@@ -14,8 +14,8 @@ struct gecko {
     /* From a switch out to the switch in. The payload tells whether the thread was preempted. */
     ph_spans absences;
     ph_counts samples_by_event;
-    /* By event, at the end: whether its samples are those of the profile. */
-    PH_TABLE(bool) shown;
+    /* By event, at the end: its samples if they are those of the profile, or else 0. */
+    ph_counts shown;
     struct thread_writer writer;
 };
 
@@ -101,43 +101,33 @@ static ph_status on_finish(struct gecko *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-/* The samples of each event, under its joined name. Tracepoints have their markers, so they count only if they are all.
- */
-static ph_totals candidates(const struct gecko *self, ph_host *host, bool tracepoints)
+/* Puts the samples of the tracepoints, or of the other events, in `shown`. False if there are none. */
+static bool offer_events(struct gecko *self, ph_host *host, bool tracepoints)
 {
-    ph_totals totals = {0};
-    ph_text name = {0};
-    for (ph_event_id id = 0; id < self->samples_by_event.count; id++, name.length = 0) {
+    bool has_samples = false;
+    for (ph_event_id id = 0; id < self->samples_by_event.count; id++) {
         const ph_event *event = host->event(host, id);
-        ph_text_add_joined_event_name(host, &name, event);
-        if (self->samples_by_event.rows[id] && (event->type == PH_EVENT_TYPE_TRACEPOINT) == tracepoints &&
-            (tracepoints || !ph_event_is_for_another_plugin(host, event)))
-            ph_totals_add(host, &totals, ph_text_string(host, &name), self->samples_by_event.rows[id]);
+        const bool is_offered = (event->type == PH_EVENT_TYPE_TRACEPOINT) == tracepoints &&
+                                (tracepoints || !ph_event_is_for_another_plugin(host, event));
+        *PH_ROW(host, &self->shown, id) = is_offered ? self->samples_by_event.rows[id] : 0;
+        has_samples |= self->shown.rows[id] != 0;
     }
-    return totals;
+    return has_samples;
 }
 
-/* Fills in `shown`, and returns one of the events that are; NULL without samples. */
+/* Fills in `shown`, and returns one of the events that are; NULL without samples. Tracepoints have their markers, so
+ * they count only if they are all, and none of them is left out. */
 static const ph_event *choose_event(struct gecko *self, ph_host *host)
 {
-    ph_totals totals = candidates(self, host, false);
-    const bool leaves_some_out = totals.names.count > 1;
-    totals = totals.names.count ? totals : candidates(self, host, true);
-    const ph_total *ranked = ph_totals_ranked(host, &totals);
-    if (leaves_some_out)
-        ph_note_as(host, PH_NOTE_INCOMPLETE,
-                   "unlike events are not added together, so this shows %s and leaves out %s%s.\n"
-                   "To choose another, read the recording with: --event %s",
-                   ranked[0].name, ranked[1].name, ranked[2].name ? " and more" : "", ranked[1].name);
-    const ph_event *chosen = NULL;
-    ph_text name = {0};
-    for (ph_event_id event = 0; ranked->name && event < self->samples_by_event.count; event++, name.length = 0) {
-        ph_text_add_joined_event_name(host, &name, host->event(host, event));
-        const bool shown = strcmp(ph_text_string(host, &name), ranked->name) == 0;
-        *PH_ROW(host, &self->shown, event) = shown;
-        chosen = shown ? host->event(host, event) : chosen;
-    }
-    return chosen;
+    if (offer_events(self, host, false))
+        ph_keep_main_event(host, &self->shown, PH_TABLES_NOTE_LEFT_OUT);
+    else if (offer_events(self, host, true))
+        ph_keep_main_event(host, &self->shown, 0);
+    for (size_t id = self->shown.count; id--;)
+        if (self->shown.rows[id])
+            return host->event(host, (ph_event_id)id);
+    self->shown.count = 0;
+    return NULL;
 }
 
 static int compare_moments(const void *left, const void *right)

@@ -83,10 +83,10 @@ static uint32_t stack_row(ph_host *host, struct thread_writer *writer, struct ta
         return known->row;
     uint32_t count;
     const ph_frame_id *frames = host->stack_frames(host, stack, 0, &count);
-    const uint32_t end = host->stack_end(host, stack);
     uint32_t row = NO_PREFIX;
-    if (!count || (writer->marks_truncated && end != PH_END_AS_RECORDED && end != PH_END_ROOT))
-        row = extend(host, tables, row, row_for(host, tables, count ? "[truncated]" : "[unknown]", 0, CATEGORY_USER));
+    if (!count || (writer->marks_truncated && ph_stack_end_is_cut(host->stack_end(host, stack))))
+        row =
+            extend(host, tables, row, row_for(host, tables, count ? PH_TRUNCATED_NAME : "[unknown]", 0, CATEGORY_USER));
     while (count--)
         row = extend(host, tables, row, frame_row(host, writer, tables, frames[count]));
     *known = (struct row_in_thread){writer->turn, row};

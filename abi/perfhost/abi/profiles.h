@@ -7,6 +7,7 @@
 #define PERFHOST_ABI_PROFILES_H
 
 #include "aggregates.h"
+#include "profile_tables.h"
 
 #define PH_EXTENSION_PROFILES "profiles/1"
 
@@ -17,6 +18,8 @@
 #define PH_PROFILE_BY_CPU 0x4U
 /* Keeps the recordings apart, in saved states too, and gives each weight a variance. [since 1.2] */
 #define PH_PROFILE_BY_RECORDING 0x8U
+/* Unless `set_step` fixes them, steps of a millisecond, doubled until a recording has at most 128. [since 1.2] */
+#define PH_PROFILE_BY_TIME 0x10U
 
 #define PH_PROFILE_FORMAT_FOLDED 1
 #define PH_PROFILE_FORMAT_HTML 2
@@ -38,6 +41,8 @@
 
 /* The weights are numbers of samples. */
 #define PH_PROFILE_COUNTS_SAMPLES 0x1U
+/* Only in ph_profile_tables: the user passed `--weight wall`. [since 1.2] */
+#define PH_PROFILE_WALL_TIME 0x2U
 
 /* The main event of a profile. */
 typedef struct ph_profile_summary {
@@ -72,6 +77,10 @@ typedef struct ph_profile_summary {
 /* With PH_PROFILE_BY_RECORDING: its samples are ticks of a clock, and no filter has chosen among those. Chance decides
  * which stack a tick finds, but a recording's number of ticks is exact. [since 1.2] */
 #define PH_STACK_PERIODIC 0x4U
+/* With PH_STACK_OFF_CPU: the thread was waiting for a CPU. [since 1.2] */
+#define PH_STACK_PREEMPTED 0x8U
+/* The plugin added it to a measure. [since 1.2] */
+#define PH_STACK_OF_MEASURE 0x10U
 
 /* A weight at a stack. Several may have the same frames and thread. */
 typedef struct ph_profile_stack {
@@ -140,11 +149,21 @@ typedef struct ph_profiles_api {
     /* The rest are for `end`. */
     /* Writes the profile now, and not after `end`. `style` has PH_FOLDED_ bits. */
     void (*write)(ph_host *host, uint32_t format, uint32_t style);
-    /* What these three point to is [call], but lasts only until the profile is written. */
+    /* What these three point to is [call], but lasts only until the profile is written, or `tables` sorts it. */
     const ph_profile_summary *(*summary)(ph_host *host);
     /* Each of these structs is valid until the next call of the same service. */
     const ph_profile_stack *(*stack)(ph_host *host, uint64_t index);
     const ph_profile_frame *(*frame)(ph_host *host, uint64_t index);
+
+    /* All of the profile, where the three above give its main event. `flags` has PH_TABLES_ bits. A `shortest_step`
+     * other than 0 doubles the steps until they have so many nanoseconds, and sorts. What was joined stays joined.
+     * The tables are [call], but last only until this is next called or the profile is written. [since 1.2] */
+    const ph_profile_tables *(*tables)(ph_host *host, uint32_t flags, uint64_t shortest_step);
+    /* For an output that is no profile and has room for one event, so it needs no PH_PLUGIN_ flag. `samples` has the
+     * plugin's number of samples for each of the first `count` events. Only those of the event that a profile would
+     * show are left as they are, and the rest become 0. On a hybrid CPU, that is one event for each kind of core.
+     * `flags` is 0 or PH_TABLES_NOTE_LEFT_OUT. [any callback] [since 1.2] */
+    void (*keep_main_event)(ph_host *host, uint64_t *samples, uint32_t count, uint32_t flags);
 } ph_profiles_api;
 
 #endif

@@ -11,11 +11,6 @@ struct keyed {
 
 void sort_by_key(struct keyed *items, size_t count);
 
-/* A word of the sequence that an id stands for; 0 past its end, and only there. */
-typedef uint64_t (*sequence_reader)(const void *context, uint32_t id, size_t at);
-/* Sorts ids as a dictionary sorts their sequences. The key is then 1 where a sequence equals the one before, else 0. */
-void sort_by_sequence(struct keyed *items, size_t count, sequence_reader word_at, const void *context);
-
 /* How many of `count` sorted items, each of which begins with a 64-bit key, have a key of at most `key`. */
 static inline size_t count_up_to(const void *items, size_t count, size_t item_size, uint64_t key)
 {

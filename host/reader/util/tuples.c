@@ -1,6 +1,6 @@
 #include "util/tuples.h"
 
-#include "util/sort.h"
+#include <perfhost/sdk/sorting.h>
 
 uint32_t tuples_intern(struct tuples *tuples, const void *words, size_t size)
 {
@@ -29,10 +29,12 @@ static uint64_t word_at(const void *tuples, uint32_t id, size_t at)
 uint32_t *tuples_sort(struct tuples *tuples)
 {
     const uint32_t count = tuples_count(tuples);
-    AUTO_FREE struct keyed *order = must_allocate(count, sizeof *order);
+    AUTO_FREE ph_keyed *order = must_allocate(count, sizeof *order);
     for (uint32_t id = 0; id < count; id++)
         order[id].id = id;
-    sort_by_sequence(order, count, word_at, tuples);
+    ph_keyed *spare = must_allocate(count, sizeof *spare);
+    ph_sort_by_sequence(order, spare, count, word_at, tuples);
+    free(spare);
 
     struct tuples sorted = {0};
     ARRAY_RESERVE(&sorted.words, tuples->words.count);

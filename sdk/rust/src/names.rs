@@ -148,6 +148,17 @@ kinds! {
     }
 }
 
+impl StackEnd {
+    /// What outputs put at the root of a stack that is cut.
+    pub const TRUNCATED_NAME: &'static str = "[truncated]";
+
+    /// Whether the stack lacks its outermost callers.
+    #[inline]
+    pub fn is_cut(self) -> bool {
+        !matches!(self, Self::AsRecorded | Self::Root)
+    }
+}
+
 /// How many of the bars at `bar` belong to a function's name.
 fn own_bars(name: &[u8], bar: usize) -> usize {
     let count = name[bar..].iter().take_while(|&&letter| letter == b'|').count();

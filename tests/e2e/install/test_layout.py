@@ -3,6 +3,7 @@
 import graphlib
 import re
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from support import ROOT
 
@@ -47,6 +48,15 @@ def test_the_reader_knows_no_plugin_and_no_exit_code_and_cannot_print():
     found = {str(path): re.findall(foreign, path.read_text()) for path in (HOST / "reader").rglob("*.[ch]")}
     assert found
     assert {path: names for path, names in found.items() if names} == {}
+
+
+def test_the_formats_include_only_what_a_plugin_can():
+    formats = {path: text for path, text in sources().items() if path.parts[0] == "formats"}
+    headers = {header for text in formats.values() for header in re.findall(r'^#include [<"](.*)[>"]', text, re.M)}
+    assert "perfhost/plugin.h" in headers
+    assert {
+        header for header in headers if Path(header) in sources().keys() - formats.keys() or ".." in header
+    } == set()
 
 
 def test_no_two_folders_include_each_other():

@@ -24,9 +24,8 @@ static const char *stack_name(struct naming *naming, ph_stack_id stack)
     const ph_frame_id *frames = host->stack_frames(host, stack, 0, &count);
     for (uint32_t at = 0; at < count; at++)
         add_frame(naming, ph_frame_name(host, frames[at]));
-    const uint32_t end = host->stack_end(host, stack);
-    if (!count || (end != PH_END_AS_RECORDED && end != PH_END_ROOT))
-        add_frame(naming, count ? "[truncated]" : "[unknown]");
+    if (!count || ph_stack_end_is_cut(host->stack_end(host, stack)))
+        add_frame(naming, count ? PH_TRUNCATED_NAME : "[unknown]");
     return ph_text_string(host, &naming->text);
 }
 

@@ -25,7 +25,7 @@ static const char *modifiers_of(const char *name)
     return modifiers > name && strchr(":/", modifiers[-1]) ? modifiers : end;
 }
 
-void add_privilege_to_name(ph_host *host, ph_text *name, const ph_event *event)
+static void add_privilege_to_name(ph_host *host, ph_text *name, const ph_event *event)
 {
     const uint32_t excluded = event->flags & (PH_EVENT_EXCLUDES_USER | PH_EVENT_EXCLUDES_KERNEL);
     const char *text = ph_text_string(host, name);
@@ -34,6 +34,13 @@ void add_privilege_to_name(ph_host *host, ph_text *name, const ph_event *event)
         return;
     const bool has_separator = *modifiers || (modifiers > text && modifiers[-1] == '/');
     ph_text_printf(host, name, "%s%c", has_separator ? "" : ":", excluded == PH_EVENT_EXCLUDES_USER ? 'k' : 'u');
+}
+
+void add_name_in_profile(ph_host *host, ph_text *name, const ph_event *event)
+{
+    ph_text_add_joined_event_name(host, name, event);
+    if (event->type != PH_EVENT_TYPE_TRACEPOINT && !(event->flags & (PH_EVENT_OFF_CPU | PH_EVENT_SYNTHESIZED)))
+        add_privilege_to_name(host, name, event);
 }
 
 /* The name without what only says how the samples were taken. The caller frees it. */
@@ -123,6 +130,12 @@ static int compare_events(const void *left, const void *right)
     return strcmp(a->text, b->text);
 }
 
+static void rank_events(event_list *events)
+{
+    if (events->count)
+        qsort(events->items, events->count, sizeof *events->items, compare_events);
+}
+
 event_list profile_events(const struct profile *profile)
 {
     event_list events = {0};
@@ -140,8 +153,7 @@ event_list profile_events(const struct profile *profile)
         event->sampled_period = saturating_add(event->sampled_period, cost->samples ? cost->period : 0);
         *(labels->flags & LABEL_BASE ? &event->has_base : &event->has_others) = true;
     }
-    if (events.count)
-        qsort(events.items, events.count, sizeof *events.items, compare_events);
+    rank_events(&events);
     return events;
 }
 
@@ -186,4 +198,29 @@ void note_events_left_out(ph_host *host, const event_list *events)
     ph_text_add_escaped(host, &text, PH_AS_LINE, word);
     host->note(host, PH_NOTE_INCOMPLETE, ph_text_string(host, &text));
     ph_text_free(host, &text);
+}
+
+void keep_main_event(ph_host *host, uint64_t *samples, uint32_t count, bool notes_others)
+{
+    struct strings names = {0};
+    event_list events = {0};
+    AUTO_FREE uint32_t *name_of_event = must_allocate(count, sizeof *name_of_event);
+    ph_text text = {0};
+    for (ph_event_id id = 0; id < count; id++, text.length = 0) {
+        if (!samples[id])
+            continue;
+        add_name_in_profile(host, &text, host->event(host, id));
+        const uint32_t name = name_of_event[id] = strings_intern(&names, ph_text_string(host, &text));
+        struct event_total *event = ARRAY_REACH(&events, name);
+        *event =
+            (struct event_total){name, names.by_id.items[name], .samples = saturating_add(event->samples, samples[id])};
+    }
+    rank_events(&events);
+    if (notes_others)
+        note_events_left_out(host, &events);
+    for (ph_event_id id = 0; events.count && id < count; id++)
+        samples[id] = name_of_event[id] == events.items->name ? samples[id] : 0;
+    ph_text_free(host, &text);
+    free(events.items);
+    strings_free(&names);
 }

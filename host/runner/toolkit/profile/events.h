@@ -19,9 +19,9 @@ bool is_second_of_kind(struct event_kinds *seen, const char *name);
 void event_kinds_free(struct event_kinds *seen);
 /* Whether a name is that of cpu-clock or task-clock. */
 bool is_clock_name(const char *name);
-/* Adds ":u" or ":k" to the name of an event that leaves out the other, unless the name says so. It does not after
- * `perf record --all-user`. */
-void add_privilege_to_name(ph_host *host, ph_text *name, const ph_event *event);
+/* Adds an event's joined name. It ends in ":u" or ":k" if the event leaves out the other, which its own name does not
+ * say after `perf record --all-user`. */
+void add_name_in_profile(ph_host *host, ph_text *name, const ph_event *event);
 
 /* Gives one name to the events of different recordings that measure the same, such as cpu-clock and task-clock:ppp. */
 void profile_join_events(struct profile *profile);
@@ -50,5 +50,7 @@ event_list profile_events(const struct profile *profile);
 bool profile_has_even_periods(const struct profile *profile, const struct event_total *event);
 /* Tells the user that all events but the first were left out, and how to choose another. */
 void note_events_left_out(ph_host *host, const event_list *events);
+/* The service of that name. */
+void keep_main_event(ph_host *host, uint64_t *samples, uint32_t count, bool notes_others);
 
 #endif

@@ -36,20 +36,15 @@ struct matching {
 /* Which of a place's strings is being matched. NULL if the place has no part in it. */
 typedef uint32_t *name_getter(const struct profile *profile, struct place *place);
 
-static bool has_name(const struct profile *profile, const struct place *place)
-{
-    return strcmp(profile_string(profile, place->function), UNKNOWN_NAME) != 0;
-}
-
 static uint32_t *function_of(const struct profile *profile, struct place *place)
 {
-    return has_name(profile, place) ? &place->function : NULL;
+    return is_unnamed(profile, place) ? NULL : &place->function;
 }
 
 /* Code without a name is called after its module. */
 static uint32_t *module_of_unnamed(const struct profile *profile, struct place *place)
 {
-    return has_name(profile, place) ? NULL : &place->module;
+    return is_unnamed(profile, place) ? &place->module : NULL;
 }
 
 static struct place *place_at(const struct matching *matching, uint32_t id)

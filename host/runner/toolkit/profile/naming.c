@@ -136,10 +136,9 @@ static void gather_places(struct naming *naming, ph_stack_id stack)
     id_array *places = &naming->scratch;
     uint32_t count;
     const ph_frame_id *frames = stacks_plain_frames(stacks, stack, &count);
-    const uint32_t end = stacks_end(stacks, stack);
     places->count = 0;
-    if (count && end != PH_END_AS_RECORDED && end != PH_END_ROOT)
-        add_mark(naming, TRUNCATED_NAME);
+    if (count && ph_stack_end_is_cut(stacks_end(stacks, stack)))
+        add_mark(naming, PH_TRUNCATED_NAME);
     ARRAY_RESERVE(places, places->count + count);
     size_t next = places->count;
     for (struct expansion callee = count ? expansion_of(naming, frames[count - 1]) : (struct expansion){0}; count--;) {

@@ -29,7 +29,7 @@ char *place_label(const struct profile *profile, const struct place *place)
 {
     const char *function = profile_string(profile, place->function);
     const char *module = profile_string(profile, place->module);
-    if (!*module || strcmp(function, UNKNOWN_NAME) != 0)
+    if (!*module || !is_unnamed(profile, place))
         return must_copy(function);
     return must_format(module[0] == '[' ? "%s" : "[%s]", module[0] == '[' ? module : base_name(module));
 }
@@ -57,7 +57,7 @@ int32_t profile_even_steps(struct profile *profile, int32_t doublings)
 
 void profile_unmark_stacks(struct profile *profile)
 {
-    const uint32_t mark = strings_find(&profile->strings, TRUNCATED_NAME);
+    const uint32_t mark = strings_find(&profile->strings, PH_TRUNCATED_NAME);
     if (mark == NO_ID)
         return;
     struct tuples unmarked = {0};

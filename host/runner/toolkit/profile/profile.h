@@ -9,7 +9,6 @@
 #include "util/tuples.h"
 
 #define UNKNOWN_NAME "[unknown]"
-#define TRUNCATED_NAME "[truncated]"
 
 enum place_flag {
     PLACE_KERNEL = 0x1,
@@ -172,6 +171,17 @@ static inline const struct labels *profile_labels(const struct profile *profile,
 #define EACH_COST(cost, profile)                                  \
     for (const struct cost *(cost) = (profile)->costs.list.items; \
          (cost) && (cost) < (profile)->costs.list.items + (profile)->costs.list.count; (cost)++)
+
+static inline bool is_unnamed(const struct profile *profile, const struct place *place)
+{
+    return strcmp(profile_string(profile, place->function), UNKNOWN_NAME) == 0;
+}
+
+/* The PH_UNIT_ that label flags stand for. */
+static inline uint32_t unit_of_periods(uint32_t flags)
+{
+    return flags & LABEL_TIMED ? PH_UNIT_NANOSECONDS : flags & LABEL_BYTES ? PH_UNIT_BYTES : PH_UNIT_NONE;
+}
 
 /* The function; for code without a name, its module in brackets. The caller frees it. */
 char *place_label(const struct profile *profile, const struct place *place);

@@ -237,6 +237,7 @@ static void free_all(struct toolkit *toolkit)
     free(profiles->measures.items);
     free(profiles->costs_of_main_event.items);
     free(profiles->view.events.items);
+    strings_free(&profiles->module_labels);
     profile_free(&profiles->profile);
     free(profiles);
 }

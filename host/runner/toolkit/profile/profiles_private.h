@@ -2,6 +2,7 @@
 #ifndef PERFHOST_TOOLKIT_PROFILE_PROFILES_PRIVATE_H
 #define PERFHOST_TOOLKIT_PROFILE_PROFILES_PRIVATE_H
 
+#include "formats/formats.h"
 #include "toolkit/profile/profiles.h"
 #include "toolkit/profile/sampling.h"
 #include "toolkit/profile/view.h"
@@ -23,9 +24,12 @@ struct profiles {
     const char *only_measure;
     /* A PH_PROFILE_FORMAT_ value, or 0. */
     uint32_t format;
+    struct graph_style graph_style;
 
     /* Nothing more can be added, and the view has its events. */
     bool is_complete;
+    bool is_sorted;
+    bool has_noted_events;
     bool is_written;
     struct profile_view view;
 
@@ -34,6 +38,9 @@ struct profiles {
     id_array costs_of_main_event;
     ph_profile_stack stack;
     ph_profile_frame frame;
+    ph_profile_tables tables;
+    /* What code without a name is called. */
+    struct strings module_labels;
 };
 
 /* Made on first use. */

@@ -9,11 +9,9 @@ uint32_t sampling_find_source(struct sampling *sampling, ph_event_id id)
     if (!sampling->toolkit->session->settings->filters.events && ph_event_is_for_another_plugin(host, event))
         return NO_ID;
     ph_text name = {0};
-    ph_text_add_joined_event_name(host, &name, event);
+    add_name_in_profile(host, &name, event);
     const bool is_timed = ph_event_is_clock(event) || event->flags & PH_EVENT_OFF_CPU;
     const bool is_tracepoint = event->type == PH_EVENT_TYPE_TRACEPOINT;
-    if (!is_tracepoint && !(event->flags & (PH_EVENT_OFF_CPU | PH_EVENT_SYNTHESIZED)))
-        add_privilege_to_name(host, &name, event);
     const uint32_t source = tally_add_source(sampling->tally, ph_text_string(host, &name),
                                              (is_timed ? LABEL_TIMED : 0) | (is_tracepoint ? LABEL_TRACEPOINT : 0));
     ph_text_free(host, &name);

@@ -6,7 +6,7 @@
 
 uint32_t tally_add_source(struct stack_tally *tally, const char *name, uint32_t flags)
 {
-    *ARRAY_PUSH(&tally->sources) = (struct source){must_copy(name), flags};
+    *ARRAY_PUSH(&tally->sources) = (struct weight_source){must_copy(name), flags};
     return (uint32_t)tally->sources.count - 1;
 }
 
@@ -73,7 +73,7 @@ uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t ti
     return labels_of(tally, owner, time);
 }
 
-static inline void see_period(struct source *source, uint64_t period)
+static inline void see_period(struct weight_source *source, uint64_t period)
 {
     if (UNLIKELY(period != source->first_period || !source->has_period)) {
         source->flags |= source->has_period ? LABEL_UNEVEN : 0;
@@ -143,7 +143,7 @@ static bool is_filtered(const struct session *session)
 static uint32_t name_labels(const struct stack_tally *tally, struct profile *profile, uint32_t id)
 {
     struct labels labels = *(const struct labels *)tuples_get(&tally->labels, id).at;
-    const struct source *source = &tally->sources.items[labels.event];
+    const struct weight_source *source = &tally->sources.items[labels.event];
     labels.flags |= source->flags;
     if (profile->keeps_recordings_apart) {
         labels.recording = (int32_t)profile->recordings;
@@ -158,7 +158,7 @@ static void mark_seconds_of_kind(struct stack_tally *tally)
 {
     struct event_kinds seen = {0};
     for (size_t at = 0; at < tally->sources.count; at++) {
-        struct source *source = &tally->sources.items[at];
+        struct weight_source *source = &tally->sources.items[at];
         if (source->has_period && is_second_of_kind(&seen, source->name))
             source->flags |= LABEL_SECOND_OF_KIND;
     }

@@ -9,7 +9,7 @@
 enum { MOST_GROWING_STEPS = 128 };
 
 /* An event, wall time or a plugin's measure. */
-struct source {
+struct weight_source {
     char *name;
     uint32_t flags;
     bool has_period;
@@ -60,7 +60,7 @@ struct stack_tally {
     uint64_t last_time;
     struct current_step current;
     bool has_too_many_steps;
-    ARRAY(struct source) sources;
+    ARRAY(struct weight_source) sources;
     /* Each is a struct labels, with a source and the host's id of a comm. */
     struct tuples labels;
     /* By thread, to spare most samples that table. */

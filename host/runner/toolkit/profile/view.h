@@ -11,11 +11,6 @@ struct profile_view {
     event_list events;
     /* Never WEIGHT_AUTO. */
     enum weight weight;
-
-    /* For flame graphs. The width is that of the SVG, in pixels. */
-    const char *title;
-    bool inverted;
-    int64_t width;
 };
 
 static inline uint64_t view_weight(const struct profile_view *view, const struct cost *cost)
@@ -31,10 +26,7 @@ static inline bool is_of_main_event(const struct profile_view *view, const struc
 /* The PH_UNIT_ of its weights. */
 static inline uint32_t view_unit(const struct profile_view *view, const struct event_total *event)
 {
-    return view->weight == WEIGHT_SAMPLES ? PH_UNIT_NONE
-           : event->flags & LABEL_TIMED   ? PH_UNIT_NANOSECONDS
-           : event->flags & LABEL_BYTES   ? PH_UNIT_BYTES
-                                          : PH_UNIT_NONE;
+    return view->weight == WEIGHT_SAMPLES ? PH_UNIT_NONE : unit_of_periods(event->flags);
 }
 
 /* What the base's weights are multiplied by, so that both sides stand for as many recordings. */

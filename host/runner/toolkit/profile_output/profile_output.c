@@ -2,10 +2,9 @@
 
 #include "output/output.h"
 #include "toolkit/profile/profiles_private.h"
-#include "toolkit/profile_output/writers.h"
 #include "util/words.h"
 
-enum { NARROWEST = 200, WIDEST = 100000, SHORTEST_STEP_OF_PAGE = 1000 * 1000 };
+enum { NARROWEST = 200, WIDEST = 100000 };
 
 enum { OPTION_FORMAT, OPTION_MEASURE, OPTION_TITLE, OPTION_INVERTED, OPTION_WIDTH };
 static const ph_option options[] = {
@@ -60,15 +59,11 @@ static struct error *configure(struct toolkit *toolkit)
 
     profiles->only_measure = toolkit_option(toolkit, &options[OPTION_MEASURE]);
     toolkit->names_events = profiles->only_measure;
-    profiles->view.width = width;
-    profiles->view.title = toolkit_option(toolkit, &options[OPTION_TITLE]);
-    profiles->view.inverted = toolkit_option(toolkit, &options[OPTION_INVERTED]);
-    profiles->tally.keys |=
-        PH_PROFILE_BY_THREAD | (profiles->format == PH_PROFILE_FORMAT_PPROF ? PH_PROFILE_BY_LINE : 0);
-    if (profiles->format == PH_PROFILE_FORMAT_HTML && !profiles->tally.step) {
-        profiles->tally.step = SHORTEST_STEP_OF_PAGE;
-        profiles->tally.steps_grow = true;
-    }
+    profiles->graph_style = (struct graph_style){toolkit_option(toolkit, &options[OPTION_TITLE]),
+                                                 toolkit_option(toolkit, &options[OPTION_INVERTED]), width};
+    profile_services.group_by(
+        toolkit->host, PH_PROFILE_BY_THREAD | (profiles->format == PH_PROFILE_FORMAT_PPROF ? PH_PROFILE_BY_LINE : 0) |
+                           (profiles->format == PH_PROFILE_FORMAT_HTML ? PH_PROFILE_BY_TIME : 0));
     return NULL;
 }
 
@@ -109,42 +104,36 @@ static void note_if_flat(ph_host *host)
                 host->recording(host)->path);
 }
 
-/* Labels that differ only in what is no longer asked for become one. */
-static void sort_for_writing(struct profile_view *view, uint32_t format)
+static void write_graph(ph_host *host, uint32_t format, struct graph_style style)
 {
-    EACH_LABELS(labels, view->profile) {
-        labels->flags &= ~(LABEL_UNEVEN | LABEL_SECOND_OF_KIND | LABEL_TRACEPOINT | LABEL_FILTERED);
-        labels->cpu = labels->recording = -1;
-        if (format != PH_PROFILE_FORMAT_HTML || view->profile->base_recordings)
-            labels->step = labels->doublings = -1;
-    }
-    profile_even_steps(view->profile, 0);
-    profile_sort(view->profile);
-    free(view->events.items);
-    view->events = profile_events(view->profile);
+    style.title = style.title ?: options[OPTION_TITLE].default_value;
+    style.width = style.width ?: strtoll(options[OPTION_WIDTH].default_value, NULL, 10);
+    (format == PH_PROFILE_FORMAT_SVG ? write_svg : write_page)(host, &style);
+    note_if_flat(host);
+}
+
+static struct error *write_as(ph_host *host, uint32_t format, uint32_t style, struct graph_style graph_style)
+{
+    const char *failure = NULL;
+    if (format == PH_PROFILE_FORMAT_FOLDED)
+        write_folded(host, style);
+    else if (format == PH_PROFILE_FORMAT_PPROF)
+        failure = write_pprof(host);
+    else
+        write_graph(host, format, graph_style);
+    return failure ? error_failed("%s", failure) : NULL;
 }
 
 void profile_write(struct toolkit *toolkit, uint32_t format, uint32_t style)
 {
-    struct profile_view *view = profiles_complete(toolkit, format == PH_PROFILE_FORMAT_FOLDED);
-    toolkit->profiles->is_written = true;
-    if (*toolkit->fault)
-        return;
-    view->title = view->title ?: options[OPTION_TITLE].default_value;
-    view->width = view->width ?: strtoll(options[OPTION_WIDTH].default_value, NULL, 10);
-    if (format == PH_PROFILE_FORMAT_FOLDED || format == PH_PROFILE_FORMAT_SVG)
-        note_events_left_out(toolkit->host, &view->events);
-    if (format == PH_PROFILE_FORMAT_FOLDED) {
-        write_folded(view, style);
-        return;
-    }
-    sort_for_writing(view, format);
-    if (format == PH_PROFILE_FORMAT_PPROF) {
-        toolkit_fail(toolkit, write_pprof(view));
-        return;
-    }
-    note_if_flat(toolkit->host);
-    (format == PH_PROFILE_FORMAT_SVG ? write_svg : write_page)(view);
+    /* Sides that cannot be compared fail here, before the first byte. */
+    profiles_complete(toolkit, format == PH_PROFILE_FORMAT_FOLDED);
+    struct profiles *profiles = toolkit->profiles;
+    /* A plugin may write it twice, and a format reads it as a plugin does. */
+    profiles->is_written = false;
+    if (!*toolkit->fault)
+        toolkit_fail(toolkit, write_as(toolkit->host, format, style, profiles->graph_style));
+    profiles->is_written = true;
 }
 
 static void print(struct toolkit *toolkit)

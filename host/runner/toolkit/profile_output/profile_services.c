@@ -1,10 +1,14 @@
 /* The table "profiles/1". */
-#include "toolkit/profile/profiles_private.h"
 #include "toolkit/profile_output/profile_output.h"
+#include "toolkit/profile_output/tables.h"
 #include "util/os/files.h"
 
 enum {
-    KNOWN_KEYS = PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU | PH_PROFILE_BY_RECORDING,
+    KNOWN_KEYS =
+        PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU | PH_PROFILE_BY_RECORDING | PH_PROFILE_BY_TIME,
+    KNOWN_TABLES_FLAGS = PH_TABLES_SORTED | PH_TABLES_JOIN_CPUS | PH_TABLES_JOIN_RECORDINGS | PH_TABLES_JOIN_STEPS |
+                         PH_TABLES_PREFER_COUNTS | PH_TABLES_NOTE_LEFT_OUT,
+    SHORTEST_GROWING_STEP = 1000 * 1000,
     KNOWN_STYLES = PH_FOLDED_PID | PH_FOLDED_TID | PH_FOLDED_NO_COMM | PH_FOLDED_MARK_KERNEL | PH_FOLDED_TIDY_JAVA |
                    PH_FOLDED_MODULES,
 };
@@ -66,6 +70,10 @@ static void group_by(ph_host *host, uint32_t keys)
         return;
     profiles->tally.keys |= keys;
     profiles->profile.keeps_recordings_apart = profiles->tally.keys & PH_PROFILE_BY_RECORDING;
+    if (keys & PH_PROFILE_BY_TIME && !profiles->tally.step) {
+        profiles->tally.step = SHORTEST_GROWING_STEP;
+        profiles->tally.steps_grow = true;
+    }
 }
 
 static void set_step(ph_host *host, uint64_t nanoseconds)
@@ -74,6 +82,7 @@ static void set_step(ph_host *host, uint64_t nanoseconds)
     if (!profiles)
         return;
     profiles->tally.step = nanoseconds;
+    profiles->tally.steps_grow = false;
     host->declare_fields(host, PH_FIELD_TIME, 0);
 }
 
@@ -100,12 +109,20 @@ static double missed_share(struct coverage coverage)
     return coverage.missed ? (double)coverage.missed / ((double)coverage.missed + (double)coverage.samples) : 0;
 }
 
+static void note_other_events(struct profiles *profiles)
+{
+    if (!profiles->has_noted_events)
+        note_events_left_out(profiles->view.host, &profiles->view.events);
+    profiles->has_noted_events = true;
+}
+
 static void summarize(struct toolkit *toolkit, struct profiles *profiles)
 {
     const struct profile_view *view = profiles_complete(toolkit, true);
     const struct profile *profile = view->profile;
     ph_profile_summary *summary = &profiles->summary;
-    note_events_left_out(toolkit->host, &view->events);
+    note_other_events(profiles);
+    profiles->costs_of_main_event.count = 0;
     *summary = (ph_profile_summary){
         .size = sizeof *summary,
         .unit = view->events.count ? view_unit(view, view->events.items) : PH_UNIT_NONE,
@@ -134,13 +151,19 @@ static void summarize(struct toolkit *toolkit, struct profiles *profiles)
 }
 
 /* Writing a profile renumbers it. */
-static struct profiles *readable(ph_host *host, const char *service)
+static struct profiles *unwritten(ph_host *host, const char *service, bool is_valid)
 {
-    struct profiles *profiles = checked(host, service, false, true);
+    struct profiles *profiles = checked(host, service, false, is_valid);
     if (profiles && profiles->is_written) {
         toolkit_misuse(toolkit_of(host), "read its profile after writing it");
         return NULL;
     }
+    return profiles;
+}
+
+static struct profiles *readable(ph_host *host, const char *service)
+{
+    struct profiles *profiles = unwritten(host, service, true);
     if (profiles && !profiles->summary.size)
         summarize(toolkit_of(host), profiles);
     return profiles;
@@ -173,8 +196,7 @@ static const ph_profile_stack *stack(ph_host *host, uint64_t index)
     const struct labels *labels = profile_labels(profile, cost->labels);
     const struct ids places = tuples_get(&profile->stacks, cost->stack);
     profiles->stack = (ph_profile_stack){sizeof empty,
-                                         (labels->flags & LABEL_BASE ? PH_STACK_IN_BASE : 0) |
-                                             (labels->flags & LABEL_OFF_CPU ? PH_STACK_OFF_CPU : 0),
+                                         stack_flags(profile, labels),
                                          profile_string(profile, labels->comm),
                                          places.at,
                                          (uint32_t)places.count,
@@ -186,11 +208,8 @@ static const ph_profile_stack *stack(ph_host *host, uint64_t index)
                                          cost->samples,
                                          view_weight(&profiles->view, cost),
                                          .recording = labels->recording};
-    if (profile->keeps_recordings_apart) {
+    if (profile->keeps_recordings_apart)
         profiles->stack.variance = profiles->view.weight == WEIGHT_SAMPLES ? (double)cost->samples : cost->variance;
-        if (is_clock(profiles->view.events.items) && !(labels->flags & (LABEL_OFF_CPU | LABEL_FILTERED)))
-            profiles->stack.flags |= PH_STACK_PERIODIC;
-    }
     return &profiles->stack;
 }
 
@@ -200,21 +219,44 @@ static const ph_profile_frame *frame(ph_host *host, uint64_t index)
     struct profiles *profiles = readable(host, "frame");
     if (!profiles || !has_index(host, index, profiles->summary.frame_count, "frame"))
         return &empty;
-    struct profile *profile = &profiles->profile;
+    const struct profile *profile = &profiles->profile;
     const struct place *place = profile_place(profile, (uint32_t)index);
     const char *module = profile_string(profile, place->module);
-    AUTO_FREE char *label = place_label(profile, place);
-    const uint32_t label_id = strings_intern(&profile->strings, label);
     profiles->frame = (ph_profile_frame){sizeof empty,
                                          (place->flags & PLACE_KERNEL ? PH_FRAME_KERNEL : 0) |
                                              (place->flags & PLACE_INLINED ? PH_FRAME_INLINED : 0),
                                          profile_string(profile, place->function),
-                                         profile_string(profile, label_id),
+                                         kept_label(profiles, place),
                                          module[0] == '[' ? module : base_name(module),
                                          profile_string(profile, place->file),
                                          place->line,
                                          place->function_line};
     return &profiles->frame;
+}
+
+static const ph_profile_tables *tables(ph_host *host, uint32_t flags, uint64_t shortest_step)
+{
+    static const ph_profile_tables empty = {sizeof empty};
+    struct toolkit *toolkit = toolkit_of(host);
+    struct profiles *profiles = unwritten(host, "tables", !(flags & ~KNOWN_TABLES_FLAGS));
+    if (profiles)
+        profiles_complete(toolkit, flags & PH_TABLES_PREFER_COUNTS);
+    if (!profiles || *toolkit->fault)
+        return &empty;
+    if (flags & PH_TABLES_NOTE_LEFT_OUT)
+        note_other_events(profiles);
+    make_tables(profiles, flags, shortest_step);
+    profiles->tables.missed_share = missed_share(toolkit->coverage);
+    profiles->tables.base_missed_share = missed_share(toolkit->base_coverage);
+    return &profiles->tables;
+}
+
+static void keep_main_event_checked(ph_host *host, uint64_t *samples, uint32_t count, uint32_t flags)
+{
+    if ((count && !samples) || count > host->event_count(host) || flags & ~PH_TABLES_NOTE_LEFT_OUT)
+        toolkit_misuse(toolkit_of(host), "gave keep_main_event NULL, more events than there are, or an unknown flag");
+    else
+        keep_main_event(host, samples, count, flags);
 }
 
 const ph_profiles_api profile_services = {
@@ -228,4 +270,6 @@ const ph_profiles_api profile_services = {
     .summary = summary,
     .stack = stack,
     .frame = frame,
+    .tables = tables,
+    .keep_main_event = keep_main_event_checked,
 };

@@ -15,6 +15,7 @@
 #include "sdk/names.h"
 #include "sdk/options.h"
 #include "sdk/output.h"
+#include "sdk/sorting.h"
 #include "sdk/state.h"
 #include "sdk/tables.h"
 #include "sdk/text.h"

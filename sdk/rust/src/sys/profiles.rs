@@ -7,6 +7,7 @@ pub const PH_PROFILE_BY_THREAD: u32 = 0x1;
 pub const PH_PROFILE_BY_LINE: u32 = 0x2;
 pub const PH_PROFILE_BY_CPU: u32 = 0x4;
 pub const PH_PROFILE_BY_RECORDING: u32 = 0x8;
+pub const PH_PROFILE_BY_TIME: u32 = 0x10;
 pub const PH_PROFILE_FORMAT_FOLDED: u32 = 1;
 pub const PH_PROFILE_FORMAT_HTML: u32 = 2;
 pub const PH_PROFILE_FORMAT_SVG: u32 = 3;
@@ -19,9 +20,12 @@ pub const PH_FOLDED_TIDY_JAVA: u32 = 0x10;
 pub const PH_FOLDED_MODULES: u32 = 0x20;
 pub const PH_MAX_PROFILE_STEPS: u32 = 0x1000000;
 pub const PH_PROFILE_COUNTS_SAMPLES: u32 = 0x1;
+pub const PH_PROFILE_WALL_TIME: u32 = 0x2;
 pub const PH_STACK_IN_BASE: u32 = 0x1;
 pub const PH_STACK_OFF_CPU: u32 = 0x2;
 pub const PH_STACK_PERIODIC: u32 = 0x4;
+pub const PH_STACK_PREEMPTED: u32 = 0x8;
+pub const PH_STACK_OF_MEASURE: u32 = 0x10;
 
 pub type ph_measure_id = u32;
 
@@ -98,4 +102,6 @@ pub struct ph_profiles_api {
     pub summary: unsafe extern "C" fn(host: *mut ph_host) -> *const ph_profile_summary,
     pub stack: unsafe extern "C" fn(host: *mut ph_host, index: u64) -> *const ph_profile_stack,
     pub frame: unsafe extern "C" fn(host: *mut ph_host, index: u64) -> *const ph_profile_frame,
+    pub tables: unsafe extern "C" fn(host: *mut ph_host, flags: u32, shortest_step: u64) -> *const ph_profile_tables,
+    pub keep_main_event: unsafe extern "C" fn(host: *mut ph_host, samples: *mut u64, count: u32, flags: u32),
 }

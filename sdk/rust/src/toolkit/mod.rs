@@ -14,6 +14,7 @@ mod aggregate;
 mod column;
 mod inputs;
 mod profile;
+mod profile_tables;
 mod sources;
 mod spans;
 mod system_names;
@@ -22,6 +23,10 @@ pub use aggregate::{Aggregate, Cell, Row};
 pub use column::{Column, Unit};
 pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
 pub use profile::{FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileKeys, ProfileStack};
+pub use profile_tables::{
+    PlaceFlags, ProfileCost, ProfileEvent, ProfileEventFlags, ProfileLabels, ProfilePlace, ProfileStackFlags,
+    ProfileTables, TablesFlags,
+};
 pub use sources::SourceVerdict;
 pub use spans::{Span, SpanFlags, SpanStatus, Spans, Task};
 

@@ -1,8 +1,8 @@
 //! Profiles: weights by stack, written as folded text, a flame graph or pprof, or read back.
 
 use std::fmt;
+use std::ptr::NonNull;
 
-use super::table;
 use crate::sys::{self, ph_profiles_api};
 use crate::text::c_string;
 use crate::view::FromAbi;
@@ -11,6 +11,36 @@ use crate::{Error, Extension, FrameFlags, Host, Result, Sample, Setup, Span, Tex
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_profiles_api {
     const NAME: &'static str = sys::PH_EXTENSION_PROFILES;
+}
+
+/// The host's table as far as ABI 1.1 has it, so that a plugin that uses no more still runs in that release.
+#[derive(Clone, Copy)]
+struct Api(NonNull<ph_profiles_api>);
+
+// SAFETY: the table never changes, and lasts as long as the process.
+unsafe impl Send for Api {}
+// SAFETY: as above.
+unsafe impl Sync for Api {}
+
+impl Api {
+    fn find(host: &Host) -> Result<Self> {
+        host.extension_of_size(0).map(Self).ok_or_else(|| host.lack_of::<ph_profiles_api>())
+    }
+
+    /// As [`table`](super::table).
+    #[inline]
+    fn or_hosts(known: Option<Self>, host: &Host) -> *const ph_profiles_api {
+        known.unwrap_or_else(|| Self::find(host).unwrap_or_else(|error| panic!("{error}"))).0.as_ptr()
+    }
+}
+
+/// As `toolkit_service`, for a service of ABI 1.1.
+macro_rules! profile_service {
+    ($known:expr, $host:expr, $name:ident($($argument:expr),*)) => {{
+        let api = Api::or_hosts($known, $host);
+        // SAFETY: every host with the table has the service, and a `Host` exists only inside a callback.
+        unsafe { ((*api).$name)($host.raw() $(, $argument)*) }
+    }};
 }
 
 flags! {
@@ -24,6 +54,9 @@ flags! {
         CPU = PH_PROFILE_BY_CPU,
         /// Recordings, in saved states too. Each weight then has a variance. Since ABI 1.2.
         RECORDING = PH_PROFILE_BY_RECORDING,
+        /// Steps of a millisecond, doubled until a recording has at most 128, unless [`Setup::set_profile_step`] fixes
+        /// them. Since ABI 1.2.
+        TIME = PH_PROFILE_BY_TIME,
     }
 }
 
@@ -64,7 +97,7 @@ pub enum ProfileFormat {
 /// names, saves, merges and writes the profile. The default is a place for the one that `configure` makes.
 #[derive(Clone, Copy, Default)]
 pub struct Measure {
-    api: Option<&'static ph_profiles_api>,
+    api: Option<Api>,
     id: sys::ph_measure_id,
 }
 
@@ -77,8 +110,8 @@ impl fmt::Debug for Measure {
 impl Measure {
     /// `name` is what outputs call it, such as `futex wait`. The unit is `None`, `Nanoseconds` or `Bytes`.
     pub fn new(host: &Setup<'_>, name: &str, unit: Unit) -> Result<Self> {
-        let (api, name): (&ph_profiles_api, _) = (host.require_extension()?, c_string(name));
-        match toolkit_service!(api, host, create_measure(name.as_ptr(), unit as u32)) {
+        let (api, name) = (Api::find(host)?, c_string(name));
+        match profile_service!(Some(api), host, create_measure(name.as_ptr(), unit as u32)) {
             0 => Err(Error::reported(sys::PH_ERROR)),
             id => Ok(Self { api: Some(api), id }),
         }
@@ -88,13 +121,13 @@ impl Measure {
     #[inline]
     pub fn add(&self, host: &Host, sample: &Sample<'_>, weight: u64) {
         let (thread, comm, stack) = (sample.thread(), sample.comm(), sample.stack(host));
-        toolkit_service!(table(self.api, host), host, add(self.id, thread.0, comm.0, stack.0, weight));
+        profile_service!(self.api, host, add(self.id, thread.0, comm.0, stack.0, weight));
     }
 
     /// Adds a weight to the stack of a span with [`SpanFlags::STACK`](crate::SpanFlags::STACK).
     #[inline]
     pub fn add_to_span<T>(&self, host: &Host, span: &Span<T>, weight: u64) {
-        toolkit_service!(table(self.api, host), host, add(self.id, span.thread.0, span.comm.0, span.stack.0, weight));
+        profile_service!(self.api, host, add(self.id, span.thread.0, span.comm.0, span.stack.0, weight));
     }
 
     /// The same, with the span's duration as the weight. A span without one adds nothing.
@@ -107,17 +140,17 @@ impl Measure {
 impl Setup<'_> {
     /// An option that changes them should shape the state.
     pub fn group_profile_by(&self, keys: ProfileKeys) {
-        toolkit_service!(table::<ph_profiles_api>(None, self), self, group_by(keys.0));
+        profile_service!(None, self, group_by(keys.0));
     }
 
     /// Groups the profile by time too, in steps from a recording's first sample.
     pub fn set_profile_step(&self, nanoseconds: u64) {
-        toolkit_service!(table::<ph_profiles_api>(None, self), self, set_step(nanoseconds));
+        profile_service!(None, self, set_step(nanoseconds));
     }
 
     /// The format when neither `--format` nor the name of the output chooses. Without it, folded text.
     pub fn set_default_profile_format(&self, format: ProfileFormat) {
-        toolkit_service!(table::<ph_profiles_api>(None, self), self, set_default_format(format as u32));
+        profile_service!(None, self, set_default_format(format as u32));
     }
 }
 
@@ -179,6 +212,10 @@ pub struct ProfileStack {
     pub in_base: bool,
     /// The thread was asleep, or waiting for a CPU.
     pub off_cpu: bool,
+    /// It was waiting for a CPU. Never before perfhost 1.2.
+    pub preempted: bool,
+    /// The plugin added it to a measure. Never before perfhost 1.2.
+    pub of_measure: bool,
     /// The thread's name.
     pub comm: Vec<u8>,
     /// Indexes into the profile's frames, root first. There is at least one.
@@ -217,25 +254,33 @@ unsafe fn whole<T>(given: *const T, mut blank: T) -> T {
 
 /// # Safety
 /// `text` is one of the host's strings.
-unsafe fn owned(text: *const std::os::raw::c_char) -> Vec<u8> {
+pub(super) unsafe fn owned(text: *const std::os::raw::c_char) -> Vec<u8> {
     unsafe { <&Text>::from_abi(text) }.as_bytes().to_vec()
+}
+
+pub(super) fn unit_of(raw: u32) -> Unit {
+    match raw {
+        sys::PH_UNIT_NANOSECONDS => Unit::Nanoseconds,
+        sys::PH_UNIT_BYTES => Unit::Bytes,
+        _ => Unit::None,
+    }
 }
 
 impl Host {
     /// In `end`: writes the profile now, and not afterwards.
     pub fn write_profile(&self, format: ProfileFormat, style: FoldedStyle) {
-        toolkit_service!(table::<ph_profiles_api>(None, self), self, write(format as u32, style.0));
+        profile_service!(None, self, write(format as u32, style.0));
     }
 
     /// In `end`, before it is written: a copy of the profile.
     pub fn profile(&self) -> Profile {
-        let api: &ph_profiles_api = table(None, self);
+        let api = Api::or_hosts(None, self);
         let (host, known) = (self.raw(), |number: i32| u32::try_from(number).ok());
         // SAFETY: each service gives a whole struct, which is copied with all that it points to before the next call.
         unsafe {
-            let summary = whole((api.summary)(host), std::mem::zeroed());
+            let summary = whole(((*api).summary)(host), std::mem::zeroed());
             let blank = sys::ph_profile_stack { recording: -1, ..std::mem::zeroed() };
-            let frames = (0..summary.frame_count).map(|index| *(api.frame)(host, index)).map(|raw| ProfileFrame {
+            let frames = (0..summary.frame_count).map(|index| *((*api).frame)(host, index)).map(|raw| ProfileFrame {
                 flags: FromAbi::from_abi(raw.flags),
                 function: owned(raw.function),
                 label: owned(raw.label),
@@ -244,10 +289,12 @@ impl Host {
                 line: raw.line,
                 function_line: raw.function_line,
             });
-            let stacks =
-                (0..summary.stack_count).map(|index| whole((api.stack)(host, index), blank)).map(|raw| ProfileStack {
+            let stacks = (0..summary.stack_count).map(|index| whole(((*api).stack)(host, index), blank)).map(|raw| {
+                ProfileStack {
                     in_base: raw.flags & sys::PH_STACK_IN_BASE != 0,
                     off_cpu: raw.flags & sys::PH_STACK_OFF_CPU != 0,
+                    preempted: raw.flags & sys::PH_STACK_PREEMPTED != 0,
+                    of_measure: raw.flags & sys::PH_STACK_OF_MEASURE != 0,
                     comm: owned(raw.comm),
                     frames: std::slice::from_raw_parts(raw.frames, raw.frame_count as usize).to_vec(),
                     pid: known(raw.pid),
@@ -259,14 +306,11 @@ impl Host {
                     variance: raw.variance,
                     periodic: raw.flags & sys::PH_STACK_PERIODIC != 0,
                     recording: u64::try_from(raw.recording).ok(),
-                });
+                }
+            });
             Profile {
                 event: owned(summary.event),
-                unit: match summary.unit {
-                    sys::PH_UNIT_NANOSECONDS => Unit::Nanoseconds,
-                    sys::PH_UNIT_BYTES => Unit::Bytes,
-                    _ => Unit::None,
-                },
+                unit: unit_of(summary.unit),
                 counts_samples: summary.flags & sys::PH_PROFILE_COUNTS_SAMPLES != 0,
                 weight: summary.weight,
                 recordings: summary.recordings,

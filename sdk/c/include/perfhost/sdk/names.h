@@ -114,6 +114,15 @@ static inline const char *ph_stack_end_name(uint32_t end)
     return end < sizeof names / sizeof *names ? names[end] : "unknown";
 }
 
+#define PH_TRUNCATED_NAME "[truncated]"
+
+/* Whether a stack with this PH_END_ value lacks its outermost callers. Outputs then put PH_TRUNCATED_NAME at its root.
+ * [since 1.2] */
+static inline bool ph_stack_end_is_cut(uint32_t end)
+{
+    return end != PH_END_AS_RECORDED && end != PH_END_ROOT;
+}
+
 /* A word for a PH_MODE_ value, such as "kernel". */
 static inline const char *ph_mode_name(uint32_t mode)
 {

@@ -8,9 +8,11 @@
 #ifndef PERFHOST_SDK_PROFILES_H
 #define PERFHOST_SDK_PROFILES_H
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "extension.h"
+#include "tables.h"
 
 /* A handle, to be copied freely. */
 typedef struct ph_measure {
@@ -107,6 +109,69 @@ static inline ph_profile_stack ph_profile_stack_at(ph_host *host, ph_profile pro
 static inline ph_profile_frame ph_profile_frame_at(ph_host *host, ph_profile profile, uint64_t index)
 {
     return *profile.api->frame(host, index);
+}
+
+/* The rest is [since 1.2]. All of the profile; `flags` has PH_TABLES_ bits. */
+static inline const ph_profile_tables *ph_profile_read_tables(ph_host *host, uint32_t flags, uint64_t shortest_step)
+{
+    return ph_profiles_api_(host, NULL)->tables(host, flags, shortest_step);
+}
+
+static inline const void *ph_row_at_(const void *rows, size_t size, uint32_t index)
+{
+    return (const char *)rows + size * index;
+}
+
+/* Each of these takes an index below its table's count. */
+static inline const ph_profile_event *ph_tables_event(const ph_profile_tables *tables, uint32_t index)
+{
+    return (const ph_profile_event *)ph_row_at_(tables->events, tables->event_size, index);
+}
+
+static inline const ph_profile_place *ph_tables_place(const ph_profile_tables *tables, uint32_t index)
+{
+    return (const ph_profile_place *)ph_row_at_(tables->places, tables->place_size, index);
+}
+
+static inline const ph_profile_labels *ph_tables_labels(const ph_profile_tables *tables, uint32_t index)
+{
+    return (const ph_profile_labels *)ph_row_at_(tables->labels, tables->labels_size, index);
+}
+
+static inline const ph_profile_cost *ph_tables_cost(const ph_profile_tables *tables, uint32_t index)
+{
+    return (const ph_profile_cost *)ph_row_at_(tables->costs, tables->cost_size, index);
+}
+
+/* Indexes of places, root first. */
+typedef struct ph_place_list {
+    const uint32_t *at;
+    size_t count;
+} ph_place_list;
+
+static inline ph_place_list ph_tables_stack(const ph_profile_tables *tables, uint32_t index)
+{
+    const uint64_t start = index ? tables->stack_ends[index - 1] : 0;
+    const ph_place_list stack = {tables->stack_places + start, (size_t)(tables->stack_ends[index] - start)};
+    return stack;
+}
+
+/* Its samples or its period, as --weight says. */
+static inline uint64_t ph_cost_weight(const ph_profile_tables *tables, const ph_profile_cost *cost)
+{
+    return tables->flags & PH_PROFILE_COUNTS_SAMPLES ? cost->samples : cost->period;
+}
+
+static inline bool ph_cost_is_of_main_event(const ph_profile_tables *tables, const ph_profile_cost *cost)
+{
+    return ph_tables_labels(tables, cost->labels)->event == tables->events->name;
+}
+
+/* For any plugin, in any callback: leaves in `samples`, which is by event, only the event that a profile would show.
+ * `flags` is 0 or PH_TABLES_NOTE_LEFT_OUT. */
+static inline void ph_keep_main_event(ph_host *host, ph_counts *samples, uint32_t flags)
+{
+    ph_profiles_api_(host, NULL)->keep_main_event(host, samples->rows, (uint32_t)samples->count, flags);
 }
 
 #endif

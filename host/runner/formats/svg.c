@@ -1,7 +1,8 @@
 /* A flame graph as a plain SVG: no script, and a tooltip on each box. */
 #include <math.h>
+#include <sys/param.h>
 
-#include "toolkit/profile_output/writers.h"
+#include "formats/formats.h"
 
 enum { MARGIN = 10, HEADING_HEIGHT = 52, ROW_HEIGHT = 17, TEXT_INSET = 3, TEXT_BASELINE = 12, FEWEST_LETTERS = 3 };
 #define LETTER_WIDTH 6.7
@@ -20,7 +21,7 @@ struct sums {
 
 /* One cost, as the boxes from the root outwards. */
 struct path {
-    struct ids stack;
+    ph_place_list stack;
     uint32_t comm;
     bool inverted;
     const uint32_t *label_of_place;
@@ -39,7 +40,8 @@ typedef PH_TABLE(struct path) path_list;
 typedef PH_TABLE(struct box) box_list;
 
 struct drawing {
-    const struct profile_view *view;
+    const ph_profile_tables *tables;
+    const struct graph_style *style;
     box_list boxes;
     size_t rows;
     double total;
@@ -80,37 +82,37 @@ static int compare_paths(const void *left, const void *right)
 }
 
 /* A function is one box, whether it was inlined or called. */
-static uint32_t *join_labels(const struct profile *profile)
+static uint32_t *join_labels(ph_host *host, const ph_profile_tables *tables)
 {
-    uint32_t *first = must_allocate(tuples_count(&profile->places), sizeof *first);
-    struct strings labels = {0};
-    id_array first_of_label = {0};
-    for (uint32_t place = 0; place < tuples_count(&profile->places); place++) {
-        AUTO_FREE char *label = place_label(profile, profile_place(profile, place));
-        uint32_t *known = ARRAY_REACH(&first_of_label, strings_intern(&labels, label));
+    uint32_t *first = host->resize(host, NULL, tables->place_count * sizeof *first);
+    ph_dictionary labels = {0};
+    PH_TABLE(uint32_t) first_of_label = {0};
+    for (uint32_t place = 0; place < tables->place_count; place++) {
+        uint32_t *known =
+            PH_ROW(host, &first_of_label, ph_dictionary_name_id(host, &labels, ph_tables_place(tables, place)->label));
         *known = *known ?: place + 1;
         first[place] = *known - 1;
     }
-    strings_free(&labels);
-    free(first_of_label.items);
+    ph_dictionary_free(host, &labels);
+    host->resize(host, first_of_label.rows, 0);
     return first;
 }
 
 static path_list sorted_paths(ph_host *host, struct drawing *drawing)
 {
-    const struct profile_view *view = drawing->view;
-    const struct profile *profile = view->profile;
+    const ph_profile_tables *tables = drawing->tables;
     path_list paths = {0};
-    EACH_COST(cost, profile) {
-        const struct labels *labels = profile_labels(profile, cost->labels);
-        const double weight = (double)view_weight(view, cost);
-        if (!is_of_main_event(view, cost) || weight == 0)
+    for (uint32_t id = 0; id < tables->cost_count; id++) {
+        const ph_profile_cost *cost = ph_tables_cost(tables, id);
+        const ph_profile_labels *labels = ph_tables_labels(tables, cost->labels);
+        const double weight = (double)ph_cost_weight(tables, cost);
+        if (!ph_cost_is_of_main_event(tables, cost) || weight == 0)
             continue;
-        const struct sums sums = labels->flags & LABEL_BASE
-                                     ? (struct sums){.base = weight * base_scale(profile)}
-                                     : (struct sums){weight, labels->flags & LABEL_OFF_CPU ? weight : 0};
-        *PH_APPEND(host, &paths) = (struct path){tuples_get(&profile->stacks, cost->stack), labels->comm,
-                                                 view->inverted, drawing->label_of_place, sums};
+        const struct sums sums = labels->flags & PH_STACK_IN_BASE
+                                     ? (struct sums){.base = weight * tables->base_scale}
+                                     : (struct sums){weight, labels->flags & PH_STACK_OFF_CPU ? weight : 0};
+        *PH_APPEND(host, &paths) = (struct path){ph_tables_stack(tables, cost->stack), labels->comm,
+                                                 drawing->style->inverted, drawing->label_of_place, sums};
         drawing->total += sums.all;
     }
     if (paths.count)
@@ -137,7 +139,7 @@ static void lay_out(ph_host *host, struct drawing *drawing)
     const path_list paths = sorted_paths(host, drawing);
     if (drawing->total == 0)
         return;
-    drawing->pixels_per_weight = (double)(drawing->view->width - 2 * MARGIN) / drawing->total;
+    drawing->pixels_per_weight = (double)(drawing->style->width - 2 * MARGIN) / drawing->total;
     box_list open = {0};
     struct sums position = {0};
     for (const struct path *path = paths.rows; path < paths.rows + paths.count; path++) {
@@ -151,14 +153,14 @@ static void lay_out(ph_host *host, struct drawing *drawing)
     close_boxes(host, drawing, &open, 0, position);
 }
 
-static void write_weight(ph_host *host, const struct profile_view *view, double weight)
+static void write_weight(ph_host *host, const ph_profile_tables *tables, double weight)
 {
     const double nanoseconds_per_millisecond = 1e6;
-    if (view->weight == WEIGHT_SAMPLES)
+    if (tables->flags & PH_PROFILE_COUNTS_SAMPLES)
         ph_printf(host, "%.0f sample%s", weight, weight == 1 ? "" : "s");
-    else if (view->events.items[0].flags & LABEL_BYTES)
+    else if (tables->events->unit == PH_UNIT_BYTES)
         ph_printf(host, "%.0f bytes", weight);
-    else if (view->events.items[0].flags & LABEL_TIMED)
+    else if (tables->events->unit == PH_UNIT_NANOSECONDS)
         ph_printf(host, "%.3f ms", weight / nanoseconds_per_millisecond);
     else
         ph_printf(host, "%.0f event%s", weight, weight == 1 ? "" : "s");
@@ -173,7 +175,7 @@ static const char *fill_of_change(const struct sums *weight)
 }
 
 /* The colours have the meanings that they have on the page. `place` is NULL for the root and for a thread. */
-static const char *fill_of(const struct box *box, const struct place *place, const char *name)
+static const char *fill_of(const struct box *box, const ph_profile_place *place, const char *name)
 {
     enum { SHADES = 4 };
     static const char *const user[SHADES] = {"#f7a072", "#f9b872", "#f8cd7e", "#f6ab63"};
@@ -185,7 +187,7 @@ static const char *fill_of(const struct box *box, const struct place *place, con
     for (const char *at = name; *at; at++)
         shade += (unsigned char)*at;
     return (2 * box->weight.off_cpu > box->weight.all ? off_cpu
-            : place->flags & PLACE_KERNEL             ? kernel
+            : place->flags & PH_PLACE_KERNEL          ? kernel
                                                       : user)[shade % SHADES];
 }
 
@@ -209,27 +211,25 @@ static void write_label(ph_host *host, struct drawing *drawing, const char *name
 
 static void write_box(ph_host *host, struct drawing *drawing, const struct box *box)
 {
-    const struct profile_view *view = drawing->view;
-    const struct place *place = box->key & THREAD_KEY ? NULL : profile_place(view->profile, (uint32_t)box->key);
-    AUTO_FREE char *name =
-        place ? place_label(view->profile, place)
-              : must_copy(box->key == ROOT_KEY ? "all" : profile_string(view->profile, (uint32_t)box->key));
+    const ph_profile_tables *tables = drawing->tables;
+    const ph_profile_place *place = box->key & THREAD_KEY ? NULL : ph_tables_place(tables, (uint32_t)box->key);
+    const char *name = place ? place->label : box->key == ROOT_KEY ? "all" : tables->strings[(uint32_t)box->key];
     const double x = MARGIN + box->before.all * drawing->pixels_per_weight;
     const double width = box->weight.all * drawing->pixels_per_weight;
-    const size_t y = HEADING_HEIGHT + ROW_HEIGHT * (view->inverted ? box->depth : drawing->rows - 1 - box->depth);
+    const size_t y =
+        HEADING_HEIGHT + ROW_HEIGHT * (drawing->style->inverted ? box->depth : drawing->rows - 1 - box->depth);
 
     ph_print(host, "<g><title>");
     ph_print_escaped(host, PH_AS_MARKUP, name);
     ph_print(host, " (");
-    write_weight(host, view, box->weight.all);
+    write_weight(host, tables, box->weight.all);
     ph_printf(host, ", %.2f%%", 100 * box->weight.all / drawing->total);
-    if (view->profile->base_recordings) {
+    if (tables->base_recordings) {
         ph_print(host, "; base: ");
-        write_weight(host, view, box->weight.base);
+        write_weight(host, tables, box->weight.base);
     }
     ph_printf(host, ")</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>", x, y, width,
-              ROW_HEIGHT - 1,
-              view->profile->base_recordings ? fill_of_change(&box->weight) : fill_of(box, place, name));
+              ROW_HEIGHT - 1, tables->base_recordings ? fill_of_change(&box->weight) : fill_of(box, place, name));
     const double letters = (width - 2 * TEXT_INSET) / LETTER_WIDTH;
     if (letters >= FEWEST_LETTERS) {
         ph_printf(host, "<text x=\"%.2f\" y=\"%zu\">", x + TEXT_INSET, y + TEXT_BASELINE);
@@ -241,27 +241,27 @@ static void write_box(ph_host *host, struct drawing *drawing, const struct box *
 
 static void write_heading(ph_host *host, const struct drawing *drawing)
 {
-    const struct profile_view *view = drawing->view;
+    const ph_profile_tables *tables = drawing->tables;
     ph_printf(host, "<text x=\"%d\" y=\"24\" font-family=\"sans-serif\" font-size=\"17\" font-weight=\"bold\">",
               MARGIN);
-    ph_print_escaped(host, PH_AS_MARKUP, view->title);
+    ph_print_escaped(host, PH_AS_MARKUP, drawing->style->title);
     ph_printf(host, "</text>\n<text x=\"%d\" y=\"42\" font-family=\"sans-serif\" font-size=\"12\" fill=\"#5b6470\">",
               MARGIN);
-    if (view->events.count) {
-        ph_print_escaped(host, PH_AS_MARKUP, view->events.items[0].text);
+    if (tables->event_count) {
+        ph_print_escaped(host, PH_AS_MARKUP, tables->strings[tables->events->name]);
         ph_print(host, ": ");
-        write_weight(host, view, drawing->total);
+        write_weight(host, tables, drawing->total);
     } else {
         ph_print(host, "No samples");
     }
     ph_print(host, "</text>\n");
 }
 
-void write_svg(const struct profile_view *view)
+void write_svg(ph_host *host, const struct graph_style *style)
 {
-    ph_host *host = view->host;
-    AUTO_FREE uint32_t *label_of_place = join_labels(view->profile);
-    struct drawing drawing = {.view = view, .label_of_place = label_of_place};
+    const ph_profile_tables *tables =
+        ph_profile_read_tables(host, FOR_WRITING | PH_TABLES_JOIN_STEPS | PH_TABLES_NOTE_LEFT_OUT, 0);
+    struct drawing drawing = {tables, style, .label_of_place = join_labels(host, tables)};
     lay_out(host, &drawing);
     const size_t height = HEADING_HEIGHT + ROW_HEIGHT * drawing.rows + MARGIN;
     ph_printf(host,
@@ -270,7 +270,7 @@ void write_svg(const struct profile_view *view)
               " %zu\" font-family=\"monospace\" font-size=\"11\" fill=\"#1c2128\">\n"
               "<style>g rect{stroke:#fff;stroke-width:.25}</style>\n"
               "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-              view->width, height, view->width, height);
+              style->width, height, style->width, height);
     write_heading(host, &drawing);
     for (size_t at = drawing.boxes.count; at--;)
         write_box(host, &drawing, &drawing.boxes.rows[at]);

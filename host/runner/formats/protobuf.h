@@ -1,6 +1,6 @@
 /* Writing protocol buffers into a text. */
-#ifndef PERFHOST_TOOLKIT_PROFILE_OUTPUT_PROTOBUF_H
-#define PERFHOST_TOOLKIT_PROFILE_OUTPUT_PROTOBUF_H
+#ifndef PERFHOST_FORMATS_PROTOBUF_H
+#define PERFHOST_FORMATS_PROTOBUF_H
 
 #include <perfhost/plugin.h>
 

@@ -1,9 +1,9 @@
 /* A profile.proto message in the making. */
-#ifndef PERFHOST_TOOLKIT_PROFILE_OUTPUT_PPROF_TABLES_H
-#define PERFHOST_TOOLKIT_PROFILE_OUTPUT_PPROF_TABLES_H
+#ifndef PERFHOST_FORMATS_PPROF_TABLES_H
+#define PERFHOST_FORMATS_PPROF_TABLES_H
 
-#include "toolkit/profile/profile.h"
-#include "toolkit/profile_output/protobuf.h"
+#include "formats/formats.h"
+#include "formats/protobuf.h"
 
 /* The field numbers of profile.proto. */
 enum {
@@ -39,7 +39,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILENAME, 
 
 struct pprof_mapping {
     /* A place in it, for its names and flags. */
-    const struct place *place;
+    const ph_profile_place *place;
     uint64_t lowest;
     uint64_t highest;
     uint64_t code_offset;
@@ -55,7 +55,7 @@ typedef PH_TABLE(uint32_t) id_table;
 
 struct encoder {
     ph_host *host;
-    const struct profile *profile;
+    const ph_profile_tables *tables;
     ph_text message;
     /* Scratch for a message inside it, and for one inside that. */
     ph_text outer;

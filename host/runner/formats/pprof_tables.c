@@ -1,5 +1,7 @@
 /* The tables of a pprof profile: strings, mappings, locations and functions. */
-#include "toolkit/profile_output/pprof_tables.h"
+#include "formats/pprof_tables.h"
+
+#include <sys/param.h>
 
 /* A profile spans processes, each with addresses of its own, so every file gets a made-up range of this size. */
 #define FILE_RANGE (1ULL << 36)
@@ -16,28 +18,18 @@ uint32_t string_index(struct encoder *encoder, uint32_t string)
 {
     uint32_t *index = PH_ROW(encoder->host, &encoder->string_indexes, string);
     if (!*index)
-        *index = text_index(encoder, profile_string(encoder->profile, string));
+        *index = text_index(encoder, encoder->tables->strings[string]);
     return *index;
-}
-
-static uint64_t address_of(const struct place *place)
-{
-    return (uint64_t)place->address_high << 32 | place->address_low;
-}
-
-static bool has_function(const struct encoder *encoder, const struct place *place)
-{
-    return strcmp(profile_string(encoder->profile, place->function), UNKNOWN_NAME) != 0;
 }
 
 static void find_mappings(struct encoder *encoder)
 {
     ph_host *host = encoder->host;
-    const struct profile *profile = encoder->profile;
+    const ph_profile_tables *tables = encoder->tables;
     ph_dictionary modules = {0};
-    for (uint32_t id = 0; id < tuples_count(&profile->places); id++) {
-        const struct place *place = profile_place(profile, id);
-        const uint64_t address = address_of(place);
+    for (uint32_t id = 0; id < tables->place_count; id++) {
+        const ph_profile_place *place = ph_tables_place(tables, id);
+        const uint64_t address = place->address;
         const uint32_t index =
             ph_dictionary_id(host, &modules, (uint32_t[]){place->module, place->build_id}, 2 * sizeof(uint32_t));
         *PH_ROW(host, &encoder->mapping_of_place, id) = index;
@@ -47,22 +39,22 @@ static void find_mappings(struct encoder *encoder)
         mapping->lowest = address < mapping->lowest ? address : mapping->lowest;
         mapping->highest = address > mapping->highest ? address : mapping->highest;
         mapping->code_offset = MAX(mapping->code_offset, place->code_offset);
-        mapping->has_functions |= has_function(encoder, place);
+        mapping->has_functions |= !(place->flags & PH_PLACE_UNNAMED);
         mapping->has_lines |= place->line != 0;
     }
-    for (size_t at = 0; at < profile->costs.list.count; at++) {
-        const struct ids stack = tuples_get(&profile->stacks, profile->costs.list.items[at].stack);
+    for (uint32_t at = 0; at < tables->cost_count; at++) {
+        const ph_profile_cost *cost = ph_tables_cost(tables, at);
+        const ph_place_list stack = ph_tables_stack(tables, cost->stack);
         /* Every frame counts: a program may spend all its time in libraries. */
         for (size_t depth = 0; depth < stack.count; depth++)
-            encoder->mappings.rows[encoder->mapping_of_place.rows[stack.at[depth]]].samples +=
-                profile->costs.list.items[at].samples;
+            encoder->mappings.rows[encoder->mapping_of_place.rows[stack.at[depth]]].samples += cost->samples;
     }
 }
 
 static bool is_program(const struct encoder *encoder, const struct pprof_mapping *mapping)
 {
-    const char *path = profile_string(encoder->profile, mapping->place->module);
-    return mapping->place->flags & PLACE_IN_FILE && path[0] == '/' && !strstr(strrchr(path, '/'), ".so");
+    const char *path = encoder->tables->strings[mapping->place->module];
+    return mapping->place->flags & PH_PLACE_IN_FILE && path[0] == '/' && !strstr(strrchr(path, '/'), ".so");
 }
 
 /* pprof takes the first mapping for the program's. NULL when none looks like one. */
@@ -81,14 +73,14 @@ static void encode_mapping(struct encoder *encoder, struct pprof_mapping *mappin
 {
     ph_host *host = encoder->host;
     ph_text *part = &encoder->outer;
-    const bool in_file = mapping->place->flags & PLACE_IN_FILE;
+    const bool in_file = mapping->place->flags & PH_PLACE_IN_FILE;
     mapping->id = id;
     mapping->bias = in_file ? id * FILE_RANGE : 0;
     put_number(host, part, MAPPING_ID, id);
     /* pprof finds the segment by the offset at which the mapping starts. */
     const uint64_t offset = in_file ? MIN(mapping->code_offset, mapping->lowest) : 0;
     put_number(host, part, MAPPING_MEMORY_START, in_file ? mapping->bias + offset : mapping->lowest);
-    put_number(host, part, MAPPING_MEMORY_LIMIT, saturating_add(mapping->bias + mapping->highest, 1));
+    put_number(host, part, MAPPING_MEMORY_LIMIT, ph_saturating_add(mapping->bias + mapping->highest, 1));
     put_number(host, part, MAPPING_FILE_OFFSET, offset);
     put_number(host, part, MAPPING_FILENAME, string_index(encoder, mapping->place->module));
     put_number(host, part, MAPPING_BUILD_ID, string_index(encoder, mapping->place->build_id));
@@ -108,7 +100,7 @@ void encode_mappings(struct encoder *encoder)
         encode_mapping(encoder, program, ++count);
     for (size_t at = 0; at < encoder->mappings.count; at++) {
         struct pprof_mapping *mapping = &encoder->mappings.rows[at];
-        if (mapping != program && *profile_string(encoder->profile, mapping->place->module))
+        if (mapping != program && *encoder->tables->strings[mapping->place->module])
             encode_mapping(encoder, mapping, ++count);
     }
 }
@@ -123,17 +115,17 @@ static uint32_t location_id(struct encoder *encoder, const uint32_t *places, siz
 
 void put_location_ids(struct encoder *encoder, ph_text *ids, uint32_t stack)
 {
-    const struct ids places = tuples_get(&encoder->profile->stacks, stack);
+    const ph_place_list places = ph_tables_stack(encoder->tables, stack);
     for (size_t end = places.count; end;) {
         size_t start = end - 1;
-        while (start && profile_place(encoder->profile, places.at[start])->flags & PLACE_INLINED)
+        while (start && ph_tables_place(encoder->tables, places.at[start])->flags & PH_PLACE_INLINED)
             start--;
         put_varint(encoder->host, ids, location_id(encoder, places.at + start, end - start));
         end = start;
     }
 }
 
-static uint32_t function_id(struct encoder *encoder, const struct place *place)
+static uint32_t function_id(struct encoder *encoder, const ph_profile_place *place)
 {
     ph_host *host = encoder->host;
     const uint32_t key[] = {place->function, place->linkage_name, place->file, place->function_line};
@@ -154,17 +146,17 @@ static uint32_t function_id(struct encoder *encoder, const struct place *place)
 static void encode_location(struct encoder *encoder, uint32_t index)
 {
     ph_host *host = encoder->host;
-    const struct ids places = {ph_dictionary_key(&encoder->locations, index),
-                               ph_dictionary_key_length(&encoder->locations, index) / sizeof(uint32_t)};
+    const ph_place_list places = {ph_dictionary_key(&encoder->locations, index),
+                                  ph_dictionary_key_length(&encoder->locations, index) / sizeof(uint32_t)};
     const struct pprof_mapping *mapping = &encoder->mappings.rows[encoder->mapping_of_place.rows[places.at[0]]];
     put_number(host, &encoder->outer, LOCATION_ID, index + 1);
     put_number(host, &encoder->outer, LOCATION_MAPPING_ID, mapping->id);
     put_number(host, &encoder->outer, LOCATION_ADDRESS,
-               mapping->bias + address_of(profile_place(encoder->profile, places.at[0])));
+               mapping->bias + ph_tables_place(encoder->tables, places.at[0])->address);
     for (size_t at = places.count; at--;) {
-        const struct place *place = profile_place(encoder->profile, places.at[at]);
+        const ph_profile_place *place = ph_tables_place(encoder->tables, places.at[at]);
         /* Without a line, pprof shows the module's name, and can still look the address up. */
-        if (mapping->id && places.count == 1 && !has_function(encoder, place))
+        if (mapping->id && places.count == 1 && place->flags & PH_PLACE_UNNAMED)
             break;
         const uint32_t function = function_id(encoder, place);
         put_number(host, &encoder->inner, LINE_FUNCTION_ID, function);

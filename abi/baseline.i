@@ -615,11 +615,95 @@ typedef struct ph_aggregates_api {
     void (*print)(ph_host *host);
 } ph_aggregates_api;
 #define PERFHOST_ABI_PROFILES_H
+#define PERFHOST_ABI_PROFILE_TABLES_H
+#define PH_TABLES_SORTED 0x1U
+#define PH_TABLES_JOIN_CPUS 0x2U
+#define PH_TABLES_JOIN_RECORDINGS 0x4U
+#define PH_TABLES_JOIN_STEPS 0x8U
+#define PH_TABLES_PREFER_COUNTS 0x10U
+#define PH_TABLES_NOTE_LEFT_OUT 0x20U
+#define PH_PROFILE_EVENT_MEASURE 0x1U
+#define PH_PROFILE_EVENT_CPU_TIME 0x2U
+#define PH_PROFILE_EVENT_WALL_TIME 0x4U
+typedef struct ph_profile_event {
+    uint32_t name;
+    uint32_t flags;
+    uint32_t unit;
+    uint32_t reserved;
+    uint64_t samples;
+    uint64_t sampled_period;
+} ph_profile_event;
+#define PH_PLACE_KERNEL 0x1U
+#define PH_PLACE_INLINED 0x2U
+#define PH_PLACE_IN_FILE 0x4U
+#define PH_PLACE_UNNAMED 0x8U
+typedef struct ph_profile_place {
+    const char *label;
+    uint32_t flags;
+    uint32_t function;
+    uint32_t module;
+    uint32_t build_id;
+    uint32_t linkage_name;
+    uint32_t file;
+    uint32_t line;
+    uint32_t function_line;
+    uint64_t address;
+    uint64_t code_offset;
+} ph_profile_place;
+typedef struct ph_profile_labels {
+    uint32_t event;
+    uint32_t comm;
+    uint32_t flags;
+    uint32_t unit;
+    int32_t pid;
+    int32_t tid;
+    int32_t cpu;
+    int32_t step;
+    int64_t recording;
+} ph_profile_labels;
+typedef struct ph_profile_cost {
+    uint32_t labels;
+    uint32_t stack;
+    uint64_t samples;
+    uint64_t period;
+    double variance;
+} ph_profile_cost;
+typedef struct ph_profile_tables {
+    uint32_t size;
+    uint32_t flags;
+    const char *const *strings;
+    const ph_profile_event *events;
+    const ph_profile_place *places;
+    const ph_profile_labels *labels;
+    const ph_profile_cost *costs;
+    const uint32_t *stack_places;
+    const uint64_t *stack_ends;
+    uint32_t string_count;
+    uint32_t event_count;
+    uint32_t place_count;
+    uint32_t labels_count;
+    uint32_t cost_count;
+    uint32_t stack_count;
+    uint32_t event_size;
+    uint32_t place_size;
+    uint32_t labels_size;
+    uint32_t cost_size;
+    uint64_t recordings;
+    uint64_t base_recordings;
+    double missed_share;
+    double base_missed_share;
+    double base_scale;
+    uint64_t duration;
+    uint64_t step;
+    uint32_t first_step;
+    uint32_t end_step;
+} ph_profile_tables;
 #define PH_EXTENSION_PROFILES "profiles/1"
 #define PH_PROFILE_BY_THREAD 0x1U
 #define PH_PROFILE_BY_LINE 0x2U
 #define PH_PROFILE_BY_CPU 0x4U
 #define PH_PROFILE_BY_RECORDING 0x8U
+#define PH_PROFILE_BY_TIME 0x10U
 #define PH_PROFILE_FORMAT_FOLDED 1
 #define PH_PROFILE_FORMAT_HTML 2
 #define PH_PROFILE_FORMAT_SVG 3
@@ -632,6 +716,7 @@ typedef struct ph_aggregates_api {
 #define PH_FOLDED_MODULES 0x20U
 #define PH_MAX_PROFILE_STEPS 0x1000000
 #define PH_PROFILE_COUNTS_SAMPLES 0x1U
+#define PH_PROFILE_WALL_TIME 0x2U
 typedef struct ph_profile_summary {
     uint32_t size;
     uint32_t unit;
@@ -652,6 +737,8 @@ typedef struct ph_profile_summary {
 #define PH_STACK_IN_BASE 0x1U
 #define PH_STACK_OFF_CPU 0x2U
 #define PH_STACK_PERIODIC 0x4U
+#define PH_STACK_PREEMPTED 0x8U
+#define PH_STACK_OF_MEASURE 0x10U
 typedef struct ph_profile_stack {
     uint32_t size;
     uint32_t flags;
@@ -692,6 +779,8 @@ typedef struct ph_profiles_api {
     const ph_profile_summary *(*summary)(ph_host *host);
     const ph_profile_stack *(*stack)(ph_host *host, uint64_t index);
     const ph_profile_frame *(*frame)(ph_host *host, uint64_t index);
+    const ph_profile_tables *(*tables)(ph_host *host, uint32_t flags, uint64_t shortest_step);
+    void (*keep_main_event)(ph_host *host, uint64_t *samples, uint32_t count, uint32_t flags);
 } ph_profiles_api;
 #define PERFHOST_ABI_SOURCES_H
 #define PH_EXTENSION_SOURCES "sources/1"

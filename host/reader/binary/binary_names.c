@@ -97,9 +97,7 @@ static void load_early(void *argument)
 
 void binary_prefetch(struct binary *binary)
 {
-    /* A download that nobody asked for would hold up the exit. */
-    const bool may_download = binary->binary_cache->debuginfod.enabled && !binary->files.symbols;
-    if (!may_download && !atomic_exchange(&binary->names.queued, true))
+    if (!symbols_need_download(binary) && !atomic_exchange(&binary->names.queued, true))
         binary_start_job(binary, load_early, binary);
 }
 

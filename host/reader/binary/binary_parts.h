@@ -23,7 +23,7 @@ struct binary_names {
 /* The debug file from debuginfod. */
 struct binary_download {
     pthread_mutex_t lock;
-    bool tried;
+    atomic_bool tried;
     struct elf_file *file;
     char *failure;
 };
@@ -57,6 +57,8 @@ struct binary {
     /* The index of its debug data, and what guards the making of that. */
     struct attachment source;
     pthread_mutex_t source_lock;
+    /* Whether that index has opened its files. */
+    atomic_bool source_is_open;
 
     /* The cache's lock guards the rest. A binary without users or jobs is idle. */
     uint32_t key;
@@ -76,6 +78,12 @@ const struct elf_file *binary_download(struct binary *binary, const char **failu
 
 /* For a file that stays mapped until the binary is freed. `watch` may be NULL. */
 void binary_watch(struct binary *binary, struct watch *watch);
+/* Work that nobody has asked for must not download: that would show, and hold up the exit. */
+static inline bool symbols_need_download(const struct binary *binary)
+{
+    return binary->binary_cache->debuginfod.enabled && !binary->files.symbols && !atomic_load(&binary->download.tried);
+}
+
 /* Counts memory that the binary holds until it is freed. */
 void binary_add_weight(struct binary *binary, size_t bytes);
 /* Runs a job on another thread, which keeps the binary until it calls binary_end_job. False if no thread takes it. */

@@ -50,4 +50,7 @@ struct source_level {
     uint32_t function_line;
 };
 
+/* Each includes those before it. */
+enum lookup_depth { LOOK_UP_NOTHING, LOOK_UP_SYMBOLS, LOOK_UP_INLINES, LOOK_UP_LINES };
+
 #endif

@@ -17,6 +17,7 @@ ph_recording_reader *reader_new(const struct read_settings *settings, struct bin
     struct delivery *delivery = NEW(struct delivery);
     delivery->reader.session = session_new(settings, binary_cache, path);
     delivery->handed_out.size = sizeof delivery->handed_out;
+    delivery->next_jit_time = UINT64_MAX;
     return &delivery->reader;
 }
 
@@ -56,6 +57,8 @@ struct error *reader_start(ph_recording_reader *reader, const char *itrace_optio
     if (reader_will_decode(reader))
         TRY(itrace_open(info, itrace_options, session->recording, session->machine, session->symbolizer,
                         &delivery->itrace));
+    delivery->window = window_new(session->stacks, session->background,
+                                  (struct window_feed){reader->order, &delivery->span, &delivery->next_jit_time});
     return session->filter ? filter_begin(session->filter) : NULL;
 }
 
@@ -100,7 +103,6 @@ const ph_record *step_next_span(struct delivery *delivery)
 {
     struct session *session = delivery->reader.session;
     session->current = session->origin = NULL;
-    session->block = NULL;
     if (delivery->records_ended)
         return end_records(delivery);
     const bool pauses = ends_round_of_pipe(delivery);
@@ -109,7 +111,6 @@ const ph_record *step_next_span(struct delivery *delivery)
         delivery->records_ended = delivery->reader.read_to_end = !pauses;
     }
     delivery->next = delivery->span.begin;
-    session->block = delivery->span.block;
     if (!pauses)
         return NULL;
     /* A sample's files are opened when its stack is found, and may soon be gone. */
@@ -140,6 +141,12 @@ static void complete_error(ph_recording_reader *reader)
                   counts->bad_records, counts->first_bad_offset);
 }
 
+static void close_window(struct delivery *delivery)
+{
+    window_free(delivery->window);
+    delivery->window = NULL;
+}
+
 void reader_end(ph_recording_reader *reader)
 {
     struct delivery *delivery = delivery_of(reader);
@@ -149,9 +156,9 @@ void reader_end(ph_recording_reader *reader)
         return;
     delivery->has_ended = true;
     session->current = session->origin = NULL;
-    session->block = NULL;
     session->record_is_kept = true;
     stack_queue_flush(session->stack_queue);
+    close_window(delivery);
     stacks_end_searches(session->stacks);
     complete_error(reader);
     if (reader->order)
@@ -161,6 +168,7 @@ void reader_end(ph_recording_reader *reader)
 void reader_free(ph_recording_reader *reader)
 {
     struct delivery *delivery = delivery_of(reader);
+    close_window(delivery);
     if (delivery->itrace)
         itrace_free(delivery->itrace);
     if (delivery->jit_feed)

@@ -6,6 +6,7 @@
 #include "itrace/itrace.h"
 #include "record/deferred.h"
 #include "record/sample.h"
+#include "stacks/window.h"
 
 struct delivery;
 
@@ -57,6 +58,8 @@ struct delivery {
     ph_sample member;
     uint32_t next_member;
 
+    /* NULL when nothing is unwound ahead. */
+    struct window *window;
     struct itrace *itrace;
     /* The step that follows what the decoder has to give. */
     delivery_step *after_decoding;

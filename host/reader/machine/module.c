@@ -44,7 +44,7 @@ static bool is_same_file(const struct file_identity *a, const struct file_identi
 static void share_path(struct modules *modules, struct module *module)
 {
     if (!module->shares_path && modules->before_sharing)
-        modules->before_sharing(modules->sharing_context);
+        modules->before_sharing(modules->sharing_context, module);
     module->shares_path = true;
     if (module->has_listed_id)
         module->view.build_id_size = 0;

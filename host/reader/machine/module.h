@@ -81,7 +81,7 @@ struct modules {
     /* From the hash of a path to the latest module there that has an identity. */
     struct number_map latest_at_path;
     /* If set, it is called before a module comes to share its path, which may cost it its file. */
-    void (*before_sharing)(void *context);
+    void (*before_sharing)(void *context, const struct module *module);
     void *sharing_context;
     /* The kernel itself, once it has been mapped. */
     const struct module *kernel;

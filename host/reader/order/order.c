@@ -12,6 +12,13 @@ enum {
     /* Below this a thread costs more than it saves. */
     SMALL_RECORDING = 512 << 10,
     MAX_PREAMBLE_SEGMENTS = 4 * MAX_EVENTS,
+    MOST_EARLY_SPANS = 4096,
+};
+
+/* A span that was merged before its turn. It shares its block. */
+struct early_span {
+    struct span span;
+    uint64_t late_records;
 };
 
 struct order {
@@ -38,6 +45,15 @@ struct order {
     const char *fault;
     uint64_t fault_offset;
     struct error *error;
+
+    uint64_t span_number;
+    /* A ring, by number, of the spans after that one. While it has a block, `current` stands for the one given last. */
+    struct early_span *early;
+    size_t early_count;
+    size_t early_bytes;
+    struct early_span current;
+    void (*before_metadata)(void *context);
+    void *metadata_context;
 
     /* How much of the first mapped file is as it was, and how much of it the records taken in so far need. */
     const atomic_size_t *intact_size;
@@ -76,29 +92,42 @@ static bool is_intact(struct order *order, const struct batch *batch)
 
 static void apply_metadata(struct order *order, const struct span *span)
 {
+    if (order->before_metadata && span->begin->type != RECORD_FINISHED_ROUND)
+        order->before_metadata(order->metadata_context);
     const size_t event_count = order->recording->events.count;
     order->error = metadata_apply(order->recording, span->begin, span->payload);
     layouts_add_events(&order->layouts, order->recording, event_count);
 }
 
-/* The next segment in file order, which the caller releases. */
-static bool fetch(struct order *order, struct segment *segment)
+enum supply { HAS_SEGMENT, HAS_ENDED, WOULD_WAIT };
+
+static enum supply reach_segment(struct order *order, bool may_wait)
 {
     if (order->error || order->met_change)
-        return false;
+        return HAS_ENDED;
     while (!order->batch || order->taken_from_batch == order->batch->count) {
         if (order->batch && order->batch->is_last)
-            return false;
+            return HAS_ENDED;
+        if (!may_wait && !read_ahead_is_ready(order->ahead))
+            return WOULD_WAIT;
         order->batch = read_ahead_next(order->ahead);
         order->taken_from_batch = 0;
         order->met_change = !is_intact(order, order->batch);
         if (order->met_change)
-            return false;
+            return HAS_ENDED;
         if (order->batch->fault && !order->fault) {
             order->fault = order->batch->fault;
             order->fault_offset = order->batch->fault_offset;
         }
     }
+    return HAS_SEGMENT;
+}
+
+/* The next segment in file order, which the caller releases. */
+static bool fetch(struct order *order, struct segment *segment)
+{
+    if (reach_segment(order, true) != HAS_SEGMENT)
+        return false;
     *segment = order->batch->segments[order->taken_from_batch++];
     if (segment->kind == SEGMENT_OWN)
         apply_metadata(order, &segment->span);
@@ -188,6 +217,24 @@ void order_stop(struct order *order)
     order->ended = true;
 }
 
+static size_t size_of_span(const struct span *span)
+{
+    return (size_t)(span->end - span->begin) * sizeof *span->begin;
+}
+
+/* Lets go of the current span, and makes the first early one current. False if there is none. */
+static bool take_early_span(struct order *order)
+{
+    block_release(order->current.span.block);
+    order->current.span.block = NULL;
+    if (!order->early_count)
+        return false;
+    order->current = order->early[++order->span_number % MOST_EARLY_SPANS];
+    order->early_count--;
+    order->early_bytes -= size_of_span(&order->current.span);
+    return true;
+}
+
 void order_close(struct order *order)
 {
     if (!order)
@@ -197,6 +244,9 @@ void order_close(struct order *order)
         segment_release(&order->preamble.items[order->taken_from_preamble++]);
     segment_release(&order->delivered);
     segment_release(&order->round_marker);
+    while (take_early_span(order))
+        continue;
+    free(order->early);
     merger_free(&order->merger);
     if (order->scanner)
         scanner_free(order->scanner);
@@ -233,16 +283,24 @@ static bool admit_segment(struct order *order)
     return order->delivered.span.block;
 }
 
-bool order_next(struct order *order, struct span *span)
+static bool can_admit_early(struct order *order)
 {
-    if (UNLIKELY(atomic_load_explicit(order->intact_size, memory_order_relaxed) < order->needed_size))
-        return false;
+    const enum supply supply =
+        order->taken_from_preamble < order->preamble.count ? WOULD_WAIT : reach_segment(order, false);
+    if (supply != HAS_SEGMENT)
+        return supply == HAS_ENDED;
+    const struct segment *segment = &order->batch->segments[order->taken_from_batch];
+    return segment->kind != SEGMENT_OWN || segment->span.begin->type == RECORD_FINISHED_ROUND;
+}
+
+static inline __attribute__((always_inline)) bool merge_span(struct order *order, struct span *span, bool is_early)
+{
     while (!merger_next(&order->merger, span)) {
         segment_release(&order->delivered);
         if (order->round_marker.span.block) {
             order->delivered = order->round_marker;
             order->round_marker = (struct segment){0};
-        } else if (order->ended) {
+        } else if (order->ended || (is_early && !can_admit_early(order))) {
             return false;
         } else if (!admit_segment(order)) {
             continue;
@@ -251,6 +309,51 @@ bool order_next(struct order *order, struct span *span)
         break;
     }
     return true;
+}
+
+bool order_next(struct order *order, struct span *span)
+{
+    if (UNLIKELY(atomic_load_explicit(order->intact_size, memory_order_relaxed) < order->needed_size))
+        return false;
+    if (UNLIKELY(order->current.span.block) && take_early_span(order)) {
+        *span = order->current.span;
+        return true;
+    }
+    order->span_number++;
+    return merge_span(order, span, false);
+}
+
+uint64_t order_span_number(const struct order *order)
+{
+    return order->span_number;
+}
+
+bool order_look_ahead(struct order *order, const struct span *current, uint64_t number, size_t most_bytes,
+                      struct span *span)
+{
+    if (!order->early)
+        order->early = must_allocate(MOST_EARLY_SPANS, sizeof *order->early);
+    struct early_span *early = &order->early[number % MOST_EARLY_SPANS];
+    if (number > order->span_number + order->early_count) {
+        if (order->early_count == MOST_EARLY_SPANS || order->early_bytes >= most_bytes || order->delivered.owns_payload)
+            return false;
+        if (!order->current.span.block)
+            order->current = (struct early_span){{.block = block_share(current->block)}, order->merger.late_records};
+        if (!merge_span(order, &early->span, true))
+            return false;
+        block_share(early->span.block);
+        early->late_records = order->merger.late_records;
+        order->early_count++;
+        order->early_bytes += size_of_span(&early->span);
+    }
+    *span = early->span;
+    return true;
+}
+
+void order_before_metadata(struct order *order, void (*hook)(void *context), void *context)
+{
+    order->before_metadata = hook;
+    order->metadata_context = context;
 }
 
 struct error *order_check_files(struct order *order)
@@ -300,7 +403,7 @@ const record_header *order_trace_info(const struct order *order)
 
 uint64_t order_late_records(const struct order *order)
 {
-    return order->merger.late_records;
+    return order->current.span.block ? order->current.late_records : order->merger.late_records;
 }
 
 void order_progress(const struct order *order, uint64_t *done, uint64_t *total)

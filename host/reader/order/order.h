@@ -24,6 +24,15 @@ void order_close(struct order *order);
 
 /* The next records, valid until the next call. False at the end. */
 bool order_next(struct order *order, struct span *span);
+/* That of the span which order_next gave last. They count from 1. */
+uint64_t order_span_number(const struct order *order);
+/* Shows a later span, which stays valid until it has had its turn. `number` is at most one past the latest that was
+ * shown or given, and `current` is what order_next gave last. False if that would mean waiting, keeping more than
+ * `most_bytes` ahead, or taking in one of perf's own records early. */
+bool order_look_ahead(struct order *order, const struct span *current, uint64_t number, size_t most_bytes,
+                      struct span *span);
+/* `hook`, unless it is NULL, is called before each record that may change the recording's description. */
+void order_before_metadata(struct order *order, void (*hook)(void *context), void *context);
 /* After the end: why it came too early, or NULL. */
 MUST_USE struct error *order_take_error(struct order *order);
 /* At any time: an error if a file has been cut or overwritten, which explains any other. It is ERROR_DAMAGED if the

@@ -91,6 +91,14 @@ struct batch *read_ahead_next(struct read_ahead *ahead)
     return batch;
 }
 
+bool read_ahead_is_ready(struct read_ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    const bool is_ready = ahead->taken < ahead->filled;
+    pthread_mutex_unlock(&ahead->lock);
+    return is_ready;
+}
+
 void read_ahead_stop(struct read_ahead *ahead)
 {
     if (ahead->threaded) {

@@ -13,5 +13,7 @@ void read_ahead_stop(struct read_ahead *ahead);
 
 /* Valid until the next call; its segments are the caller's to release. Do not ask again after the last. */
 struct batch *read_ahead_next(struct read_ahead *ahead);
+/* Whether that would return at once. */
+bool read_ahead_is_ready(struct read_ahead *ahead);
 
 #endif

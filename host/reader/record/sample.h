@@ -53,6 +53,13 @@ static inline bool sample_parse(const struct layouts *layouts, struct layout *la
            sample_parse_tail(layouts, layout, word, record->size - layout->head_size, reads);
 }
 
+/* For a sample that has PH_FIELD_TID, and is as long as its fixed fields. */
+static inline int32_t sample_pid(const struct layout *layout, const record_header *record)
+{
+    const uint64_t fields = layout->attr.sample_type;
+    return *(const int32_t *)(record + 1 + !!(fields & PH_FIELD_IDENTIFIER) + !!(fields & PH_FIELD_IP));
+}
+
 /* Fills in `origin`, except for its thread and comm, and returns a cursor over the rest of the record's body.
  * `layout` may be NULL. */
 struct cursor origin_parse(const struct layout *layout, const record_header *record, ph_sample *origin);

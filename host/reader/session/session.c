@@ -17,7 +17,7 @@ struct session *session_new(const struct read_settings *settings, struct binary_
     session->frames = frames_new(session->machine, session->symbolizer, settings->symbols.demangle);
     session->stacks = stacks_new(session->machine, session->symbolizer, session->frames, stack_options);
     session->background = binary_cache_background(binary_cache);
-    session->stack_queue = stack_queue_new(session->stacks, session->symbolizer, session->background);
+    session->stack_queue = stack_queue_new(session->stacks);
     session->tracing = tracing_new(session->recording);
     session->record_is_kept = true;
     return session;

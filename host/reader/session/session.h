@@ -6,6 +6,7 @@
 #include "session/settings.h"
 #include "stacks/stack_queue.h"
 #include "symbols/symbolizer.h"
+#include "util/os/background.h"
 
 /* Its parts exist from the start; the recording is blank until it is opened. */
 struct session {
@@ -31,8 +32,6 @@ struct session {
     uint32_t current_place;
     /* Somebody has needed a stack at once, so queueing would only find each twice. */
     bool stacks_are_awaited;
-    /* The block that holds the record being delivered, or NULL. */
-    struct block *block;
     /* The origin of the record being delivered, or NULL; and whether the filters keep that record. */
     const ph_sample *origin;
     bool record_is_kept;
@@ -67,7 +66,7 @@ static inline ph_stack_id session_stack(struct session *session, enum unmapped_a
 static inline uint32_t session_queue_stack(struct session *session)
 {
     if (session->current_place == NO_ID)
-        session->current_place = stack_queue_add(session->stack_queue, session->current, session->block);
+        session->current_place = stack_queue_add(session->stack_queue, session->current);
     return session->current_place;
 }
 

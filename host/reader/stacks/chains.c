@@ -9,6 +9,11 @@ struct chain_finder chain_finder_new(struct symbolizer *symbolizer, const struct
     return (struct chain_finder){recording, unwinder_new(symbolizer, recording), max_frames};
 }
 
+struct chain_finder chain_finder_for_worker(const struct chain_finder *original)
+{
+    return (struct chain_finder){original->recording, unwinder_for_worker(original->unwinder), original->max_frames};
+}
+
 void chain_finder_free(struct chain_finder *finder)
 {
     unwinder_free(finder->unwinder);
@@ -149,4 +154,26 @@ struct chain chain_of_sample(struct chain_finder *finder, const struct space *sp
     if (sample->user_registers.abi && chain.count)
         chain = with_leaf_caller(finder, space, sample, chain);
     return has_address(chain) ? chain : chain_of_ip(finder, sample);
+}
+
+bool chain_ahead(struct chain_finder *finder, const struct space *space, const ph_sample *sample, code_addresses *met,
+                 struct chain *chain)
+{
+    struct speculation speculation = {met};
+    unwinder_speculate(finder->unwinder, &speculation);
+    *chain = chain_of_sample(finder, space, sample);
+    unwinder_speculate(finder->unwinder, NULL);
+    return !speculation.gave_up;
+}
+
+bool chains_are_alike(const struct chain_finder *finder, ph_event_id a, ph_event_id b)
+{
+    if (LIKELY(a == b))
+        return true;
+    const struct event *one = finder->recording->events.items[a];
+    const struct event *other = finder->recording->events.items[b];
+    return !((one->view.flags ^ other->view.flags) & PH_EVENT_SYNTHESIZED) &&
+           !((one->attr.sample_type ^ other->attr.sample_type) & PH_FIELD_CALLCHAIN) &&
+           one->attr.user_stack_size == other->attr.user_stack_size && one->attr.max_stack == other->attr.max_stack &&
+           one->attr.branch_sample_type == other->attr.branch_sample_type;
 }

@@ -26,9 +26,16 @@ struct chain_finder {
 
 struct chain_finder chain_finder_new(struct symbolizer *symbolizer, const struct recording *recording,
                                      uint32_t max_frames);
+/* As unwinder_for_worker. */
+struct chain_finder chain_finder_for_worker(const struct chain_finder *original);
 void chain_finder_free(struct chain_finder *finder);
 
 /* `space` is that of the sample's process. The words are the sample's, or last until the finder is next used. */
 struct chain chain_of_sample(struct chain_finder *finder, const struct space *space, const ph_sample *sample);
+/* The same before the sample's turn, as a speculation. False if that gave up. */
+bool chain_ahead(struct chain_finder *finder, const struct space *space, const ph_sample *sample, code_addresses *met,
+                 struct chain *chain);
+/* Whether a record has the same chain as a sample of either event, as the members of a group may. */
+bool chains_are_alike(const struct chain_finder *finder, ph_event_id a, ph_event_id b);
 
 #endif

@@ -77,6 +77,11 @@ void frames_enable_prefetch(struct frames *frames)
     frames->prefetch = true;
 }
 
+enum lookup_depth frames_depth_asked(const struct frames *frames)
+{
+    return frames->depth_asked;
+}
+
 static struct frame_slot *home_of(const struct frames *frames, struct frame_key key)
 {
     return &frames->slots[hash_pair(key.address, key.module_and_flags) & frames->slot_mask];
@@ -211,6 +216,8 @@ static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame
     struct symbol_match match = {0};
     if (module->kind == MODULE_NONE)
         return PH_UNKNOWN;
+    frames->prefetch = true;
+    frames->depth_asked = MAX(frames->depth_asked, LOOK_UP_SYMBOLS);
     bool found = symbolizer_find(frames->symbolizer, module, lookup_address(frame), &match);
     if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN &&
         (!found || frame->view.address - match.start >= match.length))

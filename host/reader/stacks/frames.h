@@ -9,13 +9,16 @@ struct frames;
 
 struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer, bool demangle);
 void frames_free(struct frames *frames);
-/* From now on, a module's symbols start loading as soon as it has a frame. */
+/* From now on, a module's symbols start loading as soon as it has a frame. The first look-up does this too. */
 void frames_enable_prefetch(struct frames *frames);
 
 enum source_prefetch { PREFETCH_NO_SOURCE, PREFETCH_INLINES, PREFETCH_LINES };
 
 /* From now on, other threads read that much debug data for each new frame. */
 void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch depth);
+
+/* The most that has been looked up for any frame. */
+enum lookup_depth frames_depth_asked(const struct frames *frames);
 
 /* `flags` are PH_FRAME_RETURN and PH_FRAME_UNWOUND. */
 ph_frame_id frames_intern(struct frames *frames, const struct module *module, uint64_t address, uint32_t flags);

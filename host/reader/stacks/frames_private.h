@@ -40,6 +40,7 @@ struct frames {
     bool demangle;
     bool prefetch;
     enum source_prefetch source_prefetch;
+    enum lookup_depth depth_asked;
     ARRAY(struct prefetch_batch *) batches;
     ARRAY(struct frame *) by_id;
     struct frame_slot *slots;

@@ -42,6 +42,7 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
                           struct source_level *levels)
 {
     const struct module *module = module_of(frames, frame);
+    frames->depth_asked = MAX(frames->depth_asked, with_lines ? LOOK_UP_LINES : LOOK_UP_INLINES);
     struct jit_line jit;
     if (with_lines && jitdump_line_at(frames->symbolizer, module, lookup_address(frame), &jit)) {
         levels[0] = (struct source_level){.function = "", .file = jit.file, .line = jit.line};

@@ -1,11 +1,9 @@
-/* Finding the stacks of many samples together, for those who need no answer at once. The lookups then overlap, and
- * workers share the unwinding. The queue is emptied at the same samples on any number of CPUs. */
+/* Finding the stacks of many samples together, for those who need no answer at once. The lookups then overlap.
+ * The queue is emptied at the same samples on any number of CPUs. */
 #ifndef PERFHOST_STACKS_STACK_QUEUE_H
 #define PERFHOST_STACKS_STACK_QUEUE_H
 
-#include "input/block.h"
 #include "stacks/stacks.h"
-#include "util/os/background.h"
 
 enum { STACK_QUEUE_LENGTH = 256 };
 
@@ -14,15 +12,14 @@ struct stack_queue;
 /* `stacks` has the stack for each place in the queue. Unmapped addresses are taken as 0. */
 typedef void stack_listener(void *context, const ph_stack_id *stacks);
 
-struct stack_queue *stack_queue_new(struct stacks *stacks, struct symbolizer *symbolizer,
-                                    struct background *background);
+struct stack_queue *stack_queue_new(struct stacks *stacks);
 /* It must be empty. */
 void stack_queue_free(struct stack_queue *queue);
 /* The context must last until the last sample has been flushed. */
 void stack_queue_listen(struct stack_queue *queue, stack_listener *listener, void *context);
 
-/* Returns the sample's place, and counts the sample. `block` holds its record, or is NULL. It may flush first. */
-uint32_t stack_queue_add(struct stack_queue *queue, const ph_sample *sample, struct block *block);
+/* Returns the sample's place, and counts the sample. It may flush first. */
+uint32_t stack_queue_add(struct stack_queue *queue, const ph_sample *sample);
 /* Tells the listeners. Returns the stack of the latest sample. */
 ph_stack_id stack_queue_flush(struct stack_queue *queue);
 

@@ -68,17 +68,17 @@ const uint64_t *stacks_run_addresses(struct stacks *stacks, ph_stack_id id, uint
     const ph_frame_id *shown = stacks_frames(stacks, id, view, &count);
     const ph_frame_id *plain = stacks->by_id.items[id]->ids;
     const uint64_t *word = stacks->last_chain.words;
-    ARRAY_RESERVE(&stacks->run_addresses, (size_t)count + 1);
+    ARRAY_RESERVE(&stacks->run_addresses[view], (size_t)count + 1);
     for (uint32_t at = 0; at < count; at++) {
         while (*word >= CONTEXT_LOWEST)
             word++;
         /* A view may move a frame into its call. */
         const ph_frame *frame = frames_get(stacks->frames, shown[at]);
-        stacks->run_addresses.items[at] = *word + frame->address - frames_get(stacks->frames, *plain)->address;
+        stacks->run_addresses[view].items[at] = *word + frame->address - frames_get(stacks->frames, *plain)->address;
         if (!(frame->flags & PH_FRAME_INLINED)) {
             word++;
             plain++;
         }
     }
-    return stacks->run_addresses.items;
+    return stacks->run_addresses[view].items;
 }

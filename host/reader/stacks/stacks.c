@@ -65,7 +65,8 @@ void stacks_free(struct stacks *stacks)
     free(stacks->addresses);
     free(stacks->keys.items);
     free(stacks->found.items);
-    free(stacks->run_addresses.items);
+    for (size_t view = 0; view <= KNOWN_VIEWS; view++)
+        free(stacks->run_addresses[view].items);
     free(stacks->go.has_table.items);
     free(stacks->go.roles.items);
     free(stacks);
@@ -200,14 +201,24 @@ ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unm
 {
     const struct space *user = &stacks->machine->threads.items[sample->thread]->process->space;
     const struct space *kernel = &stacks->machine->kernel;
-    const struct chain chain = stacks->last_chain = chain_of_sample(&stacks->finder, user, sample);
-    const __uint128_t hash = hash_of_chain(chain, user, kernel, unmapped);
-    const ph_stack_id known = chain_cache_get(&stacks->chains, hash);
+    const struct hashed_chain found = stacks_chain_of(stacks, user, sample, unmapped);
+    stacks->last_chain = found.chain;
+    const ph_stack_id known = chain_cache_get(&stacks->chains, found.hash);
     if (LIKELY(known != NO_ID))
         return known;
-    struct stack_search search = {chain, user, kernel, hash};
+    struct stack_search search = {found.chain, user, kernel, found.hash};
     resolve(stacks, &(struct stack_search *){&search}, 1, unmapped);
     return search.stack;
+}
+
+void stacks_forget_file(struct stacks *stacks, const struct module *module)
+{
+    if (!unwinder_knows_file(stacks->finder.unwinder, module))
+        return;
+    if (stacks->window)
+        window_forget_rules(stacks->window);
+    chain_finder_free(&stacks->finder);
+    stacks->finder = chain_finder_new(stacks->symbolizer, stacks->machine->recording, stacks->options.max_frames);
 }
 
 void stacks_count_sample(struct stacks *stacks, ph_stack_id stack)

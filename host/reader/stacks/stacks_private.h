@@ -39,6 +39,8 @@ struct stacks {
     struct frames *frames;
     struct stack_options options;
     struct chain_finder finder;
+    /* NULL unless workers may unwind ahead. */
+    struct window *window;
 
     ARRAY(const struct frame_list *) by_id;
     /* By stack and then by view, as far as they have been asked for. */
@@ -56,9 +58,9 @@ struct stacks {
     /* Room for the frames being worked on. */
     ARRAY(struct frame_key) keys;
     frame_array found;
-    /* The chain that stacks_find saw last, and room for its addresses in a view. */
+    /* The chain that stacks_find saw last, and room for its addresses in each view. */
     struct chain last_chain;
-    ARRAY(uint64_t) run_addresses;
+    ARRAY(uint64_t) run_addresses[KNOWN_VIEWS + 1];
 };
 
 /* A chain on its way to a stack. Set the first four; the last is the answer. */
@@ -76,12 +78,51 @@ struct stack_search {
     ph_stack_id stack;
 };
 
-static inline __uint128_t hash_of_chain(struct chain chain, const struct space *user, const struct space *kernel,
-                                        enum unmapped_addresses unmapped)
+/* What decides a chain's stack, besides its words. */
+struct chain_context {
+    uint64_t user_generation;
+    uint64_t kernel_generation;
+    enum unmapped_addresses unmapped;
+};
+
+struct hashed_chain {
+    struct chain chain;
+    __uint128_t hash;
+};
+
+static inline struct chain_context chain_context_of(const struct space *user, const struct space *kernel,
+                                                    enum unmapped_addresses unmapped)
 {
-    const uint64_t seed = hash_pair(user->generation, kernel->generation << 8 | unmapped << 7 | chain.end);
-    return hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed);
+    return (struct chain_context){user->generation, kernel->generation, unmapped};
 }
+
+static inline struct hashed_chain hash_chain(struct chain chain, struct chain_context context)
+{
+    const uint64_t seed =
+        hash_pair(context.user_generation, context.kernel_generation << 8 | context.unmapped << 7 | chain.end);
+    return (struct hashed_chain){chain, hash_bytes_wide(chain.words, chain.count * sizeof *chain.words, seed)};
+}
+
+/* What was prepared for the sample being delivered, or NULL. It lasts until a later sample is asked about. */
+const struct hashed_chain *window_take(struct window *window, const ph_sample *sample, struct chain_context context);
+/* Drops all that was prepared, and the rules that it came from. */
+void window_forget_rules(struct window *window);
+
+/* For the sample being delivered, whose process has the space `user`. */
+static inline struct hashed_chain stacks_chain_of(struct stacks *stacks, const struct space *user,
+                                                  const ph_sample *sample, enum unmapped_addresses unmapped)
+{
+    const struct space *kernel = &stacks->machine->kernel;
+    const struct hashed_chain *prepared =
+        UNLIKELY(stacks->window) ? window_take(stacks->window, sample, chain_context_of(user, kernel, unmapped)) : NULL;
+    if (prepared)
+        return *prepared;
+    const struct chain chain = chain_of_sample(&stacks->finder, user, sample);
+    return hash_chain(chain, chain_context_of(user, kernel, unmapped));
+}
+
+/* For a module that is about to lose its file, or to get another. */
+void stacks_forget_file(struct stacks *stacks, const struct module *module);
 
 /* Each step of a search waits for memory. Searches that take the steps together, at most so many, wait once. */
 enum { MOST_SEARCHES = 32 };

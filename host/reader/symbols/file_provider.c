@@ -130,22 +130,28 @@ static bool fits_mapping(void *provider, const struct elf_file *file)
     return find_shift(provider, file, &(uint64_t){0});
 }
 
-static struct binary *binary_of(struct provider *provider)
+/* Without `may_download`, a search that would have to ask a server is left for later. */
+static struct binary *find_binary(struct provider *provider, bool may_download)
 {
     struct file_names *names = (struct file_names *)provider;
     const struct module *module = provider->module;
     if ((names->searched && names->knew_of_rival == module->shares_path) || is_kernels_page(module))
         return names->binary;
     static const struct build_id no_id;
-    names->searched = true;
-    names->knew_of_rival = module->shares_path;
-    names->former = names->binary;
     names->has_id = has_own_build_id(module);
     struct search search = provider_search(provider, names->has_id ? module->build_id : no_id);
     search.code_offset = module->first_code.offset;
     search.fits_mapping = fits_mapping;
     search.context = provider;
     (module->kind == MODULE_VDSO ? search_vdso : search_file)(provider, &search);
+    if (!may_download && !search.found.code && search.binary_cache->debuginfod.enabled) {
+        found_files_close(&search.found);
+        free(search.failure);
+        return NULL;
+    }
+    names->searched = true;
+    names->knew_of_rival = module->shares_path;
+    names->former = names->binary;
     search_servers(&search, module->file);
     if (found_layout(&search.found))
         find_shift(provider, found_layout(&search.found), &names->shift);
@@ -158,11 +164,16 @@ static struct binary *binary_of(struct provider *provider)
     return names->binary;
 }
 
+static struct binary *binary_of(struct provider *provider)
+{
+    return find_binary(provider, true);
+}
+
 static void prefetch(struct provider *provider)
 {
-    /* The search itself may download. */
-    if (!provider->around->binary_cache->debuginfod.enabled && binary_of(provider))
-        binary_prefetch(binary_of(provider));
+    struct binary *binary = find_binary(provider, false);
+    if (binary)
+        binary_prefetch(binary);
 }
 
 static bool find(struct provider *provider, uint64_t address, struct symbol_match *match)
@@ -175,19 +186,40 @@ static bool find(struct provider *provider, uint64_t address, struct symbol_matc
     return found;
 }
 
+static struct module_file file_of(struct provider *provider)
+{
+    struct binary *binary = binary_of(provider);
+    return (struct module_file){binary, ((struct file_names *)provider)->shift};
+}
+
+struct module_file symbolizer_file(struct symbolizer *symbolizer, const struct module *module)
+{
+    return symbolizer_binary(symbolizer, module) ? file_of(symbolizer_provider(symbolizer, module))
+                                                 : (struct module_file){0};
+}
+
+bool module_file_link_address(struct module_file file, uint64_t address, uint64_t *link_address)
+{
+    return file.binary && binary_link_address(file.binary, address + file.shift, link_address);
+}
+
+struct bytes module_file_code(struct module_file file, uint64_t address)
+{
+    const struct elf_file *layout = file.binary ? binary_layout(file.binary) : NULL;
+    address += file.shift;
+    if (!layout || !layout->has_code || address >= layout->image.size)
+        return (struct bytes){0};
+    return (struct bytes){layout->image.data + address, layout->image.size - address};
+}
+
 static bool link_address(struct provider *provider, uint64_t address, uint64_t *linked)
 {
-    const struct file_names *names = (struct file_names *)provider;
-    return binary_of(provider) && binary_link_address(names->binary, address + names->shift, linked);
+    return module_file_link_address(file_of(provider), address, linked);
 }
 
 static struct bytes code(struct provider *provider, uint64_t address)
 {
-    const struct elf_file *file = binary_of(provider) ? binary_layout(binary_of(provider)) : NULL;
-    address += ((struct file_names *)provider)->shift;
-    if (!file || !file->has_code || address >= file->image.size)
-        return (struct bytes){0};
-    return (struct bytes){file->image.data + address, file->image.size - address};
+    return module_file_code(file_of(provider), address);
 }
 
 static void explain_absence(struct file_names *names)

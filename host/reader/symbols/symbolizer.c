@@ -1,7 +1,5 @@
 #include "symbols/symbolizer.h"
 
-#include <pthread.h>
-
 #include "symbols/provider.h"
 
 struct module_state {
@@ -11,7 +9,6 @@ struct module_state {
 
 struct symbolizer {
     struct surroundings around;
-    pthread_mutex_t lock;
     bool knows_origin;
     /* By module id. */
     ARRAY(struct module_state) modules;
@@ -22,18 +19,7 @@ struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struc
     struct symbolizer *symbolizer = NEW(struct symbolizer);
     symbolizer->around =
         (struct surroundings){.symbolizer = symbolizer, .binary_cache = binary_cache, .recording = recording};
-    pthread_mutex_init(&symbolizer->lock, NULL);
     return symbolizer;
-}
-
-void symbolizer_lock(struct symbolizer *symbolizer)
-{
-    pthread_mutex_lock(&symbolizer->lock);
-}
-
-void symbolizer_unlock(struct symbolizer *symbolizer)
-{
-    pthread_mutex_unlock(&symbolizer->lock);
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
@@ -54,7 +40,6 @@ void symbolizer_free(struct symbolizer *symbolizer)
     number_map_free(&symbolizer->around.latest_jitdump);
     strings_free(&symbolizer->around.installations.names);
     free(symbolizer->around.installations.likenesses.items);
-    pthread_mutex_destroy(&symbolizer->lock);
     free(symbolizer->modules.items);
     free(symbolizer);
 }
@@ -117,8 +102,7 @@ bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module,
                      struct symbol_match *match)
 {
     struct provider *provider = sound_provider(symbolizer, module);
-    return provider && provider->calls->find(provider, address, match) &&
-           !provider_changed_file(provider, LOOK_BACK);
+    return provider && provider->calls->find(provider, address, match) && !provider_changed_file(provider, LOOK_BACK);
 }
 
 struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module)

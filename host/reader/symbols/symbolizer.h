@@ -1,4 +1,4 @@
-/* From an address in a module to its symbol, for one recording. Use it from one thread at a time. */
+/* From an address in a module to its symbol, for one recording. Only the reader's own thread uses it. */
 #ifndef PERFHOST_SYMBOLS_SYMBOLIZER_H
 #define PERFHOST_SYMBOLS_SYMBOLIZER_H
 
@@ -11,10 +11,6 @@ struct symbolizer;
 
 struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struct recording *recording);
 void symbolizer_free(struct symbolizer *symbolizer);
-
-/* For threads that take turns with it. */
-void symbolizer_lock(struct symbolizer *symbolizer);
-void symbolizer_unlock(struct symbolizer *symbolizer);
 
 /* Starts loading a module's symbols on another thread. It may be called often. */
 void symbolizer_prefetch(struct symbolizer *symbolizer, const struct module *module);
@@ -30,6 +26,20 @@ bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module 
 /* The module's bytes from `address` to the end of what is contiguous; empty when there are none. They last as long as
  * the symbolizer. */
 struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module *module, uint64_t address);
+
+/* A module's ELF file, as it was found. Any thread may use it, for as long as the symbolizer lasts. */
+struct module_file {
+    /* NULL when there is none. */
+    struct binary *binary;
+    /* Added to an address in the module, it gives the offset in the binary. */
+    uint64_t shift;
+};
+
+/* For a MODULE_FILE or a MODULE_VDSO. */
+struct module_file symbolizer_file(struct symbolizer *symbolizer, const struct module *module);
+/* As symbolizer_link_address and symbolizer_code. */
+bool module_file_link_address(struct module_file file, uint64_t address, uint64_t *link_address);
+struct bytes module_file_code(struct module_file file, uint64_t address);
 
 /* For a module in which names were looked up: why some or all are missing, and the cure, in one line. A name that may
  * be wrong is never given. NULL when all is well. It lasts as long as the symbolizer. */

@@ -28,14 +28,23 @@ static bool arm64_ends_call(const uint8_t *end)
     return (end[-1] & 0xfc) == 0x94 || ((end[-1] & 0xfe) == 0xd6 && end[-2] == 0x3f);
 }
 
-bool follows_no_call(struct symbolizer *symbolizer, const struct module *module, uint64_t address)
+static bool starts_with_no_call(const struct binary *binary, struct bytes code)
 {
-    struct binary *binary = symbolizer_binary(symbolizer, module);
-    const struct bytes code = binary ? symbolizer_code(symbolizer, module, address - LONGEST_CALL) : (struct bytes){0};
     if (code.size < LONGEST_CALL)
         return false;
     const uint16_t machine = binary_machine(binary);
     if (machine == EM_X86_64 || machine == EM_386)
         return !x86_may_end_call(code.data + LONGEST_CALL);
     return machine == EM_AARCH64 && !arm64_ends_call(code.data + LONGEST_CALL);
+}
+
+bool follows_no_call(struct symbolizer *symbolizer, const struct module *module, uint64_t address)
+{
+    struct binary *binary = symbolizer_binary(symbolizer, module);
+    return binary && starts_with_no_call(binary, symbolizer_code(symbolizer, module, address - LONGEST_CALL));
+}
+
+bool follows_no_call_in_file(struct module_file file, uint64_t address)
+{
+    return starts_with_no_call(file.binary, module_file_code(file, address - LONGEST_CALL));
 }

@@ -6,5 +6,6 @@
 
 /* True only when the module's code is at hand, and no call instruction can end at `address`. */
 bool follows_no_call(struct symbolizer *symbolizer, const struct module *module, uint64_t address);
+bool follows_no_call_in_file(struct module_file file, uint64_t address);
 
 #endif

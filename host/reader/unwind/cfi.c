@@ -1,5 +1,7 @@
 #include "unwind/cfi.h"
 
+#include <stdatomic.h>
+
 #include "binary/binary_private.h"
 #include "binary/dwarf/debug_frames.h"
 #include "symbols/jit/jitdump_provider.h"
@@ -8,7 +10,7 @@
 struct tables {
     struct cfi_table eh_frame;
     /* The debug file is sought only when .eh_frame lacks an address. */
-    bool debug_was_sought;
+    atomic_bool debug_was_sought;
     struct cfi_table debug_frame;
     uint64_t debug_displacement;
 };
@@ -57,24 +59,37 @@ static const struct tables *tables_of(struct binary *binary, bool with_debug_fra
         *attachment = (struct attachment){tables, release_tables};
     }
     if (with_debug_frame && !tables->debug_was_sought) {
-        tables->debug_was_sought = true;
         const struct bytes frames = binary_debug_frames(binary, &tables->debug_displacement);
         tables->debug_frame = (struct cfi_table){{frames, 0}, false, address_size_of(file)};
         cfi_table_open(&tables->debug_frame, (struct placed_bytes){0});
+        tables->debug_was_sought = true;
     }
     binary_unlock(binary);
     return tables;
 }
 
-bool cfi_rule_in_binary(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
-                        struct arena *arena, struct rule *rule)
+bool cfi_rule_at_hand(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
+                      struct arena *arena, struct rule *rule, bool *needs_debug_file)
 {
     if (binary_machine(binary) != architecture->machine || elf_file_is_swapped(binary_layout(binary)))
         return false;
-    if (cfi_rule(&tables_of(binary, false)->eh_frame, architecture, link_address, arena, rule))
+    const struct tables *tables = tables_of(binary, false);
+    if (cfi_rule(&tables->eh_frame, architecture, link_address, arena, rule))
         return true;
-    const struct tables *tables = tables_of(binary, true);
+    if (!tables->debug_was_sought) {
+        if (needs_debug_file) {
+            *needs_debug_file = true;
+            return false;
+        }
+        tables_of(binary, true);
+    }
     return cfi_rule(&tables->debug_frame, architecture, link_address - tables->debug_displacement, arena, rule);
+}
+
+bool cfi_rule_in_binary(struct binary *binary, const struct architecture *architecture, uint64_t link_address,
+                        struct arena *arena, struct rule *rule)
+{
+    return cfi_rule_at_hand(binary, architecture, link_address, arena, rule, NULL);
 }
 
 bool cfi_entry_in_binary(struct binary *binary, uint64_t link_address, struct cfi_entry *entry)

@@ -6,11 +6,13 @@
 #include "unwind/go.h"
 #include "unwind/guess.h"
 
-struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer)
+struct rule_cache *rule_cache_new(const struct architecture *architecture, struct symbolizer *symbolizer,
+                                  struct known_code *known)
 {
     struct rule_cache *cache = must_allocate_table(1, sizeof *cache);
     cache->architecture = architecture;
     cache->symbolizer = symbolizer;
+    cache->known = known;
     return cache;
 }
 
@@ -41,76 +43,105 @@ static uint32_t intern(struct rule_cache *cache, const struct rule *rule)
     return id;
 }
 
-/* What only the symbolizer knows of an address. */
-struct whereabouts {
-    struct code_place place;
-    /* NULL unless the place has a link address. */
-    struct binary *binary;
-    bool follows_no_call;
-};
-
-/* True if that gave the rule already. */
-static bool ask_symbolizer(struct rule_cache *cache, const struct module *module, uint64_t address,
-                           struct whereabouts *found, struct rule *rule)
+static uint64_t key_of(uint64_t address, bool interrupted)
 {
-    struct code_place *place = &found->place;
-    /* A call that never returns may end its function, so the rule is that of the call itself. */
-    const uint64_t inside = address - !place->interrupted;
-    place->code = symbolizer_code(cache->symbolizer, module, address);
-    if (guess_signal_return(cache->architecture, place->code, rule) ||
-        cfi_rule_in_jitdump(cache->symbolizer, module, inside, cache->architecture, &cache->arena, rule))
-        return true;
-    struct binary *binary = symbolizer_binary(cache->symbolizer, module);
-    found->binary =
-        binary && symbolizer_link_address(cache->symbolizer, module, inside, &place->link_address) ? binary : NULL;
-    found->follows_no_call = !place->interrupted && follows_no_call(cache->symbolizer, module, address);
-    return false;
+    return 2 * address + interrupted;
 }
 
-static void make_rule(struct rule_cache *cache, const struct module *module, uint64_t address, bool interrupted,
-                      struct rule *rule)
+/* The functions that make a rule return false when a speculation cannot. */
+static bool make_jit_rule(struct rule_cache *cache, const struct module *module, uint64_t address, bool interrupted,
+                          struct rule *rule)
 {
     const struct architecture *architecture = cache->architecture;
-    struct whereabouts found = {.place.interrupted = interrupted};
-    symbolizer_lock(cache->symbolizer);
-    const bool is_known = ask_symbolizer(cache, module, address, &found, rule);
-    symbolizer_unlock(cache->symbolizer);
-    struct binary *binary = found.binary;
-    const uint64_t link_address = found.place.link_address;
-    if (is_known || (binary && (go_rule(binary, architecture, &found.place, &cache->arena, rule) ||
-                                cfi_rule_in_binary(binary, architecture, link_address, &cache->arena, rule))))
-        return;
+    if (cache->speculation) {
+        const struct rule *known = known_code_jit_rule(cache->known, module, key_of(address, interrupted));
+        if (known)
+            *rule = *known;
+        return known;
+    }
+    const struct code_place place = {.code = symbolizer_code(cache->symbolizer, module, address),
+                                     .interrupted = interrupted};
+    if (!guess_signal_return(architecture, place.code, rule) &&
+        !cfi_rule_in_jitdump(cache->symbolizer, module, address - !interrupted, architecture, &cache->arena, rule))
+        guess_rule(architecture, &place, rule);
+    return true;
+}
+
+static bool find_file(struct rule_cache *cache, const struct module *module, struct module_file *file)
+{
+    if (cache->speculation)
+        return known_code_file(cache->known, module, file) &&
+               !(file->binary && binary_changed_file(file->binary, LOOK_QUICKLY));
+    *file = symbolizer_file(cache->symbolizer, module);
+    known_code_add_file(cache->known, module, *file);
+    return true;
+}
+
+static bool make_file_rule(struct rule_cache *cache, const struct module *module, uint64_t address, bool interrupted,
+                           struct rule *rule)
+{
+    const struct architecture *architecture = cache->architecture;
+    struct module_file file;
+    if (!find_file(cache, module, &file))
+        return false;
+    struct code_place place = {.code = module_file_code(file, address), .interrupted = interrupted};
+    if (guess_signal_return(architecture, place.code, rule))
+        return true;
+    /* A call that never returns may end its function, so the rule is that of the call itself. */
+    if (!module_file_link_address(file, address - !interrupted, &place.link_address)) {
+        guess_rule(architecture, &place, rule);
+        return true;
+    }
+    struct binary *binary = file.binary;
+    bool needs_debug_file = false;
+    bool *unless_sought = cache->speculation ? &needs_debug_file : NULL;
+    if (cache->speculation)
+        *ARRAY_PUSH(cache->speculation->met) = (struct code_address){binary, place.link_address};
+    if (go_rule(binary, architecture, &place, &cache->arena, rule) ||
+        cfi_rule_at_hand(binary, architecture, place.link_address, &cache->arena, rule, unless_sought))
+        return true;
+    if (needs_debug_file)
+        return false;
     /* A fiber's first function returns to the start of another, which never ran. */
-    const bool is_planted = binary && found.follows_no_call &&
-                            cfi_rule_in_binary(binary, architecture, link_address + 1, &cache->arena, rule);
-    found.place.file = binary && binary_layout(binary)->has_code ? binary_layout(binary) : NULL;
-    guess_rule(architecture, &found.place, rule);
+    const bool is_planted = !interrupted && follows_no_call_in_file(file, address) &&
+                            cfi_rule_in_binary(binary, architecture, place.link_address + 1, &cache->arena, rule);
+    place.file = binary_layout(binary)->has_code ? binary_layout(binary) : NULL;
+    guess_rule(architecture, &place, rule);
     rule->flags = is_planted ? RULE_ROOT : rule->flags;
+    return true;
 }
 
 const struct rule *rule_cache_in_module(struct rule_cache *cache, const struct module *module, uint64_t address,
                                         bool interrupted)
 {
     /* Without a file, one rule serves the whole module. */
-    const uint64_t in_module = module_has_file_offsets(module) ? address : 0;
-    const uint64_t key = 2 * in_module + interrupted;
-    struct number_map *known = ARRAY_REACH(&cache->by_module, module->view.id);
-    uint32_t id = number_map_get(known, key);
-    if (id == NO_ID) {
-        struct rule rule;
-        if (module_has_file_offsets(module))
-            make_rule(cache, module, in_module, interrupted, &rule);
-        else
-            guess_rule(cache->architecture, &(struct code_place){0}, &rule);
-        id = intern(cache, &rule);
-        number_map_set(known, key, id);
-    }
+    const uint64_t key = key_of(module_has_file_offsets(module) ? address : 0, interrupted);
+    struct number_map *made = ARRAY_REACH(&cache->by_module, module->view.id);
+    uint32_t id = number_map_get(made, key);
+    if (id != NO_ID)
+        return cache->rules.items[id];
+    const bool is_jit = module->kind == MODULE_JITDUMP;
+    struct rule rule;
+    if (!module_has_file_offsets(module))
+        guess_rule(cache->architecture, &(struct code_place){0}, &rule);
+    else if (!(is_jit ? make_jit_rule : make_file_rule)(cache, module, address, interrupted, &rule))
+        return NULL;
+    id = intern(cache, &rule);
+    number_map_set(made, key, id);
+    if (is_jit && !cache->speculation)
+        known_code_add_jit_rule(cache->known, module, key, cache->rules.items[id]);
     return cache->rules.items[id];
 }
 
-const struct rule *rule_cache_search(struct rule_cache *cache, const struct space *space, uint64_t address,
-                                     bool interrupted)
+void rule_cache_search(struct rule_cache *cache, const struct space *space, struct recent_rule *recent)
 {
-    const struct mapping *mapping = space_find(space, address - !interrupted);
-    return mapping ? rule_cache_in_module(cache, mapping->module, address + mapping->bias, interrupted) : NULL;
+    const bool interrupted = recent->context & 1;
+    const struct mapping *mapping = space_find(space, recent->address - !interrupted);
+    if (!mapping)
+        return;
+    recent->rule = rule_cache_in_module(cache, mapping->module, recent->address + mapping->bias, interrupted);
+    if (!recent->rule) {
+        cache->speculation->gave_up = true;
+        *recent = (struct recent_rule){0};
+    }
 }

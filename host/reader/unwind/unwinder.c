@@ -10,6 +10,10 @@ struct unwinder {
     struct symbolizer *symbolizer;
     const struct recording *recording;
     struct rule_cache *caches[ABI_COUNT];
+    /* By ABI. A worker's are those of the unwinder that it was made from. */
+    struct known_code *known;
+    bool is_workers;
+    struct speculation *speculation;
 };
 
 struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct recording *recording)
@@ -17,7 +21,30 @@ struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct record
     struct unwinder *unwinder = NEW(struct unwinder);
     unwinder->symbolizer = symbolizer;
     unwinder->recording = recording;
+    unwinder->known = must_allocate(ABI_COUNT, sizeof *unwinder->known);
+    for (size_t abi = 0; abi < ABI_COUNT; abi++)
+        known_code_init(&unwinder->known[abi]);
     return unwinder;
+}
+
+struct unwinder *unwinder_for_worker(const struct unwinder *original)
+{
+    struct unwinder *unwinder = NEW(struct unwinder);
+    *unwinder = (struct unwinder){.recording = original->recording, .known = original->known, .is_workers = true};
+    return unwinder;
+}
+
+void unwinder_speculate(struct unwinder *unwinder, struct speculation *speculation)
+{
+    unwinder->speculation = speculation;
+}
+
+bool unwinder_knows_file(const struct unwinder *unwinder, const struct module *module)
+{
+    bool knows = false;
+    for (size_t abi = 0; abi < ABI_COUNT; abi++)
+        knows |= known_code_file(&unwinder->known[abi], module, &(struct module_file){0});
+    return knows;
 }
 
 void unwinder_free(struct unwinder *unwinder)
@@ -26,6 +53,11 @@ void unwinder_free(struct unwinder *unwinder)
         return;
     for (size_t abi = 0; abi < ABI_COUNT; abi++)
         rule_cache_free(unwinder->caches[abi]);
+    if (!unwinder->is_workers) {
+        for (size_t abi = 0; abi < ABI_COUNT; abi++)
+            known_code_free(&unwinder->known[abi]);
+        free(unwinder->known);
+    }
     free(unwinder);
 }
 
@@ -35,8 +67,10 @@ static struct rule_cache *cache_of_abi(struct unwinder *unwinder, uint64_t abi)
     struct rule_cache **cache = &unwinder->caches[abi];
     if (UNLIKELY(!*cache)) {
         const struct architecture *architecture = architecture_find(unwinder->recording->view.arch, abi);
-        *cache = architecture ? rule_cache_new(architecture, unwinder->symbolizer) : NULL;
+        *cache = architecture ? rule_cache_new(architecture, unwinder->symbolizer, &unwinder->known[abi]) : NULL;
     }
+    if (*cache)
+        (*cache)->speculation = unwinder->speculation;
     return *cache;
 }
 

@@ -1,11 +1,12 @@
 /* From a sample's registers and stack copy to its user call chain, for one recording. Each thread needs one of
- * its own, and they take turns with the symbolizer. */
+ * its own. */
 #ifndef PERFHOST_UNWIND_UNWINDER_H
 #define PERFHOST_UNWIND_UNWINDER_H
 
 #include "machine/space.h"
 #include "symbols/symbolizer.h"
 #include "unwind/ends.h"
+#include "unwind/speculation.h"
 
 /* A marker in a chain, beside the kernel's: no call precedes the next address. The thread was interrupted there, or it
  * is a signal's trampoline. */
@@ -20,7 +21,14 @@ enum { LARGEST_STACK_COPY = 65528 };
 struct unwinder;
 
 struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct recording *recording);
+/* It learns from `original`, which must outlive it, and may only speculate. Any thread may call this. */
+struct unwinder *unwinder_for_worker(const struct unwinder *original);
 void unwinder_free(struct unwinder *unwinder);
+
+/* It holds for what is unwound from now on. NULL ends it. */
+void unwinder_speculate(struct unwinder *unwinder, struct speculation *speculation);
+/* Whether it has rules that come from the module's file. */
+bool unwinder_knows_file(const struct unwinder *unwinder, const struct module *module);
 
 /* Writes the user ip and then the return addresses to `chain`, at most `max_frames` of them, with their markers.
  * Returns the number of words, 0 when the sample cannot be unwound at all. `*end` gets the reason to stop. */

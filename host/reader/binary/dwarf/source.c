@@ -4,6 +4,7 @@
 
 #include "binary/binary_cache_private.h"
 #include "binary/binary_parts.h"
+#include "binary/dwarf/shared_file.h"
 #include "binary/dwarf/source_index.h"
 
 /* One thread's turn with a unit. Most turns find all that they need already read, and borrow no reader. */
@@ -116,6 +117,8 @@ static size_t find_levels(struct binary *binary, uint64_t link_address, bool wit
     const char *failure;
     struct source_index *index = source_index_of(binary);
     struct turn turn = {.index = index, .unit = source_index_find(index, link_address, &failure)};
+    if (!atomic_load_explicit(&binary->source_is_open, memory_order_relaxed))
+        atomic_store(&binary->source_is_open, true);
     if (turn.unit) {
         pthread_mutex_lock(&turn.unit->lock);
         count = look_up(&turn, link_address - index->displacement, with_lines, levels, &failure);
@@ -145,25 +148,43 @@ struct prefetch {
     uint64_t link_addresses[PREFETCH_BATCH];
 };
 
+static void name_early(struct binary *binary, uint64_t link_address)
+{
+    uint64_t offset;
+    /* The table keeps the demangled name. */
+    if (!symbols_need_download(binary) && elf_file_offset_of(binary_layout(binary), link_address, &offset))
+        binary_find(binary, offset, &(struct symbol_match){0});
+}
+
+void source_look_ahead(struct binary *binary, uint64_t link_address, enum lookup_depth depth)
+{
+    struct source_level levels[MAX_INLINE_DEPTH];
+    if (depth >= LOOK_UP_SYMBOLS)
+        name_early(binary, link_address);
+    if (depth >= LOOK_UP_INLINES && atomic_load(&binary->source_is_open))
+        source_lookup(binary, link_address, depth == LOOK_UP_LINES, NULL, levels);
+}
+
 static void look_up_early(void *argument)
 {
     AUTO_FREE struct prefetch *prefetch = argument;
     struct source_level levels[MAX_INLINE_DEPTH];
     for (size_t at = 0; at < prefetch->count && binary_is_wanted(prefetch->binary); at++) {
-        const uint64_t link_address = prefetch->link_addresses[at];
-        uint64_t offset;
-        /* The table keeps the demangled name. */
-        if (elf_file_offset_of(binary_layout(prefetch->binary), link_address, &offset))
-            binary_find(prefetch->binary, offset, &(struct symbol_match){0});
-        source_lookup(prefetch->binary, link_address, prefetch->with_lines, NULL, levels);
+        name_early(prefetch->binary, prefetch->link_addresses[at]);
+        source_lookup(prefetch->binary, prefetch->link_addresses[at], prefetch->with_lines, NULL, levels);
     }
     binary_end_job(prefetch->binary);
 }
 
+static bool source_needs_download(const struct binary *binary)
+{
+    return binary->binary_cache->debuginfod.enabled && !atomic_load(&binary->source_is_open) &&
+           (!binary->files.debug || needs_shared_file(binary->files.debug));
+}
+
 void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines)
 {
-    /* A download that nobody asked for would hold up the exit. */
-    if (binary->binary_cache->debuginfod.enabled)
+    if (source_needs_download(binary))
         return;
     struct prefetch *prefetch = NEW(struct prefetch);
     *prefetch = (struct prefetch){binary, with_lines, count};

@@ -12,6 +12,9 @@
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                      struct source_level levels[static MAX_INLINE_DEPTH]);
 
+/* Reads what a later look-up of the address will need. It opens no debug data that nobody has asked for. */
+void source_look_ahead(struct binary *binary, uint64_t link_address, enum lookup_depth depth);
+
 enum { PREFETCH_BATCH = 256 };
 
 /* Has another thread name these places, at most PREFETCH_BATCH, and read the debug data for them. */

@@ -132,6 +132,19 @@ bool background_add(struct background *background, void (*run)(void *argument), 
     return has_threads;
 }
 
+size_t background_withdraw(struct background *background, const void *argument)
+{
+    pthread_mutex_lock(&background->lock);
+    const size_t count = background->jobs.count;
+    size_t kept = background->taken;
+    for (size_t at = kept; at < count; at++)
+        if (background->jobs.items[at].argument != argument)
+            background->jobs.items[kept++] = background->jobs.items[at];
+    background->jobs.count = kept;
+    pthread_mutex_unlock(&background->lock);
+    return count - kept;
+}
+
 void background_drain(struct background *background)
 {
     pthread_mutex_lock(&background->lock);

@@ -16,6 +16,8 @@ size_t background_spare_cpus(const struct background *background);
 
 /* False if no thread can take the job. */
 bool background_add(struct background *background, void (*run)(void *argument), void *argument);
+/* Drops the waiting jobs that have this argument, and returns their number. */
+size_t background_withdraw(struct background *background, const void *argument);
 /* Runs the waiting jobs on this thread, which must hold no lock that a job takes. */
 void background_drain(struct background *background);
 /* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done. */

@@ -1,5 +1,7 @@
 #include "toolkit/span/pairing.h"
 
+#include <stdatomic.h>
+
 #include <inttypes.h>
 
 /* Ids that are never used again keep one plugin from reading the payloads of another. */

@@ -138,7 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (goes_on) {
         itrace_finish(itrace);
         take_samples(itrace, &count);
-        free(itrace_complaint(itrace));
+        itrace_report_faults(itrace);
     }
     itrace_free(itrace);
     machine_free(machine);

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct saved_state state;
     struct error *error = state_file_parse(&hosted->choice, "state", (struct bytes){data, size}, &state);
     ph_reader reader = error ? ph_reader_of(data, size) : ph_reader_of(state.payload.data, state.payload.size);
-    free(gaps_describe(&state.gaps, true));
+    free(gaps_describe(&state.gaps, true, &hosted->settings));
     gaps_free(&state.gaps);
     ph_totals totals = {0};
     ph_read_totals(hosted->host, &reader, &totals);

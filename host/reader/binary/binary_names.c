@@ -1,5 +1,6 @@
 /* A binary's symbols: which tables they come from, and looking them up. */
 #include "binary/binary_parts.h"
+#include "util/os/files.h"
 #include "util/unpack.h"
 
 void binary_names_free(struct binary_names *names)
@@ -149,10 +150,10 @@ bool binary_report_failures(struct binary *binary, struct account *account)
     const char *failure = names->failure;
     unlock_names(names);
     if (failure)
-        account_add(account, "%s: names may be missing: %s", path, failure);
+        account_report(account, &(struct gap){GAP_BAD_SYMBOLS, base_name(path), path, failure});
     binary_lock(binary);
     if (binary->unwinding.failure)
-        account_add(account, "%s: callers may be missing: %s", path, binary->unwinding.failure);
+        account_report(account, &(struct gap){GAP_BAD_UNWIND_DATA, base_name(path), path, binary->unwinding.failure});
     binary_unlock(binary);
     return failure != NULL;
 }

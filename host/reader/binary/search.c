@@ -51,7 +51,7 @@ static bool describes(const struct search *search, const struct elf_file *code, 
         return true;
     AUTO_FREE char *failure = explain_other_code(code, file);
     if (search->account)
-        account_add(search->account, "names or debug data may be missing: %s", failure);
+        account_report(search->account, &(struct gap){GAP_BAD_CANDIDATE, .subject = file->path, .detail = failure});
     return false;
 }
 
@@ -126,7 +126,7 @@ static struct elf_file *open_candidate(const struct search *search, const char *
         search->may_be_packed ? elf_file_open_packed(path) : elf_file_open_mapped(path, search->code_offset);
     const int cause = errno;
     if (file && file->is_cut_short && (file->build_id.size == 0 || fits(search, file)))
-        account_add(search->account, "names or debug data may be missing: %s is cut short. " DAMAGE_CURE, path);
+        account_report(search->account, &(struct gap){GAP_CUT_CANDIDATE, .subject = path});
     if (file)
         return file;
     const bool is_lost = cause == ENOEXEC      ? is_debug_file
@@ -134,7 +134,7 @@ static struct elf_file *open_candidate(const struct search *search, const char *
                                                : !means_no_file(cause);
     if (is_lost) {
         AUTO_FREE char *failure = explain_unreadable(path, cause);
-        account_add(search->account, "names or debug data may be missing: %s", failure);
+        account_report(search->account, &(struct gap){GAP_BAD_CANDIDATE, .subject = path, .detail = failure});
     }
     errno = cause;
     return NULL;
@@ -246,7 +246,7 @@ static void ask_servers(struct search *search, enum fetched_file which, const ch
     search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod,
                                           &(struct fetch){search->build_id, which, label}, &failure));
     if (failure)
-        account_add(search->account, "names or debug data may be missing: %s", failure);
+        account_report(search->account, &(struct gap){GAP_BAD_CANDIDATE, .detail = failure});
 }
 
 void search_servers_for_debug_file(struct search *search, const char *path)

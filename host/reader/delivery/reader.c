@@ -76,7 +76,7 @@ bool reader_check(ph_recording_reader *reader, struct error *error)
 
 static const ph_record *step_trace_ended(struct delivery *delivery)
 {
-    delivery->reader.trace_complaint = itrace_complaint(delivery->itrace);
+    itrace_report_faults(delivery->itrace);
     return step_end(delivery);
 }
 
@@ -184,7 +184,6 @@ void reader_free(ph_recording_reader *reader)
     /* The session may point into the file until it is gone. */
     session_free(reader->session);
     order_close(reader->order);
-    free(reader->trace_complaint);
     error_free(reader->error);
     free(delivery);
 }

@@ -31,8 +31,6 @@ struct ph_recording_reader {
     uint32_t wanted;
     struct reader_counts counts;
     bool read_to_end;
-    /* What the trace decoder had to say, or NULL. */
-    char *trace_complaint;
     /* It ends the reading. Whoever takes it leaves NULL. */
     struct error *error;
     /* NULL unless ph_recording_open made it. */

@@ -37,8 +37,7 @@ static void check_trace_piece(struct delivery *delivery, struct cursor body)
     enum { OFFSET_AND_SIZE = 16, AUX_TRUNCATED = 1, AUX_PARTIAL = 4 };
     cursor_bytes(&body, OFFSET_AND_SIZE);
     if (cursor_u64(&body) & (AUX_TRUNCATED | AUX_PARTIAL) && !delivery->itrace && delivery->reader.wanted & PH_READ_AUX)
-        account_add(delivery->reader.session->recording->account,
-                    "the hardware trace has gaps; record with a larger trace buffer, such as -m ,64M");
+        account_report(delivery->reader.session->recording->account, &(struct gap){GAP_TRUNCATED_TRACE});
 }
 
 /* False when the record is shorter than its fields. One that has no typed form is left with the kind PH_RECORD_RAW. */

@@ -172,7 +172,7 @@ struct error *filter_begin(struct filter *filter)
     return NULL;
 }
 
-static char *explain_empty_result(const struct filter *filter)
+static void report_empty_result(const struct filter *filter)
 {
     const struct recording *recording = filter->session->recording;
     const uint64_t first = recording->view.first_sample_time;
@@ -183,8 +183,8 @@ static char *explain_empty_result(const struct filter *filter)
                       "\nThey lie from " SECONDS_FORMAT " to " SECONDS_FORMAT
                       " on its clock, which is --time +0s,+" SECONDS_FORMAT "s.",
                       AS_SECONDS(first), AS_SECONDS(last), AS_SECONDS(last - first));
-    return must_format("the filters left out all %" PRIu64 " samples of %s.%s", filter->samples_judged,
-                       recording->label, times);
+    account_report(recording->account, &(struct gap){GAP_NOTHING_KEPT, .subject = recording->label, .detail = times,
+                                                     .amounts = {filter->samples_judged}});
 }
 
 void filter_account(const struct session *session)
@@ -194,10 +194,11 @@ void filter_account(const struct session *session)
     wanted_names_report(session->settings->wanted_names, session->recording->account);
 }
 
-char *filter_end(struct filter *filter)
+void filter_end(struct filter *filter)
 {
     name_filter_match_the_rest(&filter->names);
-    return filter->samples_judged && !filter->any_passed ? explain_empty_result(filter) : NULL;
+    if (filter->samples_judged && !filter->any_passed)
+        report_empty_result(filter);
 }
 
 bool filter_has_extra_stages(const struct filter *filter)

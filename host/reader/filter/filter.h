@@ -29,8 +29,8 @@ MUST_USE struct error *filter_begin(struct filter *filter);
 /* Once in a run, when every recording has been read: a listed name that matched nothing in any of them is a gap in the
  * session's account. */
 void filter_account(const struct session *session);
-/* After the last sample. If it kept none, it returns a message that says so, for the caller to free. */
-char *filter_end(struct filter *filter);
+/* Call it after the last record. If no sample was kept, that is a gap in the session's account. */
+void filter_end(struct filter *filter);
 
 /* `filter` may be NULL. */
 bool filter_has_extra_stages(const struct filter *filter);

@@ -140,10 +140,7 @@ bool wanted_names_match_address(struct wanted_names *wanted, uint64_t address)
 static void report_entry(const struct name_list *list, const char *option, const char *entry, struct account *account)
 {
     const char *nearest = nearest_name(entry, &list->seen.by_id);
-    if (nearest)
-        account_add(account, "%s: '%s' matched nothing. The nearest name is '%s'.", option, entry, nearest);
-    else
-        account_add(account, "%s: '%s' matched nothing. Check its spelling, or leave it out.", option, entry);
+    account_report(account, &(struct gap){GAP_UNMATCHED_NAME, .subject = entry, .detail = option, .place = nearest});
 }
 
 void wanted_names_report(const struct wanted_names *wanted, struct account *account)
@@ -155,6 +152,7 @@ void wanted_names_report(const struct wanted_names *wanted, struct account *acco
             if (!list->key_has_matched[list->key_of_entry[entry]] && ++unmatched <= MOST_REPORTED)
                 report_entry(list, option_names[kind], list->entries.by_id.items[entry], account);
         if (unmatched > MOST_REPORTED)
-            account_add(account, "%s: in all, %zu names matched nothing.", option_names[kind], unmatched);
+            account_report(account,
+                           &(struct gap){GAP_UNMATCHED_NAMES, .detail = option_names[kind], .amounts = {unmatched}});
     }
 }

@@ -196,8 +196,8 @@ void sections_add(struct recording *recording, unsigned feature, struct bytes se
     /* perf leaves a section empty when it has nothing to say. */
     if (in.left)
         read_section(recording, feature, &in);
-    if (in.overran)
-        account_add(recording->account,
-                    "feature section %u is damaged, and is used only as far as it is whole; copy the recording again",
-                    feature);
+    if (in.overran) {
+        AUTO_FREE char *number = must_format("%u", feature);
+        account_report(recording->account, &(struct gap){GAP_DAMAGED_FEATURE, .subject = number});
+    }
 }

@@ -7,8 +7,7 @@ struct error *itrace_open(const record_header *info, const char *options, struct
 {
     *itrace = NULL;
     if (accept_trace_kind(info, recording))
-        account_add(recording->account, "its Intel PT trace is not decoded, since perfhost was built without libipt; "
-                                        "build it with libipt (Debian: libipt-dev), or pass --no-itrace");
+        account_report(recording->account, &(struct gap){GAP_NO_LIBIPT});
     return NULL;
 }
 
@@ -39,7 +38,6 @@ struct error *itrace_take_error(struct itrace *itrace)
     return NULL;
 }
 
-char *itrace_complaint(const struct itrace *itrace)
+void itrace_report_faults(const struct itrace *itrace)
 {
-    return NULL;
 }

@@ -11,10 +11,6 @@ bool accept_trace_kind(const record_header *info, const struct recording *record
         return true;
     AUTO_FREE char *name =
         kind < LENGTH_OF(NAMES) && NAMES[kind] ? must_copy(NAMES[kind]) : must_format("kind %u", kind);
-    account_add(
-        recording->account,
-        "it has a hardware trace (%s), which is not decoded; make samples of it with perf inject --itrace -i FILE -o "
-        "decoded.data, or pass --no-itrace to leave it alone",
-        name);
+    account_report(recording->account, &(struct gap){GAP_OTHER_TRACE, .subject = name});
     return false;
 }

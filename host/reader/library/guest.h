@@ -12,6 +12,8 @@ struct guest {
     struct read_settings settings;
     struct binary_cache *binary_cache;
     ph_read_error error;
+    /* It holds the last answer of ph_recording_gaps. */
+    struct arena gap_views;
     /* What is written here is dropped. */
     ph_output output;
     struct arena arena;

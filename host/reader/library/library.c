@@ -1,7 +1,9 @@
 /* What libperfhost exports, but for ph_recording_next. */
 #include <inttypes.h>
 
+#include "delivery/findings.h"
 #include "filter/wanted_names.h"
+#include "gaps/wording.h"
 #include "itrace/itrace.h"
 #include "library/guest.h"
 #include "util/os/mapping.h"
@@ -71,7 +73,8 @@ static struct error *start(struct guest *guest, const char *path, const ph_read_
     TRY(read_settings_check_paths(settings));
     TRY(wanted_names_parse(&settings->filters, &settings->wanted_names));
     TRY(filter_new(guest->reader->session, (struct filter_extras){0}));
-    TRY(reader_open(guest->reader, (struct order_options){-1, settings->file_order, .threaded = options->threads != 1}));
+    TRY(reader_open(guest->reader,
+                    (struct order_options){-1, settings->file_order, .threaded = options->threads != 1}));
     return reader_start(guest->reader, settings->itrace);
 }
 
@@ -100,6 +103,7 @@ void ph_recording_close(ph_recording_reader *reader)
     reader_free(reader);
     binary_cache_free(guest->binary_cache);
     wanted_names_free(guest->settings.wanted_names);
+    arena_free(&guest->gap_views);
     arena_free(&guest->arena);
     free(guest);
 }
@@ -121,6 +125,36 @@ const ph_read_error *ph_recording_error(ph_recording_reader *reader)
         guest->error =
             (ph_read_error){sizeof guest->error, kinds[reader->error->kind], kept(guest, reader->error->message)};
     return guest->error.size ? &guest->error : NULL;
+}
+
+static void find_gaps(ph_recording_reader *reader, struct gaps *gaps)
+{
+    struct session *session = reader->session;
+    /* Until then, a name may yet match. */
+    if (reader->read_to_end && session->filter) {
+        filter_account(session);
+        filter_end(session->filter);
+    }
+    if (reader->error && reader->error->kind == ERROR_DAMAGED)
+        account_report(session->recording->account, &(struct gap){GAP_DAMAGED});
+    reader_find_gaps(reader, 0, gaps);
+}
+
+const ph_gap *const *ph_recording_gaps(ph_recording_reader *reader, size_t *count)
+{
+    struct gaps gaps = {0};
+    find_gaps(reader, &gaps);
+    AUTO_FREE struct gap *all = gaps_sorted(&gaps);
+    struct arena *arena = &reader->guest->gap_views;
+    arena_free(arena);
+    const ph_gap **views = arena_allocate(arena, (gaps.list.count + 1) * sizeof(ph_gap *));
+    for (size_t at = 0; at < gaps.list.count; at++) {
+        const ph_gap view = gap_view(&gaps, &all[at], arena);
+        views[at] = memcpy(arena_allocate(arena, sizeof view), &view, sizeof view);
+    }
+    *count = gaps.list.count;
+    gaps_free(&gaps);
+    return views;
 }
 
 ph_host *ph_recording_host(ph_recording_reader *reader)

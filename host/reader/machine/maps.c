@@ -63,9 +63,7 @@ static const struct module *map_kernel(struct machine *machine, const ph_mmap_re
 /* perf leaves out the rest of a process's mappings when reading them takes too long. */
 static void report_timeout(const struct machine *machine)
 {
-    account_add(machine->recording->account,
-                "perf ran out of time while it read the mappings of a running process, so some of its code has no "
-                "names. Record with a longer --proc-map-timeout, in milliseconds.");
+    account_report(machine->recording->account, &(struct gap){GAP_MAPS_TIMED_OUT});
 }
 
 struct mapping machine_mmap(struct machine *machine, ph_mmap_record *record)

@@ -18,6 +18,12 @@ static ph_frame_id checked_frame(ph_host *host, ph_frame_id frame, const char *s
     return checked(host, frame, frames_count(session_of(host)->frames), service);
 }
 
+static ph_frame_id frame_to_name(ph_host *host, ph_frame_id frame, const char *service)
+{
+    services_of(host)->aspects |= ASPECT_NAMES;
+    return checked_frame(host, frame, service);
+}
+
 static const ph_recording *recording(ph_host *host)
 {
     return &session_of(host)->recording->view;
@@ -129,6 +135,7 @@ static ph_frame_id address_frame(ph_host *host, const ph_sample *sample, uint64_
 
 static ph_stack_id sample_stack(ph_host *host, const ph_sample *sample)
 {
+    services_of(host)->aspects |= ASPECT_STACKS;
     return is_current(host, sample, "sample_stack") ? session_stack(session_of(host), UNMAPPED_KEPT) : PH_UNKNOWN;
 }
 
@@ -144,6 +151,7 @@ static const ph_frame_id *stack_frames(ph_host *host, ph_stack_id stack, uint32_
 static const uint64_t *sample_addresses(ph_host *host, const ph_sample *sample, uint32_t view)
 {
     struct session *session = session_of(host);
+    services_of(host)->aspects |= ASPECT_STACKS;
     host_check_flags(host, view, KNOWN_VIEWS, "sample_addresses");
     const ph_stack_id stack =
         is_current(host, sample, "sample_addresses") ? session_stack(session, UNMAPPED_KEPT) : PH_UNKNOWN;
@@ -158,30 +166,30 @@ static uint32_t stack_end(ph_host *host, ph_stack_id stack)
 
 static ph_symbol_id frame_symbol(ph_host *host, ph_frame_id id)
 {
-    return frames_symbol_of(session_of(host)->frames, checked_frame(host, id, "frame_symbol"));
+    return frames_symbol_of(session_of(host)->frames, frame_to_name(host, id, "frame_symbol"));
 }
 
 static ph_symbol_id frame_perf_symbol(ph_host *host, ph_frame_id id)
 {
-    return frames_placed_symbol_of(session_of(host)->frames, checked_frame(host, id, "frame_perf_symbol"));
+    return frames_placed_symbol_of(session_of(host)->frames, frame_to_name(host, id, "frame_perf_symbol"));
 }
 
 static const ph_frame_id *frame_inlines(ph_host *host, ph_frame_id id, uint32_t *count)
 {
     uint32_t unused;
-    return frames_inlines_of(session_of(host)->frames, checked_frame(host, id, "frame_inlines"),
+    return frames_inlines_of(session_of(host)->frames, frame_to_name(host, id, "frame_inlines"),
                              host_check_pointer(host, count, "frame_inlines") ? count : &unused);
 }
 
 static const ph_source *frame_source(ph_host *host, ph_frame_id id)
 {
-    return frames_source_of(session_of(host)->frames, checked_frame(host, id, "frame_source"));
+    return frames_source_of(session_of(host)->frames, frame_to_name(host, id, "frame_source"));
 }
 
 static const char *frame_perf_source_file(ph_host *host, ph_frame_id id)
 {
     struct session *session = session_of(host);
-    const ph_frame *frame = frames_get(session->frames, checked_frame(host, id, "frame_perf_source_file"));
+    const ph_frame *frame = frames_get(session->frames, frame_to_name(host, id, "frame_perf_source_file"));
     const struct module *module = session->machine->modules.by_id.items[frame->module];
     const char *file = frames_source_of(session->frames, frame->id)->file;
     if (*file)
@@ -194,11 +202,12 @@ static const char *frame_perf_source_file(ph_host *host, ph_frame_id id)
 
 static uint64_t frame_link_address(ph_host *host, ph_frame_id id)
 {
-    return frames_link_address_of(session_of(host)->frames, checked_frame(host, id, "frame_link_address"));
+    return frames_link_address_of(session_of(host)->frames, frame_to_name(host, id, "frame_link_address"));
 }
 
 static uint64_t read_code(ph_host *host, ph_module_id id, uint64_t address, void *bytes, uint64_t count)
 {
+    services_of(host)->aspects |= ASPECT_NAMES;
     const struct module *owner = checked_module(host, id, "read_code");
     if (!count || !host_check_pointer(host, bytes, "read_code") || owner->kind == MODULE_NONE)
         return 0;

@@ -16,6 +16,8 @@ struct services {
     struct session *session;
     /* Fails whoever called the service. `deed` follows their name: "passed NULL to find_field". */
     void (*blame)(ph_host *host, enum misuse misuse, const char *deed);
+    /* The aspects of a result, in the sense of gap.h, that it has asked for. */
+    uint32_t aspects;
     /* NULL until a tracepoint is read. */
     struct traced *traced;
     struct allocation *allocations;

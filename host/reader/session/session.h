@@ -37,8 +37,6 @@ struct session {
     bool record_is_kept;
     /* Where that record lies in the file. */
     uint64_t offset;
-    /* Whether something was reported missing from the result, which --strict makes a failure. */
-    bool incomplete;
 };
 
 struct session *session_new(const struct read_settings *settings, struct binary_cache *binary_cache, const char *path);

@@ -1,6 +1,7 @@
 #include "stacks/stack_gaps.h"
 
 #include "stacks/stacks_private.h"
+#include "unwind/ends.h"
 #include "unwind/go.h"
 
 enum {
@@ -11,34 +12,19 @@ enum {
 };
 
 /* Go's scheduler works for no goroutine and an exec has no callers left, so those lack nothing that could be had. */
-static const char *const cut_short[END_COUNT] = {
-    [PH_END_OF_COPY] = "cut short at the end of the stack copy: record with --call-graph dwarf,65528",
-    [PH_END_NO_UNWIND_DATA] =
-        "cut short for lack of unwind data: supply the binaries with --symfs, or their debug files",
-    [PH_END_MAX_STACK] = "cut short at the limit on frames: raise --max-stack",
-    [END_OUT_OF_REACH] = "cut short where no larger stack copy would reach: build with -fno-omit-frame-pointer, "
-                         "and record with --call-graph fp",
-    [END_NO_VECTOR_LENGTH] = "cut short for lack of SVE's vector length: record with Linux and perf 6.1 or later, or "
-                             "with --call-graph fp",
-    [END_GO_SWITCHED] = "cut short where Go left the goroutine's stack for another: record with --call-graph fp, "
-                        "which on x86-64 skips the callers of leaf functions instead, and build any C code with "
-                        "-fno-omit-frame-pointer",
-    [END_GO_UNLINKED] = "cut short where only Go's runtime knows the goroutine: its profiler, runtime/pprof, has those "
-                        "callers",
-    [END_EVENT_LIMIT] = "cut short at the event's limit on frames: record with --call-graph fp,127",
-    [END_KERNEL_LIMIT] = "cut short at the kernel's limit on frames: raise the sysctl kernel.perf_event_max_stack "
-                         "to some N, and record with --call-graph fp,N",
+static const enum gap_cause cut_short[END_COUNT] = {
+    [PH_END_OF_COPY] = GAP_END_OF_COPY,
+    [PH_END_NO_UNWIND_DATA] = GAP_NO_UNWIND_FILE,
+    [PH_END_MAX_STACK] = GAP_MAX_STACK,
+    [END_OUT_OF_REACH] = GAP_OUT_OF_REACH,
+    [END_NO_VECTOR_LENGTH] = GAP_NO_VECTOR_LENGTH,
+    [END_GO_SWITCHED] = GAP_GO_SWITCHED,
+    [END_GO_UNLINKED] = GAP_GO_UNLINKED,
+    [END_EVENT_LIMIT] = GAP_EVENT_LIMIT,
+    [END_KERNEL_LIMIT] = GAP_KERNEL_LIMIT,
 };
 
 enum skip { SKIPS_NOTHING, SKIPS_IN_GO, SKIPS_ELSEWHERE, SKIP_COUNT };
-
-/* No way of recording has all of Go's frames, so each cure names its price. */
-static const char *const skipped[SKIP_COUNT] = {
-    [SKIPS_IN_GO] = "missing one caller, since a Go leaf function keeps no frame pointer: --call-graph dwarf has that "
-                    "caller, but instead cuts the stacks where Go leaves the goroutine's, as to allocate",
-    [SKIPS_ELSEWHERE] =
-        "missing callers, since the sampled code keeps no frame pointer: record with --call-graph dwarf",
-};
 
 /* A chain that reaches a limit outside all code has followed something else than frame pointers, often in a loop. */
 static uint32_t cause_of_end(const struct stacks *stacks, const struct frame_list *stack)
@@ -83,22 +69,45 @@ static void estimate_skips(struct stacks *stacks, uint64_t walked, uint64_t by_s
     }
 }
 
-size_t stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct stack_gap gaps[MOST_STACK_GAPS])
+/* Only a file that is missing can be supplied. */
+static enum gap_cause why_no_unwind_data(struct stacks *stacks, const struct frame_list *stack)
 {
-    uint64_t by_end[END_COUNT] = {0};
-    for (ph_stack_id id = 0; id < stacks->by_id.count; id++)
-        by_end[cause_of_end(stacks, stacks->by_id.items[id])] += stacks_samples(stacks, id);
-    size_t count = 0;
-    for (size_t end = 0; end < END_COUNT; end++)
-        if (cut_short[end] && by_end[end] && !(end == PH_END_MAX_STACK && limit_was_chosen))
-            gaps[count++] = (struct stack_gap){by_end[end], cut_short[end]};
+    if (!stack->count)
+        return GAP_NO_UNWIND_FILE;
+    const ph_module_id id = frames_get(stacks->frames, stack->ids[stack->count - 1])->module;
+    const struct module *module = stacks->machine->modules.by_id.items[id];
+    if (module->kind == MODULE_PERF_MAP || module->kind == MODULE_JITDUMP || module->kind == MODULE_ANONYMOUS ||
+        module->is_injected)
+        return GAP_NO_UNWIND_IN_JIT;
+    if (module->kind == MODULE_NONE)
+        return GAP_NO_UNWIND_MAPPING;
+    if (symbolizer_binary(stacks->symbolizer, module))
+        return GAP_NO_UNWIND_RULE;
+    return module->may_hold_jit_code ? GAP_NO_UNWIND_IN_JIT : GAP_NO_UNWIND_FILE;
+}
+
+void stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct gaps *gaps)
+{
+    uint64_t by_cause[GAP_CAUSES] = {0};
+    uint64_t walked = 0;
+    for (ph_stack_id id = 0; id < stacks->by_id.count; id++) {
+        const struct frame_list *stack = stacks->by_id.items[id];
+        const uint32_t end = cause_of_end(stacks, stack);
+        const uint64_t samples = stacks_samples(stacks, id);
+        walked += end == END_OF_FRAME_POINTERS ? samples : 0;
+        if (samples)
+            by_cause[end == PH_END_NO_UNWIND_DATA ? why_no_unwind_data(stacks, stack) : cut_short[end]] += samples;
+    }
+    if (limit_was_chosen)
+        by_cause[GAP_MAX_STACK] = 0;
     uint64_t by_skip[SKIP_COUNT] = {0};
-    estimate_skips(stacks, by_end[END_OF_FRAME_POINTERS], by_skip);
-    const uint64_t skipping = by_skip[SKIPS_IN_GO] + by_skip[SKIPS_ELSEWHERE];
-    if (skipping * 100 <= by_end[END_OF_FRAME_POINTERS] * TOLERATED_PERCENT)
-        return count;
-    for (enum skip skip = SKIPS_IN_GO; skip < SKIP_COUNT; skip++)
-        if (by_skip[skip])
-            gaps[count++] = (struct stack_gap){by_skip[skip], skipped[skip]};
-    return count;
+    estimate_skips(stacks, walked, by_skip);
+    if ((by_skip[SKIPS_IN_GO] + by_skip[SKIPS_ELSEWHERE]) * 100 > walked * TOLERATED_PERCENT) {
+        by_cause[GAP_GO_LEAF] = by_skip[SKIPS_IN_GO];
+        by_cause[GAP_NO_FRAME_POINTER] = by_skip[SKIPS_ELSEWHERE];
+    }
+    for (enum gap_cause cause = GAP_NONE + 1; cause < GAP_CAUSES; cause++)
+        if (by_cause[cause])
+            gaps_add_of(gaps, stacks->machine->recording->label,
+                        (struct gap){cause, .samples = by_cause[cause], .is_counted = true});
 }

@@ -1,19 +1,11 @@
-/* What the stacks of a result lack, each kind with its cure. */
+/* What the stacks of a result lack. */
 #ifndef PERFHOST_STACKS_STACK_GAPS_H
 #define PERFHOST_STACKS_STACK_GAPS_H
 
+#include "gaps/gaps.h"
 #include "stacks/stacks.h"
-#include "unwind/ends.h"
 
-enum { MOST_STACK_GAPS = END_COUNT };
-
-struct stack_gap {
-    uint64_t samples;
-    /* It goes on from "12 stacks (3.4%) ", and has no full stop. */
-    const char *text;
-};
-
-/* Returns their number. A limit on frames that the user chose is no gap. */
-size_t stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct stack_gap gaps[MOST_STACK_GAPS]);
+/* A limit on frames that the user chose is no gap. */
+void stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct gaps *gaps);
 
 #endif

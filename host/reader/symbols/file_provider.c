@@ -228,21 +228,16 @@ static void explain_absence(struct file_names *names)
     const char *cause = names->failure ?: "the file has neither code nor symbols";
     if (provider->module->kind == MODULE_VDSO) {
         const bool is_native = strcmp(provider->module->file, "[vdso]") == 0;
-        provider_complain(provider, "no symbols: %s. %s", cause,
-                          is_native ? "Run this on that kernel."
-                                    : "perf keeps a 32-bit vdso in ~/.debug only if perf-read-vdso32 is installed.");
+        provider_report(provider, (struct gap){is_native ? GAP_NO_VDSO : GAP_NO_32_BIT_VDSO,
+                                               .subject = provider->module->file, .detail = cause});
     } else if (names->met_other_layout && !provider->around->binary_cache->options.symfs) {
         /* The build-id cache has room for only one file of a build. */
-        provider_complain(provider, "no symbols: %s. Give the file as it ran with --symfs.", cause);
+        provider_report(provider, (struct gap){GAP_OTHER_LAYOUT, .subject = provider->module->file, .detail = cause});
     } else if (provider->module->may_hold_jit_code && !names->has_id) {
-        provider_complain(
-            provider,
-            "no symbols: %s. If it is .NET's precompiled code, run with DOTNET_ReadyToRun=0 DOTNET_PerfMapEnabled=1.",
-            cause);
+        provider_report(provider, (struct gap){GAP_PRECOMPILED, .subject = provider->module->file, .detail = cause});
     } else {
         AUTO_FREE char *path = recorded_path(provider);
-        AUTO_FREE char *cure = provider_cure_for_file(provider, path, names->has_id);
-        provider_complain(provider, "no symbols: %s. %s", cause, cure);
+        provider_report_no_file(provider, path, names->has_id, cause);
     }
 }
 
@@ -261,10 +256,10 @@ static void review(struct provider *provider)
     /* Nobody has more names for the vdso. */
     if (!names->missed || provider->module->kind == MODULE_VDSO || !binary_is_stripped(names->binary))
         return;
-    const bool servers_may_help =
-        !provider->around->binary_cache->debuginfod.enabled && binary_build_id(names->binary)->size > 0;
-    provider_complain(provider, "some names are missing: the file is stripped. Install its debug symbols%s.",
-                      servers_may_help ? ", or set DEBUGINFOD_URLS" : "");
+    const uint32_t circumstances = (provider->around->binary_cache->debuginfod.enabled ? ASKS_SERVERS : 0) |
+                                   (binary_build_id(names->binary)->size ? HAS_BUILD_ID : 0);
+    provider_report(provider,
+                    (struct gap){GAP_STRIPPED, .subject = provider->module->file, .circumstances = circumstances});
 }
 
 static void release(struct provider *provider)

@@ -16,13 +16,10 @@ const struct watch *provider_changed_file(const struct provider *provider, enum 
     return provider->binary_in_use ? binary_changed_file(provider->binary_in_use, look) : NULL;
 }
 
-void provider_complain(struct provider *provider, const char *format, ...)
+void provider_report(struct provider *provider, struct gap gap)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    if (!provider->complaint)
-        provider->complaint = must_vformat(format, arguments);
-    va_end(arguments);
+    if (!provider->missing.list.count)
+        gaps_add(&provider->missing, &gap);
 }
 
 /* The file may be gone, so its name counts too. */
@@ -34,23 +31,22 @@ static bool is_archive(const struct module *module, const char *path)
     return has_member || ends_with(path, ".apk") || ends_with(path, ".zip") || ends_with(path, ".jar");
 }
 
-char *provider_cure_for_file(const struct provider *provider, const char *path, bool has_build_id)
+void provider_report_no_file(struct provider *provider, const char *path, bool has_build_id, const char *failure)
 {
     const struct binary_cache *binary_cache = provider->around->binary_cache;
-    const char *cache = binary_cache->options.build_id_folder;
-    const char *again =
-        !has_build_id && is_archive(provider->module, path)
-            ? "record again and leave the archive as it is, since perf records no build id for a library in one"
-        : asked_for_build_ids(provider->around->recording) ? "link it with -Wl,--build-id=sha1, and record again"
-                                                           : "record again with --buildid-mmap";
-    if (provider->module->shares_path && !has_build_id)
-        return must_format("To tell them apart, %s.", again);
-    if (binary_cache->options.symfs)
-        return must_format("Put the recorded file at %s%s.", binary_cache->symfs, path);
-    if (has_build_id)
-        return must_format("Give the recorded file with --symfs, or with: perf%s%s buildid-cache --add FILE",
-                           cache ? " --buildid-dir " : "", cache ?: "");
-    return must_format("Give the recorded file with --symfs (--symfs / if it is this one), or %s.", again);
+    AUTO_FREE char *in_symfs = must_format("%s%s", binary_cache->symfs, path);
+    struct gap gap = {GAP_NO_FILE, .subject = path, .detail = failure,
+                      .circumstances = !has_build_id && is_archive(provider->module, path) ? IS_IN_ARCHIVE : 0};
+    if (provider->module->shares_path && !has_build_id) {
+        gap.cause = GAP_FILES_SHARE_PATH;
+    } else if (binary_cache->options.symfs) {
+        gap.cause = GAP_NO_FILE_IN_SYMFS;
+        gap.place = in_symfs;
+    } else if (has_build_id) {
+        gap.cause = GAP_NO_FILE_OF_BUILD;
+        gap.place = binary_cache->options.build_id_folder;
+    }
+    provider_report(provider, gap);
 }
 
 struct container provider_container(const struct provider *provider)

@@ -35,8 +35,8 @@ struct provider {
     const struct provider_calls *calls;
     struct surroundings *around;
     const struct module *module;
-    /* Why names are missing, or NULL. */
-    char *complaint;
+    /* Why names are missing: at most one gap. */
+    struct gaps missing;
     /* What its names come from, once that is found: a binary, another mapped file, or both. */
     struct binary *binary_in_use;
     struct watch *watch;
@@ -50,7 +50,7 @@ struct provider_calls {
     struct binary *(*binary)(struct provider *provider);
     bool (*link_address)(struct provider *provider, uint64_t address, uint64_t *link_address);
     struct bytes (*code)(struct provider *provider, uint64_t address);
-    /* Called before the complaint is read. */
+    /* Called before `missing` is read. */
     void (*review)(struct provider *provider);
     void (*release)(struct provider *provider);
 };
@@ -72,10 +72,10 @@ bool perf_map_is_written(struct provider *provider);
 const struct watch *provider_changed_file(const struct provider *provider, enum look look);
 /* The start of a search for the file with a build id, which may have the size 0. */
 struct search provider_search(const struct provider *provider, struct build_id build_id);
-/* The first complaint stands. */
-PRINTF_LIKE(2, 3) void provider_complain(struct provider *provider, const char *format, ...);
-/* A sentence on how to supply the module's file, which was at `path`. The caller frees it. */
-char *provider_cure_for_file(const struct provider *provider, const char *path, bool has_build_id);
+/* Says why names are missing. The first gap stands. */
+void provider_report(struct provider *provider, struct gap gap);
+/* The same for the module's file, which was at `path` and cannot be had because of `failure`. */
+void provider_report_no_file(struct provider *provider, const char *path, bool has_build_id, const char *failure);
 /* The container that the module's process still runs in, if any. */
 struct container provider_container(const struct provider *provider);
 /* Bytes at a run-time address in the recording's copy of the kernel's memory. */

@@ -32,7 +32,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
             continue;
         if (provider->calls->release)
             provider->calls->release(provider);
-        free(provider->complaint);
+        gaps_free(&provider->missing);
         free(provider);
     }
     elf_file_close(symbolizer->around.kernel_memory);
@@ -124,12 +124,12 @@ struct bytes symbolizer_code(struct symbolizer *symbolizer, const struct module 
     return provider && provider->calls->code ? provider->calls->code(provider, address) : (struct bytes){0};
 }
 
-const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module)
+const struct gap *symbolizer_gap(struct symbolizer *symbolizer, const struct module *module)
 {
     struct provider *provider = sound_provider(symbolizer, module);
     if (provider && provider->calls->review)
         provider->calls->review(provider);
-    return provider ? provider->complaint : NULL;
+    return provider && provider->missing.list.count ? provider->missing.list.items : NULL;
 }
 
 void symbolizer_report_changes(struct symbolizer *symbolizer)
@@ -138,8 +138,8 @@ void symbolizer_report_changes(struct symbolizer *symbolizer)
         const struct provider *provider = symbolizer->modules.items[id].provider;
         const struct watch *changed = provider ? provider_changed_file(provider, LOOK_CLOSELY) : NULL;
         if (changed)
-            account_add(symbolizer->around.recording->account,
-                        "%s: names are missing: %s %s while it was being read. " CHANGED_FILE_CURE,
-                        provider->module->view.name, watch_path(changed), watch_deed(changed));
+            account_report(symbolizer->around.recording->account,
+                           &(struct gap){GAP_MODULE_CHANGED, provider->module->view.name, watch_path(changed),
+                                         watch_deed(changed)});
     }
 }

@@ -41,9 +41,9 @@ struct module_file symbolizer_file(struct symbolizer *symbolizer, const struct m
 bool module_file_link_address(struct module_file file, uint64_t address, uint64_t *link_address);
 struct bytes module_file_code(struct module_file file, uint64_t address);
 
-/* For a module in which names were looked up: why some or all are missing, and the cure, in one line. A name that may
+/* For a module in which names were looked up: why some or all are missing. A name that may
  * be wrong is never given. NULL when all is well. It lasts as long as the symbolizer. */
-const char *symbolizer_complaint(struct symbolizer *symbolizer, const struct module *module);
+const struct gap *symbolizer_gap(struct symbolizer *symbolizer, const struct module *module);
 /* Adds a gap for each module of which a file has been cut or overwritten. Such a module has no complaint. */
 void symbolizer_report_changes(struct symbolizer *symbolizer);
 

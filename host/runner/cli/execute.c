@@ -38,6 +38,9 @@ struct plan {
     /* One for each plugin; in `state_files`, NULL without --save-state. */
     struct output **outputs;
     struct output **state_files;
+    struct verdict *verdicts;
+    /* NULL without --gaps. */
+    struct output *gaps_file;
 };
 
 /* NULL when none was given. */
@@ -235,6 +238,8 @@ static struct error *prepare(struct plan *plan)
         TRY(check_outputs_for_base_command(plan));
     for (size_t at = 0; at < settings->plugins.count; at++)
         TRY(open_output(plan, at));
+    if (settings->gaps_file)
+        TRY(output_to_path(settings->gaps_file, plan->mode == MODE_LIVE ? NULL : &plan->inputs, &plan->gaps_file));
     return check_standard_output(plan);
 }
 
@@ -317,11 +322,12 @@ static enum exit_code drive(const struct plan *plan, struct run *run, struct bin
 static enum exit_code carry_out(const struct plan *plan, struct binary_cache *binary_cache)
 {
     if (plan->mode == MODE_SEQUENCE)
-        return run_in_sequence(plan->settings, binary_cache, &plan->recordings, plan->outputs);
+        return run_in_sequence(plan->settings, binary_cache, &plan->recordings, plan->outputs, plan->verdicts);
     const char *path = plan->mode == MODE_ONE_RECORDING ? plan->recordings.items[0]
                        : plan->mode == MODE_LIVE        ? "-"
                                                         : "";
     struct run *run = run_new(plan->settings, binary_cache, path, plan->outputs);
+    run->verdicts = plan->verdicts;
     for (size_t at = 0; at < plan->settings->plugins.count; at++)
         run->results[at].state_file = plan->state_files[at];
     const enum exit_code outcome = run_configure(run) ? drive(plan, run, binary_cache) : EXIT_DONE;
@@ -333,7 +339,9 @@ enum exit_code execute(const struct settings *settings)
     AUTO_FREE struct output **outputs = must_allocate(settings->plugins.count, sizeof(struct output *));
     AUTO_FREE struct output **state_files = must_allocate(settings->plugins.count, sizeof(struct output *));
     AUTO_FREE string_list *bases = must_allocate(settings->plugins.count, sizeof *bases);
+    AUTO_FREE struct verdict *verdicts = must_allocate(settings->plugins.count, sizeof *verdicts);
     struct plan plan = {.settings = settings,
+                        .verdicts = verdicts,
                         .bases = bases,
                         .standard_output = output_to_stdout(),
                         .outputs = outputs,
@@ -349,11 +357,15 @@ enum exit_code execute(const struct settings *settings)
 
     output_finish(plan.standard_output);
     outcome = worse_exit_code(outcome, error_report(output_take_error(plan.standard_output)));
+    if (plan.gaps_file)
+        outcome = worse_exit_code(outcome, error_report(gap_file_write(plan.gaps_file, settings, verdicts)));
+    output_free(plan.gaps_file);
     for (size_t at = 0; at < settings->plugins.count; at++) {
         if (outputs[at] != plan.standard_output)
             output_free(outputs[at]);
         output_free(state_files[at]);
         free(bases[at].items);
+        gaps_free(&verdicts[at].gaps);
     }
     output_free(plan.standard_output);
     free(plan.recordings.items);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/arguments.h"
+#include "settings/option_reader.h"
 
 enum { SPELLING_WIDTH = 26 };
 
@@ -12,7 +13,7 @@ static void print_options(const ph_option *options)
         AUTO_FREE char *spelling = option->letter ? must_format("-%c, ", option->letter) : must_copy("    ");
         append_format(&spelling, "--%s", option->name);
         if (option->kind != PH_OPTION_FLAG)
-            append_format(&spelling, "%s%s", strcmp(option->name, "itrace") == 0 ? "=" : " ", option->value_name);
+            append_format(&spelling, "%s%s", option->flags & OPTION_VALUE_IS_OPTIONAL ? "=" : " ", option->value_name);
         if (strlen(spelling) > SPELLING_WIDTH)
             append_format(&spelling, "\n  %*s", SPELLING_WIDTH, "");
         printf("  %-*s  %s", SPELLING_WIDTH, spelling, option->help);

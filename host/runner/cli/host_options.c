@@ -52,7 +52,10 @@ const ph_option host_options[] = {
     PH_TEXT("merge-state", "FILE", "Add a saved state to the last named plugin. It may repeat"),
     PH_TEXT("base", "FILE", "For diff and flamegraph: a recording, a folder or a state to compare with. It may repeat"),
     PH_INTEGER("left-out", "N", "With --merge-state, count N more recordings as missing from the result"),
-    PH_FLAG("strict", "Fail when symbols, stacks or samples are missing from the result"),
+    PH_TEXT("strict", "PERCENT",
+            "Fail when symbols, stacks or samples are missing; with --strict=1%, in over 1% of the samples",
+            .flags = OPTION_VALUE_IS_OPTIONAL),
+    PH_TEXT("gaps", "FILE", "Write what is missing from the result as JSON"),
     PH_FLAG("force", "As root, run code that another user can change", .letter = 'f'),
     PH_FLAG("help", "Show this help, or after a plugin, that plugin's", .letter = 'h'),
     PH_FLAG("version", "Show the version"),
@@ -68,6 +71,21 @@ static struct error *set_number(uint32_t *number, const char *name, const char *
     return NULL;
 }
 
+static struct error *set_strict(struct settings *settings, const char *value)
+{
+    const char *number = value + strspn(value, " ");
+    char *end;
+    settings->strict = true;
+    settings->tolerance = strtod(number, &end);
+    const bool is_decimal = end > number && strspn(number, "0123456789.") == (size_t)(end - number);
+    end += strspn(end, " ");
+    if (!*value || (is_decimal && *end == '%' && !end[1 + strspn(end + 1, " ")] && settings->tolerance <= 100))
+        return NULL;
+    return error_usage("--strict takes a percentage of the samples, and \"%s\" is none.\n"
+                       "Give one from 0%% to 100%%, as in --strict=0.5%%.",
+                       value);
+}
+
 static const char **find_text(struct settings *settings, const char *name)
 {
     const struct {
@@ -77,6 +95,7 @@ static const char **find_text(struct settings *settings, const char *name)
         {"record-args", &settings->record_arguments},
         {"call-graph", &settings->call_graph},
         {"keep", &settings->keep},
+        {"gaps", &settings->gaps_file},
         {"base-command", &settings->base_command},
         {"event", &settings->reading.filters.events},
         {"pid", &settings->reading.filters.pids},
@@ -109,7 +128,6 @@ static bool set_switch(struct settings *settings, const char *name)
         {"inline", &settings->reading.inlines},
         {"demangle", &settings->reading.symbols.demangle},
         {"all-cpus", &settings->all_cpus},
-        {"strict", &settings->strict},
         {"force", &settings->force},
     };
     const bool negated = starts_with(name, "no-");
@@ -132,6 +150,8 @@ struct error *apply_host_option(struct settings *settings, const char *name, con
         *text = value;
     if (text || set_switch(settings, name))
         return NULL;
+    if (strcmp(name, "strict") == 0)
+        return set_strict(settings, value);
     if (strcmp(name, "max-stack") == 0)
         return set_number(&settings->reading.max_stack, name, value, LARGEST_MAX_STACK);
     if (strcmp(name, "freq") == 0)

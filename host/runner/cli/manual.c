@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/subcommand.h"
+#include "settings/option_reader.h"
 
 static void print_escaped(const char *text)
 {
@@ -38,8 +39,8 @@ static void print_option(const ph_option *option)
     print_escaped(option->name);
     fputs("\\fR", stdout);
     if (option->value_name) {
-        /* As in perf, --itrace takes its value only after '='. */
-        fputs(strcmp(option->name, "itrace") == 0 ? "=\\fI" : " \\fI", stdout);
+        /* An optional value comes only after '='. */
+        fputs(option->flags & OPTION_VALUE_IS_OPTIONAL ? "=\\fI" : " \\fI", stdout);
         print_escaped(option->value_name);
         fputs("\\fR", stdout);
     }

@@ -175,9 +175,23 @@ static const char *path_written(const struct plugin_choice *choice)
     return path && strcmp(path, "-") != 0 ? path : standard_output;
 }
 
+static struct error *check_gaps_file(const struct settings *settings)
+{
+    const char *path = settings->gaps_file;
+    if (strcmp(path, "-") == 0)
+        return error_usage("--gaps takes the name of a file.\nFor standard output, name /dev/stdout.");
+    TRY(check_not_read(settings, path));
+    bool is_taken = settings->keep && is_same_output(path, settings->keep);
+    for (size_t at = 0; at < settings->plugins.count; at++)
+        is_taken |= is_same_output(path, path_written(&settings->plugins.items[at]));
+    return is_taken ? error_usage("--gaps would write %s, as another output does.\nGive each a file of its own.", path)
+                    : NULL;
+}
+
 struct error *check_outputs(const struct settings *settings, const string_list *recordings)
 {
     add_inputs(settings, recordings);
+    TRY(settings->gaps_file ? check_gaps_file(settings) : NULL);
     const char *keep = settings->keep;
     TRY(keep ? check_not_read(settings, keep) : NULL);
     for (size_t at = 0; at < settings->plugins.count; at++) {

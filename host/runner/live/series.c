@@ -187,11 +187,9 @@ enum exit_code series_merge(struct run *total, struct binary_cache *binary_cache
                             .input_start = start_of_input()};
     uint32_t merged = 0;
     *shortfall = prepare(&series) ?: take_turns(&series, &merged);
-    AUTO_FREE char *gaps = gaps_describe(&total->results[0].from_recordings, true);
-    if (gaps) {
+    AUTO_FREE char *gaps = run_describe_merged_gaps(total);
+    if (gaps)
         note("missing from the results of the runs:%s", gaps);
-        series.outcome = worse_exit_code(series.outcome, run_judge_gaps(settings));
-    }
     if (!merged)
         run_give_up(total);
     /* This removes only those that stayed empty. */

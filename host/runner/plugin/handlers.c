@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "filter/filter.h"
+#include "gaps/wording.h"
 #include "load/guard.h"
 #include "plugin/binding.h"
 #include "services/traced.h"
@@ -269,11 +270,13 @@ static bool bind_late(struct instance *instance, ph_event_id event)
 
 static void note_short_payload(struct instance *instance, struct handled_event *handled, const struct format *format)
 {
-    instance->session->incomplete = true;
-    if (!handled->short_payload_noted)
-        note("%s skips the samples of %s that are shorter than its format says. %s is damaged.", instance->name,
-             format->name, instance->session->recording->label);
+    if (handled->short_payload_noted)
+        return;
     handled->short_payload_noted = true;
+    struct gaps *gaps = &instance->toolkit.gaps;
+    const struct gap gap = {GAP_SHORT_PAYLOAD, instance->name, format->name, instance->session->recording->label};
+    AUTO_FREE char *line = gap_line(gaps, gaps_add(gaps, &gap));
+    note("%s", line);
 }
 
 ph_status handlers_call(struct instance *instance, const ph_sample *sample)

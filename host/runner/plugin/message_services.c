@@ -18,7 +18,7 @@ static void take_note(ph_host *host, uint32_t flags, const char *message)
     if (!host_check_flags(host, flags, PH_NOTE_INCOMPLETE, "note") || !host_check_pointer(host, message, "note"))
         return;
     if (flags & PH_NOTE_INCOMPLETE)
-        account_note(instance->session->recording->account, "%s: %s", instance->name, message);
+        gaps_add_once(&instance->toolkit.gaps, &(struct gap){GAP_PLUGIN_NOTE, instance->name, .detail = message});
     note("%s: %s", instance->name, message);
 }
 

@@ -2,14 +2,14 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "delivery/findings.h"
 #include "dlfilter/dlfilter.h"
 #include "filter/filter.h"
+#include "gaps/wording.h"
 #include "output/output.h"
-#include "run/losses.h"
 #include "run/recorded_files.h"
 #include "run/run.h"
 #include "run/state_file.h"
-#include "run/summary.h"
 #include "system/messages.h"
 
 struct output *run_save(struct instance *instance)
@@ -42,37 +42,66 @@ void run_end_filter(struct run *run)
 {
     if (!run_has_results(run))
         return;
-    AUTO_FREE char *emptiness = run->session->filter ? filter_end(run->session->filter) : NULL;
-    if (emptiness)
-        note("%s", emptiness);
+    if (run->session->filter)
+        filter_end(run->session->filter);
     if (run->dlfilter)
         dlfilter_stop(run->dlfilter);
 }
 
-static void find_gaps(struct run *run, struct gaps *unprinted, struct gaps *printed)
+static const struct gaps *gaps_of_recording(struct run *run)
 {
-    const struct recording *recording = run->session->recording;
-    symbolizer_report_changes(run->session->symbolizer);
-    if (run->reader->order)
-        summarize_recording(run->session, &run->reader->counts, order_late_records(run->reader->order), unprinted);
-    if (run->reader->trace_complaint) {
-        AUTO_FREE char *pattern = gap_literal(run->reader->trace_complaint);
-        gaps_add(unprinted, recording->label, GAP_OTHER, pattern, NULL);
-    }
-    summarize_account(recording, unprinted, printed);
-    if (run->session->incomplete)
-        gaps_add(printed, recording->label, GAP_OTHER, "A plugin noted that its result is incomplete.", NULL);
+    if (run->has_found_gaps)
+        return &run->gaps;
+    const struct settings *settings = run->settings;
+    if (run->error)
+        account_report(run->session->recording->account, &(struct gap){GAP_DAMAGED});
+    reader_find_gaps(run->reader, (settings->keep ? IS_KEPT : 0) | (settings->dlfilter ? FILTERS_BY_NAME : 0),
+                     &run->gaps);
+    run->has_found_gaps = true;
+    return &run->gaps;
 }
 
-void run_add_gaps(struct run *run, struct gaps *total)
+/* Plugins share the names and the stacks, so what one of them finds missing need not concern another. */
+static uint32_t aspects_asked_for(const struct run *run, const struct instance *instance)
 {
+    return run->instances.count == 1 || instance->toolkit.profiles ? ASPECT_NAMES | ASPECT_STACKS
+                                                                   : instance->services.aspects;
+}
+
+/* A state keeps the gaps of the hidden aspects too, since the run that merges it may show those. */
+static uint32_t aspects_shown(const struct instance *instance)
+{
+    return ALL_ASPECTS & ~instance->toolkit.hidden_aspects;
+}
+
+static void add_own_gaps(struct run *run, const struct instance *instance, uint32_t aspects, struct gaps *total)
+{
+    const struct gaps *of_plugin = &instance->toolkit.gaps;
     struct gaps gaps = {0};
-    find_gaps(run, &gaps, &gaps);
-    if (run->error)
-        gaps_add(&gaps, run->session->recording->label, GAP_DAMAGE,
-                 "Damaged, so only the whole records were used. Copy it again, or record it again.", NULL);
-    gaps_merge(total, &gaps);
+    gaps_merge(&gaps, gaps_of_recording(run), aspects & (aspects_asked_for(run, instance) | ASPECT_ONE_RECORDING));
+    for (size_t at = 0; at < of_plugin->list.count; at++)
+        gaps_add_of(&gaps, run->session->recording->label, of_plugin->list.items[at]);
+    gaps_merge(total, &gaps, ALL_ASPECTS);
     gaps_free(&gaps);
+}
+
+void run_add_gaps(struct run *run, const struct instance *instance, struct gaps *total)
+{
+    add_own_gaps(run, instance, ALL_ASPECTS & ~ASPECT_ONE_RECORDING, total);
+}
+
+char *run_describe_merged_gaps(const struct run *run)
+{
+    struct gaps all = {0};
+    for (size_t at = 0; at < run->instances.count; at++) {
+        struct gaps shown = {0};
+        gaps_merge(&shown, &run->results[at].from_recordings, aspects_shown(run->instances.items[at]));
+        gaps_unite(&all, &shown);
+        gaps_free(&shown);
+    }
+    char *lines = gaps_describe(&all, true, run->settings);
+    gaps_free(&all);
+    return lines;
 }
 
 void run_add_coverage(struct instance *instance, const struct gaps *gaps)
@@ -80,14 +109,13 @@ void run_add_coverage(struct instance *instance, const struct gaps *gaps)
     struct toolkit *toolkit = &instance->toolkit;
     struct coverage *side = instance->toolkit.is_merging_base ? &toolkit->base_coverage : &toolkit->coverage;
     side->samples = saturating_add(side->samples, gaps->samples);
-    side->missed = saturating_add(side->missed, losses_count(gaps));
+    side->missed = saturating_add(side->missed, gaps_missed_samples(gaps));
 }
 
 static void add_own_coverage(struct run *run)
 {
-    const struct reader_counts *counts = &run->reader->counts;
-    struct gaps gaps = {.samples = counts->samples - counts->filtered_samples};
-    losses_add_gaps(&gaps, "", &run->session->recording->view, &counts->throttling);
+    struct gaps gaps = {0};
+    reader_find_losses(run->reader, &gaps);
     EACH_INSTANCE(instance, run)
         run_add_coverage(instance, &gaps);
     gaps_free(&gaps);
@@ -96,9 +124,9 @@ static void add_own_coverage(struct run *run)
 static void write_state(struct run *run, struct instance *instance, const struct result *result, struct bytes payload)
 {
     struct gaps gaps = {0};
-    gaps_merge(&gaps, &result->from_states);
-    gaps_merge(&gaps, &result->from_recordings);
-    run_add_gaps(run, &gaps);
+    gaps_merge(&gaps, &result->from_states, ALL_ASPECTS);
+    gaps_merge(&gaps, &result->from_recordings, ALL_ASPECTS);
+    run_add_gaps(run, instance, &gaps);
     AUTO_FREE char *filters = merged_filters_text(&result->filters, run->settings);
     struct error *error = state_file_write(result->state_file, instance->choice, filters, &gaps, payload);
     if (error)
@@ -137,62 +165,95 @@ void run_end(struct run *run)
     }
 }
 
-/* Returns whether anything is missing from the results. */
-static bool report_own_gaps(struct run *run)
+static void tell_of_emptiness(const struct run *run, const struct gaps *gaps)
 {
-    const char *label = run->session->recording->label;
-    const char *emptiness = run->reader->read_to_end ? explain_no_samples(&run->reader->counts) : NULL;
-    if (emptiness && !run->error && !run->settings->dlfilter)
-        note("%s %s", label, emptiness);
-    struct gaps unprinted = {0};
-    struct gaps printed = {0};
-    find_gaps(run, &unprinted, &printed);
-    AUTO_FREE char *lines = gaps_describe(&unprinted, false);
-    if (lines && !run->settings->defers_gaps)
-        note("missing from the results%s%s:%s", run->reader->order ? " of " : "", run->reader->order ? label : "",
-             lines);
-    const bool any = lines || printed.list.count;
-    gaps_free(&unprinted);
-    gaps_free(&printed);
-    return any;
+    for (size_t at = 0; at < gaps->list.count; at++) {
+        if (gaps->list.items[at].cause != GAP_NOTHING_KEPT)
+            continue;
+        AUTO_FREE char *line = gap_line(gaps, &gaps->list.items[at]);
+        note("%s", line);
+    }
+    const struct reader_counts *counts = &run->reader->counts;
+    if (!run->reader->read_to_end || run->error || run->settings->dlfilter)
+        return;
+    if (!counts->samples)
+        note("%s has no samples. Record for longer, or while the event occurs.", run->session->recording->label);
+    else if (counts->samples == counts->filtered_samples)
+        note("%s has no sample that passes the filters.", run->session->recording->label);
 }
 
-static void report_gaps_of_states(const struct instance *instance, const struct gaps *gaps)
+static void tell_of_own_gaps(const struct run *run, const struct gaps *gaps)
 {
-    AUTO_FREE char *lines = gaps_describe(gaps, true);
+    tell_of_emptiness(run, gaps);
+    const bool has_recording = run->reader->order;
+    AUTO_FREE char *lines = run->settings->defers_gaps ? NULL : gaps_describe(gaps, false, run->settings);
+    if (lines)
+        note("missing from the results%s%s:%s", has_recording ? " of " : "",
+             has_recording ? run->session->recording->label : "", lines);
+}
+
+static void tell_of_gaps_of_states(const struct instance *instance, const struct gaps *gaps)
+{
+    AUTO_FREE char *lines = gaps_describe(gaps, true, instance->settings);
     if (lines)
         note("%s: missing from the merged states, which stand for %" PRIu64 " recording%s:%s", instance->name,
              gaps->recordings, gaps->recordings == 1 ? "" : "s", lines);
 }
 
-enum exit_code run_judge_gaps(const struct settings *settings)
+/* Tells of the gaps of one plugin's states, and adds those of the run's own recording to `own`. Returns why --strict
+ * fails its result, or NULL. */
+static struct error *review_result(struct run *run, size_t plugin, struct gaps *own)
 {
-    return settings->strict ? error_report(error_failed("--strict makes what is missing a failure.")) : EXIT_DONE;
+    const struct instance *instance = run->instances.items[plugin];
+    const uint32_t aspects = aspects_shown(instance);
+    struct gaps all = {0};
+    gaps_merge(&all, &run->results[plugin].from_states, aspects);
+    tell_of_gaps_of_states(instance, &all);
+    gaps_merge(&all, &run->results[plugin].from_recordings, aspects);
+    if (run_has_results(run)) {
+        struct gaps its_own = {0};
+        add_own_gaps(run, instance, aspects, &its_own);
+        gaps_unite(own, &its_own);
+        gaps_merge(&all, &its_own, aspects);
+        gaps_free(&its_own);
+    }
+    struct error *failure = NULL;
+    if (run->verdicts && run_has_results(run)) {
+        run->verdicts[plugin].has_result = true;
+        gaps_merge(&run->verdicts[plugin].gaps, &all, aspects);
+        failure = gaps_judge(&all, run->settings);
+    }
+    gaps_free(&all);
+    return failure;
 }
 
 enum exit_code run_report(struct run *run)
 {
     enum exit_code outcome = EXIT_DONE;
     bool any_result = false;
-    bool incomplete = false;
+    struct gaps own = {0};
+    struct error *first_failure = NULL;
     for (size_t at = 0; at < run->instances.count; at++) {
         const struct instance *instance = run->instances.items[at];
         outcome = worse_exit_code(outcome, instance->outcome);
-        const struct gaps *merged = &run->results[at].from_states;
+        const enum exit_code of_states = gaps_exit_code(&run->results[at].from_states);
         /* A reader that leaves early wants no notes, but it does not turn a failure into a success. */
-        const bool is_judged =
-            instance->toolkit.concluding && (run->settings->strict || gaps_exit_code(merged) != EXIT_DONE);
+        const bool is_judged = instance->toolkit.concluding &&
+                               (run->settings->strict || run->settings->gaps_file || of_states != EXIT_DONE);
         if (instance->output_closed ? !is_judged : instance->phase == INSTANCE_FAILED)
             continue;
         any_result = true;
-        report_gaps_of_states(instance, merged);
-        incomplete |= gaps_fail_strict(merged);
-        outcome = worse_exit_code(outcome, gaps_exit_code(merged));
+        struct error *failure = review_result(run, at, &own);
+        if (first_failure)
+            error_free(failure);
+        else
+            first_failure = failure;
+        outcome = worse_exit_code(outcome, of_states);
     }
     if (any_result && run_has_results(run))
-        incomplete |= report_own_gaps(run);
+        tell_of_own_gaps(run, &own);
+    gaps_free(&own);
     outcome = worse_exit_code(outcome, error_report(run->error));
     run->error = NULL;
-    const struct settings *settings = run->settings;
-    return incomplete && !settings->defers_gaps ? worse_exit_code(outcome, run_judge_gaps(settings)) : outcome;
+    return worse_exit_code(outcome, error_report(first_failure));
 }

@@ -18,7 +18,7 @@ struct part {
     struct output **printed;
     /* NULL for a plugin that failed. */
     struct output **states;
-    struct gaps gaps;
+    struct gaps *gaps;
 };
 
 struct fleet {
@@ -38,6 +38,7 @@ static void make_part(struct part *part, struct binary_cache *binary_cache, cons
 {
     const size_t plugin_count = member->settings->plugins.count;
     part->printed = must_allocate(plugin_count, sizeof(struct output *));
+    part->gaps = must_allocate(plugin_count, sizeof *part->gaps);
     part->states = must_allocate(plugin_count, sizeof(struct output *));
     for (size_t at = 0; at < plugin_count; at++)
         part->printed[at] = output_to_memory();
@@ -49,8 +50,8 @@ static void make_part(struct part *part, struct binary_cache *binary_cache, cons
         for (size_t at = 0; at < plugin_count && run_has_results(run); at++)
             part->states[at] = run_save(run->instances.items[at]);
         run_end_filter(run);
-        if (run_has_results(run))
-            run_add_gaps(run, &part->gaps);
+        for (size_t at = 0; at < plugin_count && run_has_results(run); at++)
+            run_add_gaps(run, run->instances.items[at], &part->gaps[at]);
     }
     part->outcome = run_close(run);
 }
@@ -60,8 +61,9 @@ static void free_part(struct part *part, size_t plugin_count)
     for (size_t at = 0; at < plugin_count; at++) {
         output_free(part->printed[at]);
         output_free(part->states[at]);
+        gaps_free(&part->gaps[at]);
     }
-    gaps_free(&part->gaps);
+    free(part->gaps);
     free(part->printed);
     free(part->states);
 }
@@ -110,7 +112,7 @@ static void merge_state(struct instance *instance, const char *path, const struc
 
 static bool part_has_result(const struct part *part, size_t plugin)
 {
-    return part->states[plugin] && part->gaps.recordings;
+    return part->states[plugin] && part->gaps[plugin].recordings;
 }
 
 static void merge_result(struct run *total, size_t plugin, const char *path, const struct part *part)
@@ -120,8 +122,8 @@ static void merge_result(struct run *total, size_t plugin, const char *path, con
     output_write(instance->output, printed.data, printed.size);
     const uint32_t version = instance->choice->plugin->descriptor.state_version;
     merge_state(instance, path, &(struct saved_state){.payload = output_bytes(part->states[plugin]), version});
-    gaps_merge(&total->results[plugin].from_recordings, &part->gaps);
-    run_add_coverage(instance, &part->gaps);
+    gaps_merge(&total->results[plugin].from_recordings, &part->gaps[plugin], ALL_ASPECTS);
+    run_add_coverage(instance, &part->gaps[plugin]);
 }
 
 /* `used` counts the recordings that each plugin has merged. */
@@ -215,7 +217,7 @@ static void merge_saved_state(struct instance *instance, const char *path, struc
         merge_state(instance, path, &state);
     instance->toolkit.compares_other_modules = result->filters.has_other_modules;
     run_add_coverage(instance, &state.gaps);
-    gaps_merge(&result->from_states, &state.gaps);
+    gaps_merge(&result->from_states, &state.gaps, ALL_ASPECTS);
     gaps_free(&state.gaps);
     if (!unmap_file(&file))
         instance_fail(instance, error_failed("%s changed while it was being read.\n" CHANGED_FILE_CURE, path));

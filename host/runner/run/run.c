@@ -42,11 +42,13 @@ enum exit_code run_close(struct run *run)
     run_flush_outputs(run);
     const enum exit_code outcome = run_report(run);
     for (size_t at = 0; at < run->instances.count; at++) {
+        gaps_free(&run->instances.items[at]->toolkit.gaps);
         instance_free(run->instances.items[at]);
         gaps_free(&run->results[at].from_recordings);
         gaps_free(&run->results[at].from_states);
         words_free(&run->results[at].filters.common);
     }
+    gaps_free(&run->gaps);
     guard.recording = NULL;
     subscribers_free(&run->subscribers);
     dlfilter_close(run->dlfilter);

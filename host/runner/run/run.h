@@ -4,7 +4,8 @@
 
 #include "delivery/reader.h"
 #include "plugin/subscribers.h"
-#include "run/gaps.h"
+#include "run/gap_file.h"
+#include "run/gap_summary.h"
 #include "run/state_filters.h"
 #include "system/messages.h"
 
@@ -26,6 +27,11 @@ struct run {
     /* One for each of the settings' plugins. */
     ARRAY(struct instance *) instances;
     struct result *results;
+    /* One for each plugin, borrowed. NULL for a part of a larger run, which --strict judges as a whole. */
+    struct verdict *verdicts;
+    /* Those of its own recording, once `has_found_gaps`. */
+    struct gaps gaps;
+    bool has_found_gaps;
     struct dlfilter *dlfilter;
     struct subscribers subscribers;
     /* What went wrong with the recording. Unless it is mere damage, the plugins have no result. */
@@ -80,15 +86,15 @@ struct output *run_save(struct instance *instance);
 void run_end(struct run *run);
 /* The part of that which is for the filters. */
 void run_end_filter(struct run *run);
-/* Adds all that the results of the run's own recording lack. */
-void run_add_gaps(struct run *run, struct gaps *total);
+/* Adds what one plugin's part of a larger result lacks from the run's own recording. Call it after the last look-up. */
+void run_add_gaps(struct run *run, const struct instance *instance, struct gaps *total);
+/* The lines on what the merged recordings lack, or NULL. The caller frees them. */
+char *run_describe_merged_gaps(const struct run *run);
 
 /* For the parts of a run. */
 /* Counts the samples and the losses of an account for the side that is being merged. */
 void run_add_coverage(struct instance *instance, const struct gaps *gaps);
 void run_flush_outputs(struct run *run);
 enum exit_code run_report(struct run *run);
-/* For a result that lacks something: with --strict, it says so and fails. */
-enum exit_code run_judge_gaps(const struct settings *settings);
 
 #endif

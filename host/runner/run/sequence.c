@@ -5,13 +5,14 @@
 #include "system/messages.h"
 
 enum exit_code run_in_sequence(const struct settings *settings, struct binary_cache *binary_cache,
-                               const string_list *recordings, struct output **outputs)
+                               const string_list *recordings, struct output **outputs, struct verdict *verdicts)
 {
     enum exit_code outcome = EXIT_DONE;
     size_t used = 0;
     bool has_failed = false;
     for (size_t at = 0; at < recordings->count && !has_failed; at++) {
         struct run *run = run_new(settings, binary_cache, recordings->items[at], outputs);
+        run->verdicts = verdicts;
         run->session->recording->view.flags |= PH_RECORDING_ONE_OF_SEVERAL;
         if (run_configure(run)) {
             run_read(run, (struct read_options){.descriptor = -1, .alone = true});
@@ -20,6 +21,8 @@ enum exit_code run_in_sequence(const struct settings *settings, struct binary_ca
             run_end(run);
             used += run_has_results(run);
         }
+        for (size_t plugin = 0; !run_has_results(run) && plugin < settings->plugins.count; plugin++)
+            gaps_add_left_out(&verdicts[plugin].gaps, recordings->items[at], 1);
         EACH_INSTANCE(instance, run)
             has_failed |= instance->phase == INSTANCE_FAILED;
         /* The output may hold half of a recording that failed after it began. */
@@ -30,6 +33,8 @@ enum exit_code run_in_sequence(const struct settings *settings, struct binary_ca
         output_finish(outputs[at]);
         outcome = worse_exit_code(outcome, error_report(output_take_error(outputs[at])));
     }
+    for (size_t at = 0; has_failed && at < settings->plugins.count; at++)
+        verdicts[at].has_result = false;
     if (used && !has_failed && used < recordings->count)
         note("%zu of %zu recordings could not be used; the result has the rest.", recordings->count - used,
              recordings->count);

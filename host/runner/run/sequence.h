@@ -7,6 +7,6 @@
 
 /* `outputs` has one for each plugin. A recording that cannot be read is left out. A plugin that fails has no result. */
 enum exit_code run_in_sequence(const struct settings *settings, struct binary_cache *binary_cache,
-                               const string_list *recordings, struct output **outputs);
+                               const string_list *recordings, struct output **outputs, struct verdict *verdicts);
 
 #endif

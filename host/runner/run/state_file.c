@@ -9,7 +9,7 @@
 #include "util/hash.h"
 #include "util/os/files.h"
 
-enum { FORMAT_VERSION = 3, FIRST_FORMAT_WITH_GAPS = 2, FIRST_FORMAT_WITH_FILTERS = 3 };
+enum { FORMAT_VERSION = 3, FORMAT_OF_1_1 = 2, FIRST_FORMAT_WITH_FILTERS = 3 };
 
 static const char magic[8] = "PHSTATE";
 
@@ -129,7 +129,9 @@ struct error *state_file_parse(const struct plugin_choice *choice, const char *p
     state->options = cursor_string(&in);
     if (format >= FIRST_FORMAT_WITH_FILTERS)
         state->filters = cursor_string(&in);
-    if (format >= FIRST_FORMAT_WITH_GAPS)
+    if (format == FORMAT_OF_1_1)
+        gaps_read_of_1_1(&state->gaps, &in);
+    else if (format > FORMAT_OF_1_1)
         gaps_read(&state->gaps, &in);
     state->payload.size = cursor_u64(&in);
     const struct bytes head = {file.data, file.size - in.left};

@@ -2,7 +2,7 @@
 #ifndef PERFHOST_RUN_STATE_FILE_H
 #define PERFHOST_RUN_STATE_FILE_H
 
-#include "run/gaps.h"
+#include "run/gap_state.h"
 #include "settings/settings.h"
 
 struct saved_state {

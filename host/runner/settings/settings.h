@@ -46,6 +46,9 @@ struct settings {
     string_list dlfilter_arguments;
     bool force;
     bool strict;
+    /* The percentage of the samples that gaps may affect with --strict. */
+    double tolerance;
+    const char *gaps_file;
     /* It is one of a series of runs, whose gaps are told together. */
     bool defers_gaps;
     uint32_t jobs;

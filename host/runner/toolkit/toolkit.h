@@ -45,6 +45,10 @@ struct toolkit {
     struct coverage base_coverage;
     /* The parts of a comparison were saved with unlike values of --dsos. */
     bool compares_other_modules;
+    /* The gaps that are the plugin's own. */
+    struct gaps gaps;
+    /* The aspects of its profile, in the sense of gap.h, that the plugin does not show. */
+    uint32_t hidden_aspects;
 
     ph_host *host;
     const struct settings *settings;

@@ -108,7 +108,7 @@ def test_a_fleet_s_account_stays_small_and_keeps_its_largest_gaps():
     merged = save("all", *states, plugin="collapse")
     said = run(PERFHOST, "collapse", merged).stderr
     assert "and 2 more: hot.so, in 3.2% of the samples" in said and "no room" in said and said.count("\n") < 12
-    assert Path("all").read_bytes().count(b"of the samples") <= 2000
+    assert Path("all").read_bytes().count(b"was not found") in range(900, 2001)
 
 
 def test_recordings_that_a_scheduler_could_not_read_are_counted():

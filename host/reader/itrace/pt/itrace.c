@@ -49,8 +49,7 @@ struct error *itrace_open(const record_header *info, const char *options, struct
     const char *problem = setup_read(&self->setup, info, recording);
     struct error *error = problem ? NULL : synthesis_init(&self->tracks.synthesis, &self->setup, recording);
     if (problem)
-        account_add(recording->account,
-                    "its Intel PT trace cannot be decoded: %s; record it again, or pass --no-itrace", problem);
+        account_report(recording->account, &(struct gap){GAP_BAD_TRACE_SETUP, .detail = problem});
     if (problem || error) {
         itrace_free(self);
         return error;
@@ -293,7 +292,7 @@ struct error *itrace_take_error(struct itrace *itrace)
     return error;
 }
 
-char *itrace_complaint(const struct itrace *itrace)
+void itrace_report_faults(const struct itrace *itrace)
 {
-    return summarize_faults(&itrace->tracks);
+    report_faults(&itrace->tracks, itrace->recording->account);
 }

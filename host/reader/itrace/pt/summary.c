@@ -5,25 +5,22 @@
 
 enum { MOST_NAMED_MODULES = 4 };
 
-static void append_missing(char **text, const struct code *code)
+/* Returns the circumstances: which kinds of code are missing. */
+static uint32_t append_missing(char **text, const struct code *code)
 {
-    bool lacks_kernel = false;
-    bool lacks_file = false;
+    uint32_t lacks = 0;
     for (size_t at = 0; at < code->missing.count; at++) {
         const struct module *module = code->missing.items[at];
-        *(module->view.flags & PH_MODULE_KERNEL ? &lacks_kernel : &lacks_file) = true;
+        lacks |= module->view.flags & PH_MODULE_KERNEL ? LACKS_KERNEL : LACKS_FILE;
         if (at < MOST_NAMED_MODULES)
             append_format(text, "%s%s", at ? ", " : "; no code was found for ", module->view.path);
     }
     if (code->missing.count > MOST_NAMED_MODULES)
         append_format(text, " and %zu more", code->missing.count - MOST_NAMED_MODULES);
-    if (lacks_file)
-        append_format(text, "; --symfs names a folder with the recorded files");
-    if (lacks_kernel)
-        append_format(text, "; for the kernel, record with --kcore or pass --vmlinux");
+    return lacks;
 }
 
-char *summarize_faults(const struct tracks *tracks)
+void report_faults(const struct tracks *tracks, struct account *account)
 {
     static const char *const CAUSES[FAULT_LIMIT] = {
         [FAULT_BAD_PACKET] = "bad packet",
@@ -33,13 +30,17 @@ char *summarize_faults(const struct tracks *tracks)
         [FAULT_LOST] = "lost data",
         [FAULT_ENDLESS_LOOP] = "endless loop",
     };
-    char *text = NULL;
-    for (size_t fault = 0; fault < FAULT_LIMIT; fault++)
-        if (tracks->synthesis.faults[fault])
-            append_format(&text, "%s%s (%" PRIu64 ")",
-                          text ? ", " : "parts of the Intel PT trace were skipped: ", CAUSES[fault],
-                          tracks->synthesis.faults[fault]);
-    if (text)
-        append_missing(&text, &tracks->code);
-    return text;
+    AUTO_FREE char *text = NULL;
+    uint64_t total = 0;
+    for (size_t fault = 0; fault < FAULT_LIMIT; fault++) {
+        const uint64_t count = tracks->synthesis.faults[fault];
+        if (count)
+            append_format(&text, "%s%s (%" PRIu64 ")", text ? ", " : "", CAUSES[fault], count);
+        total += count;
+    }
+    if (!total)
+        return;
+    const uint32_t lacks = append_missing(&text, &tracks->code);
+    account_report(account,
+                   &(struct gap){GAP_TRACE_FAULTS, .detail = text, .amounts = {total}, .circumstances = lacks});
 }

@@ -4,7 +4,7 @@
 
 #include "itrace/pt/tracks.h"
 
-/* One line for the caller to free, or NULL when there was no error. */
-char *summarize_faults(const struct tracks *tracks);
+/* One gap, if there was any error. */
+void report_faults(const struct tracks *tracks, struct account *account);
 
 #endif

@@ -49,27 +49,23 @@ bool jit_file_is_due(struct jit_file *file, const struct provider *provider)
     return file->path;
 }
 
-void jit_file_review(const struct jit_file *file, struct provider *provider, const char *recipe)
+void jit_file_review(const struct jit_file *file, struct provider *provider)
 {
-    const char *recorded = provider->module->file;
-    const char *folder = provider->around->binary_cache->options.jit_folder;
-    if (file->failure)
-        provider_complain(
-            provider,
-            "no symbols: %s cannot be read (%s). Make it readable, or give the folder of a copy with --jit-dir.",
-            file->path, file->failure == EINVAL ? "not a regular file" : strerror(file->failure));
-    else if (file->is_foreign)
-        provider_complain(provider,
-                          "no symbols: the recording is from the machine %s, so %s here may be another process's. Copy "
-                          "the file from there, and give its folder with --jit-dir.",
-                          provider->around->recording->view.hostname, recorded);
-    else if (!file->path && folder)
-        provider_complain(provider, "no symbols: %s was not found, nor in %s. Copy it there.%s", recorded, folder,
-                          recipe);
-    else if (!file->path)
-        provider_complain(provider,
-                          "no symbols: %s was not found. If it is elsewhere, give its folder with --jit-dir.%s",
-                          recorded, recipe);
+    struct gap gap = {.subject = provider->module->file,
+                      .place = provider->around->binary_cache->options.jit_folder,
+                      .circumstances = provider->module->kind == MODULE_PERF_MAP ? IS_PERF_MAP : 0};
+    if (file->failure) {
+        gap.cause = GAP_BAD_JIT_FILE;
+        gap.subject = file->path;
+        gap.detail = file->failure == EINVAL ? "not a regular file" : strerror(file->failure);
+    } else if (file->is_foreign) {
+        gap.cause = GAP_FOREIGN_JIT_FILE;
+        gap.detail = provider->around->recording->view.hostname;
+    } else if (!file->path) {
+        gap.cause = gap.place ? GAP_NO_JIT_FILE_IN_FOLDER : GAP_NO_JIT_FILE;
+    }
+    if (gap.cause)
+        provider_report(provider, gap);
 }
 
 bool jit_writer_is_alive(const struct provider *provider)

@@ -5,8 +5,6 @@
 #include "symbols/provider.h"
 
 /* The cure for code that its runtime describes after it ran. */
-#define RECORD_TO_A_FILE "Record to a file with -k mono, and analyse that."
-
 struct jit_file {
     bool searched;
     /* NULL while nothing has been found. */
@@ -20,7 +18,7 @@ struct jit_file {
 /* Whether to look at the file now: the first time, and while a recording goes on, since it may appear late and grow. */
 bool jit_file_is_due(struct jit_file *file, const struct provider *provider);
 /* Complains if the file is missing or unreadable. `recipe` is a sentence on how to have it written, or "". */
-void jit_file_review(const struct jit_file *file, struct provider *provider, const char *recipe);
+void jit_file_review(const struct jit_file *file, struct provider *provider);
 /* Whether the module's process may still write to it. */
 bool jit_writer_is_alive(const struct provider *provider);
 

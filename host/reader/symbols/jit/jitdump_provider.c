@@ -198,19 +198,12 @@ bool jitdump_find_late(const struct provider *map, uint64_t address, struct symb
 static void explain_doubt(struct dump_names *names)
 {
     struct provider *provider = &names->provider;
-    const bool is_monotonic = recorded_clock(provider->around->recording) == CLOCK_MONOTONIC;
     if (jitdump_time_of(provider, &names->records.placements.items[0]))
-        provider_complain(provider,
-                          "names are missing: code was replaced, and the runtime wrote %s late. " RECORD_TO_A_FILE,
-                          names->file.path);
+        provider_report(provider, (struct gap){GAP_REPLACED_LATE, .subject = names->file.path});
     else if (names->records.counts_cycles)
-        provider_complain(provider,
-                          "names are missing: code was replaced, and the times in %s are processor cycles, which the "
-                          "recording cannot convert. Run the runtime without JITDUMP_USE_ARCH_TIMESTAMP%s.",
-                          names->file.path, is_monotonic ? "" : ", and record with -k mono");
+        provider_report(provider, (struct gap){GAP_JITDUMP_IN_CYCLES, .subject = names->file.path});
     else
-        provider_complain(provider, "names are missing: code was replaced, and the recording has another clock than "
-                                    "the runtime. Record with -k mono.");
+        provider_report(provider, (struct gap){GAP_OTHER_CLOCK, .subject = names->file.path});
 }
 
 static void review(struct provider *provider)
@@ -219,12 +212,12 @@ static void review(struct provider *provider)
     const struct jit_records *records = jitdump_records(provider);
     if (provider_changed_file(provider, LOOK_QUICKLY))
         return;
-    jit_file_review(&names->file, provider, "");
+    AUTO_FREE char *offset = must_format("%zu", records->read);
+    jit_file_review(&names->file, provider);
     if (records->state == JIT_NOT_A_DUMP || records->state == JIT_AWAITS_HEADER)
-        provider_complain(provider, "no symbols: %s is not a jitdump file. Record again.", provider->module->file);
+        provider_report(provider, (struct gap){GAP_NOT_A_JITDUMP, .subject = provider->module->file});
     else if (records->state == JIT_DAMAGED)
-        provider_complain(provider, "names are missing: %s is damaged at offset %zu. Record again.", names->file.path,
-                          records->read);
+        provider_report(provider, (struct gap){GAP_DAMAGED_JITDUMP, .subject = names->file.path, .detail = offset});
     else if (names->withheld)
         explain_doubt(names);
 }
@@ -234,17 +227,13 @@ void jitdump_explain_misses(struct provider *map)
     struct dump_names *latest = latest_dump(map->around, map->module->pid);
     for (struct dump_names *names = latest; names; names = names->earlier) {
         review(&names->provider);
-        if (names->provider.complaint)
-            provider_complain(map, "%s", names->provider.complaint);
+        if (names->provider.missing.list.count)
+            provider_report(map, names->provider.missing.list.items[0]);
         else if (names->lagged)
-            provider_complain(map, "names are missing: the runtime had not yet written them to %s. " RECORD_TO_A_FILE,
-                              names->file.path);
+            provider_report(map, (struct gap){GAP_LATE_JITDUMP, .subject = names->file.path});
     }
     if (latest)
-        provider_complain(map,
-                          "names are missing: %s does not describe all the code that ran. Let the runtime end by "
-                          "itself, so that it writes all of the file, or have it write a perf map too.",
-                          latest->file.path);
+        provider_report(map, (struct gap){GAP_PARTIAL_JITDUMP, .subject = latest->file.path});
 }
 
 static void release(struct provider *provider)

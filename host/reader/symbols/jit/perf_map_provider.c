@@ -7,10 +7,6 @@
 #include "symbols/jit/perf_map.h"
 #include "util/os/files.h"
 
-#define RECIPE                                                                                              \
-    " Runtimes write it when asked: node --perf-basic-prof, python -X perf, DOTNET_PerfMapEnabled=1, java " \
-    "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."
-
 enum { TAIL_SIZE = 256, MAX_ANCESTORS = 64 };
 
 struct map_names {
@@ -137,39 +133,28 @@ static bool has_late_line(struct map_names *names)
     return false;
 }
 
-/* Code that a jitdump fails to name is left in the runtime's memory, so that complaint is due here too. */
+/* Code that a jitdump fails to name is left in the runtime's memory, so that gap is due here too. */
 static void review(struct provider *provider)
 {
     struct map_names *names = (struct map_names *)provider;
     if (names->missed.count == 0) {
         if (names->file.failure)
-            account_add(provider->around->recording->account,
-                        "%s could not be read again (%s), so its later names are missing. Run again.", names->file.path,
-                        strerror(names->file.failure));
+            account_report(provider->around->recording->account,
+                           &(struct gap){GAP_PERF_MAP_GONE, provider->module->view.name, .subject = names->file.path,
+                                         .detail = strerror(names->file.failure)});
         return;
     }
     if (has_late_line(names))
-        provider_complain(provider,
-                          "names are missing: the runtime had not yet written them to %s. Record to a file, and "
-                          "analyse that once the runtime has written it.",
-                          names->file.path);
+        provider_report(provider, (struct gap){GAP_LATE_PERF_MAP, .subject = names->file.path});
     if (!names->file.path)
         jitdump_explain_misses(provider);
-    jit_file_review(&names->file, provider, RECIPE);
+    jit_file_review(&names->file, provider);
     if (names->is_utf16)
-        provider_complain(provider, "no symbols: %s is in UTF-16. Convert it with: iconv -f UTF-16 -t UTF-8",
-                          names->file.path);
+        provider_report(provider, (struct gap){GAP_UTF16_PERF_MAP, .subject = names->file.path});
     else if (names->map.lines.count == 0)
-        provider_complain(provider,
-                          "no symbols: %s has no lines of the form START SIZE NAME. Give the file as it is when the "
-                          "runtime has ended.",
-                          names->file.path);
+        provider_report(provider, (struct gap){GAP_EMPTY_PERF_MAP, .subject = names->file.path});
     else
-        provider_complain(provider,
-                          "names are missing: %s does not cover all the code that ran. Give the file as it is when the "
-                          "runtime has ended; of a JVM, which lists only the code that it still has, ask for it during "
-                          "the recording with jcmd PID Compiler.perfmap.",
-                          names->file.path);
+        provider_report(provider, (struct gap){GAP_PARTIAL_PERF_MAP, .subject = names->file.path});
 }
 
 bool perf_map_is_written(struct provider *provider)

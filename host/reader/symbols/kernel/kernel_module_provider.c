@@ -88,12 +88,9 @@ static void choose_source(struct module_names *names)
     if (!has_symfs)
         failure = try_file(names);
     if (!names->binary)
-        provider_complain(provider, "no symbols: %s. %s",
-                          failure ? failure : "the running kernel does not have the recorded module",
-                          around->binary_cache->options.kallsyms
-                              ? "The file given with --kallsyms lacks it too: copy /proc/kallsyms and /proc/modules "
-                                "while it is loaded."
-                              : "Give a copy of the recorded machine's /proc/kallsyms with --kallsyms.");
+        provider_report(provider,
+                        (struct gap){GAP_NO_KERNEL_MODULE, .subject = provider->module->file,
+                                     .detail = failure ?: "the running kernel does not have the recorded module"});
 }
 
 static bool find_in_module(struct provider *provider, uint64_t address, struct symbol_match *match)

@@ -4,8 +4,6 @@
 
 #include "symbols/kernel/kernel_sources.h"
 
-#define CURE "Give a copy of its /proc/kallsyms with --kallsyms, or its vmlinux with --vmlinux."
-
 struct kernel_names {
     struct provider provider;
 
@@ -144,9 +142,7 @@ static bool find_slide(struct provider *provider, const struct kallsyms *symbols
         const uint64_t anchor = address_in(symbols, vmlinux, module->anchor_name);
         *slide = anchor - module->anchor_address;
         if (!anchor)
-            provider_complain(provider,
-                              "no symbols: %s lacks the symbol %s, which places the kernel. Give a whole copy.", path,
-                              module->anchor_name);
+            provider_report(provider, (struct gap){GAP_NO_ANCHOR, .subject = path, .detail = module->anchor_name});
         return anchor;
     }
     /* `perf inject -B` drops the anchor's name, but the mapping still starts there. */
@@ -160,9 +156,7 @@ static bool find_slide(struct provider *provider, const struct kallsyms *symbols
     *slide = 0;
     if (symbols && given_kallsyms(provider->around))
         return true;
-    provider_complain(provider,
-                      "no symbols: the recording does not say where the kernel lay. Give root's copy of /proc/kallsyms "
-                      "from the same boot with --kallsyms, or record with kernel.kptr_restrict=0.");
+    provider_report(provider, (struct gap){GAP_UNPLACED_KERNEL});
     return false;
 }
 
@@ -203,19 +197,14 @@ static void open_list(struct kernel_names *names)
     if (watch_sees_change(provider->watch, LOOK_QUICKLY))
         return;
     if (!symbols) {
-        provider_complain(provider, "no symbols: %s cannot be read (%s). Give a readable copy with --kallsyms.", path,
-                          strerror(cause));
+        provider_report(provider, (struct gap){GAP_BAD_KALLSYMS, .subject = path, .detail = strerror(cause)});
     } else if (kallsyms_is_empty(symbols)) {
-        provider_complain(provider, "no symbols: %s shows no addresses. %s", path,
-                          given_kallsyms(provider->around) ? "Copy /proc/kallsyms as root."
-                          : geteuid() == 0
-                              ? "Allow that with kernel.kptr_restrict=1; in a container, root also needs CAP_SYSLOG."
-                              : "Run as root, or give a copy made by root with --kallsyms.");
+        provider_report(provider, (struct gap){GAP_HIDDEN_KALLSYMS, .subject = path,
+                                               .circumstances = given_kallsyms(provider->around) ? HAS_KALLSYMS : 0});
     } else if (!names->needs_proof || is_proven(provider, symbols)) {
         names->symbols = find_slide(provider, symbols, NULL, path, &names->list_slide) ? symbols : NULL;
     } else {
-        provider_complain(provider, "no symbols: the recording has no build id for its kernel, which does not seem to "
-                                    "be the running one. " CURE);
+        provider_report(provider, (struct gap){GAP_UNPROVEN_KERNEL});
     }
 }
 
@@ -232,15 +221,13 @@ static void open_source(struct kernel_names *names)
     if (!binary_of(provider) && !given)
         download_vmlinux(names);
     if (names->vmlinux && binary_is_stripped(names->vmlinux))
-        provider_complain(provider,
-                          "no symbols: %s is stripped. Give the one from the kernel's debug package with --vmlinux, or "
-                          "a copy of /proc/kallsyms with --kallsyms.",
-                          binary_layout(names->vmlinux)->path);
+        provider_report(provider, (struct gap){GAP_STRIPPED_VMLINUX, .subject = binary_layout(names->vmlinux)->path});
     else if (!names->vmlinux && given)
-        provider_complain(provider, "no symbols: %s. Give the recorded kernel's vmlinux, unpacked.",
-                          names->vmlinux_failure ? names->vmlinux_failure : "--vmlinux has neither code nor symbols");
+        provider_report(provider,
+                        (struct gap){GAP_BAD_VMLINUX, .subject = given,
+                                     .detail = names->vmlinux_failure ?: "--vmlinux has neither code nor symbols"});
     else if (!names->vmlinux)
-        provider_complain(provider, "no symbols: the recorded kernel is not the running one. " CURE);
+        provider_report(provider, (struct gap){GAP_OTHER_KERNEL});
 }
 
 static bool find(struct provider *provider, uint64_t address, struct symbol_match *match)

@@ -194,10 +194,8 @@ void pairing_account_for_unfinished(struct pairing *pairing)
         while (spans_take_unfinished(pairing->sets.items[at]))
             count++;
     if (count)
-        account_add(pairing->toolkit->session->recording->account,
-                    "%s leaves out spans that began and did not end: %" PRIu64
-                    ". Have the plugin take the unfinished spans in its callback finish.",
-                    toolkit_plugin_name(pairing->toolkit), count);
+        gaps_add_once(&pairing->toolkit->gaps,
+                      &(struct gap){GAP_UNFINISHED_SPANS, toolkit_plugin_name(pairing->toolkit), .amounts = {count}});
 }
 
 bool event_is_thinned(const ph_event *event)

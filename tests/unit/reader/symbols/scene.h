@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "binary/binary_cache_private.h"
+#include "gaps/wording.h"
 #include "symbols/symbolizer.h"
 #include "unit.h"
 #include "util/os/files.h"
@@ -100,7 +101,8 @@ static inline const char *name_at(struct scene *scene, const struct module *modu
 /* With no words, there must be no complaint. */
 static inline void assert_complaint(struct scene *scene, const struct module *module, const char *words)
 {
-    const char *complaint = symbolizer_complaint(scene->symbolizer, module);
+    const struct gap *gap = symbolizer_gap(scene->symbolizer, module);
+    AUTO_FREE char *complaint = gap ? gap_line(&(struct gaps){0}, gap) : NULL;
     if (words ? !complaint || !strstr(complaint, words) : complaint != NULL)
         fail_msg("expected the complaint \"%s\", got: %s", words ? words : "", complaint ? complaint : "none");
 }

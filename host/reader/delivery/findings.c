@@ -1,0 +1,125 @@
+#include "delivery/findings.h"
+
+#include "session/circumstances.h"
+#include "stacks/stack_gaps.h"
+
+/* What is known of a module's missing names. */
+struct blame {
+    /* NULL if none are missing. */
+    const struct gap *gap;
+    bool has_nameless_frame;
+    uint64_t by_ip;
+    uint64_t by_stack;
+    ph_stack_id last_stack;
+};
+
+/* Counts the samples with a nameless frame anywhere in their stack, or as their ip where no stack was asked for. */
+static void count_samples(struct session *session, struct blame *by_module)
+{
+    const size_t frame_count = frames_count(session->frames);
+    AUTO_FREE ph_module_id *blamed = must_allocate(frame_count, sizeof *blamed);
+    for (ph_frame_id frame = 0; frame < frame_count; frame++) {
+        const ph_module_id module = frames_get(session->frames, frame)->module;
+        if (!by_module[module].gap || frames_symbol_of(session->frames, frame) != PH_UNKNOWN)
+            continue;
+        blamed[frame] = module;
+        by_module[module].has_nameless_frame = true;
+        by_module[module].by_ip += frames_samples(session->frames, frame);
+    }
+    for (ph_stack_id stack = 1; stack < stacks_count(session->stacks); stack++) {
+        uint32_t count;
+        const ph_frame_id *frames = stacks_plain_frames(session->stacks, stack, &count);
+        for (uint32_t at = 0; at < count; at++) {
+            struct blame *blame = &by_module[blamed[frames[at]]];
+            blame->by_stack += blame->last_stack == stack ? 0 : stacks_samples(session->stacks, stack);
+            blame->last_stack = stack;
+        }
+    }
+}
+
+/* As that of a data address may be. One that also holds code is a single module. */
+static bool is_data_file(const struct module *module)
+{
+    return module->kind == MODULE_FILE && !module->first_code.end;
+}
+
+static void add_modules(struct gaps *gaps, struct session *session)
+{
+    const struct modules *modules = &session->machine->modules;
+    AUTO_FREE struct blame *by_module = must_allocate(modules->by_id.count, sizeof *by_module);
+    bool any = false;
+    for (ph_module_id id = 1; id < modules->by_id.count; id++) {
+        if (frames_module_was_searched(session->frames, id))
+            by_module[id].gap = symbolizer_gap(session->symbolizer, modules->by_id.items[id]);
+        any |= by_module[id].gap != NULL;
+    }
+    if (!any)
+        return;
+    count_samples(session, by_module);
+    for (ph_module_id id = 1; id < modules->by_id.count; id++) {
+        const struct blame *blame = &by_module[id];
+        if (!blame->gap)
+            continue;
+        struct gap gap = *blame->gap;
+        gap.owner = modules->by_id.items[id]->view.name;
+        gap.samples = MAX(blame->by_ip, blame->by_stack);
+        /* Nobody counts the samples for which another address than their own was looked up. */
+        gap.is_counted = gap.samples || !blame->has_nameless_frame;
+        if (gap.samples || !is_data_file(modules->by_id.items[id]))
+            gaps_add_of(gaps, session->recording->label, gap);
+    }
+}
+
+void reader_find_losses(const ph_recording_reader *reader, struct gaps *gaps)
+{
+    const struct recording *recording = reader->session->recording;
+    const ph_recording *view = &recording->view;
+    const struct throttling *throttling = &reader->counts.throttling;
+    gaps->recordings = 1;
+    gaps->samples = reader->counts.samples - reader->counts.filtered_samples;
+    /* perf ends a recording with the count of lost samples, which repeats that of the lost records. */
+    if (view->lost_chunks || view->lost_samples)
+        gaps_add_of(gaps, recording->label,
+                    (struct gap){GAP_LOST, .samples = MAX(view->lost_records, view->lost_samples), .is_counted = true,
+                                 .amounts = {view->lost_records, view->lost_chunks, view->lost_samples},
+                                 .buffer_size = recorded_buffer_size(view, false)});
+    if (throttling->pauses)
+        gaps_add_of(gaps, recording->label,
+                    (struct gap){GAP_THROTTLED, .samples = (uint64_t)MIN(throttling->missed_samples, 0x1p63),
+                                 .is_counted = true, .amounts = {throttling->pauses}});
+}
+
+static void add_records(struct gaps *gaps, const ph_recording_reader *reader)
+{
+    const uint64_t late = order_late_records(reader->order);
+    const struct gap found[] = {
+        {GAP_ABANDONED_CHAINS, .amounts = {reader->counts.abandoned_chains}},
+        {GAP_LATE_RECORDS, .samples = late, .is_counted = true, .amounts = {late}},
+        {GAP_UNKNOWN_RECORDS, .amounts = {reader->counts.unknown_records}},
+    };
+    for (size_t at = 0; at < LENGTH_OF(found); at++)
+        if (found[at].amounts[0])
+            gaps_add_of(gaps, reader->session->recording->label, found[at]);
+}
+
+void reader_find_gaps(ph_recording_reader *reader, uint32_t circumstances, struct gaps *gaps)
+{
+    struct session *session = reader->session;
+    const struct recording *recording = session->recording;
+    if (reader->order) {
+        reader_find_losses(reader, gaps);
+        add_records(gaps, reader);
+        symbolizer_report_changes(session->symbolizer);
+        add_modules(gaps, session);
+        stacks_find_gaps(session->stacks, session->settings->max_stack, gaps);
+    }
+    /* Last, since looking at the modules adds to it. */
+    account_copy(recording->account, recording->label, gaps);
+    circumstances |= circumstances_of(session);
+    for (size_t at = 0; at < gaps->list.count; at++) {
+        struct gap *gap = &gaps->list.items[at];
+        gap->circumstances |= circumstances;
+        if (gap->cause == GAP_TRUNCATED_TRACE)
+            gap->buffer_size = recorded_buffer_size(&recording->view, true);
+    }
+}

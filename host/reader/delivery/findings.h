@@ -1,0 +1,13 @@
+/* Finding what is missing from the results of a recording. */
+#ifndef PERFHOST_DELIVERY_FINDINGS_H
+#define PERFHOST_DELIVERY_FINDINGS_H
+
+#include "delivery/reader.h"
+
+/* Fills the empty `gaps` with what the records lack, and the names and stacks that were asked for. `circumstances` are
+ * those that only the caller knows. */
+void reader_find_gaps(ph_recording_reader *reader, uint32_t circumstances, struct gaps *gaps);
+/* The same with the losses alone, which takes no time. */
+void reader_find_losses(const ph_recording_reader *reader, struct gaps *gaps);
+
+#endif

@@ -85,7 +85,9 @@ static ph_status configure(struct report *self, ph_host *host)
     self->neighbour = !!callees - !!callers;
     ph_profile_group_by(host, (self->by & BY_THREAD ? PH_PROFILE_BY_THREAD : 0) |
                                   (self->by & BY_CPU ? PH_PROFILE_BY_CPU : 0) |
-                                  (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0));
+                                  (self->by & BY_LINE || source ? PH_PROFILE_BY_LINE : 0) |
+                                  (self->by & BY_FUNCTION || self->focus ? 0 : PH_PROFILE_HIDES_NAMES) |
+                                  (self->by & BY_MODULE || self->focus ? 0 : PH_PROFILE_HIDES_CALLERS));
     host->declare_fields(host, self->by & BY_CPU ? PH_FIELD_CPU : 0, 0);
     if (source)
         ph_keep_sources_in_states(host);

@@ -20,6 +20,10 @@
 #define PH_PROFILE_BY_RECORDING 0x8U
 /* Unless `set_step` fixes them, steps of a millisecond, doubled until a recording has at most 128. [since 1.2] */
 #define PH_PROFILE_BY_TIME 0x10U
+/* These two group nothing. They say that the result shows no names of code, or nothing of the callers, so that what
+ * those lack is no gap in it. [since 1.2] */
+#define PH_PROFILE_HIDES_NAMES 0x100U
+#define PH_PROFILE_HIDES_CALLERS 0x200U
 
 #define PH_PROFILE_FORMAT_FOLDED 1
 #define PH_PROFILE_FORMAT_HTML 2

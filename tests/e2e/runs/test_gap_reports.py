@@ -6,7 +6,7 @@ from pathlib import Path
 
 import perfdata as pd
 import pytest
-from support import PERFHOST, ROOT, plugin_from, refusal, run
+from support import PERFHOST, ROOT, need_recording, plugin_from, refusal, run
 
 
 def recording(name="perf.data", whole=0, lost=0, **samples_by_module):
@@ -24,7 +24,7 @@ def recording(name="perf.data", whole=0, lost=0, **samples_by_module):
 
 
 def results(*words, status=0):
-    run(PERFHOST, *words, "--gaps", "gaps.json", status=status)
+    run(PERFHOST, words[0], "--gaps", "gaps.json", *words[1:], status=status)
     return json.loads(Path("gaps.json").read_text())["results"]
 
 
@@ -136,3 +136,19 @@ def test_the_manual_lists_every_code():
     declared = re.findall(r"#define PH_GAP_(\w+) \d+\n", (ROOT / "abi/perfhost/abi/reader.h").read_text())
     listed = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/gaps.md").read_text().split("## Codes")[1], re.M)
     assert declared and sorted(listed) == sorted(name.lower().replace("_", "-") for name in declared)
+
+
+def test_a_report_misses_only_the_names_that_it_shows():
+    recording(lib=5)
+    for by, expected in ("comm", []), ("module", []), ("function", ["no-symbols"]):
+        assert codes(*results("report", "--by", by, "--strict", status=len(expected))) == expected
+    run(PERFHOST, "report", "--by=comm", "--save-state=state")
+    assert codes(*results("report", "--by=comm", "--merge-state=state")) == []
+    assert codes(*results("report", "--by=comm", "--merge-state=state", "--callers=[lib.so]")) == ["no-symbols"]
+
+
+def test_a_live_run_and_a_series_write_the_file():
+    need_recording()
+    for runs in 1, 2:
+        [result] = results("count", f"--runs={runs}", "--comms=nobody", "--", "true")
+        assert result["recordings"] == runs and "unmatched-name" in codes(result)

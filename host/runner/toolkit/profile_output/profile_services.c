@@ -4,8 +4,8 @@
 #include "util/os/files.h"
 
 enum {
-    KNOWN_KEYS =
-        PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU | PH_PROFILE_BY_RECORDING | PH_PROFILE_BY_TIME,
+    KNOWN_KEYS = PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU | PH_PROFILE_BY_RECORDING |
+                 PH_PROFILE_BY_TIME | PH_PROFILE_HIDES_NAMES | PH_PROFILE_HIDES_CALLERS,
     KNOWN_TABLES_FLAGS = PH_TABLES_SORTED | PH_TABLES_JOIN_CPUS | PH_TABLES_JOIN_RECORDINGS | PH_TABLES_JOIN_STEPS |
                          PH_TABLES_PREFER_COUNTS | PH_TABLES_NOTE_LEFT_OUT,
     SHORTEST_GROWING_STEP = 1000 * 1000,
@@ -69,6 +69,8 @@ static void group_by(ph_host *host, uint32_t keys)
     if (!profiles)
         return;
     profiles->tally.keys |= keys;
+    toolkit_of(host)->hidden_aspects |=
+        (keys & PH_PROFILE_HIDES_NAMES ? ASPECT_NAMES : 0) | (keys & PH_PROFILE_HIDES_CALLERS ? ASPECT_STACKS : 0);
     profiles->profile.keeps_recordings_apart = profiles->tally.keys & PH_PROFILE_BY_RECORDING;
     if (keys & PH_PROFILE_BY_TIME && !profiles->tally.step) {
         profiles->tally.step = SHORTEST_GROWING_STEP;

@@ -57,6 +57,10 @@ flags! {
         /// Steps of a millisecond, doubled until a recording has at most 128, unless [`Setup::set_profile_step`] fixes
         /// them. Since ABI 1.2.
         TIME = PH_PROFILE_BY_TIME,
+        /// No key: the result shows no names of code, so missing ones are no gap in it. Since ABI 1.2.
+        HIDES_NAMES = PH_PROFILE_HIDES_NAMES,
+        /// No key: the result shows nothing of the callers, so missing ones are no gap in it. Since ABI 1.2.
+        HIDES_CALLERS = PH_PROFILE_HIDES_CALLERS,
     }
 }
 

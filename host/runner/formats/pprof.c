@@ -89,6 +89,7 @@ static void put_labels(struct encoder *encoder, ph_text *labels, const ph_profil
 /* `samples` counts the first event alone, since unlike events must not be added. */
 static void put_values(struct encoder *encoder, const event_list *events, const ph_profile_cost *cost, uint32_t event)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a profile with a cost has an event.
     put_varint(encoder->host, &encoder->inner, event == events->rows[0].name ? as_int64(cost->samples) : 0);
     for (size_t at = 0; at < events->count; at++)
         put_varint(encoder->host, &encoder->inner, event == events->rows[at].name ? as_int64(cost->period) : 0);

@@ -109,7 +109,7 @@ static ph_status merge(struct syscalls *self, const uint8_t *data, uint64_t size
     if (lost)
         ph_note_as(host, PH_NOTE_INCOMPLETE,
                    "%" PRIu64 " events were lost, so counts are too low, and some times are missing.\n"
-                   "Record with a larger buffer, such as perf record -m 64M.",
+                   "Record with a larger buffer: perf record -m SIZE, or in a live run --record-args '-m SIZE'.",
                    lost);
     PH_TABLE(struct call) rows = {0};
     for (uint64_t left = ph_read_number(&reader); left && !reader.failed; left--)

@@ -123,6 +123,15 @@ def message_of(done: subprocess.CompletedProcess[bytes]) -> str:
     return said[-LONGEST_MESSAGE:] or f"exit code {done.returncode}"
 
 
+def options_for_workers(options: Sequence[str]) -> list[str]:
+    """A state carries what its recordings lack, so the driver's last merge is the one to judge and list that."""
+    return [
+        word
+        for at, word in enumerate(options)
+        if (at == 0 or options[at - 1] != "--gaps") and word.partition("=")[0] not in ("--strict", "--gaps")
+    ]
+
+
 def merge_options(states: Iterable[Path]) -> list[str]:
     return [f"--merge-state={state}" for state in states]
 
@@ -137,8 +146,7 @@ class Worker:
 
     def run(self, *words: str, seconds: float | None = None) -> subprocess.CompletedProcess[bytes]:
         host = [f"{self.bundle}/bin/ld.so", "--library-path", f"{self.bundle}/lib", f"{self.bundle}/bin/perfhost"]
-        # A state carries what its recordings lack, so the driver's last merge is the one to be strict.
-        options = [word for word in self.job.options if word != "--strict"]
+        options = options_for_workers(self.job.options)
         command = [*host, "--plugin", f"{self.bundle}/plugin.so", *options, *words]
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=False)
 

@@ -473,7 +473,7 @@ static const struct cause causes[GAP_CAUSES] = {
 
     [GAP_SHARED_CODE] = {"shared-code",
                          PH_GAP_SHARED_CODE,
-                         PH_OWNER_RECORDING,
+                         PH_OWNER_PLUGIN,
                          "the row of %u has the calls of all these, which share their code: %d.",
                          {{"Link without --icf."}}},
     [GAP_UNFINISHED_SPANS] = {"unfinished-spans",

@@ -36,6 +36,8 @@ static int compare_keys(const struct gap *a, const struct gap *b)
 
 static struct gap *find(struct gaps *gaps, const struct gap *gap)
 {
+    if (!gaps->list.items)
+        return NULL;
     EACH_CANDIDATE(id, &gaps->index, hash_of(gap)) {
         if (compare_keys(&gaps->list.items[id], gap) == 0)
             return &gaps->list.items[id];

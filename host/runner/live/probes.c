@@ -74,8 +74,8 @@ static void tell_of_folding(const struct plan *plan, const struct code_file *fil
     for (size_t at = 0; at < members->count; at++) {
         if (code_file_is_folded_at(file, members->items[at].address)) {
             AUTO_FREE char *names = code_file_name_at(file, members->items[at].address);
-            account_report(plan->probes->target.account,
-                           &(struct gap){GAP_SHARED_CODE, .subject = plan->function, .detail = names});
+            gaps_add_once(&plan->instance->toolkit.gaps, &(struct gap){GAP_SHARED_CODE, plan->instance->name,
+                                                                       .subject = plan->function, .detail = names});
         }
     }
 }

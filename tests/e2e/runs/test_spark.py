@@ -48,6 +48,11 @@ def result_of(worker, partial):
     return Path("result").read_text()
 
 
+def test_only_the_driver_judges_and_lists_the_gaps():
+    options = ["--strict=1%", "--gaps", "a.json", "--top", "3", "--gaps=b.json", "--strict"]
+    assert spark.options_for_workers(options) == ["--top", "3"]
+
+
 def test_the_bundle_loads_no_library_from_the_executors_machine(monkeypatch):
     worker = worker_for("count")
     monkeypatch.setenv("LD_DEBUG", "libs")

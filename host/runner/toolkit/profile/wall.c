@@ -302,7 +302,7 @@ void wall_finish(struct wall *wall)
     if (wall->across_losses)
         ph_note_as(host, PH_NOTE_INCOMPLETE,
                    "records were lost during %" PRIu64 " times off the CPU, which are left out.\n"
-                   "Record with a larger buffer, such as perf record -m 64M.",
+                   "Record with a larger buffer: perf record -m SIZE, or in a live run --record-args '-m SIZE'.",
                    wall->across_losses);
     if (wall->saw_switch_record && !wall->saw_switch_sample)
         host->note(host, PH_NOTE_INCOMPLETE,

@@ -18,8 +18,9 @@ static struct error *copy_options(const ph_read_options *given, ph_read_options 
 {
     if (!given)
         return NULL;
-    if (given->size < offsetof(ph_read_options, event))
-        return error_usage("the options have no size.\nSet `size` to sizeof(ph_read_options).");
+    if (given->size < offsetof(ph_read_options, event) || given->size % _Alignof(ph_read_options))
+        return error_usage("the options cannot have the size %" PRIu32 ".\nSet `size` to sizeof(ph_read_options).",
+                           given->size);
     memcpy(options, given, MIN(given->size, sizeof *options));
     bool has_unknown = options->flags & ~KNOWN_FLAGS;
     for (size_t at = sizeof *options; at < given->size; at++)
@@ -78,18 +79,18 @@ static struct error *start(struct guest *guest, const char *path, const ph_read_
     return reader_start(guest->reader, settings->itrace);
 }
 
-ph_recording_reader *ph_recording_open(const char *path, const ph_read_options *given)
+ph_recording_reader *ph_recording_open(const char *path, const ph_read_options *options)
 {
     struct guest *guest = NEW(struct guest);
-    ph_read_options options = {0};
-    struct error *error = copy_options(given, &options);
-    guest->settings = settings_of(guest, &options);
+    ph_read_options known = {0};
+    struct error *error = copy_options(options, &known);
+    guest->settings = settings_of(guest, &known);
     guest->binary_cache = binary_cache_new(&guest->settings.symbols);
     ph_recording_reader *reader = guest->reader = reader_new(&guest->settings, guest->binary_cache, path ?: "");
     reader->guest = guest;
-    reader->wanted = options.flags & WANTED_RECORDS;
+    reader->wanted = known.flags & WANTED_RECORDS;
     guest_offer_services(guest);
-    reader_check(reader, error ?: start(guest, path, &options));
+    reader_check(reader, error ?: start(guest, path, &known));
     return reader;
 }
 

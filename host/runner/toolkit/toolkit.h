@@ -5,6 +5,7 @@
 #ifndef PERFHOST_TOOLKIT_TOOLKIT_H
 #define PERFHOST_TOOLKIT_TOOLKIT_H
 
+#include <perfhost/plugin.h>
 #include <perfhost/reader.h>
 
 #include "output/output.h"

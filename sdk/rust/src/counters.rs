@@ -104,6 +104,9 @@ fn library_api() -> Result<*const ph_counter_api> {
 impl Host {
     /// New counters, through the host. The plugin may keep them from one callback to the next.
     pub fn counters(&self) -> Result<Counters> {
+        if self.is_of_reader() {
+            return Err(Error::new("a reader's host has no counters. Use Counters::new()."));
+        }
         // SAFETY: the host's table lasts as long as the process.
         unsafe { Counters::create((*self.raw()).counters) }
     }

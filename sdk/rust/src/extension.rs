@@ -39,6 +39,9 @@ impl Host {
     }
 
     pub(crate) fn lack_of<T: Extension>(&self) -> Error {
+        if self.is_of_reader() {
+            return Error::new(format_args!("only a plugin's host has {}.", T::NAME));
+        }
         Error::new(format_args!("perfhost {} lacks {}, which this plugin uses. Upgrade it.", self.version(), T::NAME))
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     StackEnd, StackId, Symbol, SymbolId, Text, Thread, ThreadId, View,
 };
 
-/// The host, for the length of one callback and on that callback's thread.
+/// The host, for the length of one callback and on that callback's thread. A program borrows one from its `Reader`.
 ///
 /// A service that is given a bad id answers something harmless, and the plugin fails when its callback returns.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct Host(*mut sys::ph_host);
 
 impl Host {
     /// # Safety
-    /// `raw` must be a callback's host, and the result must not outlive that callback.
+    /// `raw` must be a callback's or a reader's host, and the result must not be used after that has ended.
     #[inline]
     pub(crate) unsafe fn new(raw: *mut sys::ph_host) -> Self {
         Self(raw)
@@ -29,6 +29,13 @@ impl Host {
     #[inline]
     pub(crate) fn raw(&self) -> *mut sys::ph_host {
         self.0
+    }
+
+    /// Only a reader's host has no counters.
+    #[inline]
+    pub(crate) fn is_of_reader(&self) -> bool {
+        // SAFETY: the host outlives the borrow.
+        cfg!(feature = "reader") && unsafe { (*self.0).counters.is_null() }
     }
 
     /// The host's release, such as `1.0.0`.

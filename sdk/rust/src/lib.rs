@@ -39,6 +39,7 @@
 //! | combine many recordings | [`Merge`], [`Totals`] |
 //! | test a plugin | [`testing`] |
 //! | count events | [`Counters`], [`Run`] |
+//! | read recordings in a program of your own | `Reader`, with the feature `reader` |
 //!
 //! Whatever has a lifetime is borrowed from the host until the callback returns. Ids have none: keep those.
 #![warn(missing_docs, missing_debug_implementations, unsafe_op_in_unsafe_fn)]
@@ -60,6 +61,8 @@ mod names;
 mod options;
 mod output;
 mod plugin;
+#[cfg(feature = "reader")]
+mod reader;
 mod recording;
 mod records;
 mod sample;
@@ -83,6 +86,8 @@ pub use names::{
 pub use options::{Opt, OptionKind, OptionSpec, OptionType, OptionValue};
 pub use output::Output;
 pub use plugin::{Merge, Plugin, PluginFlags, Run};
+#[cfg(feature = "reader")]
+pub use reader::*;
 pub use recording::{AuxAction, Event, EventFlags, EventKind, Recording, RecordingFlags};
 pub use records::{
     AuxKind, AuxRecord, CommFlags, CommRecord, DecodeError, EventHeader, FileHeader, LostFlags, LostRecord, MmapFlags,

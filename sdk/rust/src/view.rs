@@ -22,7 +22,7 @@ macro_rules! plain {
     )*};
 }
 
-plain!((), u16, u32, u64, i32);
+plain!((), u16, u32, u64, i32, f64, [u64; 3]);
 
 impl FromAbi<u32> for bool {
     #[inline]

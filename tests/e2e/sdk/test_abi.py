@@ -49,7 +49,7 @@ def test_each_header_compiles_alone_and_twice(compiler, language, standard):
 
 def test_no_struct_has_padding_that_a_later_member_could_hide_in():
     need("gcc")
-    run("gcc", "-Wpadded", "-Werror", "-fsyntax-only", "-x", "c", ABI / "perfhost/abi.h")
+    run("gcc", "-Wpadded", "-Werror", "-fsyntax-only", "-x", "c", ABI / "perfhost/abi.h", ABI / abi_baseline.LIBRARY)
 
 
 def check_baseline(abi, *options, status):
@@ -86,6 +86,10 @@ BREAKS = {
     "growth of a processed header": ("abi/records.h", r"\} ph_processed_file", r"uint64_t more; \g<0>", "more"),
     "a change to new_script": ("new_script.h", r"int size,", "long size,", "process_event_raw_data"),
     "a change to the library": ("counters.h", r"api\(void\)", "api(int version)", "perfhost_counter_api"),
+    "reordered options": ("abi/reader.h", r"\*pid;(\s+const char )\*tid;", r"*tid;\1*pid;", "pid"),
+    "a changed signature": ("abi/reader.h", r"const char \*path,", "int descriptor,", "ph_recording_open"),
+    "a removed function": ("abi/reader.h", r"void ph_recording_close\([^;]*;", "", "ph_recording_close"),
+    "a changed kind of record": ("abi/reader.h", r"ph_lost_record \*lost", "ph_task_record *lost", "lost"),
 }
 APPENDS = {
     "a field": ("abi/sample.h", r"\} ph_sample;", "uint64_t later; } ph_sample;"),
@@ -94,6 +98,9 @@ APPENDS = {
     "a service with a new type": ("abi/host.h", r"\n\};", "struct ph_new *(*later)(void); }; typedef struct ph_new "
                                   "{ uint32_t size; } ph_new;"),
     "a constant": ("abi/sample.h", r"#define PH_MODE_UNKNOWN", r"#define PH_FIELD_LATER (1ULL << 63)\n\g<0>"),
+    "a function": ("abi/reader.h", r"void ph_recording_close", r"int ph_recording_later(void); \g<0>"),
+    "an option of the reader": ("abi/reader.h", r"\} ph_read_options;", r"const char *later; \g<0>"),
+    "a kind of record": ("abi/reader.h", r"\} ph_record_data;", r"const ph_frame *later; \g<0>"),
     "the minor version": ("abi/base.h", r"PH_ABI_MINOR \d+", "PH_ABI_MINOR 999"),
 }  # fmt: skip
 
@@ -138,9 +145,9 @@ def test_the_c_sdk_does_not_compile_once_it_drifts_from_the_abi(old, new, named)
     assert f"differs from the ABI at {named}" in run("cc", *words, status=1).stderr
 
 
-def facts(header, compiler):
-    """Every size, offset, type, signature and number in a header, one a line, as the compiler sees them."""
-    corpus = ElementTree.fromstring(abi_baseline.dump([header], compiler))
+def facts(headers, compiler):
+    """Every size, offset, type, signature and number in the headers, one a line, as the compiler sees them."""
+    corpus = ElementTree.fromstring(abi_baseline.dump(headers, compiler))
     types = {node.get("id"): node for node in corpus.iter() if node.get("id")}
 
     def spell(reference, attribute="type-id"):
@@ -158,11 +165,12 @@ def facts(header, compiler):
 
     lines = {f"{name} = {value}" for name, value in abi_baseline.constants(corpus).items()}
     lines |= {f"typedef {node.get('name')}: {spell(node)}" for node in corpus.iter("typedef-decl")}
-    for name, struct in abi_baseline.structs(corpus).items():
+    lines |= {f"{node.get('name')}: {spell(node)}" for node in corpus.iterfind("abi-instr/var-decl")}
+    for name, struct in (abi_baseline.structs(corpus) | abi_baseline.unions(corpus)).items():
         lines.add(f"{name} has {struct.get('size-in-bits')} bits")
         for member in struct.findall("data-member"):
             field = member.find("var-decl")
-            lines.add(f"{name}.{field.get('name')} at {member.get('layout-offset-in-bits')}: {spell(field)}")
+            lines.add(f"{name}.{field.get('name')} at {member.get('layout-offset-in-bits', 0)}: {spell(field)}")
     return lines
 
 
@@ -173,7 +181,9 @@ def generated_header(mirror):
     strings = "".join(
         f"#define {name} {text}\n" for name, text in re.findall(r'pub const (\w+): &str = (".*");', source)
     )
-    Path("cbindgen.toml").write_text(f'language = "C"\ntrailer = """{strings}"""\n[export]\ninclude = {names}\n')
+    # The host and its tables point to each other, and cbindgen declares neither ahead.
+    settings = f'language = "C"\nusize_is_size_t = true\nheader = "struct ph_host;"\ntrailer = """{strings}"""\n'
+    Path("cbindgen.toml").write_text(f"{settings}[export]\ninclude = {names}\n")
     run("cbindgen", "--quiet", "--config", "cbindgen.toml", "--output", "generated.h", mirror / "mod.rs")
     return Path("generated.h").resolve()
 
@@ -181,7 +191,8 @@ def generated_header(mirror):
 def differences(abi, mirror, compiler="cc"):
     need_in_ci("cbindgen", "abidw")
     need(compiler)
-    in_c, in_rust = facts(abi / "perfhost/abi.h", compiler), facts(generated_header(mirror), compiler)
+    in_c = facts([abi / "perfhost/abi.h", abi / abi_baseline.LIBRARY], compiler)
+    in_rust = facts([generated_header(mirror)], compiler)
     assert {"ph_sample.ip at 256: uint64_t", "PH_ERROR = -1"} <= in_c & in_rust
     return sorted([*(f"C: {line}" for line in in_c - in_rust), *(f"Rust: {line}" for line in in_rust - in_c)])
 
@@ -207,6 +218,8 @@ def test_the_comparison_catches_a_change_to_the_headers(header, old, new, named)
     ("sample.rs", r"pub weight2: u16,", "", r"C: ph_sample.weight2 .*"),
     ("host.rs", r"bit: u32", "bit: u64", r"Rust: ph_host.feature at \d+: \(ph_host \*, uint64_t, .*"),
     ("base.rs", r"PH_STOP: ph_status = 1", "PH_STOP: ph_status = 3", r"Rust: PH_STOP = 3"),
+    ("reader.rs", r"path: \*const", "path: *mut", r"Rust: abi_ph_recording_open: \(char \*, .*"),
+    ("reader.rs", r"lost: \*const ph_lost", "lost: *const ph_task", r"Rust: ph_record_data.lost .*"),
     ("names.rs", r"#\[repr\(C\)\]", "", r"C: ph_thread has \d+ bits"),
 ])  # fmt: skip
 def test_the_comparison_catches_a_change_to_the_mirror(file, old, new, expected):

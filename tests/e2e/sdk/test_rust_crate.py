@@ -8,8 +8,9 @@ from pathlib import Path
 
 import perfdata as d
 import pytest
+from library_support import LIB
 from rust_plugins import CRATE, rust_plugin, rustc, sdk
-from support import PERFHOST, ROOT, SANITIZED, build_plugin, need, need_recording, perfhost, record, run
+from support import ROOT, SANITIZED, build_plugin, need, need_recording, perfhost, record, run
 
 HOTTEST = ROOT / "examples/rust/hottest.rs"
 
@@ -21,8 +22,12 @@ def cargo(command, *words, **variables):
 
 
 def test_the_crate_passes_its_own_tests_and_each_misuse_fails_for_its_own_reason():
-    report = cargo("test", "--offline", "--manifest-path", CRATE / "Cargo.toml", RUSTC_BOOTSTRAP="1")
-    assert report.count("compile fail ... ok") == (CRATE / "src/misuse.rs").read_text().count("compile_fail,") > 10
+    # A sanitized library cannot be loaded into a plain program.
+    features, misuses = ([], "src/misuse.rs") if SANITIZED else (["--features=reader"], "src/**/misuse.rs")
+    variables = {"RUSTC_BOOTSTRAP": "1", "LIBRARY_PATH": str(LIB), "LD_LIBRARY_PATH": str(LIB)}
+    report = cargo("test", "--offline", "--manifest-path", CRATE / "Cargo.toml", *features, **variables)
+    cases = sum(file.read_text().count("compile_fail,") for file in CRATE.glob(misuses))
+    assert report.count("compile fail ... ok") == cases > 10
 
 
 def test_the_crate_packages_with_its_licences_and_no_dependency():
@@ -140,7 +145,7 @@ def test_hottest_gives_the_numbers_of_its_c_twin():
 
 def count_loop(*words, library=True, status=0):
     program = rustc(ROOT / "examples/rust/count_loop.rs", "bin", "count-loop", "-O", *sdk())
-    environment = {**os.environ, "LD_LIBRARY_PATH": str(PERFHOST.parents[1] / "lib") if library else ""}
+    environment = {**os.environ, "LD_LIBRARY_PATH": str(LIB) if library else ""}
     return run(program, *words, env=environment, status=status)
 
 

@@ -11,6 +11,8 @@ mod names;
 mod plugin;
 mod profile_tables;
 mod profiles;
+#[cfg(feature = "reader")]
+mod reader;
 mod recording;
 mod records;
 mod sample;
@@ -28,6 +30,8 @@ pub use names::*;
 pub use plugin::*;
 pub use profile_tables::*;
 pub use profiles::*;
+#[cfg(feature = "reader")]
+pub use reader::*;
 pub use recording::*;
 pub use records::*;
 pub use sample::*;

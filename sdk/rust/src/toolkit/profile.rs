@@ -30,7 +30,10 @@ impl Api {
     /// As [`table`](super::table).
     #[inline]
     fn or_hosts(known: Option<Self>, host: &Host) -> *const ph_profiles_api {
-        known.unwrap_or_else(|| Self::find(host).unwrap_or_else(|error| panic!("{error}"))).0.as_ptr()
+        super::usable(known, host)
+            .unwrap_or_else(|| Self::find(host).unwrap_or_else(|error| panic!("{error}")))
+            .0
+            .as_ptr()
     }
 }
 

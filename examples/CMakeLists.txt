@@ -12,8 +12,8 @@ function(add_bundled_plugin name)
 endfunction()
 
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-# The host compiles a recipe when it is run.
-list(REMOVE_ITEM entries cookbook)
+# The host compiles a recipe when it is run, and reader/ has programs.
+list(REMOVE_ITEM entries cookbook reader)
 foreach(entry IN LISTS entries)
   file(GLOB sources CONFIGURE_DEPENDS ${entry}/*.c)
   if(entry MATCHES "^(.+)\\.c$")

@@ -23,9 +23,18 @@ ship(sdk/rust share/perfhost/rust Cargo.toml Cargo.lock README.md LICENSE* src/*
 ship(sdk/spark share/perfhost/spark *.py)
 ship(templates share/perfhost/templates */README.md */.gitignore */tests/test.* c/*.c c/Makefile rust/Cargo.toml rust/src/*.rs)
 ship(examples share/perfhost/examples *.c */*.c */*.h */*.rs cookbook/tests/*)
+ship(examples share/perfhost/examples reader/rust/Cargo.lock reader/rust/*.rs reader/rust/src/*.rs)
 ship(sdk/packaging lib/cmake/perfhost perfhost-config.cmake)
 ship(sdk/packaging/bash share/bash-completion/completions perfhost)
 add_custom_target(perfhost_files ALL DEPENDS ${copies})
+
+# The crate lies elsewhere in an installed tree than in the checkout.
+set(manifest examples/reader/rust/Cargo.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${manifest})
+file(READ ${PROJECT_SOURCE_DIR}/${manifest} text)
+string(REPLACE ../sdk/rust ../rust text "${text}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/perfhost/${manifest} CONTENT "${text}" @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/share/perfhost/${manifest} DESTINATION share/perfhost/examples/reader/rust)
 
 include(CMakePackageConfigHelpers)
 set(version_file ${PROJECT_BINARY_DIR}/lib/cmake/perfhost/perfhost-config-version.cmake)

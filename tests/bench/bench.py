@@ -170,6 +170,21 @@ class Bench:
         seconds = best_time(*self.row("syscalls", "-f", "--plugin", HERE / plugin, *words).ours)
         return [f"{seconds * 1000:.1f} ms"]
 
+    def hottest(self, language: str) -> list[str]:
+        """The examples of libperfhost, as the tree of the program has them."""
+        prefix, program = self.perfhost.parents[1], self.scratch / "release/hottest"
+        examples, lib = prefix / "share/perfhost/examples/reader", prefix / "lib"
+        if language == "C":
+            linking = (f"-L{lib}", "-lperfhost", f"-Wl,-rpath,{lib}")
+            make("cc", "-O2", f"-I{prefix}/include", examples / "hottest.c", "-o", self.scratch / "hottest", *linking)
+            program = self.scratch / "hottest"
+        else:
+            manifest = examples / "rust/Cargo.toml"
+            make("cargo", "build", "--release", "--offline", "--manifest-path", manifest, "--target-dir", self.scratch)
+        path = self.inputs.recording("stacks")
+        plugin = self.row("stacks", "-f", "--plugin", ROOT / "docs/demo/hottest.c").ours
+        return [shown(best_time(program, path)), shown(best_time(*plugin)), peak_memory([program, path])]
+
     def growth(self, command: Callable[[int], Command]) -> list[str]:
         """`command` takes a size in tenths."""
         small, large = command(1), command(10)
@@ -232,6 +247,9 @@ class Bench:
             },
             "Kind of call, syscalls | Whole run": {
                 name: partial(self.call_cost, *words) for name, words in calls.items()
+            },
+            "A program on libperfhost, stacks | Whole run | As a plugin in C | Peak memory": {
+                f"`hottest` in {language}": partial(self.hottest, language) for language in ("C", "Rust")
             },
             "`collapse --no-inline`, many of stacks | For each | Peak memory | One state": {
                 "10 recordings, `--jobs 1`": partial(self.many, 10, "--input", "--jobs=1"),

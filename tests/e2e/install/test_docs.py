@@ -9,6 +9,8 @@ import pytest
 from support import DEMO, PERFHOST, ROOT, SANITIZED, SDK_FLAGS, need, run
 
 TUTORIAL = ROOT / "docs/tutorial.md"
+# library/test_library.py runs the programs on this page.
+PROGRAMS = ROOT / "docs/reader.md"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -17,7 +19,7 @@ def blocks(*languages):
         pytest.param(language, text, id=f"{page.name}:{number}")
         for page in PAGES
         for number, (language, text) in enumerate(re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S), 1)
-        if language in languages and page != TUTORIAL
+        if language in languages and page not in (TUTORIAL, PROGRAMS)
     ]
 
 

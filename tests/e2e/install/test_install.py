@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -102,6 +103,33 @@ def test_the_cmake_package_builds_the_project_in_the_docs(tree):
     assert perfhost("--plugin", "build/mine.so") == perfhost("headers")
 
 
+def assert_reads(*words, **options):
+    assert run(*words, "perf.data", **options).stdout == "1 [unknown]\n"
+
+
+def test_pkg_config_finds_the_reader(tree):
+    env = {**os.environ, "PKG_CONFIG_PATH": str(tree / "lib/pkgconfig"), "LD_LIBRARY_PATH": str(tree / "lib")}
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "perfhost-reader", env=env).stdout)
+    run("cc", tree / "share/perfhost/examples/reader/hottest.c", "-o", "hottest", *flags)
+    assert_reads("./hottest", env=env)
+
+
+def test_the_cmake_package_builds_a_program_on_the_reader(tree):
+    Path("CMakeLists.txt").write_text(re.search(r"```cmake\n(.*?)```", (ROOT / "docs/reader.md").read_text(), re.S)[1])
+    shutil.copy(tree / "share/perfhost/examples/reader/hottest.c", "stacks.c")
+    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={tree}")
+    run("cmake", "--build", "build")
+    assert_reads("build/stacks")
+
+
+@pytest.mark.parametrize("installed", [False, True])
+def test_the_readers_rust_example_builds_without_writing_to_its_folder(tree, installed):
+    need("cargo")
+    manifest = (tree if installed else BUILD) / "share/perfhost/examples/reader/rust/Cargo.toml"
+    run("cargo", "build", "--offline", "--locked", "--manifest-path", manifest, "--target-dir", "target")
+    assert_reads("target/debug/hottest")
+
+
 def options_in(help_text):
     return set(re.findall(r"^  +(?:-\w, )?(--[\w-]+)", help_text, re.M))
 
@@ -193,6 +221,9 @@ def test_the_deb_names_its_dependencies_and_works_when_unpacked(package):
     owners = re.findall(r"^([^:]+):.*/(.*)$", run("dpkg", "-S", *(f"*/{name}" for name in libraries)).stdout, re.M)
     assert {library for owner, library in owners if owner in depends} == libraries
     assert_whole(prefix)
+    shlibs = run("dpkg-deb", "-I", package, "shlibs").stdout
+    sonames = re.findall(r"SONAME.*\[(libperfhost.*)\.so\.(\d+)\]", dynamic)
+    assert len(sonames) == 2 and sorted(sonames) == sorted(re.findall(r"^(\S+) (\d+) perfhost ", shlibs, re.M))
 
 
 def test_a_clone_builds_and_installs_without_rust():

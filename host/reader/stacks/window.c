@@ -26,6 +26,7 @@ struct ticket {
     /* The position of the latest record before it that changes the mappings of its process. */
     uint64_t change;
     uint64_t time;
+    /* NULL when the next job keeps the same block. */
     struct block *block;
     int32_t pid;
     uint16_t kind;
@@ -170,6 +171,16 @@ static void offer_held_jobs(struct window *window, uint64_t now, enum unmapped_a
     window->held_count = kept;
 }
 
+/* For a new job. Jobs retire in order, so it can take over the share of the one before it. */
+static struct block *share_block(struct window *window)
+{
+    struct ticket *latest = &window->tickets[(window->made - 1) % WINDOW_JOBS];
+    if (window->made == window->retired || latest->block != window->span.block)
+        return block_share(window->span.block);
+    latest->block = NULL;
+    return window->span.block;
+}
+
 static void see_sample(struct window *window, const struct layouts *layouts, const record_header *record)
 {
     const struct layout *layout = layouts_of_record(layouts, record);
@@ -180,6 +191,7 @@ static void see_sample(struct window *window, const struct layouts *layouts, con
     const uint16_t kind = kind_of(pid, layout->event);
     if (window->ignored[kind] >= MOST_IGNORED)
         return;
+    struct block *block = share_block(window);
     const size_t number = window->made++;
     window->jobs[number % WINDOW_JOBS].record = record;
     window->jobs[number % WINDOW_JOBS].event = layout->event;
@@ -188,7 +200,7 @@ static void see_sample(struct window *window, const struct layouts *layouts, con
         .end = position_in(&window->span, window->span_number, record_after(record)),
         .change = window->changes[(uint32_t)pid % TABLE_SIZE],
         .time = record_time(layouts, record),
-        .block = block_share(window->span.block),
+        .block = block,
         .pid = pid,
         .kind = kind,
     };
@@ -276,6 +288,22 @@ static struct window_job *job_at(struct window *window, uint64_t now)
     return NULL;
 }
 
+/* What a worker wrote, and the end of a record, would each keep delivery waiting for memory. */
+static void prefetch_next_jobs(struct window *window)
+{
+    enum { SOON = 2, LATER = 4, WORDS_IN_A_LINE = 8 };
+    if (window->passed + LATER >= window->made)
+        return;
+    const struct window_job *later = &window->jobs[(window->passed + LATER) % WINDOW_JOBS];
+    __builtin_prefetch(later);
+    __builtin_prefetch(&later->found);
+    struct window_job *soon = &window->jobs[(window->passed + SOON) % WINDOW_JOBS];
+    const struct ticket *ticket = &window->tickets[(window->passed + SOON) % WINDOW_JOBS];
+    __builtin_prefetch(soon->record + (ticket->end - ticket->position) - 1);
+    for (size_t at = 0; state_of(soon) == JOB_DONE && at < soon->found.chain.count; at += WORDS_IN_A_LINE)
+        __builtin_prefetch(soon->found.chain.words + at);
+}
+
 const struct hashed_chain *window_take(struct window *window, const ph_sample *sample, struct chain_context context)
 {
     /* A sample that waited for a deferred chain is a copy, and delivery has gone on past it. */
@@ -289,6 +317,7 @@ const struct hashed_chain *window_take(struct window *window, const ph_sample *s
         window->ignored[kind_of(sample->pid, sample->event)] = 0;
     if (!--window->asks_until_fill)
         fill(window, sample->user_stack, now, context.unmapped);
+    prefetch_next_jobs(window);
     if (!job || job->context.user_generation != context.user_generation ||
         !chains_are_alike(&window->stacks->finder, job->event, sample->event))
         return NULL;

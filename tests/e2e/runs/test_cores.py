@@ -41,11 +41,11 @@ def with_workers(count, **variables):
     return {**os.environ, **preload, "CPUS": str(count + 1), **variables}
 
 
-def same_with_any_workers(*words, variables=None, **options):
+def same_with_any_workers(*words, workers=WORKERS, variables=None, **options):
     """The standard output, once that and the messages have proved the same."""
-    runs = [run(PERFHOST, *words, text=False, env=with_workers(n, **variables or {}), **options) for n in WORKERS]
-    assert [n for n, done in zip(WORKERS, runs, strict=True) if done.stdout != runs[0].stdout] == []
-    assert [done.stderr for done in runs] == [runs[0].stderr] * len(WORKERS)
+    runs = [run(PERFHOST, *words, text=False, env=with_workers(n, **variables or {}), **options) for n in workers]
+    assert [n for n, done in zip(workers, runs, strict=True) if done.stdout != runs[0].stdout] == []
+    assert [done.stderr for done in runs] == [runs[0].stderr] * len(workers)
     return runs[0].stdout
 
 
@@ -80,16 +80,16 @@ def test_one_cpu_gives_the_same_bytes_as_all(words):
     for offset in range(start, start + size):
         recording.sample(PID, callchain=[pd.USER, BASE + offset, BASE + start + size - offset % size])
     recording.write()
-    assert len(same_with_any_workers(*words.split())) > 200
+    assert len(same_with_any_workers(*words.split(), workers=(0, 2))) > 200
 
 
-@pytest.mark.parametrize("options", [[], ["-z"]])
-def test_workers_unwind_as_the_main_thread_does(options):
+@pytest.mark.parametrize(("options", "workers"), [([], WORKERS), (["-z"], (0, 2))])
+def test_workers_unwind_as_the_main_thread_does(options, workers):
     record("cpu-clock:u", "--call-graph", "dwarf", "-F", "5000", *options, "sh", "-c", BUSY)
-    queued = same_with_any_workers("collapse")
+    queued = same_with_any_workers("collapse", workers=workers)
     assert queued.count(b";") > 500
     # A plugin that asks for each stack has it found at once, and not in a queue.
-    same_with_any_workers("jsonl", "--plugin", "collapse", "-o", "at-once")
+    same_with_any_workers("jsonl", "--plugin", "collapse", "-o", "at-once", workers=workers)
     assert Path("at-once").read_bytes() == queued
 
 

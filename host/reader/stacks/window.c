@@ -123,7 +123,7 @@ struct window *window_new(struct stacks *stacks, struct background *background, 
         has_copies |= (layouts->all.items[at]->attr.sample_type & PH_FIELD_STACK_USER) != 0;
     if (!worker_count || !has_copies)
         return NULL;
-    struct window *window = stacks->window = must_allocate_table(1, sizeof *window);
+    struct window *window = stacks->window = NEW(struct window);
     window->stacks = stacks;
     window->workers = window_workers_new(stacks, background);
     window->feed = feed;

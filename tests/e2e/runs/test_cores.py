@@ -95,16 +95,16 @@ def test_workers_unwind_as_the_main_thread_does(options, workers):
 
 def test_a_pipe_gives_the_same_with_any_workers():
     need_recording()
-    words = "record -q --no-buildid-cache -e cpu-clock:u --call-graph dwarf -F 5000 -o - sh -c".split()
-    piped = perf(*words, BUSY, text=False)
+    words = "record -q --no-buildid-cache -e cpu-clock:u --call-graph dwarf -F 5000 -o - sh -c"
+    piped = perf(*words.split(), BUSY, text=False)
     assert len(depths(same_with_any_workers("script", "-i", "-", input=piped))) > 100
 
 
 @pytest.mark.parametrize("workers", WORKERS[1:])
 def test_a_live_run_gives_what_its_recording_does(workers):
     need_recording()
-    words = "script -F tid,time,ip,sym --call-graph dwarf --keep kept.data -- sh -c".split()
-    live = perfhost(*words, BUSY, env=with_workers(workers))
+    words = "script -F tid,time,ip,sym --call-graph dwarf --keep kept.data -- sh -c"
+    live = perfhost(*words.split(), BUSY, env=with_workers(workers))
     assert live == perfhost("script", "-F", "tid,time,ip,sym", "-i", "kept.data", env=with_workers(0))
     assert "Py" in live
 

@@ -980,7 +980,7 @@ typedef struct ph_read_options {
 #define PH_RECORD_DECODE_ERROR 9
 #define PH_RECORD_RAW 10
 #define PH_RECORD_PAUSE 11
-#define PH_RECORD_DROPPED 0x1U
+#define PH_DROPPED_BY_FILTER 0x1U
 typedef union ph_record_data {
     const ph_sample *sample;
     const ph_comm_record *comm;
@@ -999,9 +999,9 @@ typedef struct ph_record {
     uint16_t flags;
     ph_record_data as;
 } ph_record;
-#define PH_READ_FAILED 0
-#define PH_READ_MISUSED 1
-#define PH_READ_DAMAGED 2
+#define PH_READ_ERROR_FAILED 0
+#define PH_READ_ERROR_MISUSED 1
+#define PH_READ_ERROR_DAMAGED 2
 typedef struct ph_read_error {
     uint32_t size;
     uint32_t kind;

@@ -30,17 +30,18 @@ bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module,
     return true;
 }
 
+/* Of all that the samples point to, so that a sanitizer sees it read. */
+volatile uint64_t hash_of_samples;
+
 /* False when there have been enough. */
 static bool take_samples(struct itrace *itrace, uint64_t *count)
 {
-    /* Of all that the samples point to, so that a sanitizer sees it read. */
-    static volatile uint64_t hash;
     const ph_decode_error *fault;
     for (const ph_sample *sample; (sample = itrace_next(itrace, &fault));) {
-        hash ^= hash_bytes(sample->instruction, sample->instruction_size, 0) ^
-                hash_bytes(sample->raw, sample->raw_size, 0) ^
-                hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain, 0) ^
-                hash_bytes(sample->branches, sample->branch_count * sizeof *sample->branches, 0);
+        hash_of_samples = hash_bytes(sample->instruction, sample->instruction_size, 0) ^
+                          hash_bytes(sample->raw, sample->raw_size, 0) ^
+                          hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain, 0) ^
+                          hash_bytes(sample->branches, sample->branch_count * sizeof *sample->branches, 0);
         if (++*count >= MOST_SAMPLES)
             return false;
     }

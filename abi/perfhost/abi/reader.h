@@ -22,7 +22,7 @@
 #define PH_READ_RAW 0x10U
 /* The pieces of a processor trace come too, as PH_RECORD_AUX. */
 #define PH_READ_AUX 0x20U
-/* What the filters drop comes too, marked PH_RECORD_DROPPED. */
+/* What the filters drop comes too, marked PH_DROPPED_BY_FILTER. */
 #define PH_READ_DROPPED 0x40U
 
 /* Set `size` to the size of the struct. Zero or NULL is the default for all else. The reader copies the strings. */
@@ -70,8 +70,9 @@ typedef struct ph_read_options {
 /* It has no member. A pipe has given all that can be put in order so far, and the next call may wait for more. */
 #define PH_RECORD_PAUSE 11
 
-/* The filters drop it. Without PH_READ_DROPPED only a raw record has this, and never that of a sample. */
-#define PH_RECORD_DROPPED 0x1U
+/* Without PH_READ_DROPPED only a raw record has this flag, and never that of a sample. Of the filters, `cpu` alone
+ * drops records other than samples. */
+#define PH_DROPPED_BY_FILTER 0x1U
 
 typedef union ph_record_data {
     const ph_sample *sample;
@@ -97,16 +98,16 @@ typedef struct ph_record {
 } ph_record;
 
 /* The recording cannot be read, or not as the options ask. Do not trust what was handed out before. */
-#define PH_READ_FAILED 0
+#define PH_READ_ERROR_FAILED 0
 /* An option makes no sense, or a service was given something bad. */
-#define PH_READ_MISUSED 1
+#define PH_READ_ERROR_MISUSED 1
 /* The recording is damaged or cut short. What was handed out before is good. */
-#define PH_READ_DAMAGED 2
+#define PH_READ_ERROR_DAMAGED 2
 
 /* [run] */
 typedef struct ph_read_error {
     uint32_t size;
-    /* Treat a kind that you do not know as PH_READ_FAILED. */
+    /* Treat a kind that you do not know as PH_READ_ERROR_FAILED. */
     uint32_t kind;
     /* It names the thing and the cause; a further line may give the cure. It may hold untrusted bytes. */
     const char *message;
@@ -197,8 +198,8 @@ const ph_gap *const *ph_recording_gaps(ph_recording_reader *reader, size_t *coun
 ph_host *ph_recording_host(ph_recording_reader *reader);
 
 /* Recordings and symbol files are mapped, and others may cut or overwrite them. A symbol file that changes costs its
- * module's names from then on, and is a gap. A recording that changes ends with an error: PH_READ_DAMAGED if what was
- * handed out is still good, and otherwise PH_READ_FAILED.
+ * module's names from then on, and is a gap. A recording that changes ends with an error: PH_READ_ERROR_DAMAGED if what
+ * was handed out is still good, and otherwise PH_READ_ERROR_FAILED.
  *
  * A reader looks for that as it goes, but a cut between two looks raises SIGBUS, which kills the process. This installs
  * a handler for SIGBUS that prevents it, for all readers and for good. Any other SIGBUS goes to the handler that was

@@ -108,7 +108,7 @@ const ph_record *step_next_span(struct delivery *delivery);
 static inline const ph_record *hand_out(struct delivery *delivery, uint16_t kind, bool is_kept, const void *typed)
 {
     delivery->handed_out.kind = kind;
-    delivery->handed_out.flags = is_kept ? 0 : PH_RECORD_DROPPED;
+    delivery->handed_out.flags = is_kept ? 0 : PH_DROPPED_BY_FILTER;
     delivery->handed_out.as.sample = typed;
     return &delivery->handed_out;
 }

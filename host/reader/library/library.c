@@ -112,15 +112,16 @@ void ph_recording_close(ph_recording_reader *reader)
 const ph_sample *ph_recording_next_sample(ph_recording_reader *reader)
 {
     for (const ph_record *record; (record = ph_recording_next(reader));)
-        if (record->kind == PH_RECORD_SAMPLE && !(record->flags & PH_RECORD_DROPPED))
+        if (record->kind == PH_RECORD_SAMPLE && !(record->flags & PH_DROPPED_BY_FILTER))
             return record->as.sample;
     return NULL;
 }
 
 const ph_read_error *ph_recording_error(ph_recording_reader *reader)
 {
-    static const uint32_t kinds[] = {
-        [ERROR_FAILED] = PH_READ_FAILED, [ERROR_USAGE] = PH_READ_MISUSED, [ERROR_DAMAGED] = PH_READ_DAMAGED};
+    static const uint32_t kinds[] = {[ERROR_FAILED] = PH_READ_ERROR_FAILED,
+                                     [ERROR_USAGE] = PH_READ_ERROR_MISUSED,
+                                     [ERROR_DAMAGED] = PH_READ_ERROR_DAMAGED};
     struct guest *guest = reader->guest;
     if (reader->error && !guest->error.size)
         guest->error =

@@ -55,7 +55,7 @@ static ph_status call_any_record(void *state, const void *record, ph_host *host)
     struct instance *instance = instance_of(host);
     const ph_record *any = record;
     toolkit_record(&instance->toolkit, any);
-    if (!(any->flags & PH_RECORD_DROPPED) || !instance->toolkit.pairs || !instance->script.context_switch ||
+    if (!(any->flags & PH_DROPPED_BY_FILTER) || !instance->toolkit.pairs || !instance->script.context_switch ||
         any->kind != PH_RECORD_CONTEXT_SWITCH)
         return PH_CONTINUE;
     pairing_set_kept(instance->toolkit.pairing, false);

@@ -69,7 +69,7 @@ static void deliver_other(struct run *run, const ph_record *record)
         subscribers_tell(subscribers, SLOT_RAW_DATA, record->as.raw);
     } else {
         subscribers_tell(subscribers, SLOT_ANY_RECORD, record);
-        if (!(record->flags & PH_RECORD_DROPPED))
+        if (!(record->flags & PH_DROPPED_BY_FILTER))
             subscribers_tell(subscribers, (enum slot)record->kind, record->as.comm);
     }
 }

@@ -11,8 +11,8 @@ HOST = ROOT / "host"
 MOST_FILES = 35
 # A folder includes only those of earlier layers.
 READER = (
-    "util < gaps < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace < session < filter"
-    " < services < delivery < library"
+    "util < gaps < input < record < order < machine < binary < symbols < unwind < stacks < trace itrace"
+    " < session < filter < services < delivery < library"
 )
 RUNNER = (
     "system < load output counters probes < settings < dlfilter formats < toolkit < plugin < run < live scaffold"

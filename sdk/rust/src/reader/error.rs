@@ -9,11 +9,11 @@ kinds! {
     /// Whose fault a [`ReadError`] is.
     ReadErrorKind(u32) {
         /// The recording cannot be read, or not as the options ask. Do not trust what was handed out before.
-        Failed = PH_READ_FAILED,
+        Failed = PH_READ_ERROR_FAILED,
         /// An option makes no sense, or a service was given something bad.
-        Misused = PH_READ_MISUSED,
+        Misused = PH_READ_ERROR_MISUSED,
         /// The recording is damaged or cut short. What was handed out before is good.
-        Damaged = PH_READ_DAMAGED,
+        Damaged = PH_READ_ERROR_DAMAGED,
     }
 }
 

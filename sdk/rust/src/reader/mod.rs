@@ -83,7 +83,7 @@ impl Reader {
             if raw.is_null() {
                 return self.check().map(|()| None);
             }
-            Ok(Some(Current::new(&self.host, Record::from_abi(raw), (*raw).flags & sys::PH_RECORD_DROPPED != 0)))
+            Ok(Some(Current::new(&self.host, Record::from_abi(raw), (*raw).flags & sys::PH_DROPPED_BY_FILTER != 0)))
         }
     }
 

@@ -47,7 +47,7 @@ pub const PH_RECORD_DECODE_ERROR: u16 = 9;
 pub const PH_RECORD_RAW: u16 = 10;
 pub const PH_RECORD_PAUSE: u16 = 11;
 
-pub const PH_RECORD_DROPPED: u16 = 0x1;
+pub const PH_DROPPED_BY_FILTER: u16 = 0x1;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -73,9 +73,9 @@ pub struct ph_record {
     pub r#as: ph_record_data,
 }
 
-pub const PH_READ_FAILED: u32 = 0;
-pub const PH_READ_MISUSED: u32 = 1;
-pub const PH_READ_DAMAGED: u32 = 2;
+pub const PH_READ_ERROR_FAILED: u32 = 0;
+pub const PH_READ_ERROR_MISUSED: u32 = 1;
+pub const PH_READ_ERROR_DAMAGED: u32 = 2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

@@ -147,7 +147,7 @@ static void assert_pulls(ph_recording_reader *reader, const char *expected)
     for (const ph_record *record; !strchr(text, '|') && (record = ph_recording_next(reader));) {
         if (record->kind == PH_RECORD_RAW && record->as.raw->type >= RECORD_FIRST_OF_PERF)
             continue;
-        append_format(&text, "%s%s", *text ? " " : "", record->flags & PH_RECORD_DROPPED ? "-" : "");
+        append_format(&text, "%s%s", *text ? " " : "", record->flags & PH_DROPPED_BY_FILTER ? "-" : "");
         if (record->kind == PH_RECORD_SAMPLE)
             describe_sample(&text, ph_recording_host(reader), record->as.sample);
         else if (record->kind == PH_RECORD_RAW)
@@ -166,7 +166,7 @@ static void assert_reads(struct tape *tape, ph_read_options options, const char 
     assert_pulls(reader, expected);
     assert_null(ph_recording_next(reader));
     const ph_read_error *error = ph_recording_error(reader);
-    if (damage ? !error || error->kind != PH_READ_DAMAGED || !strstr(error->message, damage) : error != NULL)
+    if (damage ? !error || error->kind != PH_READ_ERROR_DAMAGED || !strstr(error->message, damage) : error != NULL)
         fail_msg("expected the error \"%s\", got: %s", damage ?: "none", error ? error->message : "none");
     ph_recording_close(reader);
 }

@@ -283,13 +283,13 @@ static struct reading read_beside_another(off_t cut)
 static int cut_ahead(void)
 {
     const struct reading other = read_beside_another(5000001);
-    return other.error != PH_READ_DAMAGED || !other.is_in_order || other.samples < SAMPLES / 2 ||
+    return other.error != PH_READ_ERROR_DAMAGED || !other.is_in_order || other.samples < SAMPLES / 2 ||
            other.samples >= SAMPLES;
 }
 
 static int cut_behind(void)
 {
-    return read_beside_another(0).error != PH_READ_FAILED;
+    return read_beside_another(0).error != PH_READ_ERROR_FAILED;
 }
 
 TEST(a_recording_that_is_cut_is_an_error_of_its_reader_alone)

@@ -19,6 +19,20 @@ RUNNER = (
     " < stand_in < cli"
 )
 RANK = {name: rank for rank, layer in enumerate(f"{READER} < {RUNNER}".split("<")) for name in layer.split()}
+# The reader's folders that each of the runner's may include, besides util/ and gaps/. A new entry needs a good reason.
+REACHES_INTO_THE_READER = {
+    "output": "input",
+    "probes": "binary unwind",
+    "settings": "session",
+    "dlfilter": "binary stacks session filter",
+    "toolkit": "input binary stacks session filter services",
+    "plugin": "input trace filter services",
+    "run": "stacks session filter delivery",
+    "live": "input machine binary stacks session filter",
+    "scaffold": "order trace",
+    "stand_in": "order itrace",
+    "cli": "input itrace session filter",
+}
 
 
 def sources():
@@ -48,6 +62,22 @@ def test_the_reader_knows_no_plugin_and_no_exit_code_and_cannot_print():
     found = {str(path): re.findall(foreign, path.read_text()) for path in (HOST / "reader").rglob("*.[ch]")}
     assert found
     assert {path: names for path, names in found.items() if names} == {}
+
+
+def test_the_runner_reaches_into_the_reader_only_where_it_is_listed():
+    private = set(READER.split()) - {"util", "gaps"}
+    reaches = defaultdict(set)
+    for path, folder in includes():
+        if path.parts[0] in RUNNER.split() and (top := folder.split("/")[0]) in private:
+            reaches[path.parts[0]].add(top)
+    assert reaches == {folder: set(listed.split()) for folder, listed in REACHES_INTO_THE_READER.items()}
+
+
+def test_the_runner_takes_records_from_the_public_call_alone():
+    runner = {str(path): text for path, text in sources().items() if path.parts[0] in RUNNER.split()}
+    assert [path for path, text in runner.items() if "ph_recording_next(" in text] == ["run/reading.c"]
+    private = r"\b(order_next|sample_parse|machine_(comm|fork|exit|mmap))\(|delivery/steps\.h"
+    assert [path for path, text in runner.items() if re.search(private, text)] == []
 
 
 def test_the_formats_include_only_what_a_plugin_can():

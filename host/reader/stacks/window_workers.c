@@ -194,15 +194,14 @@ void window_workers_add(struct window_workers *workers, struct window_job *const
     }
 }
 
-bool window_workers_help(struct window_workers *workers)
+void window_workers_help(struct window_workers *workers)
 {
     struct share share;
     pthread_mutex_lock(&workers->lock);
     pass_on_lookups(workers, &workers->helper);
-    const bool has_work = take_jobs(workers, &share);
+    take_jobs(workers, &share);
     pthread_mutex_unlock(&workers->lock);
     work_off(&share, &workers->helper, &workers->stacks->finder);
-    return has_work;
 }
 
 void window_workers_stop(struct window_workers *workers)

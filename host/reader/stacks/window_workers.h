@@ -32,8 +32,8 @@ void window_workers_free(struct window_workers *workers);
 /* Hands over jobs that are JOB_READY, and says how deep the look-ups for their frames are to go. */
 void window_workers_add(struct window_workers *workers, struct window_job *const *jobs, size_t count,
                         enum lookup_depth depth);
-/* Does a few of the waiting jobs on the reader's thread. False if none waits. */
-bool window_workers_help(struct window_workers *workers);
+/* Does a few of the waiting jobs on the reader's thread. */
+void window_workers_help(struct window_workers *workers);
 /* Drops what waits, and returns when no worker runs. They start again with the next jobs. */
 void window_workers_stop(struct window_workers *workers);
 /* For stopped workers: frees all that they have learnt. */

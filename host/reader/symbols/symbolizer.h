@@ -44,7 +44,7 @@ struct bytes module_file_code(struct module_file file, uint64_t address);
 /* For a module in which names were looked up: why some or all are missing. A name that may
  * be wrong is never given. NULL when all is well. It lasts as long as the symbolizer. */
 const struct gap *symbolizer_gap(struct symbolizer *symbolizer, const struct module *module);
-/* Adds a gap for each module of which a file has been cut or overwritten. Such a module has no complaint. */
+/* Adds a gap for each module of which a file has been cut or overwritten. symbolizer_gap has none for it. */
 void symbolizer_report_changes(struct symbolizer *symbolizer);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "symbols/provider.h"
 
-/* The cure for code that its runtime describes after it ran. */
 struct jit_file {
     bool searched;
     /* NULL while nothing has been found. */
@@ -17,7 +16,7 @@ struct jit_file {
 
 /* Whether to look at the file now: the first time, and while a recording goes on, since it may appear late and grow. */
 bool jit_file_is_due(struct jit_file *file, const struct provider *provider);
-/* Complains if the file is missing or unreadable. `recipe` is a sentence on how to have it written, or "". */
+/* Reports a file that is missing or unreadable. */
 void jit_file_review(const struct jit_file *file, struct provider *provider);
 /* Whether the module's process may still write to it. */
 bool jit_writer_is_alive(const struct provider *provider);

@@ -139,7 +139,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (goes_on) {
         itrace_finish(itrace);
         take_samples(itrace, &count);
-        itrace_report_faults(itrace);
+        struct gaps gaps = {0};
+        itrace_find_gaps(itrace, &gaps);
+        gaps_free(&gaps);
     }
     itrace_free(itrace);
     machine_free(machine);

@@ -1,5 +1,6 @@
 #include "delivery/findings.h"
 
+#include "delivery/steps.h"
 #include "session/circumstances.h"
 #include "stacks/stack_gaps.h"
 
@@ -109,6 +110,8 @@ void reader_find_gaps(ph_recording_reader *reader, uint32_t circumstances, struc
     if (reader->order) {
         reader_find_losses(reader, gaps);
         add_records(gaps, reader);
+        if (delivery_of(reader)->itrace)
+            itrace_find_gaps(delivery_of(reader)->itrace, gaps);
         symbolizer_report_changes(session->symbolizer);
         add_modules(gaps, session);
         stacks_find_gaps(session->stacks, session->settings->max_stack, gaps);

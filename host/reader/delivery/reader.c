@@ -74,18 +74,12 @@ bool reader_check(ph_recording_reader *reader, struct error *error)
     return false;
 }
 
-static const ph_record *step_trace_ended(struct delivery *delivery)
-{
-    itrace_report_faults(delivery->itrace);
-    return step_end(delivery);
-}
-
 static const ph_record *end_records(struct delivery *delivery)
 {
     if (!delivery->itrace)
         return step_end(delivery);
     itrace_finish(delivery->itrace);
-    delivery->after_decoding = step_trace_ended;
+    delivery->after_decoding = step_end;
     return step_decode(delivery);
 }
 

@@ -38,6 +38,6 @@ struct error *itrace_take_error(struct itrace *itrace)
     return NULL;
 }
 
-void itrace_report_faults(const struct itrace *itrace)
+void itrace_find_gaps(const struct itrace *itrace, struct gaps *gaps)
 {
 }

@@ -31,7 +31,7 @@ void itrace_finish(struct itrace *itrace);
 const ph_sample *itrace_next(struct itrace *itrace, const ph_decode_error **fault);
 /* After that NULL: why the decoding cannot go on, or NULL. */
 MUST_USE struct error *itrace_take_error(struct itrace *itrace);
-/* Adds what could not be decoded to the recording's account. */
-void itrace_report_faults(const struct itrace *itrace);
+/* Adds a gap for what could not be decoded so far, if there is any. */
+void itrace_find_gaps(const struct itrace *itrace, struct gaps *gaps);
 
 #endif

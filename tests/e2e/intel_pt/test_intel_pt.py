@@ -1,5 +1,6 @@
 """Intel PT: against what the simulated CPU did, and against perf's decoding of the same recording."""
 
+import os
 import random
 import re
 import struct
@@ -432,6 +433,27 @@ def test_a_plugin_that_stops_ends_the_decoding(program):
     )
     machine = busy_machine(program)
     assert perfhost("--plugin", plugin, *reading(machine, machine.write()), "--itrace=b") == "1\n2\n3\n"
+
+
+def test_a_plugin_that_stops_hears_of_the_faults_before_that(program):
+    plugin = plugin_from(
+        """
+        static ph_status on_sample(int *seen, const ph_sample *sample, ph_host *host)
+        {
+            return ++*seen == atoi(getenv("LAST")) ? PH_STOP : PH_CONTINUE;
+        }
+        PH_PLUGIN(int, .name = "probe", .sample = on_sample);
+        """
+    )
+    machine = Machine(program, Features(psb_bytes=100))
+    core = machine.cores[0]
+    machine.run(core, 5000)
+    machine.drain(core, end=300)
+    machine.drain(core, start=650)
+    (branches,), _, _ = branches_of(machine.finish())
+    words = (PERFHOST, "--strict", "--plugin", plugin, *reading(machine, "perf.data"), "--itrace=b")
+    assert run(*words, env=os.environ | {"LAST": "10"}).stderr == ""
+    assert "lost data (1)" in run(*words, env=os.environ | {"LAST": str(len(branches) - 10)}, status=1).stderr
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot run under a cap on memory")

@@ -292,7 +292,7 @@ struct error *itrace_take_error(struct itrace *itrace)
     return error;
 }
 
-void itrace_report_faults(const struct itrace *itrace)
+void itrace_find_gaps(const struct itrace *itrace, struct gaps *gaps)
 {
-    report_faults(&itrace->tracks, itrace->recording->account);
+    summarize_faults(&itrace->tracks, itrace->recording->label, gaps);
 }

@@ -20,7 +20,7 @@ static uint32_t append_missing(char **text, const struct code *code)
     return lacks;
 }
 
-void report_faults(const struct tracks *tracks, struct account *account)
+void summarize_faults(const struct tracks *tracks, const char *label, struct gaps *gaps)
 {
     static const char *const CAUSES[FAULT_LIMIT] = {
         [FAULT_BAD_PACKET] = "bad packet",
@@ -41,6 +41,6 @@ void report_faults(const struct tracks *tracks, struct account *account)
     if (!total)
         return;
     const uint32_t lacks = append_missing(&text, &tracks->code);
-    account_report(account,
-                   &(struct gap){GAP_TRACE_FAULTS, .detail = text, .amounts = {total}, .circumstances = lacks});
+    gaps_add_of(gaps, label,
+                (struct gap){GAP_TRACE_FAULTS, .detail = text, .amounts = {total}, .circumstances = lacks});
 }

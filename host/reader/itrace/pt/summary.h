@@ -4,7 +4,7 @@
 
 #include "itrace/pt/tracks.h"
 
-/* One gap, if there was any error. */
-void report_faults(const struct tracks *tracks, struct account *account);
+/* Adds one gap of the recording with that label, if there was any error. */
+void summarize_faults(const struct tracks *tracks, const char *label, struct gaps *gaps);
 
 #endif

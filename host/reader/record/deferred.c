@@ -2,12 +2,15 @@
 
 struct held_record *deferred_hold(struct deferred *deferred, const record_header *record, uint64_t offset)
 {
-    struct held_record *held = must_allocate(1, sizeof *held + record->size);
+    /* In a file that changes, the size may turn into anything at any time. */
+    const record_header header = *record;
+    struct held_record *held = must_allocate(1, sizeof *held + MAX((size_t)header.size, sizeof header));
     held->offset = offset;
-    memcpy(held->record, record, record->size);
+    memcpy(held->record, record, header.size);
+    memcpy(held->record, &header, sizeof header);
     *(deferred->first ? &deferred->last->next : &deferred->first) = held;
     deferred->last = held;
-    deferred->bytes += sizeof *held + record->size;
+    deferred->bytes += sizeof *held + header.size;
     return held;
 }
 

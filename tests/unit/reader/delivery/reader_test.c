@@ -350,6 +350,27 @@ TEST(a_file_never_pauses)
     assert_reads(&tape, plain, "1 2 3", NULL);
 }
 
+TEST(a_file_that_is_cut_while_records_are_held_ends_in_an_error)
+{
+    enum { SAMPLES_IN_PAGES = 4096 };
+    struct tape tape = tape_new();
+    put_deferred_sample(&tape, 1, 0xa, 71);
+    put_deferred_sample(&tape, 2, 0xb, 72);
+    put_chain(&tape, 1, 0xd, 71);
+    for (size_t at = 0; at < SAMPLES_IN_PAGES; at++)
+        put_sample(&tape, 3);
+    put_chain(&tape, 2, 0xe, 72);
+    ph_catch_file_faults();
+    ph_recording_reader *reader = open_tape(&tape, plain);
+    assert_int_equal(ph_recording_next(reader)->as.sample->tid, 1);
+    assert_int_equal(ftruncate(tape.out, 0), 0);
+    while (ph_recording_next(reader))
+        continue;
+    assert_non_null(strstr(ph_recording_error(reader)->message, "while it was being read"));
+    ph_recording_close(reader);
+    close(tape.out);
+}
+
 RUN_TESTS(cmocka_unit_test(a_raw_record_comes_before_what_is_made_of_it),
           cmocka_unit_test(what_the_filters_drop_comes_only_when_asked_for_and_is_marked),
           cmocka_unit_test(records_come_by_time_unless_the_files_order_is_asked_for),
@@ -361,6 +382,7 @@ RUN_TESTS(cmocka_unit_test(a_raw_record_comes_before_what_is_made_of_it),
           cmocka_unit_test(an_exit_ends_the_wait_for_a_chain),
           cmocka_unit_test(the_end_of_the_recording_releases_all_that_is_held),
           cmocka_unit_test(a_reader_can_be_closed_while_it_holds_records),
+          cmocka_unit_test(a_file_that_is_cut_while_records_are_held_ends_in_an_error),
           cmocka_unit_test(a_record_that_is_too_short_is_skipped_and_told_at_the_end),
           cmocka_unit_test(a_recording_that_is_cut_short_gives_all_its_whole_records),
           cmocka_unit_test(a_pipe_pauses_after_each_round_without_waiting_for_more),

@@ -18,7 +18,9 @@ enum {
 /* A span that was merged before its turn. It shares its block. */
 struct early_span {
     struct span span;
+    /* As they were once it had been merged. */
     uint64_t late_records;
+    size_t needed_size;
 };
 
 struct order {
@@ -311,9 +313,17 @@ static inline __attribute__((always_inline)) bool merge_span(struct order *order
     return true;
 }
 
+/* A cut may have taken only what was merged early. */
+static bool next_early_span_is_intact(const struct order *order)
+{
+    return order->early_count &&
+           order->early[(order->span_number + 1) % MOST_EARLY_SPANS].needed_size <= *order->intact_size;
+}
+
 bool order_next(struct order *order, struct span *span)
 {
-    if (UNLIKELY(atomic_load_explicit(order->intact_size, memory_order_relaxed) < order->needed_size))
+    if (UNLIKELY(atomic_load_explicit(order->intact_size, memory_order_relaxed) < order->needed_size) &&
+        !next_early_span_is_intact(order))
         return false;
     if (UNLIKELY(order->current.span.block) && take_early_span(order)) {
         *span = order->current.span;
@@ -338,11 +348,13 @@ bool order_look_ahead(struct order *order, const struct span *current, uint64_t 
         if (order->early_count == MOST_EARLY_SPANS || order->early_bytes >= most_bytes || order->delivered.owns_payload)
             return false;
         if (!order->current.span.block)
-            order->current = (struct early_span){{.block = block_share(current->block)}, order->merger.late_records};
+            order->current = (struct early_span){
+                {.block = block_share(current->block)}, order->merger.late_records, order->needed_size};
         if (!merge_span(order, &early->span, true))
             return false;
         block_share(early->span.block);
         early->late_records = order->merger.late_records;
+        early->needed_size = order->needed_size;
         order->early_count++;
         order->early_bytes += size_of_span(&early->span);
     }
@@ -364,8 +376,8 @@ struct error *order_check_files(struct order *order)
         return NULL;
     const char *label = order->source.watches.count > 1 ? watch_path(order->changed) : order->recording->label;
     const char *deed = watch_deed(order->changed);
-    if (order->is_open && !order->trace_info && order->source.watches.count == 1 &&
-        order->needed_size <= *order->intact_size)
+    const size_t needed_size = order->current.span.block ? order->current.needed_size : order->needed_size;
+    if (order->is_open && !order->trace_info && order->source.watches.count == 1 && needed_size <= *order->intact_size)
         return error_damaged(
             "%s %s while it was being read.\nOnly whole records from before the cut were read. " CHANGED_FILE_CURE,
             label, deed);

@@ -125,6 +125,30 @@ def test_the_window_holds_back_no_round_of_a_pipe():
     assert all(b'"stack"' in line for line in lines) and host.returncode == 0
 
 
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_cut_in_what_only_the_window_has_read_keeps_the_result(workers):
+    plugin = plugin_from("""
+        static ph_status on_sample(int *seen, const ph_sample *sample, ph_host *host)
+        {
+            host->sample_stack(host, sample);
+            /* The window takes only what the scanner has ready. */
+            const char *command = ++*seen == 1 ? "sleep 0.1" : *seen == 100 ? "truncate -s 3M perf.data" : NULL;
+            return command && system(command) ? PH_ERROR : PH_CONTINUE;
+        }
+        PH_PLUGIN(int, .name = "probe", .sample = on_sample);
+    """)
+    recording = with_copies()
+    recording.mmap(PID, BASE, 0x1000, "//anon", protection=7)
+    for _ in range(100):
+        for _ in range(10):
+            recording.sample(PID, ip=BASE, regs_user=[STACK, STACK, BASE], stack=bytes(8192))
+        recording.round()
+    recording.write()
+    done = run(PERFHOST, plugin, "--plugin", "count", "-o", "counts", status=3, env=with_workers(workers))
+    assert "perf.data was cut short" in done.stderr
+    assert 100 < int(Path("counts").read_text().split()[0]) < (3 << 20) // 8192
+
+
 def test_each_sample_meets_the_mappings_of_its_time():
     recording, expected = with_copies(), []
     callers = [BASE + 0x1000 * page + 8 for page in range(1, 21)]

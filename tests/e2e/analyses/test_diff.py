@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from perfdata import SAMPLE_ID_ALL, USUAL, Event, Recording
 from profile_support import FREQUENCY, MS, Story, wall_story
-from support import FIXTURES, PERFHOST, folded, perfhost, refusal, run
+from support import FIXTURES, PERFHOST, folded, need_recording, perfhost, refusal, run
 
 CODE = 0x10000
 GATE = ("--fail-above", "10%")
@@ -157,6 +157,14 @@ def pausing(count, length):
                 made.side_band(kind, made.words(time, 100, 100), 0)
 
     return finish
+
+
+def test_the_cure_for_a_loss_has_the_options_of_a_live_run_only_in_one():
+    lossy = recording("lossy.data", {"work": 1000}, finish=losing(900))
+    assert "(-F)" in diff("--base", lossy, "-i", lossy, *GATE, status=1).stderr
+    need_recording()
+    work = ("sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done")
+    assert "(--freq)" in diff("--base", lossy, "--event=cpu-clock", *GATE, "--", *work, status=1).stderr
 
 
 @pytest.mark.parametrize("finish", [losing(30), pausing(10, 4 * MS)], ids=["lost", "throttled"])

@@ -33,7 +33,7 @@ static const struct elf_file *embedded_symbols(struct binary_names *names, const
     void *memory = unpack(elf_file_contents(code, &section), &size);
     names->embedded = elf_file_in_memory(code->path, memory, size);
     if (!names->embedded)
-        fail(names, must_format(".gnu_debugdata is damaged, or unpacks to more than %d MB. Install the debug symbols.",
+        fail(names, must_format(".gnu_debugdata is damaged, or unpacks to more than %d MB.\nInstall the debug symbols.",
                                 MAX_UNPACKED_SIZE >> 20));
     return if_it_has_symbols(names->embedded);
 }
@@ -43,7 +43,7 @@ static void load_table(struct binary *binary, const struct elf_file *file, uint3
     const struct symbol_load load = {binary->names.symbols, binary->kind, binary_layout(binary),
                                      &binary->binary_cache->abandoned};
     if (file && !elf_symbols_load(&load, file, type))
-        fail(&binary->names, must_format("a symbol table of %s is damaged. " DAMAGE_CURE, file->path));
+        fail(&binary->names, must_format("a symbol table of %s is damaged." DAMAGE_CURE, file->path));
 }
 
 static void load_symbols(struct binary *binary)
@@ -67,7 +67,7 @@ static void load_symbols(struct binary *binary)
         table_expect_folding(names->symbols, folder_of(code, full));
     }
     if (!full && code && binary->go.function_count && !go_table_load(&binary->go, code, names->symbols))
-        fail(names, must_format("the .gopclntab of %s is damaged. " DAMAGE_CURE, code->path));
+        fail(names, must_format("the .gopclntab of %s is damaged." DAMAGE_CURE, code->path));
     if (!atomic_load(&binary_cache->abandoned))
         table_finish(names->symbols);
     names->is_stripped = !full && !binary->go.function_count;
@@ -150,10 +150,10 @@ bool binary_report_failures(struct binary *binary, struct account *account)
     const char *failure = names->failure;
     unlock_names(names);
     if (failure)
-        account_report(account, &(struct gap){GAP_BAD_SYMBOLS, base_name(path), path, failure});
+        report_failure(account, (struct gap){GAP_BAD_SYMBOLS, base_name(path), path}, failure);
     binary_lock(binary);
     if (binary->unwinding.failure)
-        account_report(account, &(struct gap){GAP_BAD_UNWIND_DATA, base_name(path), path, binary->unwinding.failure});
+        report_failure(account, (struct gap){GAP_BAD_UNWIND_DATA, base_name(path), path}, binary->unwinding.failure);
     binary_unlock(binary);
     return failure != NULL;
 }

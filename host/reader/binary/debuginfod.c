@@ -123,12 +123,12 @@ static int ask(struct download *download, const struct build_id *id, char **path
 static char *explain(const struct debuginfod *servers, int cause)
 {
     if (cause == ETIME)
-        return must_format("a debuginfod server did not answer in time. Set DEBUGINFOD_TIMEOUT above %u seconds, or "
+        return must_format("a debuginfod server did not answer in time.\nSet DEBUGINFOD_TIMEOUT above %u seconds, or "
                            "take the server out of DEBUGINFOD_URLS.",
                            servers->patience);
     if (cause == EFBIG)
-        return must_copy("the file on the debuginfod server is too large. Raise DEBUGINFOD_MAXSIZE.");
-    return must_format("asking debuginfod failed (%s). Run again, or take the broken server out of DEBUGINFOD_URLS.",
+        return must_copy("the file on the debuginfod server is too large.\nRaise DEBUGINFOD_MAXSIZE.");
+    return must_format("asking debuginfod failed (%s).\nRun again, or take the broken server out of DEBUGINFOD_URLS.",
                        strerror(cause));
 }
 
@@ -142,7 +142,7 @@ struct elf_file *debuginfod_fetch(struct debuginfod *servers, const struct fetch
     struct download download = {.label = fetch->label, .patience = servers->patience, .watcher = servers->watcher};
     download.first_patience = timeouts && servers->has_one_server ? 0 : MAX(servers->patience >> 2 * timeouts, 1);
     if (!load_library(&download.library, fetch->which)) {
-        *failure = must_copy("DEBUGINFOD_URLS is set, but " CLIENT_LIBRARY " cannot be loaded. Install it (Debian: "
+        *failure = must_copy("DEBUGINFOD_URLS is set, but " CLIENT_LIBRARY " cannot be loaded.\nInstall it (Debian: "
                              "libdebuginfod1).");
         return NULL;
     }
@@ -154,7 +154,7 @@ struct elf_file *debuginfod_fetch(struct debuginfod *servers, const struct fetch
     if (file && !file->is_cut_short && build_id_equal(&file->build_id, &fetch->id))
         return file;
     if (!cause && (file || errno == ENOEXEC))
-        *failure = must_format("debuginfod sent a damaged file or another build. Delete %s, and run again.", path);
+        *failure = must_format("debuginfod sent a damaged file or another build.\nDelete %s, and run again.", path);
     else if (cause != ENOENT)
         *failure = explain(servers, cause ? cause : errno);
     elf_file_close(file);

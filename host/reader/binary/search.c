@@ -40,7 +40,7 @@ static bool adds_something(const struct found_files *found, const struct elf_fil
 
 char *explain_other_code(const struct elf_file *code, const struct elf_file *file)
 {
-    return must_format("%s is of the same build as %s, but the code of one was rewritten after the link. Make the "
+    return must_format("%s is of the same build as %s, but the code of one was rewritten after the link.\nMake the "
                        "debug file from the program as it runs.",
                        file->path, code->path);
 }
@@ -51,7 +51,7 @@ static bool describes(const struct search *search, const struct elf_file *code, 
         return true;
     AUTO_FREE char *failure = explain_other_code(code, file);
     if (search->account)
-        account_report(search->account, &(struct gap){GAP_BAD_CANDIDATE, .subject = file->path, .detail = failure});
+        report_failure(search->account, (struct gap){GAP_BAD_CANDIDATE, .subject = file->path}, failure);
     return false;
 }
 
@@ -105,12 +105,24 @@ bool means_no_file(int cause)
 char *explain_unreadable(const char *path, int cause)
 {
     if (cause == EINVAL || cause == ENOEXEC)
-        return must_format("%s is not %s file. " DAMAGE_CURE, path, cause == EINVAL ? "a regular" : "an ELF");
+        return must_format("%s is not %s file." DAMAGE_CURE, path, cause == EINVAL ? "a regular" : "an ELF");
     const char *cure = cause == EMFILE                     ? "Raise the limit on open files (ulimit -n)."
                        : cause == ENOMEM                   ? "Raise the limit on memory (ulimit -v, vm.max_map_count)."
                        : cause == EACCES || cause == EPERM ? "Run as a user who may read it."
                                                            : "Run again.";
-    return must_format("%s cannot be read (%s). %s", path, strerror(cause), cure);
+    return must_format("%s cannot be read (%s).\n%s", path, strerror(cause), cure);
+}
+
+void report_failure(struct account *account, struct gap gap, const char *failure)
+{
+    AUTO_FREE char *cause = must_copy(failure);
+    char *line_break = strrchr(cause, '\n');
+    if (line_break) {
+        *line_break = '\0';
+        gap.place = line_break + 1;
+    }
+    gap.detail = cause;
+    account_report(account, &gap);
 }
 
 static bool is_forbidden(int cause)
@@ -134,7 +146,7 @@ static struct elf_file *open_candidate(const struct search *search, const char *
                                                : !means_no_file(cause);
     if (is_lost) {
         AUTO_FREE char *failure = explain_unreadable(path, cause);
-        account_report(search->account, &(struct gap){GAP_BAD_CANDIDATE, .subject = path, .detail = failure});
+        report_failure(search->account, (struct gap){GAP_BAD_CANDIDATE, .subject = path}, failure);
     }
     errno = cause;
     return NULL;
@@ -246,7 +258,7 @@ static void ask_servers(struct search *search, enum fetched_file which, const ch
     search_offer(search, debuginfod_fetch(&search->binary_cache->debuginfod,
                                           &(struct fetch){search->build_id, which, label}, &failure));
     if (failure)
-        account_report(search->account, &(struct gap){GAP_BAD_CANDIDATE, .detail = failure});
+        report_failure(search->account, (struct gap){GAP_BAD_CANDIDATE}, failure);
 }
 
 void search_servers_for_debug_file(struct search *search, const char *path)

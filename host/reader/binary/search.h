@@ -6,7 +6,7 @@
 #include "gaps/account.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
-#define DAMAGE_CURE "Install or build the file again."
+#define DAMAGE_CURE "\nInstall or build the file again."
 
 /* Each may be NULL, and they may be the same. Zero is nothing found. */
 struct found_files {
@@ -60,6 +60,8 @@ char *explain_other_code(const struct elf_file *code, const struct elf_file *fil
 bool means_no_file(int cause);
 /* The cause and the cure. The caller frees it. */
 char *explain_unreadable(const char *path, int cause);
+/* Reports `gap` with a failure, whose last line is the cure. */
+void report_failure(struct account *account, struct gap gap, const char *failure);
 
 /* A file in the build-id cache's entry for an id, or NULL if there is no cache. The caller frees it. */
 char *build_id_cache_path(const struct binary_cache *binary_cache, const struct build_id *id, const char *name);

@@ -162,7 +162,7 @@ struct gap {
     const char *subject;
     /* Text from elsewhere, such as strerror's. */
     const char *detail;
-    /* A path or a name that the cure points to. */
+    /* A path or a name that the cure points to, or the cure that came with the detail. */
     const char *place;
     /* How many samples it affects, if `is_counted`. */
     uint64_t samples;

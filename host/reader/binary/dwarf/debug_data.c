@@ -220,7 +220,7 @@ bool debug_data_full_unit(struct debug_data *data, struct debug_reader *reader, 
         find_split_unit(&skeleton, full))
         return true;
     /* One line stands for all the units, which may be thousands. */
-    *failure = must_format("its .dwo files were not all found, or are of another build. Put them where they were "
+    *failure = must_format("its .dwo files were not all found, or are of another build.\nPut them where they were "
                            "built, or beside %s; a .dwp file needs elfutils 0.191.",
                            data->file->path);
     return false;

@@ -80,7 +80,7 @@ static bool find_part(const struct elf_file *file, enum part part, struct stored
 
 static char *damaged(const struct dwarf_file *file, enum part part)
 {
-    return must_format("%s of %s is damaged. " DAMAGE_CURE, part_names[part], file->file->path);
+    return must_format("%s of %s is damaged." DAMAGE_CURE, part_names[part], file->file->path);
 }
 
 /* Too little memory costs this file its debug data, and does not end the run. */
@@ -88,7 +88,7 @@ static uint8_t *make_room(struct dwarf_file *file, size_t size, char **failure)
 {
     uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
-        *failure = must_format("there is no memory to unpack the %zu MB of debug data in %s. Raise the limit (ulimit "
+        *failure = must_format("there is no memory to unpack the %zu MB of debug data in %s.\nRaise the limit (ulimit "
                                "-d, ulimit -v), or unpack the file with objcopy --decompress-debug-sections.",
                                (size >> 20) + 1, file->file->path);
         return NULL;
@@ -233,8 +233,7 @@ Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure)
     }
     if (errno == ENOMEM)
         out_of_memory();
-    *failure =
-        must_format("the debug data of %s cannot be read (%s). " DAMAGE_CURE, file->file->path, dwarf_errmsg(-1));
+    *failure = must_format("the debug data of %s cannot be read (%s)." DAMAGE_CURE, file->file->path, dwarf_errmsg(-1));
     elf_end(elf);
     return NULL;
 }

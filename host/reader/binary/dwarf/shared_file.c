@@ -82,7 +82,7 @@ struct elf_file *find_shared_file(const struct elf_file *file, const char *symfs
     shared = debuginfod_fetch(servers, &(struct fetch){link.id, FETCH_DEBUG_FILE, link.path}, failure);
     if (!shared && !*failure)
         *failure = cause ? must_copy(cause)
-                         : must_format("its dwz file %s (build id %s) was not found. Put it beside %s, or set "
+                         : must_format("its dwz file %s (build id %s) was not found.\nPut it beside %s, or set "
                                        "DEBUGINFOD_URLS.",
                                        link.path, id.digits, file->path);
     return shared;

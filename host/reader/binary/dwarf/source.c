@@ -6,6 +6,7 @@
 #include "binary/binary_parts.h"
 #include "binary/dwarf/shared_file.h"
 #include "binary/dwarf/source_index.h"
+#include "binary/search.h"
 #include "util/os/files.h"
 
 /* One thread's turn with a unit. Most turns find all that they need already read, and borrow no reader. */
@@ -130,8 +131,10 @@ static size_t find_levels(struct binary *binary, uint64_t link_address, bool wit
     if (turn.reader)
         debug_data_give_back(turn.index->data, turn.reader);
     if (failure && account && !binary_changed_file(binary, LOOK_QUICKLY))
-        account_report(account, &(struct gap){GAP_BAD_SOURCE_DATA, base_name(binary_layout(binary)->path),
-                                              binary_layout(binary)->path, failure});
+        report_failure(
+            account,
+            (struct gap){GAP_BAD_SOURCE_DATA, base_name(binary_layout(binary)->path), binary_layout(binary)->path},
+            failure);
     return count;
 }
 

@@ -104,7 +104,7 @@ static void open_index(struct source_index *index)
     if (!index->data)
         return;
     const struct elf_file *file = debug_data_file(index->data);
-    index->damage = must_format("the debug data of %s is damaged. " DAMAGE_CURE, file->path);
+    index->damage = must_format("the debug data of %s is damaged." DAMAGE_CURE, file->path);
     index->code_start = lowest_code_address(file);
     index->displacement = elf_file_displacement(binary_layout(index->binary), file);
     read_units(index, read_listed_units);

@@ -106,6 +106,20 @@ def test_no_binary_is_asked_for_the_program_that_an_exec_has_discarded(address, 
     assert ("for lack of unwind data" in gaps()) == is_gap
 
 
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [("//anon", "in JIT code: record with --call-graph fp"), ("/absent/app", ": supply the binaries")],
+)
+def test_a_binary_is_asked_for_only_if_the_code_has_one(file, words):
+    event = Event(fields=USUAL | CALLCHAIN | REGS_USER | STACK_USER, user_registers=0b111 << 6, stack_size=64)
+    recording = Recording(event, arch="x86_64")
+    recording.mmap(PID, 0x1000, 4096, file)
+    recording.sample(PID, ip=0x1000, regs_user=[0, 0x7FFC0000, 0x1000], stack=bytes(64))
+    recording.write()
+    [line] = [line for line in gaps().splitlines() if "for lack of unwind data" in line]
+    assert words in line and ("--symfs" in line) == (file != "//anon")
+
+
 def test_the_events_own_limit_cuts_a_chain_and_its_cure_works():
     app = program(DEEP, "-O0")
     record("cpu-clock:u", "--call-graph", "fp,16", app)

@@ -22,6 +22,7 @@ typedef uint32_t ph_frame_id;
 typedef uint32_t ph_stack_id;
 #define PH_UNKNOWN 0
 typedef struct ph_host ph_host;
+#define PH_REFUSING_PREFIX "refusing-"
 #define PERFHOST_ABI_COUNTERS_H
 typedef struct ph_counters ph_counters;
 #define PH_COUNT_CHILDREN 0x1U

@@ -41,4 +41,8 @@ typedef uint32_t ph_stack_id;
 
 typedef struct ph_host ph_host;
 
+/* Put before the name of a table that libperfhost lacks, it has `extension` find one whose services only report the
+ * misuse, and answer something harmless. [since 1.2] */
+#define PH_REFUSING_PREFIX "refusing-"
+
 #endif

@@ -193,8 +193,8 @@ const ph_read_error *ph_recording_error(ph_recording_reader *reader);
 const ph_gap *const *ph_recording_gaps(ph_recording_reader *reader, size_t *count);
 
 /* The services, as a plugin has them. It serves `resize`, `trace` but for `add_handler`, and all from `recording` on.
- * `fail` gives the reader an error, `extension` finds nothing and `counters` is NULL. To call any other service is an
- * error. [run] */
+ * `fail` gives the reader an error, `extension` finds no working table and `counters` is NULL. To call any other
+ * service, or a helper of the SDK's toolkit, is an error. [run] */
 ph_host *ph_recording_host(ph_recording_reader *reader);
 
 /* Recordings and symbol files are mapped, and others may cut or overwrite them. A symbol file that changes costs its

@@ -21,5 +21,7 @@ struct guest {
 
 /* Fills in the services. Those that only a plugin has fail the reader. */
 void guest_offer_services(struct guest *guest);
+void guest_refuse(ph_host *host, const char *service);
+const void *guest_extension(ph_host *host, const char *name);
 
 #endif

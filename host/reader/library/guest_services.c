@@ -9,7 +9,7 @@ static void blame(ph_host *host, enum misuse misuse, const char *deed)
                      : error_usage("the program %s.", deed));
 }
 
-static void refuse(ph_host *host, const char *service)
+void guest_refuse(ph_host *host, const char *service)
 {
     host_misuse(host, "called %s, which only a plugin has", service);
 }
@@ -18,7 +18,7 @@ static void refuse(ph_host *host, const char *service)
 static void make_room(ph_host *host, uint64_t bytes)
 {
     struct guest *guest = (struct guest *)host;
-    refuse(host, "make_room");
+    guest_refuse(host, "make_room");
     if (!guest->output.end)
         guest->output.end = (char *)arena_allocate(&guest->arena, PH_OUTPUT_ROOM) + PH_OUTPUT_ROOM;
     guest->output.cursor = guest->output.end - PH_OUTPUT_ROOM;
@@ -26,12 +26,12 @@ static void make_room(ph_host *host, uint64_t bytes)
 
 static void write_bytes(ph_host *host, const void *bytes, uint64_t count)
 {
-    refuse(host, "write");
+    guest_refuse(host, "write");
 }
 
 static const char *output_path(ph_host *host)
 {
-    refuse(host, "output_path");
+    guest_refuse(host, "output_path");
     return NULL;
 }
 
@@ -44,41 +44,36 @@ static ph_status fail(ph_host *host, ph_status status, const char *message)
 
 static void take_note(ph_host *host, uint32_t flags, const char *message)
 {
-    refuse(host, "note");
+    guest_refuse(host, "note");
 }
 
 static const char *option(ph_host *host, const char *name, uint32_t index)
 {
-    refuse(host, "option");
+    guest_refuse(host, "option");
     return NULL;
 }
 
 static const char *const *command(ph_host *host)
 {
     static const char *const none[] = {NULL};
-    refuse(host, "command");
+    guest_refuse(host, "command");
     return none;
 }
 
 static void declare_fields(ph_host *host, uint64_t needs, uint64_t wants)
 {
-    refuse(host, "declare_fields");
+    guest_refuse(host, "declare_fields");
 }
 
 static uint32_t request(ph_host *host, uint32_t kind, const char *text)
 {
-    refuse(host, "request");
+    guest_refuse(host, "request");
     return 0;
-}
-
-static const void *extension(ph_host *host, const char *name)
-{
-    return NULL;
 }
 
 static ph_status add_handler(ph_host *host, const ph_trace_handler *handler)
 {
-    refuse(host, "add_handler");
+    guest_refuse(host, "add_handler");
     return PH_ERROR;
 }
 
@@ -98,5 +93,5 @@ void guest_offer_services(struct guest *guest)
     host->command = command;
     host->declare_fields = declare_fields;
     host->request = request;
-    host->extension = extension;
+    host->extension = guest_extension;
 }

@@ -1,6 +1,7 @@
 """libperfhost, from C and from Rust, against a plugin that the perfhost program runs on the same recording."""
 
 import functools
+import json
 import os
 import platform
 import re
@@ -195,6 +196,32 @@ def test_what_comes_before_the_damage_is_good(reader):
     assert "cut.data" in run(*reader, "cut.data", status=DAMAGED).stderr
 
 
+def test_the_gaps_are_those_that_perfhost_lists(reader, language, monkeypatch):
+    library = one_function("named")
+    Path("junk").write_text("not xz")
+    run("objcopy", "--strip-all", "--add-section", ".gnu_debugdata=junk", library)
+    recording = d.Recording(arch=platform.machine())
+    recording.comm(1, "app")
+    recording.mmap(1, 0x10000, 0x2000, str(library), build_id=bytes.fromhex(BUILD_ID))
+    recording.mmap(1, 0x20000, 0x1000, "/absent/lib.so")
+    for ip in 0x10F00, 0x20000, 0x20000, 0x20000:
+        recording.sample(1, ip=ip)
+    recording.lost(1, 1)
+    path = recording.write()
+    run(PERFHOST, "--plugin", plugin(), "--comms=app,absent", "--gaps=gaps.json")
+    listed = json.loads(Path("gaps.json").read_text())["results"][0]["gaps"]
+    monkeypatch.setenv("GAPS", "1")
+    lines = run(*reader, path, "--comms=app,absent").stdout.splitlines()
+    gaps = {fields[2]: fields[1:] for fields in (line.split("|") for line in lines if line.startswith("gap|"))}
+    assert [(gap[1], *gap[-2:]) for gap in gaps.values()] == [(g["code"], g["message"], g["cure"]) for g in listed]
+    assert gaps["no-symbols"][2:9] == ["module", "lib.so", "/absent/lib.so", "1", "3", "0.750", "[0, 0, 0]"]
+    assert gaps["lost"][2:9] == ["recording", "", "", "1", "1", "0.200", "[1, 1, 0]"]
+    assert gaps["lost"][0] == {"c": "5", "rust": "Lost"}[language]
+    assert gaps["unmatched-name"][2:8] == ["recording", "", "absent", "0", "0", "0.000"]
+    *_, message, cure = gaps["unreadable-debug-data"]
+    assert message.endswith(" MB.") and cure == "Install the debug symbols."
+
+
 @pytest.mark.usefixtures("need_decoder")
 def test_a_processor_trace_is_decoded(reader, program):
     machine = Machine(program, cpus=2, threads=2).play(3, 300).finish()
@@ -231,6 +258,12 @@ def test_a_bad_option_is_refused_as_by_perfhost(reader, option):
     ("a sample after the end", 2500, MISUSED, "not the current one"),
     ("output", 1, MISUSED, "only a plugin has"),
     ("an option", 1, MISUSED, "called option, which only a plugin has"),
+    ("an aggregate", 1, MISUSED, "called a helper for aggregates, which only a plugin has"),
+    ("spans", 1, MISUSED, "a helper for spans"),
+    ("a profile", 1, MISUSED, "a helper for profiles"),
+    ("a source file", 1, MISUSED, "a helper for source files"),
+    ("a system call", 1, MISUSED, "a helper for system names"),
+    ("asking for a table", 2500, 0, ""),
     ("fail", 1, FAILED, "enough of 2"),
 ])  # fmt: skip
 def test_odd_use_gives_an_error_or_works(how, samples, status, message):

@@ -21,3 +21,5 @@ pub type ph_frame_id = u32;
 pub type ph_stack_id = u32;
 
 pub const PH_UNKNOWN: u32 = 0;
+
+pub const PH_REFUSING_PREFIX: &str = "refusing-";

@@ -62,8 +62,9 @@ typedef struct ph_aggregate {
 /* For a handle that is still zero, the host gets to say what is wrong. */
 static inline const ph_aggregates_api *ph_aggregates_api_(ph_host *host, const ph_aggregates_api *known)
 {
-    return __builtin_expect(known != NULL, 1) ? known
-                                              : (const ph_aggregates_api *)ph_extension(host, PH_EXTENSION_AGGREGATES);
+    return __builtin_expect(known != NULL, 1)
+               ? known
+               : (const ph_aggregates_api *)PH_TABLE_OR_REFUSAL_(host, PH_EXTENSION_AGGREGATES);
 }
 
 /* For columns that are chosen at run time. A mistake in them fails the plugin when its callback returns. */

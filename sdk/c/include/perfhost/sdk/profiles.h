@@ -23,7 +23,7 @@ typedef struct ph_measure {
 /* For a handle that is still zero, the host gets to say what is wrong. */
 static inline const ph_profiles_api *ph_profiles_api_(ph_host *host, const ph_profiles_api *known)
 {
-    return known ? known : (const ph_profiles_api *)ph_extension(host, PH_EXTENSION_PROFILES);
+    return known ? known : (const ph_profiles_api *)PH_TABLE_OR_REFUSAL_(host, PH_EXTENSION_PROFILES);
 }
 
 /* For `configure`. `unit` is PH_UNIT_NONE, PH_UNIT_NANOSECONDS or PH_UNIT_BYTES. */

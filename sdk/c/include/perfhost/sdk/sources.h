@@ -8,7 +8,7 @@
 
 static inline const ph_sources_api *ph_sources_api_(ph_host *host)
 {
-    return (const ph_sources_api *)ph_extension(host, PH_EXTENSION_SOURCES);
+    return (const ph_sources_api *)PH_TABLE_OR_REFUSAL_(host, PH_EXTENSION_SOURCES);
 }
 
 /* For `configure`. */

@@ -21,7 +21,8 @@ typedef struct ph_spans {
 /* For a handle that is still zero, the host gets to say what is wrong. */
 static inline const ph_spans_api *ph_spans_api_(ph_host *host, const ph_spans_api *known)
 {
-    return __builtin_expect(known != NULL, 1) ? known : (const ph_spans_api *)ph_extension(host, PH_EXTENSION_SPANS);
+    return __builtin_expect(known != NULL, 1) ? known
+                                              : (const ph_spans_api *)PH_TABLE_OR_REFUSAL_(host, PH_EXTENSION_SPANS);
 }
 
 /* For `configure`. `flags` are PH_SPANS_ bits. */

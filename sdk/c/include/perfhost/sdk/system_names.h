@@ -9,7 +9,7 @@
 
 static inline const ph_system_names_api *ph_system_names_api_(ph_host *host)
 {
-    return (const ph_system_names_api *)ph_extension(host, PH_EXTENSION_SYSTEM_NAMES);
+    return (const ph_system_names_api *)PH_TABLE_OR_REFUSAL_(host, PH_EXTENSION_SYSTEM_NAMES);
 }
 
 /* Whether the result of a system call is an error. */

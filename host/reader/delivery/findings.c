@@ -75,19 +75,19 @@ void reader_find_losses(const ph_recording_reader *reader, struct gaps *gaps)
 {
     const struct recording *recording = reader->session->recording;
     const ph_recording *view = &recording->view;
-    const struct throttling *throttling = &reader->counts.throttling;
+    const struct losses *losses = &reader->counts.losses;
+    const uint64_t lost = losses_wanted_samples(losses, view);
     gaps->recordings = 1;
     gaps->samples = reader->counts.samples - reader->counts.filtered_samples;
-    /* perf ends a recording with the count of lost samples, which repeats that of the lost records. */
-    if (view->lost_chunks || view->lost_samples)
+    if (lost)
         gaps_add_of(gaps, recording->label,
-                    (struct gap){GAP_LOST, .samples = MAX(view->lost_records, view->lost_samples), .is_counted = true,
+                    (struct gap){GAP_LOST, .samples = lost, .is_counted = true,
                                  .amounts = {view->lost_records, view->lost_chunks, view->lost_samples},
                                  .buffer_size = recorded_buffer_size(view, false)});
-    if (throttling->pauses)
+    if (losses->wanted_pauses)
         gaps_add_of(gaps, recording->label,
-                    (struct gap){GAP_THROTTLED, .samples = (uint64_t)MIN(throttling->missed_samples, 0x1p63),
-                                 .is_counted = true, .amounts = {throttling->pauses}});
+                    (struct gap){GAP_THROTTLED, .samples = (uint64_t)MIN(losses->missed_in_pauses, 0x1p63),
+                                 .is_counted = true, .amounts = {losses->wanted_pauses}});
 }
 
 static void add_records(struct gaps *gaps, const ph_recording_reader *reader)

@@ -170,7 +170,7 @@ void reader_free(ph_recording_reader *reader)
     read_values_free(&delivery->reads);
     number_map_free(&delivery->last_value_index);
     free(delivery->last_values.items);
-    number_map_free(&reader->counts.throttling.began);
+    losses_free(&reader->counts.losses);
     deferred_free(&delivery->deferred);
     free(delivery->released);
     free(delivery->chain.items);

@@ -6,7 +6,7 @@
 
 #include <perfhost/abi/reader.h>
 
-#include "delivery/throttling.h"
+#include "delivery/losses.h"
 #include "filter/filter.h"
 #include "order/order.h"
 
@@ -15,7 +15,7 @@ struct reader_counts {
     uint64_t samples;
     uint64_t filtered_samples;
     uint64_t unknown_records;
-    struct throttling throttling;
+    struct losses losses;
     /* How often a thread's samples could wait no longer for their deferred call chain. */
     uint64_t abandoned_chains;
     /* Records that were skipped for being shorter than their fields, or of no known event; and where the first lies. */

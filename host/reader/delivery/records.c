@@ -3,9 +3,6 @@
 #include "record/side_band.h"
 #include "symbols/jit/jitdump.h"
 
-/* Marks samples that a BPF filter dropped on purpose. */
-enum { MISC_LOST_TO_FILTER = 1 << 15 };
-
 static void apply_mmap(struct delivery *delivery, ph_mmap_record *record)
 {
     struct session *session = delivery->reader.session;
@@ -19,16 +16,6 @@ static void apply_mmap(struct delivery *delivery, ph_mmap_record *record)
         delivery->jit_feed = jit_feed_new(session->symbolizer, session->machine);
     jit_feed_add(delivery->jit_feed, module, record->pid);
     delivery->next_jit_time = 0;
-}
-
-static void count_losses(ph_recording *recording, const ph_lost_record *record)
-{
-    if (!(record->flags & PH_LOST_SAMPLES)) {
-        recording->lost_records += record->count;
-        recording->lost_chunks++;
-    } else if (!(record->origin->misc & MISC_LOST_TO_FILTER)) {
-        recording->lost_samples += record->count;
-    }
 }
 
 /* The decoder reports the gaps in a trace that it reads. This is for whoever takes the raw bytes. */
@@ -45,7 +32,6 @@ static bool apply(struct delivery *delivery, uint32_t type, struct cursor body, 
                   union typed_record *typed)
 {
     struct machine *machine = delivery->reader.session->machine;
-    struct recording *recording = delivery->reader.session->recording;
     const char *name;
     struct kernel_symbol_record symbol;
     delivery->typed_kind = PH_RECORD_RAW;
@@ -79,16 +65,14 @@ static bool apply(struct delivery *delivery, uint32_t type, struct cursor body, 
         delivery->typed_kind = PH_RECORD_LOST;
         if (!parse_lost(type, body, origin, &typed->lost))
             return false;
-        count_losses(&recording->view, &typed->lost);
+        losses_add_lost(&delivery->reader.counts.losses, delivery->reader.session, &typed->lost);
         return true;
     case RECORD_THROTTLE:
     case RECORD_UNTHROTTLE:
         delivery->typed_kind = PH_RECORD_THROTTLE;
         if (!parse_throttle(type, body, origin, &typed->throttle))
             return false;
-        if (origin->event < recording->events.count)
-            throttling_add(&delivery->reader.counts.throttling, &typed->throttle,
-                           &recording->events.items[origin->event]->view);
+        losses_add_throttle(&delivery->reader.counts.losses, delivery->reader.session, &typed->throttle);
         return true;
     case RECORD_AUX:
         check_trace_piece(delivery, body);

@@ -87,6 +87,9 @@ static struct error *take_argument(struct parser *parser, const struct argument 
 {
     if (argument->kind == ARGUMENT_UNKNOWN_OPTION)
         return unknown_option(parser, argument->text);
+    if (argument->kind == ARGUMENT_OPERAND && parser->settings->strict && ends_with(argument->text, "%"))
+        return error_usage("\"%s\" belongs to no option.\nA threshold follows an =, as in --strict=1%%.",
+                           argument->text);
     if (argument->kind == ARGUMENT_OPERAND && parser->settings->plugins.count)
         return error_usage("\"%s\" belongs to no option.\nA recording goes after -i, another plugin after --plugin, "
                            "and a command to record after --.",

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "gaps/wording.h"
+#include "util/strings.h"
 
 enum { MODULES_SHOWN = 5, GAPS_SHOWN_OF_A_CODE = 20, FOLDED_NAMED = 3 };
 
@@ -35,12 +36,14 @@ static void append_folded(char **text, const struct gaps *gaps, const gap_list *
         append_share(text, MIN(share, 1));
         append_format(text, " of the samples");
     }
-    for (size_t at = 0; at < MIN(folded->count, (size_t)FOLDED_NAMED); at++) {
-        const struct gap *gap = folded->items[at];
-        append_format(text, "%s %s", at ? "," : ":", *gap->owner ? gap->owner : gap_code_name(gap));
-    }
-    append_format(text, "%s. %s lists them.", folded->count > FOLDED_NAMED ? " and more" : "",
+    struct strings names = {0};
+    for (size_t at = 0; at < folded->count; at++)
+        strings_intern(&names, *folded->items[at]->owner ? folded->items[at]->owner : gap_code_name(folded->items[at]));
+    for (size_t at = 0; at < MIN(names.by_id.count, (size_t)FOLDED_NAMED); at++)
+        append_format(text, "%s %s", at ? "," : ":", names.by_id.items[at]);
+    append_format(text, "%s. %s lists them.", names.by_id.count > FOLDED_NAMED ? " and more" : "",
                   gaps_file ?: "--gaps FILE");
+    strings_free(&names);
 }
 
 char *gaps_describe(const struct gaps *gaps, bool several, const struct settings *settings)

@@ -4,6 +4,21 @@
 #include "output/output.h"
 #include "system/messages.h"
 
+/* For a recording that failed after the plugins had written some of it. That cannot be taken back: a stream goes on
+ * with the other recordings, but no file is put in place with it. */
+static bool can_go_on_after_part(const struct run *run, const char *path)
+{
+    EACH_INSTANCE(instance, run) {
+        if (!instance->output->replacement.target && !instance->output->side_file)
+            continue;
+        note("%s is not written, since it would hold a part of %s.\nRun again without that recording, or on a copy.",
+             instance->output->label, path);
+        return false;
+    }
+    note("the output holds a part of %s, which cannot be trusted.", path);
+    return true;
+}
+
 enum exit_code run_in_sequence(const struct settings *settings, struct binary_cache *binary_cache,
                                const string_list *recordings, struct output **outputs, struct verdict *verdicts)
 {
@@ -25,8 +40,8 @@ enum exit_code run_in_sequence(const struct settings *settings, struct binary_ca
             gaps_add_left_out(&verdicts[plugin].gaps, recordings->items[at], 1);
         EACH_INSTANCE(instance, run)
             has_failed |= instance->phase == INSTANCE_FAILED;
-        /* The output may hold half of a recording that failed after it began. */
-        has_failed |= !run_has_results(run) && run->reader->counts.samples;
+        if (!run_has_results(run) && run->reader->counts.samples && !has_failed)
+            has_failed = !can_go_on_after_part(run, recordings->items[at]);
         outcome = worse_exit_code(outcome, run_close(run));
     }
     for (size_t at = 0; used && !has_failed && at < settings->plugins.count; at++) {

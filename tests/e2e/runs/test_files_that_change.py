@@ -71,6 +71,22 @@ def test_of_several_recordings_only_the_one_that_changed_is_left_out():
     assert "first was cut short" in done.stderr and Path("counts").read_text() == "5 cpu-clock\n"
 
 
+@pytest.mark.parametrize("output", ["-", "kept"])
+def test_a_plugin_that_appends_goes_on_in_a_stream_and_spares_a_file(output):
+    write("first", 3), write("second", 5)
+    appender = plugin_from("""
+        static ph_status sample(int *seen, const ph_sample *s, ph_host *host) {
+            ph_printf(host, "%s\\n", host->recording(host)->path);
+            return system("truncate -s 200 first") ? PH_ERROR : PH_CONTINUE;
+        }
+        PH_PLUGIN(int, .name = "appender", .flags = PH_PLUGIN_APPENDS, .sample = sample);
+    """)
+    Path("kept").write_text("good")
+    done = run(PERFHOST, appender, "-i", "first", "-i", "second", "-o", output, status=1)
+    assert "a part of first" in done.stderr and Path("kept").read_text() == "good"
+    assert done.stdout.count("second") == (5 if output == "-" else 0)
+
+
 @pytest.mark.parametrize(
     "command",
     [

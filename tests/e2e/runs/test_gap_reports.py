@@ -152,3 +152,22 @@ def test_a_live_run_and_a_series_write_the_file():
     for runs in 1, 2:
         [result] = results("count", f"--runs={runs}", "--comms=nobody", "--", "true")
         assert result["recordings"] == runs and "unmatched-name" in codes(result)
+
+
+def test_a_threshold_without_its_equals_sign_is_explained():
+    assert "--strict=1%" in run(PERFHOST, "count", "--strict", "1%", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("narrowing", "lost"),
+    [("--time=1,2", 10), ("--time=11,12", 20), ("--time=21,22", 0), ("--cpu=1", 0), ("--cpu=0", 30), ("--pid=1", 30)],
+)
+def test_a_loss_counts_unless_it_lies_outside_the_times_or_cpus(narrowing, lost):
+    r = pd.Recording()
+    for second in range(1, 25):
+        r.sample(time=second * 10**9, cpu=second % 2)
+        if second in (10, 20):
+            r.lost(second, time=second * 10**9, cpu=0)
+    r.write()
+    [result] = results("count", narrowing)
+    assert [gap["samples"] for gap in result["gaps"]] == ([lost] if lost else [])

@@ -1,0 +1,92 @@
+#include "delivery/losses.h"
+
+#include <perfhost/plugin.h>
+
+#include "filter/filter.h"
+
+enum {
+    /* Marks samples that a BPF filter dropped on purpose. */
+    MISC_LOST_TO_FILTER = 1 << 15,
+    /* In microseconds. The next tick ends a pause, unless the thread has left its CPU, where it misses nothing. */
+    LONGEST_TICK = 10000,
+    CLOCK_MASK = INT32_MAX,
+    /* The default of kernel.perf_event_max_sample_rate. */
+    HIGHEST_RATE = 100000,
+};
+
+/* Whether the filters may keep a sample from the buffer of `origin`, at some time from `start` to `end`. */
+static bool may_be_kept(struct filter *filter, const ph_sample *origin, uint64_t start, uint64_t end)
+{
+    return !filter || (filter_keeps_record(filter, RECORD_LOST, origin) &&
+                       (!origin->time || start > end || filter_time_within(filter, start, saturating_add(end, 1))));
+}
+
+/* The kernel reports a loss with the next record that fits, which may be much later. So all that is known of its time
+ * is that it came after the buffer's previous report. */
+static uint64_t exchange_report_time(struct losses *losses, uint64_t id, uint64_t time)
+{
+    uint32_t index = number_map_get(&losses->report_index, id);
+    if (index == NO_ID)
+        number_map_set(&losses->report_index, id, index = (uint32_t)losses->report_times.count);
+    uint64_t *latest = ARRAY_REACH(&losses->report_times, index);
+    const uint64_t previous = *latest;
+    *latest = time;
+    return previous;
+}
+
+void losses_add_lost(struct losses *losses, struct session *session, const ph_lost_record *record)
+{
+    ph_recording *recording = &session->recording->view;
+    const ph_sample *origin = record->origin;
+    if (record->flags & PH_LOST_SAMPLES) {
+        recording->lost_samples += origin->misc & MISC_LOST_TO_FILTER ? 0 : record->count;
+        return;
+    }
+    recording->lost_records += record->count;
+    recording->lost_chunks++;
+    if (may_be_kept(session->filter, origin, exchange_report_time(losses, record->id, origin->time), origin->time))
+        losses->wanted_records += record->count;
+}
+
+uint64_t losses_wanted_samples(const struct losses *losses, const ph_recording *recording)
+{
+    /* perf ends a recording with the count of lost samples, which repeats that of the lost records. */
+    return losses->wanted_records + (recording->lost_samples - MIN(recording->lost_samples, recording->lost_records));
+}
+
+static double samples_per_second(const ph_event *event)
+{
+    if (event->flags & PH_EVENT_FREQUENCY)
+        return (double)event->period;
+    return ph_event_is_clock(event) && event->period ? 1e9 / (double)event->period : HIGHEST_RATE;
+}
+
+void losses_add_throttle(struct losses *losses, struct session *session, const ph_throttle_record *record)
+{
+    if (record->origin->event >= session->recording->events.count)
+        return;
+    const ph_event *event = &session->recording->events.items[record->origin->event]->view;
+    const uint32_t now = (uint32_t)(record->time / 1000) & CLOCK_MASK;
+    if (!(record->flags & PH_THROTTLE_ENDED)) {
+        if (!may_be_kept(session->filter, record->origin, record->time,
+                         saturating_add(record->time, LONGEST_TICK * 1000)))
+            return;
+        losses->wanted_pauses++;
+        losses->missed_in_pauses++;
+        number_map_set(&losses->pause_began, record->stream_id, now);
+        return;
+    }
+    const uint32_t began = number_map_get(&losses->pause_began, record->stream_id);
+    if (began > CLOCK_MASK)
+        return;
+    const double missed = MIN((now - began) & CLOCK_MASK, (uint32_t)LONGEST_TICK) * samples_per_second(event) / 1e6;
+    losses->missed_in_pauses += MAX(missed - 1, 0.0);
+    number_map_set(&losses->pause_began, record->stream_id, CLOCK_MASK + 1U);
+}
+
+void losses_free(struct losses *losses)
+{
+    number_map_free(&losses->report_index);
+    free(losses->report_times.items);
+    number_map_free(&losses->pause_began);
+}

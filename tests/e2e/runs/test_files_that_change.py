@@ -90,7 +90,7 @@ def test_a_plugin_that_appends_goes_on_in_a_stream_and_spares_a_file(output):
 @pytest.mark.parametrize(
     "command",
     [
-        "touch perf.data",
+        "sleep .02; touch perf.data",
         "touch -d yesterday perf.data",
         "ln perf.data other; chmod 400 other",
         "mv longer perf.data",

@@ -123,8 +123,10 @@ static bool was_only_touched(const struct watch *watch, const struct stat *now)
 {
     const int64_t written = in_nanoseconds(now->st_mtim);
     const int64_t accessed = in_nanoseconds(now->st_atim);
-    return accessed == written ||
-           (watch->identity_offset && (accessed > written || written != in_nanoseconds(now->st_ctim)));
+    if (watch->identity_offset)
+        return accessed >= written || written != in_nanoseconds(now->st_ctim);
+    /* A write within the clock tick in which the file was mapped finds that access time. */
+    return accessed == written && accessed != in_nanoseconds(watch->status.st_atim);
 }
 
 static void judge_cut(struct watch *watch, size_t size)
@@ -382,6 +384,9 @@ bool map_with_room(int descriptor, size_t room, struct bytes *file)
     /* It fails only at the limit on the number of mappings, and a file that stays as it is needs none. */
     map_zeros(data + extent, ZEROS_AFTER_THE_END);
     *file = (struct bytes){data, size};
+    struct stat mapped;
+    if (fstat(descriptor, &mapped) == 0)
+        status.st_atim = mapped.st_atim;
     start_watch(descriptor, &status, *file);
     return true;
 }

@@ -164,7 +164,8 @@ def test_the_cure_for_a_loss_has_the_options_of_a_live_run_only_in_one():
     assert "(-F)" in diff("--base", lossy, "-i", lossy, *GATE, status=1).stderr
     need_recording()
     work = ("sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done")
-    assert "(--freq)" in diff("--base", lossy, "--event=cpu-clock", *GATE, "--", *work, status=1).stderr
+    done = diff("--base", lossy, "--record-args=-e cpu-clock", *GATE, "--", *work, status=1)
+    assert "(--freq)" in done.stderr
 
 
 @pytest.mark.parametrize("finish", [losing(30), pausing(10, 4 * MS)], ids=["lost", "throttled"])

@@ -1,4 +1,5 @@
 #include "binary/binary_parts.h"
+#include "util/os/files.h"
 
 void binary_watch(struct binary *binary, struct watch *watch)
 {
@@ -121,6 +122,7 @@ const struct elf_file *binary_download(struct binary *binary, const char **failu
         AUTO_FREE char *label = must_format("the debug file of %s", binary_layout(binary)->path);
         const struct fetch fetch = {*binary_build_id(binary), FETCH_DEBUG_FILE, label};
         download->file = debuginfod_fetch(&binary->binary_cache->debuginfod, &fetch, &download->failure);
+        download->servers_failed = download->failure != NULL;
         if (download->file && !elf_file_has_same_code(binary_layout(binary), download->file)) {
             download->failure = explain_other_code(binary_layout(binary), download->file);
             elf_file_close(download->file);
@@ -133,6 +135,16 @@ const struct elf_file *binary_download(struct binary *binary, const char **failu
     pthread_mutex_unlock(&download->lock);
     *failure = download->failure;
     return download->file;
+}
+
+bool binary_report_failure(struct binary *binary, struct account *account, enum gap_cause cause, const char *failure)
+{
+    const struct binary_download *download = &binary->download;
+    const char *path = binary_layout(binary)->path;
+    const bool is_own = !download->tried || !download->servers_failed || strcmp(failure, download->failure) != 0;
+    report_failure(account, is_own ? (struct gap){cause, base_name(path), path} : (struct gap){GAP_BAD_CANDIDATE},
+                   failure);
+    return is_own;
 }
 
 void binary_lock(struct binary *binary)

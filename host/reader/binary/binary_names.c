@@ -145,15 +145,13 @@ bool binary_is_stripped(struct binary *binary)
 
 bool binary_report_failures(struct binary *binary, struct account *account)
 {
-    const char *path = binary_layout(binary)->path;
     struct binary_names *names = lock_names(binary);
     const char *failure = names->failure;
     unlock_names(names);
-    if (failure)
-        report_failure(account, (struct gap){GAP_BAD_SYMBOLS, base_name(path), path}, failure);
+    const bool explains_names = failure && binary_report_failure(binary, account, GAP_BAD_SYMBOLS, failure);
     binary_lock(binary);
     if (binary->unwinding.failure)
-        report_failure(account, (struct gap){GAP_BAD_UNWIND_DATA, base_name(path), path}, binary->unwinding.failure);
+        binary_report_failure(binary, account, GAP_BAD_UNWIND_DATA, binary->unwinding.failure);
     binary_unlock(binary);
-    return failure != NULL;
+    return explains_names;
 }

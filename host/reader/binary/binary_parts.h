@@ -26,6 +26,8 @@ struct binary_download {
     atomic_bool tried;
     struct elf_file *file;
     char *failure;
+    /* That failure lies with the servers, and not with this binary. */
+    bool servers_failed;
 };
 
 /* What binary_lock guards. */
@@ -75,6 +77,10 @@ void binary_names_free(struct binary_names *names);
 
 /* The debug file that debuginfod has, or NULL. `*failure` is then why asking failed, or NULL. */
 const struct elf_file *binary_download(struct binary *binary, const char **failure);
+
+/* Reports why a part of the binary could not be read. Returns false if that is the servers' failure, which is one gap
+ * for all binaries. */
+bool binary_report_failure(struct binary *binary, struct account *account, enum gap_cause cause, const char *failure);
 
 /* For a file that stays mapped until the binary is freed. `watch` may be NULL. */
 void binary_watch(struct binary *binary, struct watch *watch);

@@ -22,7 +22,8 @@ void binary_each_function(struct binary *binary, void (*visit)(void *context, co
 bool binary_has_symbol_table(const struct binary *binary);
 /* Whether it has no more symbols than those that it exports. */
 bool binary_is_stripped(struct binary *binary);
-/* Adds to an account why symbols or unwind data that it may have could not be read. False if nothing failed. */
+/* Adds to an account why symbols or unwind data that it may have could not be read. True if that explains missing
+ * names. */
 bool binary_report_failures(struct binary *binary, struct account *account);
 
 /* Empty unless it is a Go program, and not only its debug file was found. */

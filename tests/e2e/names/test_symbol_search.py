@@ -237,6 +237,16 @@ def test_a_debuginfod_server_that_is_down_is_reported_once(probe, server):
         assert probe(recording.write(), **variables).messages.count("asking debuginfod failed") == 1
 
 
+def test_a_debuginfod_server_that_is_down_hides_no_stripped_file(server):
+    program = Program()
+    run("strip", program.path)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        variables = {**server.variables, "DEBUGINFOD_URLS": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+        said = run(PERFHOST, "collapse", "-i", program.recording, env=os.environ | variables).stderr
+    assert said.count("asking debuginfod failed") == 1 and "in 100.0% of the samples" in said and "stripped" in said
+
+
 def running_vdso():
     start, end = re.search(r"(\w+)-(\w+) .*\[vdso\]", Path("/proc/self/maps").read_text()).groups()
     with open("/proc/self/mem", "rb") as memory:

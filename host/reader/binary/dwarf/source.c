@@ -131,10 +131,7 @@ static size_t find_levels(struct binary *binary, uint64_t link_address, bool wit
     if (turn.reader)
         debug_data_give_back(turn.index->data, turn.reader);
     if (failure && account && !binary_changed_file(binary, LOOK_QUICKLY))
-        report_failure(
-            account,
-            (struct gap){GAP_BAD_SOURCE_DATA, base_name(binary_layout(binary)->path), binary_layout(binary)->path},
-            failure);
+        binary_report_failure(binary, account, GAP_BAD_SOURCE_DATA, failure);
     return count;
 }
 

@@ -74,7 +74,7 @@ static int on_progress(void *client, long done, long total)
     }
     if (download->watcher && !download->watch && now() - download->started >= SILENCE_BEFORE_NOTE)
         download->watch = download->watcher->begin(download->label);
-    if (download->watch && has_answer)
+    if (download->watcher && download->watch && has_answer)
         download->watcher->advance(download->watch, (uint64_t)MAX(done, 0), (uint64_t)MAX(total, 0));
     download->timed_out = now() - download->advanced > (has_answer ? download->patience : download->first_patience);
     return download->timed_out;
@@ -112,7 +112,7 @@ static int ask(struct download *download, const struct build_id *id, char **path
     const int result = download->library.find(client, id->bytes, id->size, path);
     current_download = NULL;
     download->library.end(client);
-    if (download->watch)
+    if (download->watcher && download->watch)
         download->watcher->end(download->watch);
     if (result < 0)
         return download->timed_out || result == -ETIMEDOUT ? ETIME : -result;

@@ -35,7 +35,7 @@ PH_PLUGIN(int, .name = "probe", .sample = on_sample);
 
 def with_workers(count, **variables):
     if not Path("many_cpus.so").exists():
-        compile_c("many_cpus.c", "many_cpus.so", "-shared", "-fPIC")
+        compile_c("many_cpus.c", "many_cpus.so", "-D_GNU_SOURCE", "-shared", "-fPIC")
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
     preload = {"LD_PRELOAD": str(Path("many_cpus.so").resolve()), "ASAN_OPTIONS": sanitizer}
     return {**os.environ, **preload, "CPUS": str(count + 1), **variables}

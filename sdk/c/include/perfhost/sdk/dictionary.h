@@ -32,6 +32,7 @@ static inline uint32_t ph_hash_(const char *bytes, size_t length)
         hash ^= hash >> 32;
     }
     for (word = 0; length; length--)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot follow a struct's bytes.
         word = word << 8 | (unsigned char)*bytes++;
     return (uint32_t)((hash ^ word) * golden_ratio >> 32);
 }

@@ -21,7 +21,7 @@ static bool start_blocking(const sigset_t *blocked, pthread_t *thread, size_t st
 bool thread_start(pthread_t *thread, size_t stack_size, void *(*function)(void *), void *argument)
 {
     /* Blocked, these would kill the process without its handlers. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
     sigset_t blocked;
     sigfillset(&blocked);
     for (size_t at = 0; at < LENGTH_OF(faults); at++)

@@ -141,7 +141,7 @@ TEST(a_reader_leaves_the_process_as_it_was)
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &actions[number]);
     write_recording("other");
-    assert_int_equal(truncate("other", 1 << 20), 0);
+    assert_int_equal(truncate("other", (1 << 20) + 1), 0);
     const int printed = memfd_create("printed", MFD_CLOEXEC);
     const int streams[] = {fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
     const size_t descriptors = count_entries("/proc/self/fd");

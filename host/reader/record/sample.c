@@ -13,15 +13,6 @@ static inline uint64_t word_if(struct cursor *in, uint64_t present)
     return present ? cursor_u64(in) : 0;
 }
 
-/* The kernel pads bytes to whole words. */
-static inline const uint8_t *padded_bytes(struct cursor *in, uint64_t size)
-{
-    const uint8_t *bytes = cursor_bytes(in, size);
-    const size_t padding = -(uintptr_t)in->at % sizeof(uint64_t);
-    cursor_bytes(in, MIN(padding, in->left));
-    return bytes;
-}
-
 /* Returns how many bytes they take up. */
 static __attribute__((noinline)) uint64_t parse_reads(const struct layouts *layouts, struct layout *layout,
                                                       const void *tail, size_t size, struct read_values *reads)
@@ -114,15 +105,7 @@ bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, con
     const uint64_t fields = layout->attr.sample_type;
     if (fields & PH_FIELD_READ)
         cursor_bytes(&in, parse_reads(layouts, layout, tail, size, reads));
-    if (fields & PH_FIELD_CALLCHAIN) {
-        const uint64_t count = cursor_u64(&in);
-        sample->callchain_count = (uint32_t)count;
-        sample->callchain = cursor_array(&in, count, sizeof(uint64_t));
-    }
-    if (fields & PH_FIELD_RAW) {
-        sample->raw_size = cursor_u32(&in);
-        sample->raw = padded_bytes(&in, sample->raw_size);
-    }
+    parse_chain_and_raw(&in, fields, sample);
     return !in.overran && (!(fields & FIELDS_AFTER_RAW) || parse_after_raw(&layout->attr, in.at, in.left, sample));
 }
 

@@ -13,13 +13,35 @@ struct read_values {
 
 void read_values_free(struct read_values *reads);
 
+/* The kernel pads bytes to whole words. */
+static inline const uint8_t *padded_bytes(struct cursor *in, uint64_t size)
+{
+    const uint8_t *bytes = cursor_bytes(in, size);
+    const size_t padding = -(uintptr_t)in->at % sizeof(uint64_t);
+    cursor_bytes(in, MIN(padding, in->left));
+    return bytes;
+}
+
+static inline void parse_chain_and_raw(struct cursor *in, uint64_t fields, ph_sample *sample)
+{
+    if (fields & PH_FIELD_CALLCHAIN) {
+        const uint64_t count = cursor_u64(in);
+        sample->callchain_count = (uint32_t)count;
+        sample->callchain = cursor_array(in, count, sizeof(uint64_t));
+    }
+    if (fields & PH_FIELD_RAW) {
+        sample->raw_size = cursor_u32(in);
+        sample->raw = padded_bytes(in, sample->raw_size);
+    }
+}
+
 /* It takes no cursor, since passing one by value stalls the CPU for longer than the parsing takes. */
 bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, const void *tail, size_t size,
                        struct read_values *reads);
 
 /* Fills in `layout->sample`, except for its thread and comm. False when the record is shorter than its fields. */
-static inline bool sample_parse(const struct layouts *layouts, struct layout *layout, const record_header *record,
-                                struct read_values *reads)
+static inline __attribute__((always_inline)) bool sample_parse(const struct layouts *layouts, struct layout *layout,
+                                                               const record_header *record, struct read_values *reads)
 {
     if (UNLIKELY(record->size < layout->head_size))
         return false;
@@ -49,8 +71,12 @@ static inline bool sample_parse(const struct layouts *layouts, struct layout *la
         sample->cpu = *(const int32_t *)word++;
     if (fields & PH_FIELD_PERIOD)
         sample->period = *word++;
-    return !(fields & ~HEAD_FIELDS) ||
-           sample_parse_tail(layouts, layout, word, record->size - layout->head_size, reads);
+    const size_t tail_size = record->size - layout->head_size;
+    if (fields & ~(HEAD_FIELDS | PH_FIELD_CALLCHAIN | PH_FIELD_RAW))
+        return sample_parse_tail(layouts, layout, word, tail_size, reads);
+    struct cursor in = cursor_over(word, tail_size, false);
+    parse_chain_and_raw(&in, fields, sample);
+    return !in.overran;
 }
 
 /* For a sample that has PH_FIELD_TID, and is as long as its fixed fields. */

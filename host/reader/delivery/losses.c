@@ -21,19 +21,6 @@ static bool may_be_kept(struct filter *filter, const ph_sample *origin, uint64_t
                        (!origin->time || start > end || filter_time_within(filter, start, saturating_add(end, 1))));
 }
 
-/* The kernel reports a loss with the next record that fits, which may be much later. So all that is known of its time
- * is that it came after the buffer's previous report. */
-static uint64_t exchange_report_time(struct losses *losses, uint64_t id, uint64_t time)
-{
-    uint32_t index = number_map_get(&losses->report_index, id);
-    if (index == NO_ID)
-        number_map_set(&losses->report_index, id, index = (uint32_t)losses->report_times.count);
-    uint64_t *latest = ARRAY_REACH(&losses->report_times, index);
-    const uint64_t previous = *latest;
-    *latest = time;
-    return previous;
-}
-
 void losses_add_lost(struct losses *losses, struct session *session, const ph_lost_record *record)
 {
     ph_recording *recording = &session->recording->view;
@@ -44,7 +31,10 @@ void losses_add_lost(struct losses *losses, struct session *session, const ph_lo
     }
     recording->lost_records += record->count;
     recording->lost_chunks++;
-    if (may_be_kept(session->filter, origin, exchange_report_time(losses, record->id, origin->time), origin->time))
+    /* The kernel reports a loss with the next record that fits, which may be much later. So all that is known of its
+     * time is that it came after the buffer's previous report. */
+    const uint64_t previous_report = latest_values_exchange(&losses->report_times, record->id, origin->time);
+    if (may_be_kept(session->filter, origin, previous_report, origin->time))
         losses->wanted_records += record->count;
 }
 
@@ -86,7 +76,6 @@ void losses_add_throttle(struct losses *losses, struct session *session, const p
 
 void losses_free(struct losses *losses)
 {
-    number_map_free(&losses->report_index);
-    free(losses->report_times.items);
+    latest_values_free(&losses->report_times);
     number_map_free(&losses->pause_began);
 }

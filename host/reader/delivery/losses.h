@@ -7,9 +7,8 @@
 /* Zero is none. What is `wanted` may have passed the filters on times and CPUs. */
 struct losses {
     uint64_t wanted_records;
-    /* By event id: an index into the times at which its buffer last reported a loss. */
-    struct number_map report_index;
-    ARRAY(uint64_t) report_times;
+    /* By event id: when its buffer last reported a loss. */
+    struct latest_values report_times;
 
     uint64_t wanted_pauses;
     /* An estimate. */

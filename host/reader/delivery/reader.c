@@ -168,8 +168,7 @@ void reader_free(ph_recording_reader *reader)
     if (delivery->jit_feed)
         jit_feed_free(delivery->jit_feed);
     read_values_free(&delivery->reads);
-    number_map_free(&delivery->last_value_index);
-    free(delivery->last_values.items);
+    latest_values_free(&delivery->last_values);
     losses_free(&reader->counts.losses);
     deferred_free(&delivery->deferred);
     free(delivery->released);

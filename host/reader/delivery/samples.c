@@ -24,18 +24,6 @@ static inline __attribute__((always_inline)) const ph_record *offer_sample(struc
                                      : hand_out(delivery, PH_RECORD_SAMPLE, true, sample);
 }
 
-/* How far a counter has come since it was last read. */
-static uint64_t take_increase(struct delivery *delivery, uint64_t counter, uint64_t value)
-{
-    uint32_t index = number_map_get(&delivery->last_value_index, counter);
-    if (index == NO_ID)
-        number_map_set(&delivery->last_value_index, counter, index = (uint32_t)delivery->last_values.count);
-    uint64_t *last = ARRAY_REACH(&delivery->last_values, index);
-    const uint64_t increase = value - *last;
-    *last = value;
-    return increase;
-}
-
 /* As in perf, each counter that was read, and has moved, gives a sample. */
 static const ph_record *step_member(struct delivery *delivery)
 {
@@ -50,7 +38,8 @@ static const ph_record *step_member(struct delivery *delivery)
     const uint64_t counter =
         delivery->layout->attr.flags & ATTR_INHERIT ? hash_pair(member->id, (uint32_t)member->tid) : member->id;
     member->event = member->reads[at].event;
-    member->period = take_increase(delivery, counter, member->reads[at].value);
+    const uint64_t value = member->reads[at].value;
+    member->period = value - latest_values_exchange(&delivery->last_values, counter, value);
     return member->period ? offer_sample(delivery, member) : NULL;
 }
 

@@ -71,8 +71,7 @@ struct delivery {
     struct recent_thread recent_threads[RECENT_THREADS];
     struct read_values reads;
     /* The last value of each counter that was read with a group. */
-    struct number_map last_value_index;
-    ARRAY(uint64_t) last_values;
+    struct latest_values last_values;
     struct deferred deferred;
     /* The held record that was released last. */
     struct held_record *released;

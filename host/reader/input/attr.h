@@ -59,6 +59,12 @@ enum {
     BRANCH_SAMPLE_COUNTERS = 1 << 19,
 };
 
+static inline bool attr_is_dummy(const struct attr *attr)
+{
+    enum { SOFTWARE_DUMMY = 9 };
+    return attr->type == PH_EVENT_TYPE_SOFTWARE && attr->config == SOFTWARE_DUMMY;
+}
+
 static inline bool attr_is_bpf_output(const struct attr *attr)
 {
     enum { SOFTWARE_BPF_OUTPUT = 10 };

@@ -42,10 +42,9 @@ uint64_t recorded_buffer_size(const ph_recording *recording, bool of_trace)
 
 static uint32_t circumstances_of_event(const struct event *event)
 {
-    enum { DUMMY_EVENT = 9 };
     const ph_event *view = &event->view;
     const uint32_t copies = event->attr.user_stack_size ? COPIES_STACKS : 0;
-    if (view->type == PH_EVENT_TYPE_SOFTWARE && view->config == DUMMY_EVENT)
+    if (attr_is_dummy(&event->attr))
         return 0;
     if (view->type == PH_EVENT_TYPE_TRACEPOINT)
         return copies;

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-enum { SOFTWARE_DUMMY = 9 };
-
 const struct field_description field_descriptions[] = {
     {PH_FIELD_IP, "instruction addresses", ""},
     {PH_FIELD_TID, "thread ids", ""},
@@ -47,7 +45,7 @@ struct error *require_fields(const struct recording *recording, const char *plug
     uint64_t missing = needs;
     for (size_t at = 0; at < recording->events.count; at++) {
         const struct attr *attr = &recording->events.items[at]->attr;
-        if (attr->type != PH_EVENT_TYPE_SOFTWARE || attr->config != SOFTWARE_DUMMY || recording->events.count == 1)
+        if (!attr_is_dummy(attr) || recording->events.count == 1)
             missing &= ~known_fields(attr);
     }
     if (!missing)

@@ -12,10 +12,8 @@ void frames_free(struct frames *frames);
 /* From now on, a module's symbols start loading as soon as it has a frame. The first look-up does this too. */
 void frames_enable_prefetch(struct frames *frames);
 
-enum source_prefetch { PREFETCH_NO_SOURCE, PREFETCH_INLINES, PREFETCH_LINES };
-
-/* From now on, other threads read that much debug data for each new frame. */
-void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch depth);
+/* From now on, other threads read that much debug data for each new frame. `depth` is inlines or lines. */
+void frames_enable_source_prefetch(struct frames *frames, enum lookup_depth depth);
 
 /* The most that has been looked up for any frame. */
 enum lookup_depth frames_depth_asked(const struct frames *frames);

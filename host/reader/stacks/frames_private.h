@@ -39,7 +39,7 @@ struct frames {
     struct symbolizer *symbolizer;
     bool demangle;
     bool prefetch;
-    enum source_prefetch source_prefetch;
+    enum lookup_depth source_prefetch;
     enum lookup_depth depth_asked;
     ARRAY(struct prefetch_batch *) batches;
     ARRAY(struct frame *) by_id;

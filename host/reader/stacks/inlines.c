@@ -3,7 +3,7 @@
 #include "stacks/frames_private.h"
 #include "symbols/jit/jitdump_provider.h"
 
-void frames_enable_source_prefetch(struct frames *frames, enum source_prefetch depth)
+void frames_enable_source_prefetch(struct frames *frames, enum lookup_depth depth)
 {
     frames->source_prefetch = MAX(frames->source_prefetch, depth);
 }
@@ -21,7 +21,7 @@ void frames_prefetch_source(struct frames *frames, const struct frame *frame)
     for (size_t at = 0; binary && at < batch->count; at++)
         count += symbolizer_link_address(frames->symbolizer, module, batch->addresses[at], &batch->addresses[count]);
     if (count)
-        source_prefetch(binary, batch->addresses, count, frames->source_prefetch == PREFETCH_LINES);
+        source_prefetch(binary, batch->addresses, count, frames->source_prefetch == LOOK_UP_LINES);
     batch->handed_over += batch->count;
     batch->count = 0;
 }

@@ -27,3 +27,20 @@ void number_map_free(struct number_map *map)
     free(map->slots);
     *map = (struct number_map){0};
 }
+
+uint64_t latest_values_exchange(struct latest_values *latest, uint64_t key, uint64_t value)
+{
+    uint32_t index = number_map_get(&latest->index, key);
+    if (index == NO_ID)
+        number_map_set(&latest->index, key, index = (uint32_t)latest->values.count);
+    uint64_t *stored = ARRAY_REACH(&latest->values, index);
+    const uint64_t previous = *stored;
+    *stored = value;
+    return previous;
+}
+
+void latest_values_free(struct latest_values *latest)
+{
+    number_map_free(&latest->index);
+    free(latest->values.items);
+}

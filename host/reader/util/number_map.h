@@ -35,4 +35,14 @@ static inline uint32_t number_map_get(const struct number_map *map, uint64_t key
 void number_map_set(struct number_map *map, uint64_t key, uint32_t id);
 void number_map_free(struct number_map *map);
 
+/* The latest value for each key. Zero is the empty table. */
+struct latest_values {
+    struct number_map index;
+    ARRAY(uint64_t) values;
+};
+
+/* Stores `value` and returns the one before it, or 0 for a new key. */
+uint64_t latest_values_exchange(struct latest_values *latest, uint64_t key, uint64_t value);
+void latest_values_free(struct latest_values *latest);
+
 #endif

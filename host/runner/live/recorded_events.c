@@ -1,7 +1,5 @@
 #include "live/recorded_events.h"
 
-#include <linux/perf_event.h>
-
 #include "live/events.h"
 
 static bool stems_from_any(const struct event *event, const word_list *asked)
@@ -39,7 +37,7 @@ struct error *check_recorded_events(void *record_options, struct session *sessio
         if (stems_from_any(event, &requested))
             event->view.flags |= PH_EVENT_REQUESTED;
         else
-            any_renamed |= event->attr.type != PERF_TYPE_SOFTWARE || event->attr.config != PERF_COUNT_SW_DUMMY;
+            any_renamed |= !attr_is_dummy(&event->attr);
     }
     /* An event that nobody asked for may be the missing one, under a name of perf's. */
     const char *missing =

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "binary/dwarf/entries.h"
 #include "util/arena.h"
 #include "util/leb128.h"
 #include "util/range_table.h"
@@ -142,9 +143,7 @@ static void read_old_entries(struct line_table *table, struct cursor *in)
 /* Leaves `in` over the line program. */
 static bool read_header(struct line_table *table, struct header *header, struct cursor *in)
 {
-    const uint32_t length = cursor_u32(in);
-    header->has_long_offsets = length == DWARF3_LENGTH_64_BIT;
-    *in = cursor_part(in, header->has_long_offsets ? cursor_u64(in) : length);
+    *in = cursor_part(in, cursor_initial_length(in, &header->has_long_offsets));
     const uint16_t version = cursor_u16(in);
     /* The sizes of an address and of a segment selector. */
     cursor_bytes(in, version >= 5 ? 2 : 0);

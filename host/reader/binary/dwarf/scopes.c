@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-/* It bounds the recursion. Real entries nest less than a hundred deep. */
+/* Real entries nest less than a hundred deep. */
 enum { MAX_NESTING = 1024 };
 /* It ends a loop of references. Real chains have at most three. */
 enum { MAX_REFERENCES = 16 };
@@ -22,77 +22,54 @@ bool add_code_ranges(struct range_table *table, Dwarf_Die *entry, uint64_t code_
     return at == 0;
 }
 
-/* A walk over the entries below one. */
-struct walk {
-    /* Called for each entry. It returns whether to go into it, and may change the holder that its children get. */
-    bool (*visit)(struct walk *walk, Dwarf_Die *entry, size_t *holder);
-    uint64_t code_start;
-    bool is_damaged;
-    struct function_list *list;
-    struct function_scopes *tree;
-};
-
-/* Returns where the entry that follows the parent's last descendant starts, or NULL if that is not known. Going on
- * from there saves reading them all again, as dwarf_siblingof would for each level. */
-static void *walk_children(struct walk *walk, Dwarf_Die *parent, size_t holder, unsigned nesting)
+/* Without `everywhere`, it looks only in namespaces. False if the entries are damaged. */
+static bool list_functions(struct unit_scopes *unit, Dwarf_Die *root, struct function_list *list, bool everywhere)
 {
-    Dwarf_Die child;
-    Dwarf_Die next = {0};
-    int ended = nesting < MAX_NESTING ? dwarf_child(parent, &child) : -1;
-    while (!ended) {
-        size_t inner_holder = holder;
-        uint8_t *after =
-            walk->visit(walk, &child, &inner_holder) ? walk_children(walk, &child, inner_holder, nesting + 1) : NULL;
-        if (!after)
-            ended = dwarf_siblingof(&child, &next);
-        else if (!dwarf_die_addr_die(dwarf_cu_getdwarf(child.cu), after, &next) || next.cu != child.cu)
-            return NULL;
-        else
-            ended = *after == 0;
-        child = next;
+    bool is_whole = true;
+    struct entry_walk walk = entry_walk_below(&unit->abbreviations, root);
+    while (entry_walk_next(&walk, everywhere || walk.tag == DW_TAG_namespace || walk.tag == DW_TAG_module)) {
+        if (walk.tag != DW_TAG_subprogram || !walk.has_code)
+            continue;
+        Dwarf_Die entry;
+        const size_t before = list->ranges.ranges.count;
+        is_whole &= entry_walk_get(&walk, &entry) &&
+                    add_code_ranges(&list->ranges, &entry, unit->code_start, list->functions.count);
+        if (list->ranges.ranges.count > before)
+            *ARRAY_PUSH(&list->functions) = (struct function_entry){dwarf_dieoffset(&entry), NULL};
     }
-    walk->is_damaged |= ended < 0;
-    /* `next` is the null entry that ends the children. */
-    return ended > 0 && next.addr ? (uint8_t *)next.addr + 1 : NULL;
+    return is_whole && !walk.is_damaged;
 }
 
-static void note_function(struct walk *walk, Dwarf_Die *entry)
+static bool may_hold_inlined_calls(int tag)
 {
-    struct function_list *list = walk->list;
-    const size_t before = list->ranges.ranges.count;
-    if (dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges))
-        walk->is_damaged |= !add_code_ranges(&list->ranges, entry, walk->code_start, list->functions.count);
-    if (list->ranges.ranges.count > before)
-        *ARRAY_PUSH(&list->functions) = (struct function_entry){dwarf_dieoffset(entry), NULL};
-}
-
-static bool visit_in_namespaces(struct walk *walk, Dwarf_Die *entry, size_t *holder)
-{
-    const int tag = dwarf_tag(entry);
-    if (tag == DW_TAG_subprogram)
-        note_function(walk, entry);
-    return tag == DW_TAG_namespace || tag == DW_TAG_module;
-}
-
-static bool visit_everywhere(struct walk *walk, Dwarf_Die *entry, size_t *holder)
-{
-    visit_in_namespaces(walk, entry, holder);
-    return true;
+    return tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+           tag == DW_TAG_catch_block;
 }
 
 /* A scope follows those that hold it, so the highest index at an address is the innermost. */
-static bool visit_inlined_call(struct walk *walk, Dwarf_Die *entry, size_t *holder)
+static bool list_inlined_calls(struct unit_scopes *unit, Dwarf_Die *function, struct function_scopes *tree)
 {
-    const int tag = dwarf_tag(entry);
-    if (tag != DW_TAG_inlined_subroutine)
-        return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-    struct function_scopes *tree = walk->tree;
-    const size_t index = tree->scopes.count;
-    *ARRAY_PUSH(&tree->scopes) =
-        (struct scope){.offset = dwarf_dieoffset(entry), .parent_distance = (uint32_t)(index - *holder)};
-    walk->is_damaged |= !add_code_ranges(&tree->ranges, entry, walk->code_start, index);
-    *holder = index;
-    return true;
+    /* By depth: the scope that holds the children of the latest entry there. */
+    uint32_t holders[MAX_NESTING];
+    holders[0] = 0;
+    bool is_whole = true;
+    struct entry_walk walk = entry_walk_below(&unit->abbreviations, function);
+    while (entry_walk_next(&walk, may_hold_inlined_calls(walk.tag))) {
+        if (walk.depth == MAX_NESTING)
+            return false;
+        holders[walk.depth] = holders[walk.depth - 1];
+        if (walk.tag != DW_TAG_inlined_subroutine)
+            continue;
+        Dwarf_Die entry;
+        if (!entry_walk_get(&walk, &entry))
+            return false;
+        const uint32_t index = (uint32_t)tree->scopes.count;
+        *ARRAY_PUSH(&tree->scopes) =
+            (struct scope){.offset = dwarf_dieoffset(&entry), .parent_distance = index - holders[walk.depth]};
+        is_whole &= add_code_ranges(&tree->ranges, &entry, unit->code_start, index);
+        holders[walk.depth] = index;
+    }
+    return is_whole && !walk.is_damaged;
 }
 
 static bool entry_at(struct unit_access access, Dwarf_Off offset, Dwarf_Die *entry)
@@ -105,28 +82,20 @@ static struct function_entry *function_in(struct unit_scopes *unit, struct funct
                                           struct unit_access access, uint64_t address)
 {
     if (!list->was_read) {
-        struct walk walk = {list == &unit->everywhere ? visit_everywhere : visit_in_namespaces, unit->code_start,
-                            .list = list};
         Dwarf_Die *root = access.root(access.context);
-        if (root)
-            walk_children(&walk, root, 0, 0);
-        list->is_damaged = !root || walk.is_damaged;
+        list->is_damaged = !root || !list_functions(unit, root, list, list == &unit->everywhere);
         list->was_read = true;
     }
     uint64_t index;
     return range_table_find(&list->ranges, address, &index) ? &list->functions.items[index] : NULL;
 }
 
-static struct function_scopes *read_tree(const struct unit_scopes *unit, struct unit_access access, Dwarf_Off offset)
+static struct function_scopes *read_tree(struct unit_scopes *unit, struct unit_access access, Dwarf_Off offset)
 {
     struct function_scopes *tree = NEW(struct function_scopes);
-    struct walk walk = {visit_inlined_call, unit->code_start, .tree = tree};
     *ARRAY_PUSH(&tree->scopes) = (struct scope){.offset = offset, .name = ""};
     Dwarf_Die entry;
-    const bool found = entry_at(access, offset, &entry);
-    if (found)
-        walk_children(&walk, &entry, 0, 0);
-    tree->is_damaged = !found || walk.is_damaged;
+    tree->is_damaged = !entry_at(access, offset, &entry) || !list_inlined_calls(unit, &entry, tree);
     return tree;
 }
 
@@ -240,5 +209,6 @@ void scopes_free(struct unit_scopes *unit)
 {
     free_list(&unit->in_namespaces);
     free_list(&unit->everywhere);
+    abbreviations_free(&unit->abbreviations);
     arena_free(&unit->arena);
 }

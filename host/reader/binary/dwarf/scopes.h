@@ -4,8 +4,7 @@
 #ifndef PERFHOST_BINARY_DWARF_SCOPES_H
 #define PERFHOST_BINARY_DWARF_SCOPES_H
 
-#include <elfutils/libdw.h>
-
+#include "binary/dwarf/entries.h"
 #include "util/arena.h"
 #include "util/range_table.h"
 
@@ -56,6 +55,7 @@ struct unit_scopes {
      */
     struct function_list in_namespaces;
     struct function_list everywhere;
+    struct abbreviations abbreviations;
     struct arena arena;
 };
 

@@ -1,4 +1,5 @@
-pkg_check_modules(READER_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libzstd libdeflate liblzma)
+pkg_check_modules(READER_LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf libtraceevent libzstd libdeflate libisal
+                  liblzma)
 pkg_check_modules(RUNNER_LIBRARIES REQUIRED IMPORTED_TARGET libffi libmd)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)

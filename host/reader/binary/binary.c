@@ -56,7 +56,6 @@ struct binary *binary_new(struct binary_cache *binary_cache, struct found_files 
     watch_found_files(binary);
     if (binary->files.code && elf_file_is_go(binary->files.code))
         binary->go = go_table_of(binary->files.code);
-    pthread_mutex_init(&binary->source_lock, NULL);
     pthread_mutex_init(&binary->names.lock, NULL);
     pthread_mutex_init(&binary->download.lock, NULL);
     pthread_mutex_init(&binary->unwinding.lock, NULL);
@@ -77,7 +76,6 @@ void binary_free(struct binary *binary)
 {
     if (binary->source.release)
         binary->source.release(binary->source.data);
-    pthread_mutex_destroy(&binary->source_lock);
     free_unwinding(&binary->unwinding);
     binary_names_free(&binary->names);
     elf_file_close(binary->download.file);

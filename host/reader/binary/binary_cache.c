@@ -45,8 +45,7 @@ void binary_cache_free(struct binary_cache *binary_cache)
     if (!binary_cache)
         return;
     atomic_store(&binary_cache->abandoned, true);
-    /* Jobs own memory, and end at once now that nobody wants them. */
-    background_drain(binary_cache->background);
+    /* Jobs end at once, now that nobody wants them. */
     background_free(binary_cache->background);
     for (size_t at = 0; at < binary_cache->binaries.count; at++) {
         if (binary_cache->binaries.items[at])

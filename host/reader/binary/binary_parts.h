@@ -56,11 +56,10 @@ struct binary {
     struct binary_names names;
     struct binary_download download;
     struct binary_unwinding unwinding;
-    /* The index of its debug data, and what guards the making of that. */
+    /* The index of its debug data. */
     struct attachment source;
-    pthread_mutex_t source_lock;
-    /* Whether that index has opened its files. */
-    atomic_bool source_is_open;
+    struct background_once finding_source;
+    atomic_bool source_was_found;
 
     /* The cache's lock guards the rest. A binary without users or jobs is idle. */
     uint32_t key;

@@ -151,8 +151,10 @@ struct elf_file *debuginfod_fetch(struct debuginfod *servers, const struct fetch
     if (cause == ETIME)
         atomic_fetch_add(&servers->timeouts, 1);
     struct elf_file *file = cause ? NULL : elf_file_open(path);
-    if (file && !file->is_cut_short && build_id_equal(&file->build_id, &fetch->id))
+    if (file && !file->is_cut_short && build_id_equal(&file->build_id, &fetch->id)) {
+        file->was_downloaded = true;
         return file;
+    }
     if (!cause && (file || errno == ENOEXEC))
         *failure = must_format("debuginfod sent a damaged file or another build.\nDelete %s, and run again.", path);
     else if (cause != ENOENT)

@@ -36,6 +36,8 @@ struct elf_file {
     /* Where the image starts in the zip file at `path`; 0 for a file of its own. */
     uint64_t offset_in_archive;
     struct stat status;
+    /* It lies in the cache of debuginfod's client. */
+    bool was_downloaded;
     struct build_id build_id;
     /* False for a separate debug file. Its segments are then those that the real file must have. */
     bool has_code;

@@ -55,20 +55,13 @@ void block_release(struct block *block)
         continue;
 }
 
-static void advise_pages(const struct block *block, int advice)
-{
-    const uintptr_t page_mask = (uintptr_t)getpagesize() - 1;
-    const uintptr_t start = (uintptr_t)block->data & ~page_mask;
-    madvise((void *)start, (((uintptr_t)block->data + block->size) & ~page_mask) - start, advice);
-}
-
 void block_pool_collect(struct block_pool *pool)
 {
     for (struct block *block = atomic_exchange(&pool->released, NULL), *next; block; block = next) {
         next = block->next_unused;
         struct block **list = block->is_window ? &pool->unused_windows : &pool->unused_buffers;
         if (block->is_window)
-            advise_pages(block, MADV_DONTNEED);
+            advise_pages((struct bytes){block->data, block->size}, MADV_DONTNEED);
         block->next_unused = *list;
         *list = block;
     }

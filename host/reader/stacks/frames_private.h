@@ -2,7 +2,7 @@
 #ifndef PERFHOST_STACKS_FRAMES_PRIVATE_H
 #define PERFHOST_STACKS_FRAMES_PRIVATE_H
 
-#include "binary/dwarf/source.h"
+#include "binary/dwarf/prefetch.h"
 #include "stacks/frames.h"
 
 struct frame {

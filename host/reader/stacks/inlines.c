@@ -21,7 +21,7 @@ void frames_prefetch_source(struct frames *frames, const struct frame *frame)
     for (size_t at = 0; binary && at < batch->count; at++)
         count += symbolizer_link_address(frames->symbolizer, module, batch->addresses[at], &batch->addresses[count]);
     if (count)
-        source_prefetch(binary, batch->addresses, count, frames->source_prefetch == LOOK_UP_LINES);
+        source_prefetch(binary, batch->addresses, count, frames->source_prefetch);
     batch->handed_over += batch->count;
     batch->count = 0;
 }
@@ -52,8 +52,6 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
     uint64_t link_address;
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
         return 0;
-    if (frames->source_prefetch)
-        source_join_prefetch(binary);
     const size_t count = source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
     return count > 1 || (count && with_lines) ? keep_common_levels(frames, frame, levels, count) : count;
 }

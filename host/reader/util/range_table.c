@@ -10,21 +10,21 @@ void range_table_add(struct range_table *table, uint64_t start, uint64_t end, ui
     table->sorted = false;
 }
 
-static int by_start(const void *left, const void *right)
-{
-    const struct valued_range *a = left;
-    const struct valued_range *b = right;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
 static void sort(struct range_table *table)
 {
-    struct valued_range *ranges = table->ranges.items;
-    if (table->ranges.count)
-        qsort(ranges, table->ranges.count, sizeof *ranges, by_start);
+    const size_t count = table->ranges.count;
+    AUTO_FREE struct keyed *order = must_resize(NULL, count, sizeof *order);
+    AUTO_FREE struct valued_range *unsorted = table->ranges.items;
+    for (size_t at = 0; at < count; at++)
+        order[at] = (struct keyed){unsorted[at].start, (uint32_t)at};
+    sort_by_key(order, count);
+    struct valued_range *ranges = table->ranges.items = must_resize(NULL, count, sizeof *ranges);
+    table->ranges.capacity = count;
     uint64_t reach = 0;
-    for (size_t at = 0; at < table->ranges.count; at++)
+    for (size_t at = 0; at < count; at++) {
+        ranges[at] = unsorted[order[at].id];
         ranges[at].reach = reach = MAX(reach, ranges[at].end);
+    }
     table->sorted = true;
 }
 

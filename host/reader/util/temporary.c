@@ -57,7 +57,7 @@ static bool remember(char *name, bool exists, char **path)
 
 int temporary_create(const char *folder, char **path)
 {
-    char *name = must_format("%s/.perfhost-XXXXXX", folder);
+    char *name = must_format("%s/" TEMPORARY_PREFIX "XXXXXX", folder);
     const int descriptor = mkostemp(name, O_CLOEXEC);
     if (remember(name, descriptor >= 0, path))
         return descriptor;
@@ -74,7 +74,7 @@ int temporary_create_linkable(const char *folder)
 bool temporary_link(int descriptor, const char *folder, char **path)
 {
     AUTO_FREE char *file = must_format("/proc/self/fd/%d", descriptor);
-    char *name = must_format("%s/.perfhost-%08x%08x", folder, arc4random(), arc4random());
+    char *name = must_format("%s/" TEMPORARY_PREFIX "%08x%08x", folder, arc4random(), arc4random());
     return remember(name, linkat(AT_FDCWD, file, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0, path);
 }
 

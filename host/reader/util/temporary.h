@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define TEMPORARY_PREFIX ".perfhost-"
+
 /* $TMPDIR, or /tmp. */
 const char *temporary_folder(void);
 

@@ -1,5 +1,6 @@
 #include "util/unpack.h"
 
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <lzma.h>
 #include <zstd.h>
@@ -8,7 +9,7 @@
 enum outcome { UNPACKED, NEEDS_ROOM, DAMAGED };
 
 /* `*size` is the room in `to`, and gets the size of the result. */
-typedef enum outcome unpacker(struct bytes packed, uint8_t *to, size_t *size);
+typedef enum outcome unpack_function(struct bytes packed, uint8_t *to, size_t *size);
 
 static enum outcome from_xz(struct bytes packed, uint8_t *to, size_t *size)
 {
@@ -58,11 +59,11 @@ bool unpack_exactly(enum packing packing, struct bytes packed, uint8_t *to, size
     return outcome == UNPACKED && got == size;
 }
 
-static unpacker *unpacker_for(struct bytes packed)
+static unpack_function *function_for(struct bytes packed)
 {
     static const struct {
         const char *magic;
-        unpacker *unpack;
+        unpack_function *unpack;
     } formats[] = {{"\3757zXZ", from_xz}, {"\x28\xb5\x2f\xfd", from_zstd}, {"\x1f\x8b", from_gzip}};
     for (size_t at = 0; at < LENGTH_OF(formats); at++) {
         const size_t length = strlen(formats[at].magic);
@@ -75,7 +76,7 @@ static unpacker *unpacker_for(struct bytes packed)
 void *unpack(struct bytes packed, size_t *size)
 {
     enum { USUAL_RATIO = 8 };
-    unpacker *attempt = packed.size <= MAX_UNPACKED_SIZE ? unpacker_for(packed) : NULL;
+    unpack_function *attempt = packed.size <= MAX_UNPACKED_SIZE ? function_for(packed) : NULL;
     for (size_t room = packed.size * USUAL_RATIO; attempt; room *= 4) {
         *size = MIN(room, (size_t)MAX_UNPACKED_SIZE);
         uint8_t *to = must_resize(NULL, *size, 1);
@@ -87,4 +88,88 @@ void *unpack(struct bytes packed, size_t *size)
             break;
     }
     return NULL;
+}
+
+enum { ZLIB_HEADER_SIZE = 2 };
+
+/* libdeflate cannot stop and go on. ISA-L can, at nearly its speed. */
+struct unpacker {
+    ZSTD_inBuffer in;
+    /* NULL for zlib. */
+    ZSTD_DCtx *zstd;
+    bool has_ended;
+    struct inflate_state inflater;
+    /* ISA-L's own sum is slower, and leaves the vector registers in a state that slows other code down. */
+    uint32_t adler;
+};
+
+struct unpacker *unpacker_new(enum packing packing, struct bytes packed)
+{
+    struct unpacker *unpacker = NEW(struct unpacker);
+    unpacker->in = (ZSTD_inBuffer){packed.data, packed.size};
+    if (packing == PACKED_WITH_ZSTD && !(unpacker->zstd = ZSTD_createDCtx()))
+        out_of_memory();
+    isal_inflate_init(&unpacker->inflater);
+    unpacker->adler = 1;
+    unpacker->in.pos = unpacker->zstd ? 0 : MIN(packed.size, (size_t)ZLIB_HEADER_SIZE);
+    return unpacker;
+}
+
+static bool inflate_some(struct unpacker *unpacker, ZSTD_outBuffer *out)
+{
+    struct inflate_state *inflater = &unpacker->inflater;
+    inflater->next_in = (uint8_t *)unpacker->in.src + unpacker->in.pos;
+    inflater->avail_in = (uint32_t)MIN(unpacker->in.size - unpacker->in.pos, (size_t)INT32_MAX);
+    inflater->next_out = (uint8_t *)out->dst + out->pos;
+    inflater->avail_out = (uint32_t)(out->size - out->pos);
+    const int result = isal_inflate(inflater);
+    unpacker->in.pos = (size_t)(inflater->next_in - (const uint8_t *)unpacker->in.src);
+    out->pos = out->size - inflater->avail_out;
+    unpacker->has_ended = inflater->block_state == ISAL_BLOCK_FINISH;
+    return result == ISAL_DECOMP_OK;
+}
+
+/* A linker may have packed the section as several frames. */
+static bool unzstd_some(struct unpacker *unpacker, ZSTD_outBuffer *out)
+{
+    const size_t result = ZSTD_decompressStream(unpacker->zstd, out, &unpacker->in);
+    unpacker->has_ended = result == 0 && unpacker->in.pos == unpacker->in.size;
+    return !ZSTD_isError(result);
+}
+
+/* False if the data is damaged. Otherwise it stops when `out` is full, or the data has ended. */
+static bool fill(struct unpacker *unpacker, ZSTD_outBuffer *out)
+{
+    while (out->pos < out->size && !unpacker->has_ended) {
+        const size_t before = out->pos + unpacker->in.pos;
+        if (!(unpacker->zstd ? unzstd_some : inflate_some)(unpacker, out) ||
+            (out->pos + unpacker->in.pos == before && !unpacker->has_ended))
+            return false;
+    }
+    return true;
+}
+
+bool unpacker_take(struct unpacker *unpacker, uint8_t *to, size_t size)
+{
+    ZSTD_outBuffer out = {to, size};
+    const bool is_sound = fill(unpacker, &out) && out.pos == size;
+    if (!unpacker->zstd)
+        unpacker->adler = libdeflate_adler32(unpacker->adler, to, out.pos);
+    return is_sound;
+}
+
+size_t unpacker_taken(const struct unpacker *unpacker)
+{
+    return unpacker->in.pos;
+}
+
+bool unpacker_end(struct unpacker *unpacker)
+{
+    ZSTD_outBuffer surplus = {&(uint8_t){0}, 1};
+    struct cursor trailer = cursor_at((struct bytes){unpacker->in.src, unpacker->in.size}, unpacker->in.size - sizeof(uint32_t),
+                                      sizeof(uint32_t), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    const bool is_whole = fill(unpacker, &surplus) && surplus.pos == 0 && (unpacker->zstd || cursor_u32(&trailer) == unpacker->adler);
+    ZSTD_freeDCtx(unpacker->zstd);
+    free(unpacker);
+    return is_whole;
 }

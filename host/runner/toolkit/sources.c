@@ -6,6 +6,7 @@
 
 #include "stacks/source_files.h"
 #include "util/os/files.h"
+#include "util/os/inode.h"
 
 struct known_file {
     /* Without the folder. */

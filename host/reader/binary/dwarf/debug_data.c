@@ -52,16 +52,9 @@ static struct debug_reader *new_reader(const struct debug_data *data, char **fai
     return reader;
 }
 
-static void open_shared(struct debug_data *data, struct binary *binary, char **failure)
+struct debug_data *debug_data_find(struct binary *binary, char **failure)
 {
     struct binary_cache *binary_cache = binary->binary_cache;
-    data->shared_file = find_shared_file(data->file, binary_cache->symfs, &binary_cache->debuginfod, failure);
-    if (data->shared_file)
-        data->shared_sections = dwarf_file_open(binary, data->shared_file, DWARF_FOR_ENTRIES, failure);
-}
-
-struct debug_data *debug_data_open(struct binary *binary, char **failure)
-{
     const char *download_failure = NULL;
     const struct elf_file *file = binary->files.debug ?: binary_download(binary, &download_failure);
     *failure = download_failure ? must_copy(download_failure) : NULL;
@@ -74,19 +67,47 @@ struct debug_data *debug_data_open(struct binary *binary, char **failure)
     pthread_mutex_init(&data->lock, NULL);
     pthread_mutex_init(&data->lines_lock, NULL);
     if (needs_shared_file(file))
-        open_shared(data, binary, failure);
+        data->shared_file = find_shared_file(file, binary_cache->symfs, &binary_cache->debuginfod, failure);
+    binary_watch(binary, data->shared_file ? data->shared_file->watch : NULL);
+    return data;
+}
+
+struct cache_entry debug_data_cache_entry(const struct debug_data *data, const char *kind)
+{
+    return debug_cache_entry(data->file, kind, data->shared_file ? debug_cache_stamp(data->shared_file, 0) : 0);
+}
+
+bool debug_data_open(struct debug_data *data, char **failure)
+{
+    if (data->shared_file)
+        data->shared_sections = dwarf_file_open(data->binary, data->shared_file, DWARF_FOR_ENTRIES, failure);
     char *own_failure = NULL;
     data->sections = dwarf_file_open(
-        binary, file, data->shared_sections ? DWARF_FOR_ENTRIES_WITH_SHARED : DWARF_FOR_ENTRIES, &own_failure);
+        data->binary, data->file, data->shared_sections ? DWARF_FOR_ENTRIES_WITH_SHARED : DWARF_FOR_ENTRIES, &own_failure);
     data->free_readers = data->sections ? new_reader(data, &own_failure) : NULL;
-    if (data->free_readers) {
-        binary_watch(binary, data->shared_file ? data->shared_file->watch : NULL);
-        return data;
-    }
+    if (data->free_readers)
+        return true;
     free(*failure);
     *failure = own_failure;
-    debug_data_close(data);
-    return NULL;
+    return false;
+}
+
+bool debug_data_load_unit(const struct debug_data *data, const Dwarf_Die *entry)
+{
+    return dwarf_file_load_unit(data->sections, entry) && dwarf_file_load_unit(data->shared_sections, entry);
+}
+
+bool debug_data_load_root(const struct debug_data *data, Dwarf_Die *root)
+{
+    return dwarf_file_load_root(data->sections, root);
+}
+
+const char *debug_data_string(const struct debug_data *data, Dwarf_Attribute *attribute)
+{
+    const char *string = dwarf_formstring(attribute);
+    return dwarf_file_load_string(data->sections, string) && dwarf_file_load_string(data->shared_sections, string)
+               ? string
+               : NULL;
 }
 
 void debug_data_close(struct debug_data *data)
@@ -194,12 +215,12 @@ bool debug_data_full_unit(struct debug_data *data, struct debug_reader *reader, 
                           char **failure)
 {
     Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr(unit, DW_AT_dwo_name, &attribute))
-                           ?: dwarf_formstring(dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
+    const char *name = debug_data_string(data, dwarf_attr(unit, DW_AT_dwo_name, &attribute))
+                           ?: debug_data_string(data, dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
     *full = *unit;
     if (!name)
         return true;
-    const char *built_in = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) ?: ".";
+    const char *built_in = debug_data_string(data, dwarf_attr(unit, DW_AT_comp_dir, &attribute)) ?: ".";
     AUTO_FREE char *real_path = realpath(data->file->path, NULL) ?: must_copy(data->file->path);
     AUTO_FREE char *folder = folder_name(real_path);
     AUTO_FREE char *as_built = name[0] == '/' ? must_copy(name) : must_format("%s/%s", built_in, name);

@@ -2,6 +2,7 @@
 #ifndef PERFHOST_BINARY_DWARF_DEBUG_DATA_H
 #define PERFHOST_BINARY_DWARF_DEBUG_DATA_H
 
+#include "binary/dwarf/debug_cache.h"
 #include "binary/dwarf/dwarf_file.h"
 
 struct debug_data;
@@ -18,10 +19,22 @@ struct debug_reader {
 /* A failure is its cause and its cure. `*failure` lasts as long as the data where it is const; else the caller frees
  * it. */
 
-/* NULL when the binary has no debug data, or on failure. If only its dwz file is lost, there is a failure and data. */
-struct debug_data *debug_data_open(struct binary *binary, char **failure);
+/* Finds the files, and reads none of their debug data. NULL when the binary has none, or on failure. If only its dwz
+ * file is lost, there is a failure and data. */
+struct debug_data *debug_data_find(struct binary *binary, char **failure);
 void debug_data_close(struct debug_data *data);
 const struct elf_file *debug_data_file(const struct debug_data *data);
+/* The entry for what is learned from these files as they are now. */
+struct cache_entry debug_data_cache_entry(const struct debug_data *data, const char *kind);
+
+/* Call it once, before any of the rest. False on failure, but one of the dwz file alone does not count. */
+bool debug_data_open(struct debug_data *data, char **failure);
+
+/* Call one before libdw reads an entry. They are false if it cannot be had. The second is for a unit's first entry. */
+bool debug_data_load_unit(const struct debug_data *data, const Dwarf_Die *entry);
+bool debug_data_load_root(const struct debug_data *data, Dwarf_Die *root);
+/* In place of dwarf_formstring. */
+const char *debug_data_string(const struct debug_data *data, Dwarf_Attribute *attribute);
 
 struct debug_reader *debug_data_borrow(struct debug_data *data);
 void debug_data_give_back(struct debug_data *data, struct debug_reader *reader);

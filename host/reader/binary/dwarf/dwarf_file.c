@@ -5,13 +5,20 @@
 
 #include "binary/binary_parts.h"
 #include "binary/dwarf/elf_image.h"
+#include "binary/dwarf/entries.h"
+#include "binary/dwarf/paged_section.h"
 #include "binary/dwarf/shared_file.h"
-#include "util/unpack.h"
+#include "util/sort.h"
 
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
 enum { COMPRESSED_WITH_ZSTD = 2 };
 /* The most that deflate and zstd can reach. Debug data shrinks about fourfold. */
 enum { MAX_ZLIB_RATIO = 1032, MAX_ZSTD_RATIO = 32768 };
+
+/* A smaller section is unpacked in a few milliseconds. */
+enum { SMALLEST_PAGED_SIZE = 8 << 20 };
+/* Of each unit, so much is always in memory: its header, and nearly always its first entry. */
+enum { UNIT_HEAD_SIZE = 1024 };
 
 /* The largest come first, since they are unpacked side by side. */
 enum part { INFO, STR, RNGLISTS, RANGES, ABBREV, STR_OFFSETS, ADDR, ARANGES, LINE_STR, LINE, FRAME, PARTS };
@@ -39,6 +46,10 @@ struct dwarf_file {
     uint8_t *room_for_lines;
     /* The plain bytes of each part that has been read. */
     struct bytes parts[PARTS];
+    /* NULL for a part that is all in memory. Only the entries and the strings may be paged. */
+    struct paged_section *paged[PARTS];
+    /* Where the units start, if the entries are paged. */
+    ARRAY(uint64_t) unit_starts;
 };
 
 static bool is_packed(const struct section *section)
@@ -93,29 +104,60 @@ static uint8_t *make_room(struct dwarf_file *file, size_t size, char **failure)
                                (size >> 20) + 1, file->file->path);
         return NULL;
     }
-    /* All of it is written at once, and page faults would take a third of that time. */
-    madvise(memory, size, MADV_HUGEPAGE);
     binary_add_weight(file->binary, size);
     file->made = (struct bytes){memory, size};
     return memory;
 }
 
 struct unpacking {
+    struct dwarf_file *file;
     enum part part;
     struct stored_section stored;
     uint8_t *to;
     bool succeeded;
 };
 
+static bool open_paged(const struct unpacking *one)
+{
+    struct dwarf_file *file = one->file;
+    const struct stored_section *stored = &one->stored;
+    if (one->part > STR || !stored->is_packed || stored->plain_size < SMALLEST_PAGED_SIZE)
+        return false;
+    file->paged[one->part] = paged_section_open(
+        (struct packed_section){stored->packing, stored->bytes, stored->plain_size, !file->file->memory}, one->to,
+        debug_cache_entry(file->file, part_names[one->part] + strlen(".debug_"), 0), file->binary->binary_cache);
+    return file->paged[one->part];
+}
+
 static void unpack_part(void *all, size_t index)
 {
     struct unpacking *one = (struct unpacking *)all + index;
     const struct stored_section *stored = &one->stored;
+    const bool is_paged = open_paged(one);
+    /* Where all is written at once, page faults would take a third of that time. */
+    advise_pages((struct bytes){one->to, stored->plain_size}, is_paged ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     one->succeeded = true;
-    if (one->part != LINE && stored->is_packed)
+    if (is_paged || one->part == LINE)
+        return;
+    if (one->file->binary->binary_cache->abandoned)
+        one->succeeded = false;
+    else if (stored->is_packed)
         one->succeeded = unpack_exactly(stored->packing, stored->bytes, one->to, stored->plain_size);
-    else if (one->part != LINE)
+    else
         memcpy(one->to, stored->bytes.data, stored->plain_size);
+}
+
+/* Loads what libdw reads unasked: the header of each unit, and the end of the strings. */
+static void load_heads(struct dwarf_file *file)
+{
+    struct cursor in = cursor_over(file->parts[INFO].data, file->parts[INFO].size, elf_file_is_swapped(file->file));
+    while (file->paged[INFO] && in.left) {
+        const uint64_t start = *ARRAY_PUSH(&file->unit_starts) = file->parts[INFO].size - in.left;
+        paged_section_load(file->paged[INFO], start, UNIT_HEAD_SIZE);
+        cursor_bytes(&in, cursor_initial_length(&in, &(bool){0}));
+    }
+    if (file->paged[STR])
+        paged_section_load(file->paged[STR], file->parts[STR].size - 1, 1);
 }
 
 static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t count, char **failure)
@@ -135,7 +177,7 @@ static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t 
         return false;
     elf_image_write_headers(image, &file->file->header, sections, count);
     for (size_t at = 0; at < count; at++)
-        parts[at].to = image + sections[at].offset;
+        parts[at] = (struct unpacking){file, parts[at].part, parts[at].stored, image + sections[at].offset};
     if (size >= WORTH_SHARING)
         background_share(file->binary->binary_cache->background, count, unpack_part, parts);
     for (size_t at = 0; at < count; at++) {
@@ -150,6 +192,7 @@ static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t 
             file->room_for_lines = parts[at].to;
     }
     file->image = file->made;
+    load_heads(file);
     return true;
 }
 
@@ -206,6 +249,9 @@ void dwarf_file_close(struct dwarf_file *file)
 {
     if (!file)
         return;
+    for (enum part part = INFO; part < PARTS; part++)
+        paged_section_close(file->paged[part]);
+    free(file->unit_starts.items);
     if (file->made.data)
         munmap((void *)file->made.data, file->made.size);
     free(file);
@@ -214,6 +260,39 @@ void dwarf_file_close(struct dwarf_file *file)
 struct bytes dwarf_file_frames(const struct dwarf_file *file)
 {
     return file->parts[FRAME];
+}
+
+/* Whether the bytes at a pointer belong to a paged part, and where in that. */
+static bool is_in_paged(const struct dwarf_file *file, enum part part, const void *pointer, uint64_t *offset)
+{
+    if (!file || !file->paged[part])
+        return false;
+    *offset = (uintptr_t)pointer - (uintptr_t)file->parts[part].data;
+    return *offset < file->parts[part].size;
+}
+
+bool dwarf_file_load_unit(const struct dwarf_file *file, const Dwarf_Die *entry)
+{
+    uint64_t offset;
+    if (!is_in_paged(file, INFO, entry->addr, &offset))
+        return true;
+    const uint64_t *starts = file->unit_starts.items;
+    const size_t next = count_up_to(starts, file->unit_starts.count, sizeof *starts, offset);
+    const uint64_t end = next < file->unit_starts.count ? starts[next] : file->parts[INFO].size;
+    return paged_section_load(file->paged[INFO], starts[next - 1], end - starts[next - 1]);
+}
+
+bool dwarf_file_load_root(const struct dwarf_file *file, Dwarf_Die *root)
+{
+    Dwarf_Die child;
+    return !file->paged[INFO] || (dwarf_child(root, &child) == 0 && dwarf_cuoffset(&child) < UNIT_HEAD_SIZE) ||
+           dwarf_file_load_unit(file, root);
+}
+
+bool dwarf_file_load_string(const struct dwarf_file *file, const char *string)
+{
+    uint64_t offset;
+    return !is_in_paged(file, STR, string, &offset) || paged_section_load_string(file->paged[STR], offset);
 }
 
 __attribute__((noreturn)) static void libdw_lacks_memory(void)
@@ -255,6 +334,6 @@ bool dwarf_file_lines(struct dwarf_file *file, struct line_sections *sections, c
     }
     *sections = (struct line_sections){stored.is_packed ? (struct bytes){file->room_for_lines, stored.plain_size}
                                                         : stored.bytes,
-                                       file->parts[LINE_STR], file->parts[STR], elf_file_is_swapped(file->file)};
+                                       file->parts[LINE_STR], file->parts[STR], elf_file_is_swapped(file->file), file};
     return true;
 }

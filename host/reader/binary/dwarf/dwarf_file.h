@@ -1,7 +1,8 @@
 /* The DWARF sections of one ELF file, unpacked once and shared by any number of libdw handles.
  *
  * Given a compressed file, libdw would inflate every section for each handle, one after the other, with zlib alone.
- * So it gets a plain ELF image, made here, of just the sections that a job needs. */
+ * So it gets a plain ELF image, made here, of just the sections that a job needs. Large sections are paged: their
+ * bytes are zero until they have been loaded. */
 #ifndef PERFHOST_BINARY_DWARF_DWARF_FILE_H
 #define PERFHOST_BINARY_DWARF_DWARF_FILE_H
 
@@ -35,12 +36,22 @@ struct bytes dwarf_file_frames(const struct dwarf_file *file);
 Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure);
 void dwarf_file_end(Dwarf *dwarf);
 
+/* Each loads a part of a paged section, and is false if that cannot be had. For what is not in such a section of this
+ * file, they do nothing. `file` may be NULL for the first and the last. */
+/* The whole unit that holds an entry. */
+bool dwarf_file_load_unit(const struct dwarf_file *file, const Dwarf_Die *entry);
+/* At least the first entry of a unit. */
+bool dwarf_file_load_root(const struct dwarf_file *file, Dwarf_Die *root);
+bool dwarf_file_load_string(const struct dwarf_file *file, const char *string);
+
 /* What line tables are read from. A section that is absent is empty. */
 struct line_sections {
     struct bytes lines;
     struct bytes line_strings;
     struct bytes strings;
     bool swapped;
+    /* It loads the strings. */
+    const struct dwarf_file *file;
 };
 
 /* Unpacks the line tables. Call it once. */

@@ -1,10 +1,10 @@
-/* The image has the ELF header, the section headers, the names, and then the contents. */
+/* The image has the ELF header, the section headers, the names, and then the contents, each from the start of a page. */
 #include "binary/dwarf/elf_image.h"
 
 #include "util/memory.h"
 
 /* The null section, and that of the names. */
-enum { OWN_SECTIONS = 2, NAMES_SECTION = 1, ALIGNMENT = 8 };
+enum { OWN_SECTIONS = 2, NAMES_SECTION = 1, ALIGNMENT = 4096 };
 
 struct writer {
     uint8_t *at;

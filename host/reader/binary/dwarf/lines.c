@@ -51,6 +51,7 @@ static const char *read_string_in(struct bytes strings, const struct header *hea
 {
     struct cursor string = cursor_over(strings.data, strings.size, false);
     cursor_bytes(&string, read_offset(header, in));
+    in->overran |= !dwarf_file_load_string(header->sections->file, (const char *)string.at);
     const char *text = cursor_string(&string);
     in->overran |= string.overran;
     return text;
@@ -323,7 +324,7 @@ const uint8_t *line_table_md5(const struct line_table *table, const char *path)
     static const uint8_t none[MD5_SIZE];
     for (size_t at = 0; at < table->files.count; at++) {
         const struct file_entry *entry = &table->files.items[at];
-        if (entry->path == path && entry->md5 && memcmp(entry->md5, none, MD5_SIZE) != 0)
+        if (entry->path && strcmp(entry->path, path) == 0 && entry->md5 && memcmp(entry->md5, none, MD5_SIZE) != 0)
             return entry->md5;
     }
     return NULL;

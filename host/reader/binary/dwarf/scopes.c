@@ -114,26 +114,27 @@ static bool follow(Dwarf_Attribute *reference, Dwarf_Die *target)
 }
 
 /* An attribute of an entry, or of the abstract entry or the declaration that it completes; or NULL. */
-static Dwarf_Attribute *inherited_attribute(Dwarf_Die entry, unsigned kind, Dwarf_Attribute *attribute)
+static Dwarf_Attribute *inherited_attribute(const struct debug_data *data, Dwarf_Die entry, unsigned kind, Dwarf_Attribute *attribute)
 {
     for (unsigned steps = 0; steps < MAX_REFERENCES; steps++) {
         if (dwarf_attr(&entry, kind, attribute))
             return attribute;
+        const Dwarf_CU *unit = entry.cu;
         if (!(dwarf_attr(&entry, DW_AT_abstract_origin, attribute) ||
               dwarf_attr(&entry, DW_AT_specification, attribute)) ||
-            !follow(attribute, &entry))
+            !follow(attribute, &entry) || (entry.cu != unit && !debug_data_load_unit(data, &entry)))
             break;
     }
     return NULL;
 }
 
-static const char *name_of(Dwarf_Die *entry)
+static const char *name_of(const struct debug_data *data, Dwarf_Die *entry)
 {
     static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     Dwarf_Attribute attribute;
     for (size_t at = 0; at < LENGTH_OF(kinds); at++) {
-        if (inherited_attribute(*entry, kinds[at], &attribute))
-            return dwarf_formstring(&attribute) ?: "";
+        if (inherited_attribute(data, *entry, kinds[at], &attribute))
+            return debug_data_string(data, &attribute) ?: "";
     }
     return "";
 }
@@ -148,7 +149,7 @@ static const struct scope_place *place_of(struct unit_scopes *unit, Dwarf_Die *e
 {
     struct scope_place *place = ARENA_NEW(&unit->arena, struct scope_place);
     Dwarf_Attribute found;
-    place->declaration_line = number_in(inherited_attribute(*entry, DW_AT_decl_line, &found), 0);
+    place->declaration_line = number_in(inherited_attribute(unit->data, *entry, DW_AT_decl_line, &found), 0);
     place->call_file = number_in(dwarf_attr(entry, DW_AT_call_file, &found), UINT32_MAX);
     place->call_line = number_in(dwarf_attr(entry, DW_AT_call_line, &found), 0);
     place->call_column = number_in(dwarf_attr(entry, DW_AT_call_column, &found), 0);
@@ -164,7 +165,7 @@ static bool describe(struct unit_scopes *unit, struct unit_access access, struct
         Dwarf_Die entry;
         const bool found = entry_at(access, scope->offset, &entry);
         if (!scope->name)
-            scope->name = found ? name_of(&entry) : "";
+            scope->name = found ? name_of(unit->data, &entry) : "";
         if (with_place)
             scope->place = found ? place_of(unit, &entry) : &nowhere;
     }

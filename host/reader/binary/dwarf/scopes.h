@@ -4,6 +4,7 @@
 #ifndef PERFHOST_BINARY_DWARF_SCOPES_H
 #define PERFHOST_BINARY_DWARF_SCOPES_H
 
+#include "binary/dwarf/debug_data.h"
 #include "binary/dwarf/entries.h"
 #include "util/arena.h"
 #include "util/range_table.h"
@@ -47,8 +48,9 @@ struct function_list {
     struct range_table ranges;
 };
 
-/* Set `code_start`, and leave the rest zero. */
+/* Set the first two, and leave the rest zero. */
 struct unit_scopes {
+    const struct debug_data *data;
     /* A range that starts below it is of code that the linker removed. */
     uint64_t code_start;
     /* Nearly every function stands in a namespace. Types and other functions are searched only for one that does not.

@@ -4,7 +4,6 @@
 
 #include "binary/binary_cache_private.h"
 #include "binary/binary_parts.h"
-#include "binary/dwarf/shared_file.h"
 #include "binary/dwarf/source_index.h"
 #include "binary/search.h"
 #include "util/os/files.h"
@@ -23,7 +22,8 @@ static Dwarf_Die *unit_entry(struct turn *turn)
 {
     if (!turn->reader) {
         turn->reader = debug_data_borrow(turn->index->data);
-        if (!dwarf_offdie(turn->reader->dwarf, turn->unit->offset, &turn->entry))
+        if (!dwarf_offdie(turn->reader->dwarf, turn->unit->offset, &turn->entry) ||
+            !debug_data_load_unit(turn->index->data, &turn->entry))
             turn->entry.addr = NULL;
     }
     return turn->entry.addr ? &turn->entry : NULL;
@@ -33,8 +33,10 @@ static Dwarf_Die *full_unit_entry(void *context)
 {
     struct turn *turn = context;
     char **failure = &turn->unit->split_failure;
-    if (!turn->full_entry.addr && !*failure && unit_entry(turn))
+    if (!turn->full_entry.addr && !*failure && unit_entry(turn)) {
         debug_data_full_unit(turn->index->data, turn->reader, &turn->entry, &turn->full_entry, failure);
+        turn->unit->is_split = turn->full_entry.addr != turn->entry.addr;
+    }
     return turn->full_entry.addr && !*failure ? &turn->full_entry : NULL;
 }
 
@@ -50,7 +52,7 @@ static void read_lines(struct turn *turn)
     if (!sections || sections->lines.size == 0 || (entry && !dwarf_attr(entry, DW_AT_stmt_list, &attribute)))
         return;
     if (entry && dwarf_formudata(&attribute, &offset) == 0)
-        unit->lines = line_table_read(sections, offset, dwarf_formstring(dwarf_attr(entry, DW_AT_comp_dir, &attribute)),
+        unit->lines = line_table_read(sections, offset, debug_data_string(turn->index->data, dwarf_attr(entry, DW_AT_comp_dir, &attribute)),
                                       turn->index->code_start);
     if (!unit->lines)
         unit->lines_failure = turn->index->damage;
@@ -109,30 +111,59 @@ static size_t look_up(struct turn *turn, uint64_t address, bool with_lines, stru
     return count;
 }
 
+/* Asks the debug data itself. Returns why the answer may be missing or partial, or NULL. */
+static const char *read_answer(struct source_index *index, uint64_t address, struct answer *answer)
+{
+    const char *failure;
+    struct turn turn = {.index = index, .unit = source_index_find(index, address, &failure)};
+    answer->may_be_saved = true;
+    if (turn.unit) {
+        pthread_mutex_lock(&turn.unit->lock);
+        answer->count = look_up(&turn, address, answer->has_lines, answer->levels, &failure);
+        answer->may_be_saved = !turn.unit->is_split;
+        pthread_mutex_unlock(&turn.unit->lock);
+    }
+    if (turn.reader)
+        debug_data_give_back(index->data, turn.reader);
+    if (!failure)
+        answers_add(index->answers, address, answer);
+    return failure;
+}
+
+/* Go's own table says all that its debug data does, once it has the lines on which functions start. */
+static size_t ask_go_first(struct binary *binary, uint64_t link_address, bool with_lines, struct source_level *levels)
+{
+    return binary->go.has_start_lines ? go_table_source(&binary->go, link_address, with_lines, levels) : 0;
+}
+
+bool source_is_known(struct binary *binary, uint64_t link_address, bool with_lines)
+{
+    struct source_level levels[MAX_INLINE_DEPTH];
+    if (ask_go_first(binary, link_address, false, levels))
+        return true;
+    struct source_index *index = source_index_of(binary);
+    return !index->data || (index->answers && answers_find(index->answers, link_address - index->displacement,
+                                                           &(struct answer){.has_lines = with_lines}));
+}
+
 static size_t find_levels(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                           struct source_level levels[static MAX_INLINE_DEPTH])
 {
-    /* Go's own table says all that its debug data does, once it has the lines on which functions start. */
-    size_t count = binary->go.has_start_lines ? go_table_source(&binary->go, link_address, with_lines, levels) : 0;
-    if (count)
-        return count;
-    const char *failure;
+    struct answer answer = {with_lines, .count = ask_go_first(binary, link_address, with_lines, levels), levels};
+    if (answer.count)
+        return answer.count;
     struct source_index *index = source_index_of(binary);
-    struct turn turn = {.index = index, .unit = source_index_find(index, link_address, &failure)};
-    if (!atomic_load_explicit(&binary->source_is_open, memory_order_relaxed))
-        atomic_store(&binary->source_is_open, true);
-    if (turn.unit) {
-        pthread_mutex_lock(&turn.unit->lock);
-        count = look_up(&turn, link_address - index->displacement, with_lines, levels, &failure);
-        pthread_mutex_unlock(&turn.unit->lock);
+    const uint64_t address = link_address - index->displacement;
+    const char *failure = index->failure;
+    if (index->data && !(index->answers && answers_find(index->answers, address, &answer))) {
+        /* Workers that look ahead have no account. Whoever needs the answer helps them, rather than waits for them. */
+        if (account)
+            background_drain(binary->binary_cache->background);
+        failure = read_answer(index, address, &answer);
     }
-    if (!turn.unit)
-        count = go_table_source(&binary->go, link_address, with_lines, levels);
-    if (turn.reader)
-        debug_data_give_back(turn.index->data, turn.reader);
     if (failure && account && !binary_changed_file(binary, LOOK_QUICKLY))
         binary_report_failure(binary, account, GAP_BAD_SOURCE_DATA, failure);
-    return count;
+    return answer.count ?: go_table_source(&binary->go, link_address, with_lines, levels);
 }
 
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
@@ -142,59 +173,22 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
     return count && binary_changed_file(binary, LOOK_BACK) ? 0 : count;
 }
 
-struct prefetch {
-    struct binary *binary;
-    bool with_lines;
-    size_t count;
-    uint64_t link_addresses[PREFETCH_BATCH];
-};
-
-static void name_early(struct binary *binary, uint64_t link_address)
+bool source_md5(struct binary *binary, uint64_t link_address, const char *file, uint8_t md5[static MD5_SIZE])
 {
-    uint64_t offset;
-    /* The table keeps the demangled name. */
-    if (!symbols_need_download(binary) && elf_file_offset_of(binary_layout(binary), link_address, &offset))
-        binary_find(binary, offset, &(struct symbol_match){0});
-}
-
-void source_look_ahead(struct binary *binary, uint64_t link_address, enum lookup_depth depth)
-{
+    struct source_index *index = source_index_of(binary);
+    const char *failure;
+    struct turn turn = {index, index->data ? source_index_find(index, link_address - index->displacement, &failure) : NULL};
+    if (!turn.unit)
+        return false;
+    pthread_mutex_lock(&turn.unit->lock);
+    /* The answer that named the file may be from an earlier run, and the table makes a path only when asked. */
     struct source_level levels[MAX_INLINE_DEPTH];
-    if (depth >= LOOK_UP_SYMBOLS)
-        name_early(binary, link_address);
-    if (depth >= LOOK_UP_INLINES && atomic_load(&binary->source_is_open))
-        source_lookup(binary, link_address, depth == LOOK_UP_LINES, NULL, levels);
-}
-
-static void look_up_early(void *argument)
-{
-    AUTO_FREE struct prefetch *prefetch = argument;
-    struct source_level levels[MAX_INLINE_DEPTH];
-    for (size_t at = 0; at < prefetch->count && binary_is_wanted(prefetch->binary); at++) {
-        name_early(prefetch->binary, prefetch->link_addresses[at]);
-        source_lookup(prefetch->binary, prefetch->link_addresses[at], prefetch->with_lines, NULL, levels);
-    }
-    binary_end_job(prefetch->binary);
-}
-
-static bool source_needs_download(const struct binary *binary)
-{
-    return binary->binary_cache->debuginfod.enabled && !atomic_load(&binary->source_is_open) &&
-           (!binary->files.debug || needs_shared_file(binary->files.debug));
-}
-
-void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines)
-{
-    if (source_needs_download(binary))
-        return;
-    struct prefetch *prefetch = NEW(struct prefetch);
-    *prefetch = (struct prefetch){binary, with_lines, count};
-    memcpy(prefetch->link_addresses, link_addresses, count * sizeof *link_addresses);
-    if (!binary_start_job(binary, look_up_early, prefetch))
-        free(prefetch);
-}
-
-void source_join_prefetch(struct binary *binary)
-{
-    background_drain(binary->binary_cache->background);
+    look_up(&turn, link_address - index->displacement, true, levels, &failure);
+    const uint8_t *found = turn.unit->lines ? line_table_md5(turn.unit->lines, file) : NULL;
+    pthread_mutex_unlock(&turn.unit->lock);
+    if (turn.reader)
+        debug_data_give_back(index->data, turn.reader);
+    if (found)
+        memcpy(md5, found, MD5_SIZE);
+    return found;
 }

@@ -3,6 +3,7 @@
 #define PERFHOST_BINARY_DWARF_SOURCE_H
 
 #include "binary/binary.h"
+#include "binary/dwarf/lines.h"
 #include "binary/symbol_match.h"
 #include "gaps/account.h"
 
@@ -12,14 +13,10 @@
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                      struct source_level levels[static MAX_INLINE_DEPTH]);
 
-/* Reads what a later look-up of the address will need. It opens no debug data that nobody has asked for. */
-void source_look_ahead(struct binary *binary, uint64_t link_address, enum lookup_depth depth);
+/* Whether that would read no debug data. */
+bool source_is_known(struct binary *binary, uint64_t link_address, bool with_lines);
 
-enum { PREFETCH_BATCH = 256 };
-
-/* Has another thread name these places, at most PREFETCH_BATCH, and read the debug data for them. */
-void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, bool with_lines);
-/* Works off what waits for those threads, so that none is left with it while the caller waits for its results. */
-void source_join_prefetch(struct binary *binary);
+/* The MD5 of a file that source_lookup gave for this address. False if the debug data has none. */
+bool source_md5(struct binary *binary, uint64_t link_address, const char *file, uint8_t md5[static MD5_SIZE]);
 
 #endif

@@ -4,10 +4,12 @@
 
 #include <pthread.h>
 
+#include "binary/dwarf/answers.h"
 #include "binary/dwarf/debug_data.h"
 #include "binary/dwarf/lines.h"
 #include "binary/dwarf/scopes.h"
 #include "util/number_map.h"
+#include "util/os/background.h"
 
 struct unit {
     /* Of its entry. With split data this is the skeleton, which has the line table. */
@@ -17,25 +19,45 @@ struct unit {
     struct unit_scopes scopes;
     /* Why its .dwo file could not be read, or NULL. */
     char *split_failure;
+    bool is_split;
     bool lines_were_read;
     struct line_table *lines;
     const char *lines_failure;
 };
 
+/* Addresses of one binary that are to be looked up early. */
+struct prefetch {
+    struct binary *binary;
+    enum lookup_depth depth;
+    size_t count;
+    uint64_t link_addresses[];
+};
+
 struct source_index {
     struct binary *binary;
-    /* It guards the rest. Once the data is open, only the units and `unlisted` change. */
-    pthread_mutex_t lock;
-    bool is_open;
-    /* NULL when the binary has no debug data, or it cannot be read. */
+    /* NULL when the binary has no debug data. */
     struct debug_data *data;
-    /* Why all or a part of the data is missing, or NULL. */
+    /* Why all or a part of the data was not found, or NULL. */
     char *failure;
+    /* By address in the data. NULL without data, and with that failure. */
+    struct answers *answers;
+    /* The binary's addresses less those in the data. */
+    uint64_t displacement;
+
+    /* It sets the next four, and the listed units. */
+    struct background_once opening;
+    bool is_readable;
+    /* Why all or a part of the data cannot be read, or NULL. */
+    char *open_failure;
     /* What to say of damage in the data. */
     char *damage;
     uint64_t code_start;
-    /* The binary's addresses less those in the data. */
-    uint64_t displacement;
+
+    /* It guards the rest. */
+    pthread_mutex_t lock;
+    /* While one worker opens the data, the others leave their work here, and go on to other binaries. */
+    enum { NOT_OPENED_EARLY, OPENING_EARLY, OPENED_EARLY } early;
+    ARRAY(struct prefetch *) parked;
     /* The units that .debug_aranges lists, and the others. The values are the complements of their offsets: of several
      * copies of a function, the linker keeps the first. */
     struct range_table listed;
@@ -46,9 +68,12 @@ struct source_index {
     struct number_map unit_by_offset;
 };
 
-/* It reads nothing until asked. */
+/* It finds the files and reads the answers of earlier runs, but no debug data. */
 struct source_index *source_index_of(struct binary *binary);
-/* NULL when no unit holds the link address. `*failure` is why an answer may be missing or partial, or NULL. */
+/* For an index that has data. */
+void source_index_open(struct source_index *index);
+/* For the same, and an address in the data. NULL when no unit holds it. `*failure` is why an answer may be missing or
+ * partial, or NULL. */
 struct unit *source_index_find(struct source_index *index, uint64_t address, const char **failure);
 
 #endif

@@ -1,14 +1,8 @@
 #include "binary/dwarf/source_version.h"
 
 #include "binary/binary_parts.h"
-#include "binary/dwarf/source_index.h"
+#include "binary/dwarf/source.h"
 #include "util/os/inode.h"
-
-int64_t time_written(const struct stat *file)
-{
-    return nanoseconds_of(
-        (struct statx_timestamp){.tv_sec = file->st_mtim.tv_sec, .tv_nsec = (uint32_t)file->st_mtim.tv_nsec});
-}
 
 void source_version_precede(struct source_version *version, const struct stat *later)
 {
@@ -24,15 +18,6 @@ struct source_version source_version_in(struct binary *binary, uint64_t link_add
     for (size_t at = 0; at < LENGTH_OF(files); at++)
         if (files[at])
             source_version_precede(&version, &files[at]->status);
-    const char *failure;
-    struct unit *unit = source_index_find(source_index_of(binary), link_address, &failure);
-    if (!unit)
-        return version;
-    pthread_mutex_lock(&unit->lock);
-    const uint8_t *md5 = unit->lines ? line_table_md5(unit->lines, file) : NULL;
-    pthread_mutex_unlock(&unit->lock);
-    version.has_md5 = md5;
-    if (md5)
-        memcpy(version.md5, md5, MD5_SIZE);
+    version.has_md5 = source_md5(binary, link_address, file, version.md5);
     return version;
 }

@@ -12,10 +12,9 @@ struct source_version {
     int64_t latest;
 };
 
-/* `file` is the very string that source_lookup gave for this address. */
+/* `file` is one that source_lookup gave for this address. */
 struct source_version source_version_in(struct binary *binary, uint64_t link_address, const char *file);
 /* Brings `latest` forward to the time at which a file that was made from the text was written. */
 void source_version_precede(struct source_version *version, const struct stat *later);
-int64_t time_written(const struct stat *file);
 
 #endif

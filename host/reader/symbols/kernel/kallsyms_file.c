@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "binary/system.h"
+#include "util/os/cache_files.h"
 #include "util/os/files.h"
-#include "util/temporary.h"
 
 struct kallsyms_file {
     struct binary_cache *binary_cache;
@@ -23,21 +23,12 @@ struct kallsyms_file {
     struct bytes cached;
 };
 
-static char *choose_cache_path(void)
-{
-    const char *cache = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (cache && cache[0] == '/')
-        return must_format("%s/perfhost/kernel-symbols", cache);
-    return home && home[0] == '/' ? must_format("%s/.cache/perfhost/kernel-symbols", home) : NULL;
-}
-
 static struct kallsyms_file *kallsyms_file_new(struct binary_cache *binary_cache, const char *path)
 {
     struct kallsyms_file *file = NEW(struct kallsyms_file);
     file->binary_cache = binary_cache;
     file->path = path ? must_copy(path) : must_format("%s/proc/kallsyms", binary_cache->system_root);
-    file->cache_path = path ? NULL : choose_cache_path();
+    file->cache_path = path ? NULL : cache_file_path("kernel-symbols");
     pthread_mutex_init(&file->lock, NULL);
     return file;
 }
@@ -70,40 +61,23 @@ const char *kallsyms_file_path(const struct kallsyms_file *file)
 
 static void read_cache(struct kallsyms_file *file, uint64_t stamp)
 {
-    const int descriptor = open_regular_file(file->cache_path);
+    const int descriptor = cache_file_open(file->cache_path, &(uint64_t){0});
     if (descriptor < 0)
         return;
-    struct stat status;
-    if (fstat(descriptor, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
-        map_descriptor(descriptor, &file->cached))
+    if (map_descriptor(descriptor, &file->cached))
         file->symbols = kallsyms_in_block(file->cached, stamp);
     close(descriptor);
 }
 
-/* Makes up to `missing` folders. Under sudo it leaves nothing in another user's home. */
-static bool have_own_folder(const char *path, int missing)
-{
-    struct stat status;
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != geteuid() && status.st_uid != 0)
-        return false;
-    if (stat(path, &status) == 0)
-        return S_ISDIR(status.st_mode) && (status.st_uid == geteuid() || status.st_mode & S_ISVTX);
-    AUTO_FREE char *parent = folder_name(path);
-    return missing > 0 && have_own_folder(parent, missing - 1) && (mkdir(path, S_IRWXU) == 0 || errno == EEXIST);
-}
-
-/* The file is private, since the kernel's addresses are a secret. If this fails, the next run is merely slower. */
+/* The file must be private, since the kernel's addresses are a secret. */
 static void write_cache(const struct kallsyms_file *file, uint64_t stamp)
 {
-    AUTO_FREE char *folder = folder_name(file->cache_path);
-    char *temporary = NULL;
-    const int descriptor = have_own_folder(folder, 2) ? temporary_create(folder, &temporary) : -1;
-    if (descriptor < 0)
-        return;
     const struct bytes block = kallsyms_to_block(file->parsed, stamp);
-    const bool written = write_all(descriptor, block.data, block.size);
-    if (close(descriptor) != 0 || !written || !temporary_keep(temporary, file->cache_path))
-        temporary_remove(temporary);
+    struct cache_draft draft;
+    if (!cache_draft_begin(&draft, file->cache_path, block.size))
+        return;
+    cache_draft_end(&draft, file->cache_path, write_all(draft.descriptor, block.data, block.size));
+    close(draft.descriptor);
 }
 
 static void load(struct kallsyms_file *file)

@@ -25,7 +25,8 @@ struct background {
     size_t max_threads;
     pthread_mutex_t lock;
     pthread_cond_t has_work;
-    pthread_cond_t part_finished;
+    /* Shared work has come or ended, or what is done once has. */
+    pthread_cond_t progressed;
     ARRAY(struct job) jobs;
     size_t taken;
     /* The shared work that has parts which have not begun. */
@@ -41,7 +42,7 @@ struct background *background_new(unsigned cpus)
     background->max_threads = (cpus ?: usable_cpu_count()) - 1;
     pthread_mutex_init(&background->lock, NULL);
     pthread_cond_init(&background->has_work, NULL);
-    pthread_cond_init(&background->part_finished, NULL);
+    pthread_cond_init(&background->progressed, NULL);
     return background;
 }
 
@@ -53,8 +54,9 @@ void background_free(struct background *background)
     pthread_mutex_unlock(&background->lock);
     for (size_t at = 0; at < background->threads.count; at++)
         pthread_join(background->threads.items[at], NULL);
+    background_drain(background);
     pthread_cond_destroy(&background->has_work);
-    pthread_cond_destroy(&background->part_finished);
+    pthread_cond_destroy(&background->progressed);
     pthread_mutex_destroy(&background->lock);
     free(background->threads.items);
     free(background->jobs.items);
@@ -76,7 +78,7 @@ static void run_part(struct background *background, struct shared_work *work)
     work->run(work->argument, index);
     pthread_mutex_lock(&background->lock);
     if (++work->finished == work->count)
-        pthread_cond_broadcast(&background->part_finished);
+        pthread_cond_broadcast(&background->progressed);
 }
 
 static bool run_next(struct background *background)
@@ -153,6 +155,14 @@ void background_drain(struct background *background)
     pthread_mutex_unlock(&background->lock);
 }
 
+static void help_or_wait(struct background *background)
+{
+    if (LIST_EMPTY(&background->shared))
+        pthread_cond_wait(&background->progressed, &background->lock);
+    else
+        run_part(background, LIST_FIRST(&background->shared));
+}
+
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
                       void *argument)
 {
@@ -163,9 +173,29 @@ void background_share(struct background *background, size_t count, void (*run)(v
     LIST_INSERT_HEAD(&background->shared, &shared, link);
     for (size_t helpers = 1; helpers < count; helpers++)
         wake_one(background, helpers);
+    pthread_cond_broadcast(&background->progressed);
     while (shared.begun < count)
         run_part(background, &shared);
     while (shared.finished < count)
-        pthread_cond_wait(&background->part_finished, &background->lock);
+        help_or_wait(background);
+    pthread_mutex_unlock(&background->lock);
+}
+
+void background_once(struct background *background, struct background_once *once, void (*run)(void *argument),
+                     void *argument)
+{
+    enum { NOT_BEGUN, RUNNING, DONE };
+    if (LIKELY(atomic_load_explicit(&once->state, memory_order_acquire) == DONE))
+        return;
+    const bool is_first = atomic_compare_exchange_strong(&once->state, &(unsigned){NOT_BEGUN}, RUNNING);
+    if (is_first)
+        run(argument);
+    pthread_mutex_lock(&background->lock);
+    if (is_first) {
+        once->state = DONE;
+        pthread_cond_broadcast(&background->progressed);
+    }
+    while (once->state != DONE)
+        help_or_wait(background);
     pthread_mutex_unlock(&background->lock);
 }

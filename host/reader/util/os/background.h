@@ -1,7 +1,8 @@
-/* Threads that do work early which would otherwise be done on demand. So work that has not begun may be dropped. */
+/* Threads that do work early which would otherwise be done on demand. */
 #ifndef PERFHOST_UTIL_OS_BACKGROUND_H
 #define PERFHOST_UTIL_OS_BACKGROUND_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -9,7 +10,7 @@ struct background;
 
 /* Threads start with the first jobs: at most one for each CPU besides the caller's. 0 means all usable CPUs. */
 struct background *background_new(unsigned cpus);
-/* Drops the jobs that wait, and waits for those that run. */
+/* Waits for the jobs that run, and runs those that wait. */
 void background_free(struct background *background);
 /* How many CPUs there are besides the caller's. */
 size_t background_spare_cpus(const struct background *background);
@@ -23,5 +24,15 @@ void background_drain(struct background *background);
 /* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done. */
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
                       void *argument);
+
+/* Zero is "not begun". */
+struct background_once {
+    atomic_uint state;
+};
+
+/* Calls `run` unless that has been begun, and returns when it has ended. A thread that has to wait helps with shared
+ * work meanwhile. */
+void background_once(struct background *background, struct background_once *once, void (*run)(void *argument),
+                     void *argument);
 
 #endif

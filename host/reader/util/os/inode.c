@@ -24,6 +24,12 @@ static bool close_keeping_errno(int descriptor, bool result)
     return result;
 }
 
+int64_t time_written(const struct stat *file)
+{
+    return nanoseconds_of(
+        (struct statx_timestamp){.tv_sec = file->st_mtim.tv_sec, .tv_nsec = (uint32_t)file->st_mtim.tv_nsec});
+}
+
 bool inode_at(const char *path, struct inode *inode)
 {
     const int descriptor = open_regular_file(path);

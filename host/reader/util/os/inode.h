@@ -23,6 +23,7 @@ struct inode {
 };
 
 int64_t nanoseconds_of(struct statx_timestamp time);
+int64_t time_written(const struct stat *file);
 
 /* These return false with errno set on failure. */
 bool inode_at(const char *path, struct inode *inode);

@@ -409,6 +409,13 @@ bool map_regular_file(const char *path, struct bytes *file)
     return mapped;
 }
 
+void advise_pages(struct bytes bytes, int advice)
+{
+    const uintptr_t page_mask = (uintptr_t)getpagesize() - 1;
+    const uintptr_t start = (uintptr_t)bytes.data & ~page_mask;
+    madvise((void *)start, (((uintptr_t)bytes.data + bytes.size) & ~page_mask) - start, advice);
+}
+
 bool unmap_file(struct bytes *file)
 {
     struct watch *watch = watch_of(*file);

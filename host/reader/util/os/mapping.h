@@ -17,6 +17,9 @@ bool map_with_room(int descriptor, size_t room, struct bytes *file);
 /* False if the file changed while it was mapped. */
 bool unmap_file(struct bytes *file);
 
+/* madvise, from the page that holds the first byte up to the last that ends within the bytes. */
+void advise_pages(struct bytes bytes, int advice);
+
 #define CHANGED_FILE_CURE "Run again when nothing writes to it, or on a copy."
 
 /* It lasts until its file is unmapped. NULL stands for bytes that cannot change. */

@@ -1,6 +1,7 @@
 /* Inlined calls and lines in the test program's own debug data, against what the compiler says with __LINE__. */
 #include <link.h>
 
+#include "binary/dwarf/prefetch.h"
 #include "binary/dwarf/source.h"
 #include "reader/symbols/scene.h"
 
@@ -91,10 +92,9 @@ TEST(an_answer_does_not_depend_on_what_was_asked_before)
     outer(sites);
     struct binary *binary = own_binary(*state);
     assert_site(binary, &sites[2], 3, false);
-    source_prefetch(binary, (uint64_t[]){call_of(&sites[1]), call_of(&sites[2])}, 2, true);
+    source_prefetch(binary, (uint64_t[]){call_of(&sites[1]), call_of(&sites[2])}, 2, LOOK_UP_LINES);
     assert_site(binary, &sites[2], 3, true);
     assert_site(binary, &sites[1], 2, false);
-    source_join_prefetch(binary);
     assert_site(binary, &sites[1], 2, true);
 }
 

@@ -1,0 +1,32 @@
+/* A large compressed section, of which only the pages that are needed come into memory. It is unpacked once, into the
+ * debug cache, and each page is checked as it is read from there. Any thread may call these. */
+#ifndef PERFHOST_BINARY_DWARF_PAGED_SECTION_H
+#define PERFHOST_BINARY_DWARF_PAGED_SECTION_H
+
+#include "binary/binary_cache.h"
+#include "binary/dwarf/debug_cache.h"
+#include "util/unpack.h"
+
+struct packed_section {
+    enum packing packing;
+    struct bytes bytes;
+    uint64_t plain_size;
+    /* The bytes are those of a mapped file, so their pages can be given up. */
+    bool is_mapped;
+};
+
+struct paged_section;
+
+/* `room` is zeroed memory for the plain bytes. NULL if the cache cannot take the section, or that is damaged; `room` is
+ * then untouched. It takes over `entry`. */
+struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry,
+                                         struct binary_cache *binary_cache);
+/* `section` may be NULL. */
+void paged_section_close(struct paged_section *section);
+
+/* Fills in a part of the room, as far as it lies in the section. False if those bytes cannot be had. */
+bool paged_section_load(struct paged_section *section, uint64_t offset, uint64_t size);
+/* The same for the string at an offset. */
+bool paged_section_load_string(struct paged_section *section, uint64_t offset);
+
+#endif

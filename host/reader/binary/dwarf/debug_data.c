@@ -92,6 +92,17 @@ bool debug_data_open(struct debug_data *data, char **failure)
     return false;
 }
 
+size_t debug_data_entries_size(const struct debug_data *data)
+{
+    return dwarf_file_entries_size(data->sections);
+}
+
+struct cursor debug_data_aranges(const struct debug_data *data)
+{
+    const struct bytes aranges = dwarf_file_aranges(data->sections);
+    return cursor_over(aranges.data, aranges.size, elf_file_is_swapped(data->file));
+}
+
 bool debug_data_load_unit(const struct debug_data *data, const Dwarf_Die *entry)
 {
     return dwarf_file_load_unit(data->sections, entry) && dwarf_file_load_unit(data->shared_sections, entry);

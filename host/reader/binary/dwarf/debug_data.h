@@ -30,6 +30,9 @@ struct cache_entry debug_data_cache_entry(const struct debug_data *data, const c
 /* Call it once, before any of the rest. False on failure, but one of the dwz file alone does not count. */
 bool debug_data_open(struct debug_data *data, char **failure);
 
+size_t debug_data_entries_size(const struct debug_data *data);
+struct cursor debug_data_aranges(const struct debug_data *data);
+
 /* Call one before libdw reads an entry. They are false if it cannot be had. The second is for a unit's first entry. */
 bool debug_data_load_unit(const struct debug_data *data, const Dwarf_Die *entry);
 bool debug_data_load_root(const struct debug_data *data, Dwarf_Die *root);

@@ -262,6 +262,16 @@ struct bytes dwarf_file_frames(const struct dwarf_file *file)
     return file->parts[FRAME];
 }
 
+struct bytes dwarf_file_aranges(const struct dwarf_file *file)
+{
+    return file->parts[ARANGES];
+}
+
+size_t dwarf_file_entries_size(const struct dwarf_file *file)
+{
+    return file->parts[INFO].size;
+}
+
 /* Whether the bytes at a pointer belong to a paged part, and where in that. */
 static bool is_in_paged(const struct dwarf_file *file, enum part part, const void *pointer, uint64_t *offset)
 {

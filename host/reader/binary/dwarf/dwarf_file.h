@@ -29,8 +29,10 @@ struct dwarf_file *dwarf_file_open(struct binary *binary, const struct elf_file 
                                    char **failure);
 void dwarf_file_close(struct dwarf_file *file);
 
-/* The plain bytes of .debug_frame. */
+/* The plain bytes of .debug_frame and .debug_aranges, and the size of .debug_info. */
 struct bytes dwarf_file_frames(const struct dwarf_file *file);
+struct bytes dwarf_file_aranges(const struct dwarf_file *file);
+size_t dwarf_file_entries_size(const struct dwarf_file *file);
 
 /* A handle, for one thread at a time. */
 Dwarf *dwarf_file_begin(const struct dwarf_file *file, char **failure);

@@ -55,6 +55,27 @@ static bool open_or_park(struct binary *binary, const uint64_t *link_addresses, 
     return true;
 }
 
+static void look_up_or_park(struct binary *binary, struct parked_address wanted)
+{
+    struct source_index *index = source_index_of(binary);
+    struct unit *unit = source_index_find(index, wanted.link_address - index->displacement, &(const char *){0});
+    struct source_level levels[MAX_INLINE_DEPTH];
+    if (!unit)
+        return;
+    pthread_mutex_lock(&index->lock);
+    *ARRAY_PUSH(&unit->parked) = wanted;
+    if (!unit->has_worker) {
+        for (unit->has_worker = true; unit->parked.count;) {
+            wanted = unit->parked.items[--unit->parked.count];
+            pthread_mutex_unlock(&index->lock);
+            source_lookup(binary, wanted.link_address, wanted.with_lines, NULL, levels);
+            pthread_mutex_lock(&index->lock);
+        }
+        unit->has_worker = false;
+    }
+    pthread_mutex_unlock(&index->lock);
+}
+
 /* Work that nobody has asked for must not download. */
 static bool source_needs_download(const struct binary *binary)
 {
@@ -71,12 +92,11 @@ void source_look_ahead(struct binary *binary, const uint64_t *link_addresses, si
             binary_find(binary, offset, &(struct symbol_match){0});
     if (depth < LOOK_UP_INLINES || source_needs_download(binary))
         return;
-    struct source_level levels[MAX_INLINE_DEPTH];
     for (size_t at = 0; at < count; at++) {
         if (source_is_known(binary, link_addresses[at], depth == LOOK_UP_LINES))
             continue;
         if (!binary_is_wanted(binary) || !open_or_park(binary, link_addresses + at, count - at, depth))
             return;
-        source_lookup(binary, link_addresses[at], depth == LOOK_UP_LINES, NULL, levels);
+        look_up_or_park(binary, (struct parked_address){link_addresses[at], depth == LOOK_UP_LINES});
     }
 }

@@ -22,7 +22,10 @@ static Dwarf_Die *unit_entry(struct turn *turn)
 {
     if (!turn->reader) {
         turn->reader = debug_data_borrow(turn->index->data);
-        if (!dwarf_offdie(turn->reader->dwarf, turn->unit->offset, &turn->entry) ||
+        size_t header_size;
+        if (dwarf_nextcu(turn->reader->dwarf, turn->unit->offset, &(Dwarf_Off){0}, &header_size, NULL, NULL, NULL) != 0 ||
+            !dwarf_offdie(turn->reader->dwarf, turn->unit->offset + header_size, &turn->entry) ||
+            dwarf_cuoffset(&turn->entry) != header_size ||
             !debug_data_load_unit(turn->index->data, &turn->entry))
             turn->entry.addr = NULL;
     }

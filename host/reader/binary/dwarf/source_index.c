@@ -16,6 +16,7 @@ static void release(void *data)
         scopes_free(&unit->scopes);
         line_table_free(unit->lines);
         free(unit->split_failure);
+        free(unit->parked.items);
         pthread_mutex_destroy(&unit->lock);
         free(unit);
     }
@@ -69,48 +70,61 @@ static uint64_t lowest_code_address(const struct elf_file *file)
     return lowest == UINT64_MAX ? 2 : MAX(lowest, 2);
 }
 
-/* If .debug_aranges is damaged, every unit is unlisted, and nothing is lost. */
-static void read_listed_units(struct source_index *index, Dwarf *dwarf)
+/* One unit's part of .debug_aranges. False if it is damaged. */
+static bool read_arange_set(struct source_index *index, struct cursor *sets)
 {
-    Dwarf_Aranges *aranges;
-    size_t count;
-    if (dwarf_getaranges(dwarf, &aranges, &count) != 0)
-        return;
-    for (size_t at = 0; at < count; at++) {
-        Dwarf_Addr start;
-        Dwarf_Word length;
-        Dwarf_Off offset;
-        if (dwarf_getarangeinfo(dwarf_onearange(aranges, at), &start, &length, &offset) == 0 &&
-            start >= index->code_start)
-            range_table_add(&index->listed, start, start + length, ~offset);
+    const uint8_t *start = sets->at;
+    bool has_long_offsets;
+    struct cursor in = cursor_part(sets, cursor_initial_length(sets, &has_long_offsets));
+    const uint16_t version = cursor_u16(&in);
+    const uint64_t unit = has_long_offsets ? cursor_u64(&in) : cursor_u32(&in);
+    const size_t address_size = cursor_u8(&in);
+    const bool has_segments = cursor_u8(&in);
+    if (in.overran || version != 2 || has_segments || (address_size != 4 && address_size != 8) ||
+        unit >= debug_data_entries_size(index->data))
+        return false;
+    cursor_bytes(&in, -(size_t)(in.at - start) % (2 * address_size));
+    while (in.left) {
+        const uint64_t first = address_size == 8 ? cursor_u64(&in) : cursor_u32(&in);
+        const uint64_t length = address_size == 8 ? cursor_u64(&in) : cursor_u32(&in);
+        if (first >= index->code_start)
+            range_table_add(&index->listed, first, first + length, ~unit);
+    }
+    return !in.overran;
+}
+
+/* If .debug_aranges is damaged, every unit is unlisted, and nothing is lost. libdw would open each unit that it lists. */
+static void read_listed_units(struct source_index *index)
+{
+    for (struct cursor sets = debug_data_aranges(index->data); sets.left;) {
+        if (!read_arange_set(index, &sets)) {
+            range_table_free(&index->listed);
+            return;
+        }
     }
 }
 
 /* .debug_aranges may be missing, or cover only the units of some compilers. */
-static void read_unlisted_units(struct source_index *index, Dwarf *dwarf)
+static void read_unlisted_units(struct source_index *index)
 {
+    struct debug_reader *reader = debug_data_borrow(index->data);
     struct number_map listed = {0};
     for (size_t at = 0; at < index->listed.ranges.count; at++)
         number_map_set(&listed, ~index->listed.ranges.items[at].value, 0);
     Dwarf_Die entry;
     int ended;
-    for (Dwarf_CU *unit = NULL; !(ended = dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL));) {
+    for (Dwarf_CU *unit = NULL; !(ended = dwarf_get_units(reader->dwarf, unit, &unit, NULL, NULL, &entry, NULL));) {
+        const Dwarf_Off offset = entry.addr ? dwarf_dieoffset(&entry) - dwarf_cuoffset(&entry) : 0;
         if (!entry.addr)
             index->unlisted_are_damaged = true;
-        else if (number_map_get(&listed, dwarf_dieoffset(&entry)) == NO_ID)
-            index->unlisted_are_damaged |=
-                !debug_data_load_root(index->data, &entry) || dwarf_tag(&entry) == DW_TAG_invalid ||
-                !add_code_ranges(&index->unlisted, &entry, index->code_start, ~dwarf_dieoffset(&entry));
+        else if (number_map_get(&listed, offset) == NO_ID)
+            index->unlisted_are_damaged |= !debug_data_load_root(index->data, &entry) ||
+                                           dwarf_tag(&entry) == DW_TAG_invalid ||
+                                           !add_code_ranges(&index->unlisted, &entry, index->code_start, ~offset);
     }
     index->unlisted_are_damaged |= ended < 0;
     index->unlisted_were_read = true;
     number_map_free(&listed);
-}
-
-static void read_units(struct source_index *index, void (*read)(struct source_index *index, Dwarf *dwarf))
-{
-    struct debug_reader *reader = debug_data_borrow(index->data);
-    read(index, reader->dwarf);
     debug_data_give_back(index->data, reader);
 }
 
@@ -123,7 +137,7 @@ static void open_index(void *argument)
     const struct elf_file *file = debug_data_file(index->data);
     index->damage = must_format("the debug data of %s is damaged." DAMAGE_CURE, file->path);
     index->code_start = lowest_code_address(file);
-    read_units(index, read_listed_units);
+    read_listed_units(index);
 }
 
 void source_index_open(struct source_index *index)
@@ -152,7 +166,7 @@ struct unit *source_index_find(struct source_index *index, uint64_t address, con
     bool found = range_table_find(&index->listed, address, &complement);
     if (!found && index->is_readable) {
         if (!index->unlisted_were_read)
-            read_units(index, read_unlisted_units);
+            read_unlisted_units(index);
         found = range_table_find(&index->unlisted, address, &complement);
     }
     struct unit *unit = found ? unit_at_offset(index, ~complement) : NULL;

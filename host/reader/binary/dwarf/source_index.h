@@ -11,9 +11,17 @@
 #include "util/number_map.h"
 #include "util/os/background.h"
 
+struct parked_address {
+    uint64_t link_address;
+    bool with_lines;
+};
+
 struct unit {
-    /* Of its entry. With split data this is the skeleton, which has the line table. */
+    /* Of its header. With split data this is the skeleton, which has the line table. */
     Dwarf_Off offset;
+    /* The index's lock guards these two. A worker that finds another at the unit leaves its addresses to that one. */
+    bool has_worker;
+    ARRAY(struct parked_address) parked;
     /* It guards the rest, so that one thread at a time reads the unit. */
     pthread_mutex_t lock;
     struct unit_scopes scopes;

@@ -25,10 +25,11 @@ struct background {
     size_t max_threads;
     pthread_mutex_t lock;
     pthread_cond_t has_work;
-    /* Shared work has come or ended, or what is done once has. */
+    /* Shared work has come or ended, or all jobs have, or what is done once. */
     pthread_cond_t progressed;
     ARRAY(struct job) jobs;
     size_t taken;
+    size_t running;
     /* The shared work that has parts which have not begun. */
     LIST_HEAD(, shared_work) shared;
     size_t idle;
@@ -54,7 +55,6 @@ void background_free(struct background *background)
     pthread_mutex_unlock(&background->lock);
     for (size_t at = 0; at < background->threads.count; at++)
         pthread_join(background->threads.items[at], NULL);
-    background_drain(background);
     pthread_cond_destroy(&background->has_work);
     pthread_cond_destroy(&background->progressed);
     pthread_mutex_destroy(&background->lock);
@@ -92,9 +92,12 @@ static bool run_next(struct background *background)
         return false;
     }
     const struct job job = background->jobs.items[background->taken++];
+    background->running++;
     pthread_mutex_unlock(&background->lock);
     job.run(job.argument);
     pthread_mutex_lock(&background->lock);
+    if (--background->running == 0)
+        pthread_cond_broadcast(&background->progressed);
     return true;
 }
 
@@ -152,6 +155,15 @@ void background_drain(struct background *background)
     pthread_mutex_lock(&background->lock);
     while (run_next(background))
         continue;
+    pthread_mutex_unlock(&background->lock);
+}
+
+void background_finish(struct background *background)
+{
+    pthread_mutex_lock(&background->lock);
+    for (bool has_run; (has_run = run_next(background)) || background->running;)
+        if (!has_run)
+            pthread_cond_wait(&background->progressed, &background->lock);
     pthread_mutex_unlock(&background->lock);
 }
 

@@ -10,7 +10,7 @@ struct background;
 
 /* Threads start with the first jobs: at most one for each CPU besides the caller's. 0 means all usable CPUs. */
 struct background *background_new(unsigned cpus);
-/* Waits for the jobs that run, and runs those that wait. */
+/* Drops the jobs that wait, and waits for those that run. */
 void background_free(struct background *background);
 /* How many CPUs there are besides the caller's. */
 size_t background_spare_cpus(const struct background *background);
@@ -21,6 +21,8 @@ bool background_add(struct background *background, void (*run)(void *argument), 
 size_t background_withdraw(struct background *background, const void *argument);
 /* Runs the waiting jobs on this thread, which must hold no lock that a job takes. */
 void background_drain(struct background *background);
+/* The same, and then waits for those that other threads run. */
+void background_finish(struct background *background);
 /* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done. */
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
                       void *argument);

@@ -56,6 +56,7 @@ struct binary *binary_new(struct binary_cache *binary_cache, struct found_files 
     watch_found_files(binary);
     if (binary->files.code && elf_file_is_go(binary->files.code))
         binary->go = go_table_of(binary->files.code);
+    pthread_mutex_init(&binary->prefetch.lock, NULL);
     pthread_mutex_init(&binary->names.lock, NULL);
     pthread_mutex_init(&binary->download.lock, NULL);
     pthread_mutex_init(&binary->unwinding.lock, NULL);
@@ -76,6 +77,8 @@ void binary_free(struct binary *binary)
 {
     if (binary->source.release)
         binary->source.release(binary->source.data);
+    free(binary->prefetch.places.items);
+    pthread_mutex_destroy(&binary->prefetch.lock);
     free_unwinding(&binary->unwinding);
     binary_names_free(&binary->names);
     elf_file_close(binary->download.file);

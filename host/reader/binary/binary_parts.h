@@ -47,6 +47,15 @@ struct binary_watches {
     ARRAY(struct watch *) all;
 };
 
+/* The places that are to be looked up early. */
+struct prefetch_queue {
+    pthread_mutex_t lock;
+    ARRAY(struct queued_place) places;
+    size_t taken;
+    size_t workers;
+    bool is_opening;
+};
+
 struct binary {
     struct binary_cache *binary_cache;
     enum binary_kind kind;
@@ -60,6 +69,7 @@ struct binary {
     struct attachment source;
     struct background_once finding_source;
     atomic_bool source_was_found;
+    struct prefetch_queue prefetch;
 
     /* The cache's lock guards the rest. A binary without users or jobs is idle. */
     uint32_t key;

@@ -53,4 +53,9 @@ struct source_level {
 /* Each includes those before it. */
 enum lookup_depth { LOOK_UP_NOTHING, LOOK_UP_SYMBOLS, LOOK_UP_INLINES, LOOK_UP_LINES };
 
+struct queued_place {
+    uint64_t link_address;
+    enum lookup_depth depth;
+};
+
 #endif

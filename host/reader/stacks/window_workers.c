@@ -117,7 +117,7 @@ static void work_off(const struct share *share, struct workbench *bench, struct 
                                   memory_order_release);
     }
     for (size_t at = 0; at < share->lookup_count; at++)
-        source_look_ahead(share->lookups[at].binary, &share->lookups[at].link_address, 1, share->depth);
+        source_look_ahead(share->lookups[at].binary, share->lookups[at].link_address, share->depth);
 }
 
 /* These four are called with the lock. */

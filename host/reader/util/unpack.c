@@ -166,9 +166,11 @@ size_t unpacker_taken(const struct unpacker *unpacker)
 bool unpacker_end(struct unpacker *unpacker)
 {
     ZSTD_outBuffer surplus = {&(uint8_t){0}, 1};
-    struct cursor trailer = cursor_at((struct bytes){unpacker->in.src, unpacker->in.size}, unpacker->in.size - sizeof(uint32_t),
-                                      sizeof(uint32_t), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-    const bool is_whole = fill(unpacker, &surplus) && surplus.pos == 0 && (unpacker->zstd || cursor_u32(&trailer) == unpacker->adler);
+    struct cursor trailer =
+        cursor_at((struct bytes){unpacker->in.src, unpacker->in.size}, unpacker->in.size - sizeof(uint32_t),
+                  sizeof(uint32_t), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    const bool is_whole =
+        fill(unpacker, &surplus) && surplus.pos == 0 && (unpacker->zstd || cursor_u32(&trailer) == unpacker->adler);
     ZSTD_freeDCtx(unpacker->zstd);
     free(unpacker);
     return is_whole;

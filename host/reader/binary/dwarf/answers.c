@@ -79,8 +79,8 @@ static void take_entry(struct answers *answers, struct cursor in)
     for (size_t at = 0; at < header.level_count; at++)
         is_sound &= MAX(levels[at].function, levels[at].file) < answers->strings.by_id.count;
     for (size_t at = 0; at < header.answer_count; at++)
-        is_sound &= list[at].count <= MAX_INLINE_DEPTH &&
-                    (size_t)list[at].first_level + list[at].count <= header.level_count;
+        is_sound &=
+            list[at].count <= MAX_INLINE_DEPTH && (size_t)list[at].first_level + list[at].count <= header.level_count;
     ARRAY_RESERVE(&answers->levels, header.level_count);
     for (size_t at = 0; is_sound && at < header.level_count; at++)
         *ARRAY_PUSH(&answers->levels) = levels[at];
@@ -198,10 +198,11 @@ static void copy_out(const struct answers *answers, const struct kept_answer *ke
     answer->count = kept->count;
     for (size_t at = 0; answer->levels && at < kept->count; at++) {
         const struct kept_level *level = &answers->levels.items[kept->first_level + at];
-        answer->levels[at] = answer->has_lines ? (struct source_level){strings[level->function], strings[level->file],
-                                                                       level->line, level->column, level->discriminator,
-                                                                       level->function_line}
-                                               : (struct source_level){strings[level->function], ""};
+        answer->levels[at] =
+            answer->has_lines
+                ? (struct source_level){strings[level->function], strings[level->file], level->line, level->column,
+                                        level->discriminator,     level->function_line}
+                : (struct source_level){strings[level->function], ""};
     }
 }
 
@@ -233,9 +234,12 @@ void answers_add(struct answers *answers, uint64_t address, struct answer *answe
                                      WAS_USED | (answer->has_lines ? HAS_LINES : 0) |
                                          (answer->may_be_saved ? MAY_BE_SAVED : 0)};
     for (const struct source_level *level = answer->levels; level < answer->levels + answer->count; level++)
-        *ARRAY_PUSH(&answers->levels) =
-            (struct kept_level){string_id(answers, level->function), string_id(answers, level->file), level->line,
-                                level->column, level->discriminator, level->function_line};
+        *ARRAY_PUSH(&answers->levels) = (struct kept_level){string_id(answers, level->function),
+                                                            string_id(answers, level->file),
+                                                            level->line,
+                                                            level->column,
+                                                            level->discriminator,
+                                                            level->function_line};
     /* Another thread may have added one meanwhile. */
     const uint32_t id = number_map_get(&answers->by_address, address);
     if (id == NO_ID || answer->has_lines)

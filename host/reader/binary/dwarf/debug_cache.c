@@ -32,8 +32,9 @@ struct error *debug_cache_check_limit(void)
 {
     if (read_limit(&(uint64_t){0}))
         return NULL;
-    return error_usage(LIMIT_NAME " takes a whole number of megabytes, not '%s'.\nSet it to one such as %d, or to 0 for "
-                                  "no cache.",
+    return error_usage(LIMIT_NAME
+                       " takes a whole number of megabytes, not '%s'.\nSet it to one such as %d, or to 0 for "
+                       "no cache.",
                        getenv(LIMIT_NAME), USUAL_LIMIT_MB);
 }
 
@@ -42,8 +43,9 @@ uint64_t debug_cache_stamp(const struct elf_file *file, uint64_t others)
     const struct stat *status = &file->status;
     /* Nobody can set the time of a change, but debuginfod's client renews it whenever it hands out a file. */
     const struct timespec changed = file->was_downloaded ? (struct timespec){0} : status->st_ctim;
-    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size, (int64_t)file->offset_in_archive,
-                             status->st_mtim.tv_sec,  status->st_mtim.tv_nsec, changed.tv_sec, changed.tv_nsec};
+    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size,         (int64_t)file->offset_in_archive,
+                             status->st_mtim.tv_sec,  status->st_mtim.tv_nsec, changed.tv_sec,
+                             changed.tv_nsec};
     return hash_bytes(facts, sizeof facts, hash_bytes(file->build_id.bytes, file->build_id.size, others));
 }
 

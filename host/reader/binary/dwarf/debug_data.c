@@ -77,19 +77,28 @@ struct cache_entry debug_data_cache_entry(const struct debug_data *data, const c
     return debug_cache_entry(data->file, kind, data->shared_file ? debug_cache_stamp(data->shared_file, 0) : 0);
 }
 
-bool debug_data_open(struct debug_data *data, char **failure)
+bool debug_data_open(struct debug_data *data, struct early_work early, char **failure)
 {
     if (data->shared_file)
         data->shared_sections = dwarf_file_open(data->binary, data->shared_file, DWARF_FOR_ENTRIES, failure);
     char *own_failure = NULL;
-    data->sections = dwarf_file_open(
-        data->binary, data->file, data->shared_sections ? DWARF_FOR_ENTRIES_WITH_SHARED : DWARF_FOR_ENTRIES, &own_failure);
-    data->free_readers = data->sections ? new_reader(data, &own_failure) : NULL;
-    if (data->free_readers)
+    data->sections = dwarf_file_new(data->binary, data->file);
+    const enum dwarf_job job = data->shared_sections ? DWARF_FOR_ENTRIES_WITH_SHARED : DWARF_FOR_ENTRIES;
+    struct debug_reader *reader =
+        dwarf_file_read(data->sections, job, early, &own_failure) ? new_reader(data, &own_failure) : NULL;
+    if (reader) {
+        /* One that did early work knows the units already, so it stays first. */
+        *(data->free_readers ? &data->free_readers->next_free : &data->free_readers) = reader;
         return true;
+    }
     free(*failure);
     *failure = own_failure;
     return false;
+}
+
+bool debug_data_await_unit(const struct debug_data *data, uint64_t offset)
+{
+    return dwarf_file_await_unit(data->sections, offset);
 }
 
 size_t debug_data_entries_size(const struct debug_data *data)

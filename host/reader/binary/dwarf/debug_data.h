@@ -28,7 +28,9 @@ const struct elf_file *debug_data_file(const struct debug_data *data);
 struct cache_entry debug_data_cache_entry(const struct debug_data *data, const char *kind);
 
 /* Call it once, before any of the rest. False on failure, but one of the dwz file alone does not count. */
-bool debug_data_open(struct debug_data *data, char **failure);
+bool debug_data_open(struct debug_data *data, struct early_work early, char **failure);
+/* As dwarf_file_await_unit. */
+bool debug_data_await_unit(const struct debug_data *data, uint64_t offset);
 
 size_t debug_data_entries_size(const struct debug_data *data);
 struct cursor debug_data_aranges(const struct debug_data *data);

@@ -48,8 +48,9 @@ struct dwarf_file {
     struct bytes parts[PARTS];
     /* NULL for a part that is all in memory. Only the entries and the strings may be paged. */
     struct paged_section *paged[PARTS];
-    /* Where the units start, if the entries are paged. */
+    /* Where the units start, if the entries are paged, and where the last of those ends. */
     ARRAY(uint64_t) unit_starts;
+    uint64_t end_of_heads;
 };
 
 static bool is_packed(const struct section *section)
@@ -117,50 +118,82 @@ struct unpacking {
     bool succeeded;
 };
 
-static bool open_paged(const struct unpacking *one)
+static void place_part(struct unpacking *one, uint8_t *to)
 {
     struct dwarf_file *file = one->file;
     const struct stored_section *stored = &one->stored;
-    if (one->part > STR || !stored->is_packed || stored->plain_size < SMALLEST_PAGED_SIZE)
-        return false;
-    file->paged[one->part] = paged_section_open(
-        (struct packed_section){stored->packing, stored->bytes, stored->plain_size, !file->file->memory}, one->to,
-        debug_cache_entry(file->file, part_names[one->part] + strlen(".debug_"), 0), file->binary->binary_cache);
-    return file->paged[one->part];
+    one->to = to;
+    file->parts[one->part] = (struct bytes){to, stored->plain_size};
+    if (one->part == LINE)
+        file->room_for_lines = to;
+    if (one->part <= STR && stored->is_packed && stored->plain_size >= SMALLEST_PAGED_SIZE)
+        file->paged[one->part] = paged_section_open(
+            (struct packed_section){stored->packing, stored->bytes, stored->plain_size, !file->file->memory}, to,
+            debug_cache_entry(file->file, part_names[one->part] + strlen(".debug_"), 0), file->binary->binary_cache);
+    /* Where all is written at once, page faults would take a third of that time. */
+    advise_pages(file->parts[one->part], file->paged[one->part] ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 }
 
 static void unpack_part(void *all, size_t index)
 {
     struct unpacking *one = (struct unpacking *)all + index;
     const struct stored_section *stored = &one->stored;
-    const bool is_paged = open_paged(one);
-    /* Where all is written at once, page faults would take a third of that time. */
-    advise_pages((struct bytes){one->to, stored->plain_size}, is_paged ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    struct paged_section *paged = one->file->paged[one->part];
     one->succeeded = true;
-    if (is_paged || one->part == LINE)
-        return;
-    if (one->file->binary->binary_cache->abandoned)
-        one->succeeded = false;
-    else if (stored->is_packed)
+    /* libdw reads the last byte of the strings unasked. */
+    if (paged)
+        one->succeeded = paged_section_unpack(paged) && paged_section_load(paged, stored->plain_size - 1, 1);
+    else if (one->part != LINE && stored->is_packed)
         one->succeeded = unpack_exactly(stored->packing, stored->bytes, one->to, stored->plain_size);
-    else
+    else if (one->part != LINE)
         memcpy(one->to, stored->bytes.data, stored->plain_size);
 }
 
-/* Loads what libdw reads unasked: the header of each unit, and the end of the strings. */
-static void load_heads(struct dwarf_file *file)
+/* libdw reads the header of each unit up to the one that it is asked for. */
+bool dwarf_file_await_unit(struct dwarf_file *file, uint64_t offset)
 {
-    struct cursor in = cursor_over(file->parts[INFO].data, file->parts[INFO].size, elf_file_is_swapped(file->file));
-    while (file->paged[INFO] && in.left) {
-        const uint64_t start = *ARRAY_PUSH(&file->unit_starts) = file->parts[INFO].size - in.left;
-        paged_section_load(file->paged[INFO], start, UNIT_HEAD_SIZE);
+    const struct bytes entries = file->parts[INFO];
+    while (file->paged[INFO] && file->end_of_heads <= offset && file->end_of_heads < entries.size) {
+        const uint64_t start = *ARRAY_PUSH(&file->unit_starts) = file->end_of_heads;
+        if (!paged_section_load(file->paged[INFO], start, UNIT_HEAD_SIZE))
+            return false;
+        struct cursor in = cursor_at(entries, start, entries.size - start, elf_file_is_swapped(file->file));
         cursor_bytes(&in, cursor_initial_length(&in, &(bool){0}));
+        file->end_of_heads = entries.size - in.left;
     }
-    if (file->paged[STR])
-        paged_section_load(file->paged[STR], file->parts[STR].size - 1, 1);
+    return true;
 }
 
-static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t count, char **failure)
+/* The first of the parts that could not be unpacked, or NULL. */
+static const struct unpacking *first_failed(const struct unpacking *parts, size_t count)
+{
+    for (size_t at = 0; at < count; at++)
+        if (!parts[at].succeeded)
+            return &parts[at];
+    return NULL;
+}
+
+struct overlap {
+    struct unpacking *parts;
+    size_t count;
+    struct early_work early;
+};
+
+static void unpack_overlapping(void *argument, size_t role)
+{
+    const struct overlap *overlap = argument;
+    struct unpacking *others = overlap->parts + 1;
+    if (role == 0) {
+        unpack_part(overlap->parts, 0);
+        return;
+    }
+    background_share(others->file->binary->binary_cache->background, overlap->count - 1, unpack_part, others);
+    if (!first_failed(others, overlap->count - 1) && paged_section_is_unpacking(others->file->paged[INFO]))
+        overlap->early.run(overlap->early.context);
+}
+
+static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t count, struct early_work early,
+                       char **failure)
 {
     /* Waking another thread takes as long as unpacking this much. */
     enum { WORTH_SHARING = 256 << 10 };
@@ -175,25 +208,22 @@ static bool make_image(struct dwarf_file *file, struct unpacking *parts, size_t 
     uint8_t *image = make_room(file, size, failure);
     if (!image)
         return false;
+    file->image = file->made;
     elf_image_write_headers(image, &file->file->header, sections, count);
     for (size_t at = 0; at < count; at++)
-        parts[at] = (struct unpacking){file, parts[at].part, parts[at].stored, image + sections[at].offset};
-    if (size >= WORTH_SHARING)
-        background_share(file->binary->binary_cache->background, count, unpack_part, parts);
-    for (size_t at = 0; at < count; at++) {
-        if (size < WORTH_SHARING)
-            unpack_part(parts, at);
-        if (!parts[at].succeeded) {
-            *failure = damaged(file, parts[at].part);
-            return false;
-        }
-        file->parts[parts[at].part] = (struct bytes){parts[at].to, sections[at].size};
-        if (parts[at].part == LINE)
-            file->room_for_lines = parts[at].to;
-    }
-    file->image = file->made;
-    load_heads(file);
-    return true;
+        place_part(&parts[at], image + sections[at].offset);
+    struct background *background = file->binary->binary_cache->background;
+    if (early.run && file->paged[INFO] && paged_section_is_unpacking(file->paged[INFO]))
+        background_share(background, 2, unpack_overlapping, &(struct overlap){parts, count, early});
+    else if (size >= WORTH_SHARING)
+        background_share(background, count, unpack_part, parts);
+    for (size_t at = 0; size < WORTH_SHARING && at < count; at++)
+        unpack_part(parts, at);
+    const struct unpacking *failed = first_failed(parts, count);
+    if (!failed && dwarf_file_await_unit(file, UINT64_MAX))
+        return true;
+    *failure = damaged(file, failed ? failed->part : INFO);
+    return false;
 }
 
 /* Whether libdw would only read the file's bytes: it would inflate no section, and seek no dwz file by itself. */
@@ -206,14 +236,14 @@ static bool serves_as_it_is(const struct elf_file *file, enum dwarf_job job)
     return job != DWARF_FOR_ENTRIES || (debug_section(file, "info").index && !needs_shared_file(file));
 }
 
-static bool read_parts(struct dwarf_file *file, enum dwarf_job job, char **failure)
+bool dwarf_file_read(struct dwarf_file *file, enum dwarf_job job, struct early_work early, char **failure)
 {
     struct unpacking parts[PARTS];
     size_t count = 0;
     const enum part first = job == DWARF_FOR_FRAMES ? FRAME : INFO;
     const enum part last = job == DWARF_FOR_FRAMES ? FRAME : LINE_STR;
     for (enum part part = first; part <= last; part++) {
-        parts[count].part = part;
+        parts[count] = (struct unpacking){file, part};
         if (!find_part(file->file, part, &parts[count].stored)) {
             *failure = damaged(file, part);
             return false;
@@ -224,22 +254,28 @@ static bool read_parts(struct dwarf_file *file, enum dwarf_job job, char **failu
         /* A dwz file may have nothing but strings, which libdw refuses unless there is a byte of lines. */
         struct stored_section lines;
         const uint64_t size = find_part(file->file, LINE, &lines) ? lines.plain_size : 0;
-        parts[count++] = (struct unpacking){.part = LINE, .stored.plain_size = MAX(size, 1)};
+        parts[count++] = (struct unpacking){file, LINE, .stored.plain_size = MAX(size, 1)};
     }
     if (!serves_as_it_is(file->file, job))
-        return make_image(file, parts, count, failure);
+        return make_image(file, parts, count, early, failure);
     for (size_t at = 0; at < count; at++)
         file->parts[parts[at].part] = parts[at].stored.bytes;
     file->image = file->file->image;
     return true;
 }
 
+struct dwarf_file *dwarf_file_new(struct binary *binary, const struct elf_file *file)
+{
+    struct dwarf_file *made = NEW(struct dwarf_file);
+    *made = (struct dwarf_file){.binary = binary, .file = file};
+    return made;
+}
+
 struct dwarf_file *dwarf_file_open(struct binary *binary, const struct elf_file *file, enum dwarf_job job,
                                    char **failure)
 {
-    struct dwarf_file *opened = NEW(struct dwarf_file);
-    *opened = (struct dwarf_file){.binary = binary, .file = file};
-    if (read_parts(opened, job, failure))
+    struct dwarf_file *opened = dwarf_file_new(binary, file);
+    if (dwarf_file_read(opened, job, (struct early_work){0}, failure))
         return opened;
     dwarf_file_close(opened);
     return NULL;
@@ -288,7 +324,7 @@ bool dwarf_file_load_unit(const struct dwarf_file *file, const Dwarf_Die *entry)
         return true;
     const uint64_t *starts = file->unit_starts.items;
     const size_t next = count_up_to(starts, file->unit_starts.count, sizeof *starts, offset);
-    const uint64_t end = next < file->unit_starts.count ? starts[next] : file->parts[INFO].size;
+    const uint64_t end = next < file->unit_starts.count ? starts[next] : file->end_of_heads;
     return paged_section_load(file->paged[INFO], starts[next - 1], end - starts[next - 1]);
 }
 

@@ -27,6 +27,18 @@ struct dwarf_file;
 /* The file must outlive the result. The memory counts as the binary's. */
 struct dwarf_file *dwarf_file_open(struct binary *binary, const struct elf_file *file, enum dwarf_job job,
                                    char **failure);
+
+/* What a second thread can do while the entries are unpacked for the first time, and all else is ready. */
+struct early_work {
+    void (*run)(void *context);
+    void *context;
+};
+
+/* dwarf_file_open in two steps. */
+struct dwarf_file *dwarf_file_new(struct binary *binary, const struct elf_file *file);
+bool dwarf_file_read(struct dwarf_file *file, enum dwarf_job job, struct early_work early, char **failure);
+/* For early work: returns when libdw can read the unit at an offset, and those before it. False if it never can. */
+bool dwarf_file_await_unit(struct dwarf_file *file, uint64_t offset);
 void dwarf_file_close(struct dwarf_file *file);
 
 /* The plain bytes of .debug_frame and .debug_aranges, and the size of .debug_info. */

@@ -1,4 +1,5 @@
-/* The image has the ELF header, the section headers, the names, and then the contents, each from the start of a page. */
+/* The image has the ELF header, the section headers, the names, and then the contents, each from the start of a page.
+ */
 #include "binary/dwarf/elf_image.h"
 
 #include "util/memory.h"

@@ -16,8 +16,12 @@ struct paged_section {
     struct packed_section packed;
     uint8_t *room;
     struct cache_entry entry;
-    int descriptor;
+    struct binary_cache *binary_cache;
+    /* The entry, which is a draft until all of it has been written. */
+    struct cache_draft file;
     size_t page_count;
+    /* How many pages need not be waited for. */
+    atomic_size_t settled;
     uint64_t *checksums;
     atomic_bool *is_loaded;
     pthread_mutex_t piece_locks[LOCKS];
@@ -51,14 +55,15 @@ static bool read_at(int descriptor, void *to, size_t size, uint64_t offset)
 static bool open_entry(struct paged_section *section)
 {
     uint64_t size;
-    section->descriptor = debug_cache_open(&section->entry, &size);
-    if (section->descriptor < 0)
+    section->file.descriptor = debug_cache_open(&section->entry, &size);
+    if (section->file.descriptor < 0)
         return false;
     const uint64_t plain_size = section->packed.plain_size;
-    if (size == entry_size(section) && read_at(section->descriptor, section->checksums, size - plain_size, plain_size))
+    if (size == entry_size(section) &&
+        read_at(section->file.descriptor, section->checksums, size - plain_size, plain_size))
         return true;
-    close(section->descriptor);
-    section->descriptor = -1;
+    close(section->file.descriptor);
+    section->file.descriptor = -1;
     return false;
 }
 
@@ -99,12 +104,12 @@ static void relay_piece(void *argument, size_t role)
         for (size_t page = first; page < MIN(relay->page, section->page_count); page++)
             section->checksums[page] = checksum_of(section, page, relay->writing + (page - first) * PAGE);
         relay->was_written =
-            write_all(section->descriptor, relay->writing, size_from(section, first, PAGES_IN_A_PIECE));
+            write_all(section->file.descriptor, relay->writing, size_from(section, first, PAGES_IN_A_PIECE));
         give_up_used_pages(relay);
     }
 }
 
-static bool write_pages(struct paged_section *section, struct binary_cache *binary_cache)
+static bool write_pages(struct paged_section *section)
 {
     AUTO_FREE uint8_t *buffers = must_resize(NULL, 2, PIECE);
     struct relay relay = {section, unpacker_new(section->packed.packing, section->packed.bytes), .was_unpacked = true,
@@ -114,22 +119,12 @@ static bool write_pages(struct paged_section *section, struct binary_cache *bina
         relay.used = unpacker_taken(relay.unpacker);
         relay.writing = relay.unpacking;
         relay.unpacking = relay.writing == buffers ? buffers + PIECE : buffers;
-        background_share(binary_cache->background, 2, relay_piece, &relay);
-        relay.was_written &= !binary_cache->abandoned;
+        background_share(section->binary_cache->background, 2, relay_piece, &relay);
+        relay.was_written &= !section->binary_cache->abandoned;
+        if (relay.was_written)
+            section->settled = MIN(relay.page, section->page_count);
     }
     return unpacker_end(relay.unpacker) && relay.was_unpacked && relay.was_written;
-}
-
-static bool write_entry(struct paged_section *section, struct binary_cache *binary_cache)
-{
-    struct cache_draft draft;
-    if (!debug_cache_begin(&section->entry, &draft, entry_size(section)))
-        return false;
-    section->descriptor = draft.descriptor;
-    const bool is_whole = write_pages(section, binary_cache) &&
-                          write_all(draft.descriptor, section->checksums, section->page_count * sizeof(uint64_t));
-    debug_cache_end(&section->entry, &draft, is_whole);
-    return is_whole;
 }
 
 struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry,
@@ -138,24 +133,32 @@ struct paged_section *paged_section_open(struct packed_section packed, uint8_t *
     if (!entry.path)
         return NULL;
     struct paged_section *section = NEW(struct paged_section);
-    *section = (struct paged_section){packed, room, entry, -1, (packed.plain_size + PAGE - 1) / PAGE};
+    *section = (struct paged_section){packed, room, entry, binary_cache, {-1}, (packed.plain_size + PAGE - 1) / PAGE};
     section->checksums = must_allocate(section->page_count, sizeof *section->checksums);
     section->is_loaded = must_allocate(section->page_count, sizeof *section->is_loaded);
     pthread_mutex_init(&section->lock, NULL);
     for (size_t at = 0; at < LOCKS; at++)
         pthread_mutex_init(&section->piece_locks[at], NULL);
-    if (open_entry(section) || write_entry(section, binary_cache))
-        return section;
-    paged_section_close(section);
-    return NULL;
+    if (open_entry(section)) {
+        section->settled = section->page_count;
+    } else if (!debug_cache_begin(&section->entry, &section->file, entry_size(section))) {
+        paged_section_close(section);
+        return NULL;
+    }
+    return section;
+}
+
+bool paged_section_is_unpacking(const struct paged_section *section)
+{
+    return section->settled < section->page_count;
 }
 
 void paged_section_close(struct paged_section *section)
 {
     if (!section)
         return;
-    if (section->descriptor >= 0)
-        close(section->descriptor);
+    if (section->file.descriptor >= 0)
+        close(section->file.descriptor);
     for (size_t at = 0; at < LOCKS; at++)
         pthread_mutex_destroy(&section->piece_locks[at]);
     pthread_mutex_destroy(&section->lock);
@@ -188,7 +191,7 @@ static bool read_pages(struct paged_section *section, size_t first, size_t end)
     /* A fault for each page would take twice as long. */
     if (end - first > 1)
         advise_pages((struct bytes){to, size}, MADV_POPULATE_WRITE);
-    bool is_sound = read_at(section->descriptor, to, size, first * PAGE);
+    bool is_sound = read_at(section->file.descriptor, to, size, first * PAGE);
     for (size_t page = first; is_sound && page < end; page++) {
         is_sound = checksum_of(section, page, section->room + page * PAGE) == section->checksums[page];
         if (is_sound)
@@ -200,12 +203,12 @@ static bool read_pages(struct paged_section *section, size_t first, size_t end)
 /* Fills in all pages from the section itself. Other threads may be reading those that are loaded. */
 static void unpack_again(struct paged_section *section)
 {
-    unlink(section->entry.path);
     AUTO_FREE uint8_t *piece = must_resize(NULL, 1, PIECE);
     struct unpacker *unpacker = unpacker_new(section->packed.packing, section->packed.bytes);
     bool is_sound = true;
     for (size_t first = 0; is_sound && first < section->page_count; first += PAGES_IN_A_PIECE) {
-        is_sound = unpacker_take(unpacker, piece, size_from(section, first, PAGES_IN_A_PIECE));
+        is_sound = !section->binary_cache->abandoned &&
+                   unpacker_take(unpacker, piece, size_from(section, first, PAGES_IN_A_PIECE));
         pthread_mutex_lock(lock_of(section, first));
         for (size_t page = first; is_sound && page < MIN(first + PAGES_IN_A_PIECE, section->page_count); page++) {
             if (!is_loaded(section, page))
@@ -226,9 +229,25 @@ static void do_without_entry(struct paged_section *section)
     pthread_mutex_unlock(&section->lock);
 }
 
+bool paged_section_unpack(struct paged_section *section)
+{
+    if (!paged_section_is_unpacking(section))
+        return true;
+    const bool is_whole = write_pages(section) && write_all(section->file.descriptor, section->checksums,
+                                                            section->page_count * sizeof *section->checksums);
+    debug_cache_end(&section->entry, &section->file, is_whole);
+    /* Either the disk is full or the section is damaged. */
+    if (!is_whole)
+        do_without_entry(section);
+    section->settled = section->page_count;
+    background_announce(section->binary_cache->background);
+    return !section->is_lost;
+}
+
 bool paged_section_load(struct paged_section *section, uint64_t offset, uint64_t size)
 {
     const size_t end = (MIN(saturating_add(offset, size), section->packed.plain_size) + PAGE - 1) / PAGE;
+    background_await(section->binary_cache->background, &section->settled, end);
     for (size_t page = offset / PAGE; page < end && !section->is_lost; page++) {
         if (is_loaded(section, page))
             continue;
@@ -239,8 +258,10 @@ bool paged_section_load(struct paged_section *section, uint64_t offset, uint64_t
             after++;
         const bool is_sound = after == page || read_pages(section, page, after);
         pthread_mutex_unlock(lock_of(section, page));
-        if (!is_sound)
+        if (!is_sound) {
+            unlink(section->entry.path);
             do_without_entry(section);
+        }
     }
     return !section->is_lost;
 }

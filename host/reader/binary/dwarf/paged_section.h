@@ -17,14 +17,17 @@ struct packed_section {
 
 struct paged_section;
 
-/* `room` is zeroed memory for the plain bytes. NULL if the cache cannot take the section, or that is damaged; `room` is
- * then untouched. It takes over `entry`. */
+/* `room` is zeroed memory for the plain bytes. NULL if the cache cannot take the section. It takes over `entry`. */
 struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry,
                                          struct binary_cache *binary_cache);
+/* Call it once. Unless the cache has the section already, this puts it there. False if the section is damaged. */
+bool paged_section_unpack(struct paged_section *section);
+bool paged_section_is_unpacking(const struct paged_section *section);
 /* `section` may be NULL. */
 void paged_section_close(struct paged_section *section);
 
-/* Fills in a part of the room, as far as it lies in the section. False if those bytes cannot be had. */
+/* Fills in a part of the room, as far as it lies in the section. False if those bytes cannot be had. While another
+ * thread unpacks the section, it waits for those bytes, which count only if that thread then succeeds. */
 bool paged_section_load(struct paged_section *section, uint64_t offset, uint64_t size);
 /* The same for the string at an offset. */
 bool paged_section_load_string(struct paged_section *section, uint64_t offset);

@@ -7,9 +7,17 @@
 
 enum { PREFETCH_BATCH = 256 };
 
-/* Has another thread look up these places. */
+/* Queues these places for the workers. */
 void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, enum lookup_depth depth);
-/* Does so on this thread. */
-void source_look_ahead(struct binary *binary, const uint64_t *link_addresses, size_t count, enum lookup_depth depth);
+/* For a worker: looks one up now, unless the debug data would first have to be opened. */
+void source_look_ahead(struct binary *binary, uint64_t link_address, enum lookup_depth depth);
+
+/* For a thread that needs debug data: it works off what is queued, rather than waits for the workers. */
+void source_join_prefetch(struct binary *binary);
+
+struct source_index;
+
+/* While the entries are first unpacked: reads the units of the queued places, each as soon as it is there. */
+void source_prepare_queued(struct source_index *index);
 
 #endif

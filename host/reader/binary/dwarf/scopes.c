@@ -114,7 +114,8 @@ static bool follow(Dwarf_Attribute *reference, Dwarf_Die *target)
 }
 
 /* An attribute of an entry, or of the abstract entry or the declaration that it completes; or NULL. */
-static Dwarf_Attribute *inherited_attribute(const struct debug_data *data, Dwarf_Die entry, unsigned kind, Dwarf_Attribute *attribute)
+static Dwarf_Attribute *inherited_attribute(const struct debug_data *data, Dwarf_Die entry, unsigned kind,
+                                            Dwarf_Attribute *attribute)
 {
     for (unsigned steps = 0; steps < MAX_REFERENCES; steps++) {
         if (dwarf_attr(&entry, kind, attribute))
@@ -172,21 +173,31 @@ static bool describe(struct unit_scopes *unit, struct unit_access access, struct
     return *scope->name || scope->parent_distance == 0;
 }
 
-const struct scope *scopes_find(struct unit_scopes *unit, struct unit_access access, uint64_t address, bool with_places,
-                                bool *is_damaged)
+static struct function_scopes *tree_at(struct unit_scopes *unit, struct unit_access access, uint64_t address)
 {
     struct function_entry *function = function_in(unit, &unit->in_namespaces, access, address)
                                           ?: function_in(unit, &unit->everywhere, access, address);
-    if (!function) {
+    if (function && !function->tree)
+        function->tree = read_tree(unit, access, function->offset);
+    return function ? function->tree : NULL;
+}
+
+void scopes_prepare(struct unit_scopes *unit, struct unit_access access, uint64_t address)
+{
+    tree_at(unit, access, address);
+}
+
+const struct scope *scopes_find(struct unit_scopes *unit, struct unit_access access, uint64_t address, bool with_places,
+                                bool *is_damaged)
+{
+    struct function_scopes *tree = tree_at(unit, access, address);
+    if (!tree) {
         *is_damaged = unit->everywhere.is_damaged;
         return NULL;
     }
-    if (!function->tree)
-        function->tree = read_tree(unit, access, function->offset);
     uint64_t index;
-    struct scope *innermost =
-        &function->tree->scopes.items[range_table_find(&function->tree->ranges, address, &index) ? index : 0];
-    *is_damaged = function->tree->is_damaged;
+    struct scope *innermost = &tree->scopes.items[range_table_find(&tree->ranges, address, &index) ? index : 0];
+    *is_damaged = tree->is_damaged;
     for (struct scope *scope = innermost; scope; scope = (struct scope *)scope_parent(scope))
         *is_damaged |= !describe(unit, access, scope, with_places);
     return innermost;

@@ -71,6 +71,8 @@ struct unit_access {
  * places. They last as long as the unit. `*is_damaged` is set if the answer may lack something. */
 const struct scope *scopes_find(struct unit_scopes *unit, struct unit_access access, uint64_t address, bool with_places,
                                 bool *is_damaged);
+/* Does most of the work for that, and reads no other unit. */
+void scopes_prepare(struct unit_scopes *unit, struct unit_access access, uint64_t address);
 void scopes_free(struct unit_scopes *unit);
 
 static inline const struct scope *scope_parent(const struct scope *scope)

@@ -4,6 +4,7 @@
 
 #include "binary/binary_cache_private.h"
 #include "binary/binary_parts.h"
+#include "binary/dwarf/prefetch.h"
 #include "binary/dwarf/source_index.h"
 #include "binary/search.h"
 #include "util/os/files.h"
@@ -23,10 +24,10 @@ static Dwarf_Die *unit_entry(struct turn *turn)
     if (!turn->reader) {
         turn->reader = debug_data_borrow(turn->index->data);
         size_t header_size;
-        if (dwarf_nextcu(turn->reader->dwarf, turn->unit->offset, &(Dwarf_Off){0}, &header_size, NULL, NULL, NULL) != 0 ||
+        if (dwarf_nextcu(turn->reader->dwarf, turn->unit->offset, &(Dwarf_Off){0}, &header_size, NULL, NULL, NULL) !=
+                0 ||
             !dwarf_offdie(turn->reader->dwarf, turn->unit->offset + header_size, &turn->entry) ||
-            dwarf_cuoffset(&turn->entry) != header_size ||
-            !debug_data_load_unit(turn->index->data, &turn->entry))
+            dwarf_cuoffset(&turn->entry) != header_size || !debug_data_load_unit(turn->index->data, &turn->entry))
             turn->entry.addr = NULL;
     }
     return turn->entry.addr ? &turn->entry : NULL;
@@ -55,8 +56,9 @@ static void read_lines(struct turn *turn)
     if (!sections || sections->lines.size == 0 || (entry && !dwarf_attr(entry, DW_AT_stmt_list, &attribute)))
         return;
     if (entry && dwarf_formudata(&attribute, &offset) == 0)
-        unit->lines = line_table_read(sections, offset, debug_data_string(turn->index->data, dwarf_attr(entry, DW_AT_comp_dir, &attribute)),
-                                      turn->index->code_start);
+        unit->lines = line_table_read(
+            sections, offset, debug_data_string(turn->index->data, dwarf_attr(entry, DW_AT_comp_dir, &attribute)),
+            turn->index->code_start);
     if (!unit->lines)
         unit->lines_failure = turn->index->damage;
 }
@@ -114,6 +116,19 @@ static size_t look_up(struct turn *turn, uint64_t address, bool with_lines, stru
     return count;
 }
 
+static void end_turn(const struct turn *turn)
+{
+    if (turn->reader)
+        debug_data_give_back(turn->index->data, turn->reader);
+}
+
+void source_prepare(struct source_index *index, uint64_t address)
+{
+    struct turn turn = {index, source_index_find_listed(index, address)};
+    scopes_prepare(&turn.unit->scopes, (struct unit_access){full_unit_entry, &turn}, address);
+    end_turn(&turn);
+}
+
 /* Asks the debug data itself. Returns why the answer may be missing or partial, or NULL. */
 static const char *read_answer(struct source_index *index, uint64_t address, struct answer *answer)
 {
@@ -126,8 +141,7 @@ static const char *read_answer(struct source_index *index, uint64_t address, str
         answer->may_be_saved = !turn.unit->is_split;
         pthread_mutex_unlock(&turn.unit->lock);
     }
-    if (turn.reader)
-        debug_data_give_back(index->data, turn.reader);
+    end_turn(&turn);
     if (!failure)
         answers_add(index->answers, address, answer);
     return failure;
@@ -159,9 +173,9 @@ static size_t find_levels(struct binary *binary, uint64_t link_address, bool wit
     const uint64_t address = link_address - index->displacement;
     const char *failure = index->failure;
     if (index->data && !(index->answers && answers_find(index->answers, address, &answer))) {
-        /* Workers that look ahead have no account. Whoever needs the answer helps them, rather than waits for them. */
+        /* Workers that look ahead have no account. */
         if (account)
-            background_drain(binary->binary_cache->background);
+            source_join_prefetch(binary);
         failure = read_answer(index, address, &answer);
     }
     if (failure && account && !binary_changed_file(binary, LOOK_QUICKLY))
@@ -180,7 +194,8 @@ bool source_md5(struct binary *binary, uint64_t link_address, const char *file, 
 {
     struct source_index *index = source_index_of(binary);
     const char *failure;
-    struct turn turn = {index, index->data ? source_index_find(index, link_address - index->displacement, &failure) : NULL};
+    struct turn turn = {index,
+                        index->data ? source_index_find(index, link_address - index->displacement, &failure) : NULL};
     if (!turn.unit)
         return false;
     pthread_mutex_lock(&turn.unit->lock);
@@ -189,8 +204,7 @@ bool source_md5(struct binary *binary, uint64_t link_address, const char *file, 
     look_up(&turn, link_address - index->displacement, true, levels, &failure);
     const uint8_t *found = turn.unit->lines ? line_table_md5(turn.unit->lines, file) : NULL;
     pthread_mutex_unlock(&turn.unit->lock);
-    if (turn.reader)
-        debug_data_give_back(index->data, turn.reader);
+    end_turn(&turn);
     if (found)
         memcpy(md5, found, MD5_SIZE);
     return found;

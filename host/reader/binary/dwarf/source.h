@@ -16,6 +16,11 @@ size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lin
 /* Whether that would read no debug data. */
 bool source_is_known(struct binary *binary, uint64_t link_address, bool with_lines);
 
+struct source_index;
+
+/* While the data is being opened: reads the part of a listed unit that holds an address in the data. */
+void source_prepare(struct source_index *index, uint64_t address);
+
 /* The MD5 of a file that source_lookup gave for this address. False if the debug data has none. */
 bool source_md5(struct binary *binary, uint64_t link_address, const char *file, uint8_t md5[static MD5_SIZE]);
 

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "binary/binary_parts.h"
+#include "binary/dwarf/prefetch.h"
 
 static void release(void *data)
 {
@@ -10,7 +11,6 @@ static void release(void *data)
     if (index->answers && !binary_changed_file(index->binary, LOOK_CLOSELY))
         answers_save(index->answers);
     answers_free(index->answers);
-    free(index->parked.items);
     for (size_t at = 0; at < index->units.count; at++) {
         struct unit *unit = index->units.items[at];
         scopes_free(&unit->scopes);
@@ -93,7 +93,8 @@ static bool read_arange_set(struct source_index *index, struct cursor *sets)
     return !in.overran;
 }
 
-/* If .debug_aranges is damaged, every unit is unlisted, and nothing is lost. libdw would open each unit that it lists. */
+/* If .debug_aranges is damaged, every unit is unlisted, and nothing is lost. libdw would open each unit that it lists.
+ */
 static void read_listed_units(struct source_index *index)
 {
     for (struct cursor sets = debug_data_aranges(index->data); sets.left;) {
@@ -128,16 +129,25 @@ static void read_unlisted_units(struct source_index *index)
     debug_data_give_back(index->data, reader);
 }
 
+static void while_unpacking(void *argument)
+{
+    read_listed_units(argument);
+    source_prepare_queued(argument);
+}
+
 static void open_index(void *argument)
 {
     struct source_index *index = argument;
-    index->is_readable = debug_data_open(index->data, &index->open_failure);
-    if (!index->is_readable)
-        return;
     const struct elf_file *file = debug_data_file(index->data);
     index->damage = must_format("the debug data of %s is damaged." DAMAGE_CURE, file->path);
     index->code_start = lowest_code_address(file);
-    read_listed_units(index);
+    index->is_readable =
+        debug_data_open(index->data, (struct early_work){while_unpacking, index}, &index->open_failure);
+    if (!index->is_readable)
+        range_table_free(&index->listed);
+    else if (!index->listed.ranges.count)
+        read_listed_units(index);
+    index->is_open = true;
 }
 
 void source_index_open(struct source_index *index)
@@ -158,19 +168,26 @@ static struct unit *unit_at_offset(struct source_index *index, Dwarf_Off offset)
     return *ARRAY_PUSH(&index->units) = unit;
 }
 
+static struct unit *unit_in(struct source_index *index, struct range_table *units, uint64_t address)
+{
+    uint64_t complement;
+    return range_table_find(units, address, &complement) ? unit_at_offset(index, ~complement) : NULL;
+}
+
+struct unit *source_index_find_listed(struct source_index *index, uint64_t address)
+{
+    return unit_in(index, &index->listed, address);
+}
+
 struct unit *source_index_find(struct source_index *index, uint64_t address, const char **failure)
 {
     source_index_open(index);
     pthread_mutex_lock(&index->lock);
-    uint64_t complement;
-    bool found = range_table_find(&index->listed, address, &complement);
-    if (!found && index->is_readable) {
-        if (!index->unlisted_were_read)
-            read_unlisted_units(index);
-        found = range_table_find(&index->unlisted, address, &complement);
-    }
-    struct unit *unit = found ? unit_at_offset(index, ~complement) : NULL;
-    *failure = index->open_failure ?: index->failure ?: !found && index->unlisted_are_damaged ? index->damage : NULL;
+    struct unit *unit = source_index_find_listed(index, address);
+    if (!unit && index->is_readable && !index->unlisted_were_read)
+        read_unlisted_units(index);
+    unit = unit ?: unit_in(index, &index->unlisted, address);
+    *failure = index->open_failure ?: index->failure ?: !unit && index->unlisted_are_damaged ? index->damage : NULL;
     pthread_mutex_unlock(&index->lock);
     return unit;
 }

@@ -11,17 +11,12 @@
 #include "util/number_map.h"
 #include "util/os/background.h"
 
-struct parked_address {
-    uint64_t link_address;
-    bool with_lines;
-};
-
 struct unit {
     /* Of its header. With split data this is the skeleton, which has the line table. */
     Dwarf_Off offset;
     /* The index's lock guards these two. A worker that finds another at the unit leaves its addresses to that one. */
     bool has_worker;
-    ARRAY(struct parked_address) parked;
+    ARRAY(struct queued_place) parked;
     /* It guards the rest, so that one thread at a time reads the unit. */
     pthread_mutex_t lock;
     struct unit_scopes scopes;
@@ -31,14 +26,6 @@ struct unit {
     bool lines_were_read;
     struct line_table *lines;
     const char *lines_failure;
-};
-
-/* Addresses of one binary that are to be looked up early. */
-struct prefetch {
-    struct binary *binary;
-    enum lookup_depth depth;
-    size_t count;
-    uint64_t link_addresses[];
 };
 
 struct source_index {
@@ -52,8 +39,9 @@ struct source_index {
     /* The binary's addresses less those in the data. */
     uint64_t displacement;
 
-    /* It sets the next four, and the listed units. */
+    /* It sets the next five, and the listed units. */
     struct background_once opening;
+    atomic_bool is_open;
     bool is_readable;
     /* Why all or a part of the data cannot be read, or NULL. */
     char *open_failure;
@@ -63,9 +51,6 @@ struct source_index {
 
     /* It guards the rest. */
     pthread_mutex_t lock;
-    /* While one worker opens the data, the others leave their work here, and go on to other binaries. */
-    enum { NOT_OPENED_EARLY, OPENING_EARLY, OPENED_EARLY } early;
-    ARRAY(struct prefetch *) parked;
     /* The units that .debug_aranges lists, and the others. The values are the complements of their offsets: of several
      * copies of a function, the linker keeps the first. */
     struct range_table listed;
@@ -83,5 +68,7 @@ void source_index_open(struct source_index *index);
 /* For the same, and an address in the data. NULL when no unit holds it. `*failure` is why an answer may be missing or
  * partial, or NULL. */
 struct unit *source_index_find(struct source_index *index, uint64_t address, const char **failure);
+/* The same among the listed units, for the thread that reads units while the data is being opened. */
+struct unit *source_index_find_listed(struct source_index *index, uint64_t address);
 
 #endif

@@ -25,7 +25,7 @@ struct background {
     size_t max_threads;
     pthread_mutex_t lock;
     pthread_cond_t has_work;
-    /* Shared work has come or ended, or all jobs have, or what is done once. */
+    /* Shared work has come or ended, or all jobs have, or something was announced. */
     pthread_cond_t progressed;
     ARRAY(struct job) jobs;
     size_t taken;
@@ -167,14 +167,6 @@ void background_finish(struct background *background)
     pthread_mutex_unlock(&background->lock);
 }
 
-static void help_or_wait(struct background *background)
-{
-    if (LIST_EMPTY(&background->shared))
-        pthread_cond_wait(&background->progressed, &background->lock);
-    else
-        run_part(background, LIST_FIRST(&background->shared));
-}
-
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
                       void *argument)
 {
@@ -189,7 +181,28 @@ void background_share(struct background *background, size_t count, void (*run)(v
     while (shared.begun < count)
         run_part(background, &shared);
     while (shared.finished < count)
-        help_or_wait(background);
+        pthread_cond_wait(&background->progressed, &background->lock);
+    pthread_mutex_unlock(&background->lock);
+}
+
+void background_await(struct background *background, const atomic_size_t *value, size_t least)
+{
+    if (LIKELY(*value >= least))
+        return;
+    pthread_mutex_lock(&background->lock);
+    while (*value < least) {
+        if (LIST_EMPTY(&background->shared))
+            pthread_cond_wait(&background->progressed, &background->lock);
+        else
+            run_part(background, LIST_FIRST(&background->shared));
+    }
+    pthread_mutex_unlock(&background->lock);
+}
+
+void background_announce(struct background *background)
+{
+    pthread_mutex_lock(&background->lock);
+    pthread_cond_broadcast(&background->progressed);
     pthread_mutex_unlock(&background->lock);
 }
 
@@ -197,17 +210,11 @@ void background_once(struct background *background, struct background_once *once
                      void *argument)
 {
     enum { NOT_BEGUN, RUNNING, DONE };
-    if (LIKELY(atomic_load_explicit(&once->state, memory_order_acquire) == DONE))
-        return;
-    const bool is_first = atomic_compare_exchange_strong(&once->state, &(unsigned){NOT_BEGUN}, RUNNING);
-    if (is_first)
+    if (UNLIKELY(once->state == NOT_BEGUN) &&
+        atomic_compare_exchange_strong(&once->state, &(size_t){NOT_BEGUN}, RUNNING)) {
         run(argument);
-    pthread_mutex_lock(&background->lock);
-    if (is_first) {
         once->state = DONE;
-        pthread_cond_broadcast(&background->progressed);
+        background_announce(background);
     }
-    while (once->state != DONE)
-        help_or_wait(background);
-    pthread_mutex_unlock(&background->lock);
+    background_await(background, &once->state, DONE);
 }

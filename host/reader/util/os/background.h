@@ -23,17 +23,22 @@ size_t background_withdraw(struct background *background, const void *argument);
 void background_drain(struct background *background);
 /* The same, and then waits for those that other threads run. */
 void background_finish(struct background *background);
-/* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done. */
+/* Calls `run` with each index below `count`, on this thread and on any that are free, and returns when all are done.
+ * This thread takes the index 0. */
 void background_share(struct background *background, size_t count, void (*run)(void *argument, size_t index),
                       void *argument);
 
+/* Returns when a value has reached `least`, and helps with shared work meanwhile. The thread that raises the value then
+ * announces that, or shares out more work. */
+void background_await(struct background *background, const atomic_size_t *value, size_t least);
+void background_announce(struct background *background);
+
 /* Zero is "not begun". */
 struct background_once {
-    atomic_uint state;
+    atomic_size_t state;
 };
 
-/* Calls `run` unless that has been begun, and returns when it has ended. A thread that has to wait helps with shared
- * work meanwhile. */
+/* Calls `run` unless that has been begun, and awaits its end. */
 void background_once(struct background *background, struct background_once *once, void (*run)(void *argument),
                      void *argument);
 

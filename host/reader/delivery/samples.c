@@ -182,17 +182,54 @@ static __attribute__((noinline)) const ph_record *next_of_any_kind(struct delive
             found = step_next_span(delivery);
         }
     } while (UNLIKELY(!found) && !delivery->has_ended);
+    delivery->is_plain =
+        !delivery->deferred.first && !delivery->itrace && !delivery->jit_feed && !delivery->reader.session->filter;
     return found;
 }
 
-static __attribute__((noinline)) const ph_record *next_of_trace(struct delivery *delivery)
+static __attribute__((noinline)) const ph_record *next_by_steps(struct delivery *delivery)
 {
-    return take_decoded(delivery) ?: next_of_any_kind(delivery);
+    /* A trace's samples take so little time that the way through the steps would add a tenth. */
+    return (UNLIKELY(delivery->step == step_decode) ? take_decoded(delivery) : NULL) ?: next_of_any_kind(delivery);
+}
+
+static __attribute__((noinline)) const ph_record *next_after_parsing(struct delivery *delivery, struct layout *layout)
+{
+    return take_parsed_sample(delivery, take_from_span(delivery), layout) ?: next_of_any_kind(delivery);
+}
+
+/* Most samples need none of the steps, and are taken without a call. */
+static inline __attribute__((always_inline)) const ph_record *next_in_span(struct delivery *delivery)
+{
+    const record_header *record = delivery->next;
+    struct layout *layout = LIKELY(record->type == RECORD_SAMPLE) ? layouts_quickly(delivery->layouts, record) : NULL;
+    if (UNLIKELY(!layout || !sample_parse_plain(layout, record) || sample_is_deferred(&layout->sample)))
+        return next_of_any_kind(delivery);
+    ph_sample *sample = &layout->sample;
+    if (UNLIKELY(!attach_recent_thread(delivery, sample) ||
+                 (layout->attr.type == PH_EVENT_TYPE_TRACEPOINT && kernel_tid_of(sample) != sample->tid)))
+        return next_after_parsing(delivery, layout);
+    struct session *session = delivery->reader.session;
+    take_from_span(delivery);
+    delivery->reader.counts.samples++;
+    session->origin = sample;
+    make_current(session, sample);
+    return hand_out(delivery, PH_RECORD_SAMPLE, true, sample);
+}
+
+/* Where several CPUs take turns, most spans have a record or two. */
+static __attribute__((noinline)) const ph_record *next_after_span(struct delivery *delivery)
+{
+    const ph_record *found = step_next_span(delivery);
+    if (UNLIKELY(found || delivery->has_ended))
+        return found;
+    return !delivery->step && delivery->next < delivery->span.end ? next_in_span(delivery) : next_of_any_kind(delivery);
 }
 
 const ph_record *ph_recording_next(ph_recording_reader *reader)
 {
     struct delivery *delivery = delivery_of(reader);
-    /* A trace's samples take so little time that the way through the steps would add a tenth. */
-    return UNLIKELY(delivery->step == step_decode) ? next_of_trace(delivery) : next_of_any_kind(delivery);
+    if (UNLIKELY(delivery->step || !delivery->is_plain || reader->wanted & PH_READ_RAW))
+        return next_by_steps(delivery);
+    return LIKELY(delivery->next < delivery->span.end) ? next_in_span(delivery) : next_after_span(delivery);
 }

@@ -42,6 +42,8 @@ struct delivery {
     /* The records at hand, and the first that has not been taken. */
     struct span span;
     const record_header *next;
+    /* Whether a plain sample could now do without the steps. */
+    bool is_plain;
     const struct layouts *layouts;
     /* No span is left. */
     bool records_ended;
@@ -142,15 +144,21 @@ static inline void make_current(struct session *session, const ph_sample *sample
     session->current_frame = session->current_stack = session->current_place = NO_ID;
 }
 
-static inline void attach_thread(struct delivery *delivery, ph_sample *sample)
+static inline bool attach_recent_thread(const struct delivery *delivery, ph_sample *sample)
 {
-    struct recent_thread *recent = &delivery->recent_threads[(uint32_t)sample->tid % RECENT_THREADS];
-    if (UNLIKELY(recent->tid != sample->tid || recent->pid != sample->pid || !recent->comm)) {
-        const ph_thread *thread = &machine_thread(delivery->reader.session->machine, sample->pid, sample->tid)->view;
-        *recent = (struct recent_thread){sample->pid, sample->tid, thread->id, thread->comm};
-    }
+    const struct recent_thread *recent = &delivery->recent_threads[(uint32_t)sample->tid % RECENT_THREADS];
     sample->thread = recent->thread;
     sample->comm = recent->comm;
+    return recent->tid == sample->tid && recent->pid == sample->pid && recent->comm;
+}
+
+static inline void attach_thread(struct delivery *delivery, ph_sample *sample)
+{
+    if (LIKELY(attach_recent_thread(delivery, sample)))
+        return;
+    const ph_thread *thread = &machine_thread(delivery->reader.session->machine, sample->pid, sample->tid)->view;
+    delivery->recent_threads[(uint32_t)sample->tid % RECENT_THREADS] =
+        (struct recent_thread){sample->pid, sample->tid, sample->thread = thread->id, sample->comm = thread->comm};
 }
 
 #endif

@@ -64,6 +64,7 @@ static struct thread *new_thread(struct machine *machine, int32_t pid, int32_t t
         mark_exited(machine, earlier);
     struct thread *thread = add_thread(machine, tid);
     number_map_set(&machine->thread_by_tid, (uint32_t)tid, thread->view.id);
+    machine->tid_changes++;
     join_process(machine, thread, pid);
     return thread;
 }
@@ -127,6 +128,7 @@ void machine_learn_kernel_tid(struct machine *machine, ph_thread_id id, int32_t 
         return;
     thread->kernel_tid = kernel_tid;
     number_map_set(&machine->thread_by_kernel_tid, (uint32_t)kernel_tid, id);
+    machine->tid_changes++;
 }
 
 /* An exec ends all other threads. If the caller is not the first thread, that one exits, and the caller takes over its

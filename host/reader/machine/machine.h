@@ -40,6 +40,8 @@ struct machine {
     ARRAY(struct thread *) threads;
     struct number_map thread_by_tid;
     struct number_map thread_by_kernel_tid;
+    /* It grows whenever one of those two changes. */
+    uint64_t tid_changes;
     struct strings comms;
     struct modules modules;
     struct space kernel;
@@ -67,16 +69,21 @@ static inline struct thread *machine_find_thread(const struct machine *machine, 
 const struct thread *machine_find_thread_by_any_tid(const struct machine *machine, int32_t tid);
 void machine_learn_kernel_tid(struct machine *machine, ph_thread_id id, int32_t kernel_tid);
 
+/* For a sample of a tracepoint: the tid in its payload, or else its own. */
+static inline int32_t kernel_tid_of(const ph_sample *sample)
+{
+    enum { COMMON_PID_OFFSET = 4 };
+    int32_t common_pid = sample->tid;
+    if (sample->raw_size >= COMMON_PID_OFFSET + sizeof common_pid)
+        memcpy(&common_pid, sample->raw + COMMON_PID_OFFSET, sizeof common_pid);
+    return common_pid;
+}
+
 /* Call it for each sample of a tracepoint, once the sample has its thread. */
 static inline void machine_see_tracepoint(struct machine *machine, const ph_sample *sample)
 {
-    enum { COMMON_PID_OFFSET = 4 };
-    int32_t common_pid;
-    if (sample->raw_size < COMMON_PID_OFFSET + sizeof common_pid)
-        return;
-    memcpy(&common_pid, sample->raw + COMMON_PID_OFFSET, sizeof common_pid);
-    if (UNLIKELY(common_pid != sample->tid))
-        machine_learn_kernel_tid(machine, sample->thread, common_pid);
+    if (UNLIKELY(kernel_tid_of(sample) != sample->tid))
+        machine_learn_kernel_tid(machine, sample->thread, kernel_tid_of(sample));
 }
 
 /* The thread that has a tid now, made if need be. `pid` may be -1. */

@@ -39,7 +39,9 @@ void merger_add(struct merger *merger, const struct segment *run)
 {
     count_late_records(merger, &run->span);
     merger->newest = merger->runs.count ? MAX(merger->newest, run->last_time) : run->last_time;
-    const struct run added = {run->first_time, merger->run_count++, NEW(struct segment)};
+    const struct run added = {run->first_time, merger->run_count++,
+                              merger->spares.count ? merger->spares.items[--merger->spares.count]
+                                                   : NEW(struct segment)};
     *added.segment = *run;
 
     (void)ARRAY_PUSH(&merger->runs);
@@ -74,7 +76,8 @@ static void discard(struct segment *segment)
 bool merger_next(struct merger *merger, struct span *span)
 {
     if (UNLIKELY(merger->spent)) {
-        discard(merger->spent);
+        segment_release(merger->spent);
+        *ARRAY_PUSH(&merger->spares) = merger->spent;
         merger->spent = NULL;
     }
     if (!merger->runs.count || !merger->limit || merger->runs.items[0].time > merger->limit) {
@@ -118,5 +121,8 @@ void merger_free(struct merger *merger)
     discard(merger->spent);
     for (size_t at = 0; at < merger->runs.count; at++)
         discard(merger->runs.items[at].segment);
+    for (size_t at = 0; at < merger->spares.count; at++)
+        free(merger->spares.items[at]);
+    free(merger->spares.items);
     free(merger->runs.items);
 }

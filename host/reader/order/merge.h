@@ -29,6 +29,7 @@ struct merger {
     uint64_t late_records;
     /* The run that the last span came from, if that was its end. */
     struct segment *spent;
+    ARRAY(struct segment *) spares;
 };
 
 /* It takes the segment over. */

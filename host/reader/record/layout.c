@@ -55,6 +55,8 @@ void layouts_add(struct layouts *layouts, const struct attr *attr, ph_event_id e
         layouts->quick[id % QUICK_IDS].layout = layout;
     }
     *ARRAY_PUSH(&layouts->all) = layout;
+    layouts->only = layouts->all.count == 1 ? layout : NULL;
+    layouts->sample_id_offset = layouts->only ? 0 : layouts->all.items[0]->sample_id_at * sizeof(uint64_t);
 }
 
 void layouts_free(struct layouts *layouts)

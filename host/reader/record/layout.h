@@ -37,6 +37,9 @@ enum { QUICK_IDS = 64 };
 /* Zero is the empty table. */
 struct layouts {
     ARRAY(struct layout *) all;
+    /* With one event, its layout. With several, where a sample has its id, in bytes. Otherwise each is 0. */
+    struct layout *only;
+    size_t sample_id_offset;
     struct number_map by_kernel_id;
     /* The kernel numbers its events in a row, so on most machines every id has a place of its own here. */
     struct {
@@ -58,6 +61,17 @@ static inline struct layout *layouts_by_id(const struct layouts *layouts, uint64
         return layouts->quick[kernel_id % QUICK_IDS].layout;
     const uint32_t index = number_map_get(&layouts->by_kernel_id, kernel_id);
     return index == NO_ID ? NULL : layouts->all.items[index];
+}
+
+/* For a sample. NULL also where the next function would have to search. */
+static inline struct layout *layouts_quickly(const struct layouts *layouts, const record_header *sample)
+{
+    if (!layouts->sample_id_offset)
+        return layouts->only;
+    if (UNLIKELY(layouts->sample_id_offset + sizeof(uint64_t) > sample->size))
+        return NULL;
+    const uint64_t id = *(const uint64_t *)((const uint8_t *)sample + layouts->sample_id_offset);
+    return LIKELY(id && layouts->quick[id % QUICK_IDS].kernel_id == id) ? layouts->quick[id % QUICK_IDS].layout : NULL;
 }
 
 /* For one of the kernel's records. NULL when it belongs to no known event. */

@@ -4,6 +4,8 @@
 
 #include "record/layout.h"
 
+#define PLAIN_FIELDS (HEAD_FIELDS | PH_FIELD_CALLCHAIN | PH_FIELD_RAW)
+
 /* The counters that were read with a sample, which `ph_sample.reads` points into. Zero is ready for use. */
 struct read_values {
     ARRAY(ph_read_value) values;
@@ -22,7 +24,8 @@ static inline const uint8_t *padded_bytes(struct cursor *in, uint64_t size)
     return bytes;
 }
 
-static inline void parse_chain_and_raw(struct cursor *in, uint64_t fields, ph_sample *sample)
+static inline __attribute__((always_inline)) void parse_chain_and_raw(struct cursor *in, uint64_t fields,
+                                                                      ph_sample *sample)
 {
     if (fields & PH_FIELD_CALLCHAIN) {
         const uint64_t count = cursor_u64(in);
@@ -39,14 +42,10 @@ static inline void parse_chain_and_raw(struct cursor *in, uint64_t fields, ph_sa
 bool sample_parse_tail(const struct layouts *layouts, struct layout *layout, const void *tail, size_t size,
                        struct read_values *reads);
 
-/* Fills in `layout->sample`, except for its thread and comm. False when the record is shorter than its fields. */
-static inline __attribute__((always_inline)) bool sample_parse(const struct layouts *layouts, struct layout *layout,
-                                                               const record_header *record, struct read_values *reads)
+/* Returns the word after the fixed fields. */
+static inline __attribute__((always_inline)) const uint64_t *parse_head(const record_header *record, uint64_t fields,
+                                                                        ph_sample *sample)
 {
-    if (UNLIKELY(record->size < layout->head_size))
-        return false;
-    ph_sample *sample = &layout->sample;
-    const uint64_t fields = layout->attr.sample_type;
     const uint64_t *word = (const uint64_t *)(record + 1);
     sample->misc = record->misc;
     sample->mode = record->misc & MISC_MODE_MASK;
@@ -71,12 +70,51 @@ static inline __attribute__((always_inline)) bool sample_parse(const struct layo
         sample->cpu = *(const int32_t *)word++;
     if (fields & PH_FIELD_PERIOD)
         sample->period = *word++;
-    const size_t tail_size = record->size - layout->head_size;
-    if (fields & ~(HEAD_FIELDS | PH_FIELD_CALLCHAIN | PH_FIELD_RAW))
-        return sample_parse_tail(layouts, layout, word, tail_size, reads);
-    struct cursor in = cursor_over(word, tail_size, false);
-    parse_chain_and_raw(&in, fields, sample);
+    return word;
+}
+
+static inline __attribute__((always_inline)) bool parse_plain_fields(struct layout *layout, const record_header *record,
+                                                                     uint64_t fields)
+{
+    if (UNLIKELY(record->size < layout->head_size))
+        return false;
+    struct cursor in =
+        cursor_over(parse_head(record, fields, &layout->sample), record->size - layout->head_size, false);
+    parse_chain_and_raw(&in, fields, &layout->sample);
     return !in.overran;
+}
+
+/* Fills in `layout->sample`, except for its thread and comm. False when the record is shorter than its fields. */
+static inline __attribute__((always_inline)) bool sample_parse(const struct layouts *layouts, struct layout *layout,
+                                                               const record_header *record, struct read_values *reads)
+{
+    const uint64_t fields = layout->attr.sample_type;
+    if (!(fields & ~PLAIN_FIELDS))
+        return parse_plain_fields(layout, record, fields);
+    return record->size >= layout->head_size &&
+           sample_parse_tail(layouts, layout, parse_head(record, fields, &layout->sample),
+                             record->size - layout->head_size, reads);
+}
+
+/* The same, but false too unless the event is a plain one. What perf records by default has code of its own, which
+ * tests no field. */
+static inline __attribute__((always_inline)) bool sample_parse_plain(struct layout *layout, const record_header *record)
+{
+    enum {
+        USUAL = PH_FIELD_IP | PH_FIELD_TID | PH_FIELD_TIME,
+        TRACEPOINT = USUAL | PH_FIELD_CPU | PH_FIELD_PERIOD | PH_FIELD_RAW,
+        PROFILE = USUAL | PH_FIELD_CALLCHAIN,
+    };
+    const uint64_t fields = layout->attr.sample_type;
+    if (UNLIKELY(layout->from_bpf))
+        return false;
+    if (fields == (TRACEPOINT | PH_FIELD_ID))
+        return parse_plain_fields(layout, record, TRACEPOINT | PH_FIELD_ID);
+    if (fields == (TRACEPOINT | PH_FIELD_IDENTIFIER))
+        return parse_plain_fields(layout, record, TRACEPOINT | PH_FIELD_IDENTIFIER);
+    if (fields == (PROFILE | PH_FIELD_PERIOD))
+        return parse_plain_fields(layout, record, PROFILE | PH_FIELD_PERIOD);
+    return !(fields & ~PLAIN_FIELDS) && parse_plain_fields(layout, record, fields);
 }
 
 /* For a sample that has PH_FIELD_TID, and is as long as its fixed fields. */

@@ -46,7 +46,7 @@ static enum token_kind scan_word(struct tokens *tokens)
     static const char *const replaced[] = {"LOCAL_PR_FMT", "STA_PR_FMT", "VIF_PR_FMT", NULL};
     while (tokens->start + tokens->length < tokens->end && is_word_character(tokens->start[tokens->length]))
         tokens->length++;
-    return tokens->length > LONGEST_WORD || token_is_among(tokens, replaced) ? TOKEN_BAD : TOKEN_WORD;
+    return tokens->length > LONGEST_TOKEN || token_is_among(tokens, replaced) ? TOKEN_BAD : TOKEN_WORD;
 }
 
 static enum token_kind scan_sign(struct tokens *tokens)

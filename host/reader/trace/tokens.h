@@ -6,7 +6,7 @@
 #include "util/arena.h"
 #include "util/cursor.h"
 
-enum { LONGEST_WORD = 255 };
+enum { LONGEST_TOKEN = 255 };
 
 enum token_kind {
     TOKEN_END,
@@ -29,7 +29,7 @@ struct tokens {
 };
 
 struct word {
-    char text[LONGEST_WORD + 1];
+    char text[LONGEST_TOKEN + 1];
 };
 
 struct tokens tokens_over(struct bytes source);

@@ -70,7 +70,7 @@ static void index_format(struct tracing *tracing, const char *system, struct byt
     struct tokens tokens = tokens_over(source);
     if (!tokens_skip(&tokens, "name") || !tokens_skip(&tokens, ":") || tokens.kind != TOKEN_WORD)
         return;
-    AUTO_FREE char *name = must_format("%.*s:%.*s", LONGEST_WORD, system, (int)tokens.length, tokens.start);
+    AUTO_FREE char *name = must_format("%.*s:%.*s", LONGEST_TOKEN, system, (int)tokens.length, tokens.start);
     tokens_advance(&tokens);
     uint64_t id;
     if (!tokens_take_number(&tokens, "ID", &id) || number_map_get(&tracing->tracepoint_by_id, id) != NO_ID)

@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_SLOT_COUNT = 32 };
+enum { FIRST_SLOT_COUNT = 32, SMALL_SLOT_COUNT = 4096 };
 
 uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed)
 {
@@ -40,7 +40,9 @@ static void grow(struct hash_index *index)
 
 void hash_index_add(struct hash_index *index, uint64_t hash, uint32_t id)
 {
-    if (!index->slots || index->count >= index->mask - index->mask / 4)
+    /* A small index costs little to keep sparse, and then nearly every search ends at its first slot. */
+    const uint32_t room = index->mask < SMALL_SLOT_COUNT ? index->mask / 4 : index->mask - index->mask / 4;
+    if (!index->slots || index->count >= room)
         grow(index);
     place(index, (struct hash_slot){(uint32_t)hash, id + 1});
     index->count++;

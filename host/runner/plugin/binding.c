@@ -1,5 +1,7 @@
 #include "plugin/binding.h"
 
+#include "services/traced.h"
+
 /* On these, every integer and pointer is passed as one 64-bit word, and the caller removes them. So a function may be
  * given its arguments as words, and more of them than it takes. */
 #if (defined(__x86_64__) || defined(__aarch64__)) && defined(__LP64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -14,12 +16,10 @@
 #define CALLS_THROUGH_ANOTHER_TYPE
 #endif
 
-enum {
-    /* The state, the sample and the host. */
-    LEADING_ARGUMENTS = 3,
-    FEW_WORDS = 3,
-    MOST_WORDS = 8,
-};
+enum { FEW_WORDS = 3, MOST_WORDS = 8 };
+
+/* The state, the sample and the host. */
+enum { LEADING_ARGUMENTS = 3 };
 
 static const struct {
     const char *name;
@@ -76,74 +76,53 @@ static struct error *misfit(const ph_trace_parameter *parameter, const struct fi
     return error_failed("%s", message);
 }
 
-/* Returns whether the parameter has a short cut. Only the fields that all events share end within the first word. */
-static bool find_short_cut(struct bound_parameter *parameter)
+static struct bound_parameter bound_to(const struct field *field, uint32_t type, bool is_swapped)
 {
-    const struct field *field = parameter->field;
-    if (!field || parameter->type > PH_TYPE_UINT64 || field->offset + field->size < sizeof(uint64_t))
-        return false;
-    parameter->word_offset = field->offset + field->size - sizeof(uint64_t);
-    parameter->other_bits = (uint8_t)(64 - 8 * field->size);
-    parameter->is_signed = field->is_signed;
-    return true;
-}
-
-struct error *binding_make(struct binding *binding, const ph_trace_handler *handler, const struct format *format,
-                           struct arena *arena)
-{
-    const uint32_t count = handler->parameter_count;
-    *binding = (struct binding){
-        .function = handler->function,
-        .parameters = arena_allocate(arena, count * sizeof *binding->parameters),
-        .parameter_count = count,
-        .direct = ARGUMENTS_ARE_WORDS && count <= MOST_WORDS,
-        .takes_few_integers = ARGUMENTS_ARE_WORDS && count <= FEW_WORDS && !format->swapped,
-    };
-    ffi_type **passed_as = arena_allocate(arena, (LEADING_ARGUMENTS + count) * sizeof(ffi_type *));
-    for (uint32_t at = 0; at < LEADING_ARGUMENTS; at++)
-        passed_as[at] = &ffi_type_pointer;
-
-    for (uint32_t at = 0; at < count; at++) {
-        const ph_trace_parameter *parameter = &handler->parameters[at];
-        const struct field *field = format_find_field(format, parameter->name);
-        if (field ? !fits(parameter->type, field) : !(parameter->flags & PH_TRACE_OPTIONAL))
-            return misfit(parameter, field, format);
-        binding->parameters[at] = (struct bound_parameter){field, parameter->type};
-        binding->takes_few_integers &= find_short_cut(&binding->parameters[at]);
-        binding->needed_size = MAX(binding->needed_size, field ? field->offset + field->size : 0);
-        passed_as[LEADING_ARGUMENTS + at] = types[parameter->type].passed_as;
+    struct bound_parameter bound = {field, is_swapped, type, .short_cut = NO_SHORT_CUT};
+    const uint32_t end = field ? field->offset + field->size : 0;
+    /* Only the fields that all events share end within the first word. */
+    if (end >= sizeof(uint64_t) && type <= PH_TYPE_UINT64 && !is_swapped) {
+        bound.short_cut = SHORT_CUT_INTEGER;
+        bound.offset = end - (uint32_t)sizeof(uint64_t);
+        bound.rest = 64 - 8 * field->size;
+        bound.mask = field->is_signed ? UINT64_MAX : UINT64_MAX >> bound.rest;
+    } else if (field && type == PH_TYPE_STRING && field->place == FIELD_FIXED && field->size) {
+        bound.short_cut = SHORT_CUT_STRING;
+        bound.offset = field->offset;
+        bound.rest = end - 1;
     }
-    if (ffi_prep_cif(&binding->signature, FFI_DEFAULT_ABI, LEADING_ARGUMENTS + count, &ffi_type_sint32, passed_as) !=
-        FFI_OK)
-        return error_failed("has a handler of %s that libffi cannot call", format->name);
-    return NULL;
+    return bound;
 }
 
 /* An integer is extended as its field's sign says, which suits every type that fits it. */
-static inline uint64_t word_of(struct bound_parameter parameter, const struct payload *payload, struct scratch *scratch)
+static __attribute__((noinline)) uint64_t read_field(const struct bound_parameter *parameter, const ph_sample *sample,
+                                                     ph_host *host)
 {
-    if (!parameter.field)
+    const struct field *field = parameter->field;
+    const struct payload payload = {sample->raw, sample->raw_size, parameter->is_swapped};
+    if (!field)
         return 0;
-    if (parameter.type <= PH_TYPE_UINT64)
-        return payload_integer(payload, parameter.field);
-    if (parameter.type == PH_TYPE_STRING)
-        return (uintptr_t)field_string(parameter.field, payload, scratch);
-    if (parameter.type == PH_TYPE_ARRAY)
-        return (uintptr_t)field_array(parameter.field, payload, scratch);
-    uint64_t *integer = scratch_take(scratch, sizeof *integer);
-    *integer = payload_integer(payload, parameter.field);
+    if (parameter->type <= PH_TYPE_UINT64)
+        return payload_integer(&payload, field);
+    if (parameter->type == PH_TYPE_STRING)
+        return (uintptr_t)field_string(field, &payload, traced_scratch(host));
+    if (parameter->type == PH_TYPE_ARRAY)
+        return (uintptr_t)field_array(field, &payload, traced_scratch(host));
+    uint64_t *integer = scratch_take(traced_scratch(host), sizeof *integer);
+    *integer = payload_integer(&payload, field);
     return (uintptr_t)integer;
 }
 
-static ph_status call_through_libffi(struct binding *binding, void *state, const ph_sample *sample, ph_host *host,
-                                     uint64_t *words)
+ph_status call_through_libffi(void *state, const ph_sample *sample, ph_host *host, struct binding *binding)
 {
+    uint64_t words[MAX_HANDLER_PARAMETERS];
     void *arguments[LEADING_ARGUMENTS + MAX_HANDLER_PARAMETERS];
     arguments[0] = (void *)&state;
     arguments[1] = (void *)&sample;
     arguments[2] = (void *)&host;
     for (uint32_t at = 0; at < binding->parameter_count; at++) {
         const size_t unused = sizeof *words - types[binding->parameters[at].type].passed_as->size;
+        words[at] = read_field(&binding->parameters[at], sample, host);
         arguments[LEADING_ARGUMENTS + at] = (char *)&words[at] + unused * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     }
     ffi_sarg status;
@@ -155,39 +134,75 @@ typedef uint64_t word;
 typedef ph_status takes_few(void *, const ph_sample *, ph_host *, word, word, word);
 typedef ph_status takes_most(void *, const ph_sample *, ph_host *, word, word, word, word, word, word, word, word);
 
-static inline word short_cut(const struct binding *binding, uint32_t at, const struct payload *payload)
+static inline word integer_at(const struct bound_parameter *parameter, const ph_sample *sample)
 {
-    if (at >= binding->parameter_count)
-        return 0;
-    const struct bound_parameter *parameter = &binding->parameters[at];
     word bits;
-    memcpy(&bits, payload->data + parameter->word_offset, sizeof bits);
-    return parameter->is_signed ? (word)((int64_t)bits >> parameter->other_bits) : bits >> parameter->other_bits;
+    memcpy(&bits, sample->raw + parameter->offset, sizeof bits);
+    return (word)((int64_t)bits >> parameter->rest) & parameter->mask;
 }
 
-CALLS_THROUGH_ANOTHER_TYPE __attribute__((noinline)) static ph_status
-call_with_any_fields(struct binding *binding, void *state, const ph_sample *sample, ph_host *host,
-                     const struct payload *payload, struct scratch *scratch)
+CALLS_THROUGH_ANOTHER_TYPE
+static ph_status call_with_few_integers(void *state, const ph_sample *sample, ph_host *host, struct binding *binding)
 {
-    word words[MAX_HANDLER_PARAMETERS];
-    memset(words, 0, MOST_WORDS * sizeof *words);
-    for (uint32_t at = 0; at < binding->parameter_count; at++)
-        words[at] = word_of(binding->parameters[at], payload, scratch);
+#define ARGUMENT(at) ((at) < binding->parameter_count ? integer_at(&binding->parameters[at], sample) : 0)
+    return ((takes_few *)binding->function)(state, sample, host, ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
+#undef ARGUMENT
+}
 
-    if (!binding->direct)
-        return call_through_libffi(binding, state, sample, host, words);
-    if (binding->parameter_count <= FEW_WORDS)
-        return ((takes_few *)binding->function)(state, sample, host, words[0], words[1], words[2]);
+static inline __attribute__((always_inline)) word argument_at(const struct binding *binding, uint32_t at,
+                                                              const ph_sample *sample, ph_host *host)
+{
+    const struct bound_parameter *parameter = &binding->parameters[at];
+    if (parameter->short_cut == SHORT_CUT_INTEGER)
+        return integer_at(parameter, sample);
+    if (parameter->short_cut == SHORT_CUT_STRING && LIKELY(sample->raw[parameter->rest] == '\0'))
+        return (uintptr_t)(sample->raw + parameter->offset);
+    return read_field(parameter, sample, host);
+}
+
+CALLS_THROUGH_ANOTHER_TYPE
+static ph_status call_with_words(void *state, const ph_sample *sample, ph_host *host, struct binding *binding)
+{
+    word words[MOST_WORDS] = {0};
+#pragma GCC unroll 8
+    for (uint32_t at = 0; at < MOST_WORDS; at++) {
+        if (at == binding->parameter_count)
+            break;
+        words[at] = argument_at(binding, at, sample, host);
+    }
     return ((takes_most *)binding->function)(state, sample, host, words[0], words[1], words[2], words[3], words[4],
                                              words[5], words[6], words[7]);
 }
 
-CALLS_THROUGH_ANOTHER_TYPE
-ph_status binding_call(struct binding *binding, void *state, const ph_sample *sample, ph_host *host,
-                       const struct payload *payload, struct scratch *scratch)
+struct error *binding_make(struct binding *binding, const ph_trace_handler *handler, const struct format *format,
+                           struct arena *arena)
 {
-    if (!binding->takes_few_integers || payload->size < binding->needed_size)
-        return call_with_any_fields(binding, state, sample, host, payload, scratch);
-    return ((takes_few *)binding->function)(state, sample, host, short_cut(binding, 0, payload),
-                                            short_cut(binding, 1, payload), short_cut(binding, 2, payload));
+    const uint32_t count = handler->parameter_count;
+    *binding = (struct binding){
+        .function = handler->function,
+        .parameters = arena_allocate(arena, count * sizeof *binding->parameters),
+        .parameter_count = count,
+    };
+    bool takes_few_integers = count <= FEW_WORDS;
+    ffi_type **passed_as = arena_allocate(arena, (LEADING_ARGUMENTS + count) * sizeof(ffi_type *));
+    for (uint32_t at = 0; at < LEADING_ARGUMENTS; at++)
+        passed_as[at] = &ffi_type_pointer;
+
+    for (uint32_t at = 0; at < count; at++) {
+        const ph_trace_parameter *parameter = &handler->parameters[at];
+        const struct field *field = format_find_field(format, parameter->name);
+        if (field ? !fits(parameter->type, field) : !(parameter->flags & PH_TRACE_OPTIONAL))
+            return misfit(parameter, field, format);
+        binding->parameters[at] = bound_to(field, parameter->type, format->swapped);
+        takes_few_integers &= binding->parameters[at].short_cut == SHORT_CUT_INTEGER;
+        binding->needed_size = MAX(binding->needed_size, field ? field->offset + field->size : 0);
+        passed_as[LEADING_ARGUMENTS + at] = types[parameter->type].passed_as;
+    }
+    binding->call = !ARGUMENTS_ARE_WORDS || count > MOST_WORDS ? call_through_libffi
+                    : takes_few_integers                       ? call_with_few_integers
+                                                               : call_with_words;
+    if (ffi_prep_cif(&binding->signature, FFI_DEFAULT_ABI, LEADING_ARGUMENTS + count, &ffi_type_sint32, passed_as) !=
+        FFI_OK)
+        return error_failed("has a handler of %s that libffi cannot call", format->name);
+    return NULL;
 }

@@ -8,41 +8,12 @@
 
 #include "filter/filter.h"
 #include "gaps/wording.h"
-#include "load/guard.h"
-#include "plugin/binding.h"
 #include "services/traced.h"
 #include "system/messages.h"
 #include "toolkit/span/pairing.h"
 #include "trace/tracing.h"
 
 enum { MOST_EVENTS_LISTED = 8 };
-
-struct handler {
-    /* A copy, with all that it points to. */
-    ph_trace_handler declared;
-    bool unsubscribed;
-};
-
-struct bound_handler {
-    struct binding binding;
-    struct handler *handler;
-    const struct format *format;
-    struct bound_handler *next;
-};
-
-struct handled_event {
-    bool bound;
-    bool short_payload_noted;
-    /* In the order in which they were added. */
-    struct bound_handler *handlers;
-};
-
-struct handlers {
-    ARRAY(struct handler *) added;
-    /* By event id. */
-    ARRAY(struct handled_event) events;
-    struct arena arena;
-};
 
 static struct handlers *handlers_of(struct instance *instance)
 {
@@ -195,6 +166,8 @@ static struct error *bind_event(struct instance *instance, ph_event_id id)
         *link = bound;
         link = &bound->next;
     }
+    if (handled->handlers && !handled->handlers->next && !handled->handlers->handler->unsubscribed)
+        handled->only = handled->handlers;
     return NULL;
 }
 
@@ -279,7 +252,15 @@ static void note_short_payload(struct instance *instance, struct handled_event *
     note("%s", line);
 }
 
-ph_status handlers_call(struct instance *instance, const ph_sample *sample)
+void handlers_unsubscribe(struct handlers *handlers, struct handler *handler)
+{
+    handler->unsubscribed = true;
+    for (size_t at = 0; at < handlers->events.count; at++)
+        if (handlers->events.items[at].only && handlers->events.items[at].only->handler == handler)
+            handlers->events.items[at].only = NULL;
+}
+
+ph_status handlers_call_each(struct instance *instance, const ph_sample *sample)
 {
     struct handlers *handlers = instance->handlers;
     const ph_event_id event = sample->event;
@@ -295,13 +276,8 @@ ph_status handlers_call(struct instance *instance, const ph_sample *sample)
             note_short_payload(instance, &handlers->events.items[event], bound->format);
             continue;
         }
-        const struct payload payload = payload_of(sample, bound->format);
-        guard_enter(instance->name, bound->handler->declared.event);
-        const ph_status status = binding_call(&bound->binding, instance->state, sample, &instance->services.host,
-                                              &payload, traced_scratch(&instance->services.host));
-        if (status == PH_UNSUBSCRIBE)
-            bound->handler->unsubscribed = true;
-        else if (status != PH_CONTINUE)
+        const ph_status status = handler_call(instance, bound, sample);
+        if (status != PH_CONTINUE)
             return status;
     }
     return PH_CONTINUE;

@@ -2,6 +2,7 @@
 
 #include "plugin/handlers.h"
 #include "plugin/toolkit_parts.h"
+#include "toolkit/profile/profiles.h"
 #include "toolkit/span/pairing.h"
 
 static ph_status call_raw_data(void *state, const void *record, ph_host *host)
@@ -15,16 +16,36 @@ static ph_status call_handlers(void *state, const void *sample, ph_host *host)
     return handlers_call(instance_of(host), sample);
 }
 
+/* Around a sample's callbacks, in a plugin that has spans. */
+static inline void enter_sample(struct toolkit *toolkit, const ph_sample *sample)
+{
+    toolkit->in_sample = true;
+    toolkit->thread_of_unfinished = NO_ID;
+    if (LIKELY(pairing_is_usual(toolkit->pairing, sample)))
+        toolkit->usual_sample = sample;
+}
+
+static inline void leave_sample(struct toolkit *toolkit)
+{
+    toolkit->in_sample = false;
+    toolkit->usual_sample = NULL;
+    pairing_set_kept(toolkit->pairing, true);
+}
+
 /* For a plugin whose toolkit looks at the samples. One with spans also gets those that the filters drop. */
 static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
 {
     struct toolkit *toolkit = &instance->toolkit;
-    toolkit_sample(toolkit, sample, kept);
+    if (toolkit->pairing)
+        pairing_see_time(toolkit->pairing, sample->time);
+    if (toolkit->profiles)
+        profiles_see_sample(toolkit, sample, kept);
     if (!kept && !toolkit->pairs)
         return PH_CONTINUE;
-    if (toolkit->pairs)
+    if (toolkit->pairs) {
         pairing_set_kept(toolkit->pairing, kept);
-    toolkit->in_sample = true;
+        enter_sample(toolkit, sample);
+    }
     ph_status status = instance->script.sample
                            ? instance->script.sample(instance->state, sample, &instance->services.host)
                            : PH_CONTINUE;
@@ -34,15 +55,27 @@ static inline ph_status call_with_toolkit(struct instance *instance, const ph_sa
     }
     if (status == PH_CONTINUE && instance->handlers)
         status = handlers_call(instance, sample);
-    toolkit->in_sample = false;
     if (toolkit->pairs)
-        pairing_set_kept(toolkit->pairing, true);
+        leave_sample(toolkit);
     return status;
 }
 
 static ph_status call_kept(void *state, const void *sample, ph_host *host)
 {
     return call_with_toolkit(instance_of(host), sample, true);
+}
+
+/* The same for a plugin that only pairs tracepoints. Between callbacks, its spans are set for a sample that is kept. */
+static ph_status call_pairing_handlers(void *state, const void *record, ph_host *host)
+{
+    struct instance *instance = instance_of(host);
+    struct toolkit *toolkit = &instance->toolkit;
+    const ph_sample *sample = record;
+    pairing_see_time(toolkit->pairing, sample->time);
+    enter_sample(toolkit, sample);
+    const ph_status status = handlers_call(instance, sample);
+    leave_sample(toolkit);
+    return status;
 }
 
 static ph_status call_dropped(void *state, const void *sample, ph_host *host)
@@ -71,6 +104,7 @@ void subscribers_add(struct subscribers *subscribers, struct instance *instance,
 {
     const ph_script *script = &instance->script;
     const struct toolkit *toolkit = &instance->toolkit;
+    const bool only_pairs = toolkit->pairs && !toolkit->profiles && !script->sample && instance->handlers;
 #define PLAIN(member)                             \
     {                                             \
         (record_callback) script->member, #member \
@@ -82,7 +116,10 @@ void subscribers_add(struct subscribers *subscribers, struct instance *instance,
         [SLOT_FILE_HEADER] = PLAIN(process_file_header),
         [SLOT_EVENT_HEADER] = PLAIN(process_event_header),
         [SLOT_RAW_DATA] = {script->process_event_raw_data ? call_raw_data : NULL, "process_event_raw_data"},
-        [SLOT_SAMPLE] = {toolkit->observes_samples ? call_kept : (record_callback)script->sample, "sample"},
+        [SLOT_SAMPLE] = {only_pairs                  ? call_pairing_handlers
+                         : toolkit->observes_samples ? call_kept
+                                                     : (record_callback)script->sample,
+                         "sample"},
         [SLOT_DROPPED_SAMPLE] = {toolkit->observes_samples ? call_dropped : NULL, "sample"},
         [SLOT_ANY_RECORD] = {toolkit->observes_records ? call_any_record : NULL, "context_switch"},
         [SLOT_HANDLERS] = {has_handlers && !toolkit->observes_samples ? call_handlers : NULL, "for a tracepoint"},

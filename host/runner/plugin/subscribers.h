@@ -58,14 +58,20 @@ void subscribers_free(struct subscribers *subscribers);
 /* Acts on an answer other than PH_CONTINUE. Returns whether that listener is gone. */
 bool subscribers_settle(struct subscribers *subscribers, enum slot slot, size_t index, ph_status status);
 
+static inline ph_status listener_call(const struct listener *listener, const void *record)
+{
+    guard_enter(listener->instance->name, listener->slot_name);
+    const ph_status status = listener->call(listener->state, record, &listener->instance->services.host);
+    guard_leave();
+    return status;
+}
+
 static inline void subscribers_tell(struct subscribers *subscribers, enum slot slot, const void *record)
 {
     for (size_t at = 0; at < subscribers->slots[slot].count;) {
         const struct listener *listener = &subscribers->slots[slot].items[at];
         struct instance *instance = listener->instance;
-        guard_enter(instance->name, listener->slot_name);
-        const ph_status status = listener->call(listener->state, record, &instance->services.host);
-        guard_leave();
+        const ph_status status = listener_call(listener, record);
         if (LIKELY(status == PH_CONTINUE && !instance->fault) || !subscribers_settle(subscribers, slot, at, status))
             at++;
     }

@@ -63,14 +63,6 @@ void toolkit_begin(struct toolkit *toolkit)
     }
 }
 
-void toolkit_sample(struct toolkit *toolkit, const ph_sample *sample, bool kept)
-{
-    if (toolkit->pairing)
-        pairing_see_time(toolkit->pairing, sample->time);
-    if (toolkit->profiles)
-        profiles_see_sample(toolkit, sample, kept);
-}
-
 void toolkit_record(struct toolkit *toolkit, const ph_record *record)
 {
     if (toolkit->pairing)

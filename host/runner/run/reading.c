@@ -74,6 +74,25 @@ static void deliver_other(struct run *run, const ph_record *record)
     }
 }
 
+/* Gives samples to their only listener, from `record` on, and returns the first record that it leaves to the caller. */
+static __attribute__((noinline)) const ph_record *deliver_to_one(struct run *run, const ph_record *record, size_t *left)
+{
+    struct subscribers *subscribers = &run->subscribers;
+    const enum slot slot = subscribers->slots[SLOT_SAMPLE].count ? SLOT_SAMPLE : SLOT_HANDLERS;
+    const struct listener listener = subscribers->slots[slot].items[0];
+    ph_recording_reader *reader = run->reader;
+    size_t count = *left;
+    for (; record && record->kind == PH_RECORD_SAMPLE && !record->flags && count > 1; count--) {
+        const ph_status status = listener_call(&listener, record->as.sample);
+        if (UNLIKELY(status != PH_CONTINUE || listener.instance->fault) &&
+            subscribers_settle(subscribers, slot, 0, status))
+            return subscribers->size ? ph_recording_next(reader) : NULL;
+        record = ph_recording_next(reader);
+    }
+    *left = count;
+    return record;
+}
+
 /* Returns whether there may be more. */
 static bool deliver_some(struct run *run)
 {
@@ -82,6 +101,8 @@ static bool deliver_some(struct run *run)
     reader->wanted = wanted_records(subscribers);
     for (size_t left = RECORDS_BETWEEN_LOOKS; left; left--) {
         const ph_record *record = subscribers->size ? ph_recording_next(reader) : NULL;
+        if (subscribers->slots[SLOT_SAMPLE].count + subscribers->slots[SLOT_HANDLERS].count == 1)
+            record = deliver_to_one(run, record, &left);
         if (UNLIKELY(!record))
             return false;
         if (LIKELY(record->kind == PH_RECORD_SAMPLE && !record->flags)) {

@@ -29,6 +29,8 @@ struct toolkit {
     /* Whether `configure` has returned, and whether a plugin with spans is handling a sample. */
     bool configured;
     bool in_sample;
+    /* That sample, if the span services need not check it; otherwise NULL. */
+    const ph_sample *usual_sample;
     /* The state that is being merged has an earlier `state_version` than the plugin. */
     bool merges_earlier_version;
     /* While a saved state is merged, the options in its header, as "--name=value" with spaces between; else NULL. */

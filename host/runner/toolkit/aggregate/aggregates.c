@@ -147,6 +147,17 @@ static inline __attribute__((always_inline)) struct row *row_for(struct toolkit 
     return rows_find(&aggregate->rows, key, key_count);
 }
 
+static inline __attribute__((always_inline)) void add_once(struct aggregate *aggregate, struct row *row,
+                                                           const uint64_t *inputs)
+{
+    aggregate->settled = false;
+    row->count = saturating_add(row->count, 1);
+    struct statistics *statistics = (struct statistics *)(row->key + aggregate->columns.key_count);
+    const struct measure *measure = aggregate->columns.measures;
+    for (uint32_t left = aggregate->columns.measure_count; left; left--)
+        statistics_add(statistics++, measure++, inputs);
+}
+
 static void add(ph_host *host, ph_aggregate_id id, const uint64_t *inputs, uint32_t count, uint64_t times)
 {
     struct toolkit *toolkit = toolkit_of(host);
@@ -167,15 +178,14 @@ static void add(ph_host *host, ph_aggregate_id id, const uint64_t *inputs, uint3
                       : columns->key_count == 2 ? row_for(toolkit, aggregate, inputs, 2)
                       : columns->key_count == 3 ? row_for(toolkit, aggregate, inputs, 3)
                                                 : row_for(toolkit, aggregate, inputs, columns->key_count);
+    if (LIKELY(times == 1)) {
+        add_once(aggregate, row, inputs);
+        return;
+    }
     aggregate->settled = false;
     row->count = saturating_add(row->count, times);
-    struct statistics *statistics = row_statistics(&aggregate->rows, row);
-    for (uint32_t at = 0; at < columns->measure_count; at++) {
-        if (LIKELY(times == 1))
-            statistics_add(&statistics[at], &columns->measures[at], inputs);
-        else
-            statistics_add_many(&statistics[at], &columns->measures[at], inputs, times);
-    }
+    for (uint32_t at = 0; at < columns->measure_count; at++)
+        statistics_add_many(&row_statistics(&aggregate->rows, row)[at], &columns->measures[at], inputs, times);
 }
 
 static void settle(struct toolkit *toolkit, struct aggregate *aggregate)

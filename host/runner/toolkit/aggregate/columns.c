@@ -48,7 +48,7 @@ static void add_column(struct columns *columns, const ph_column *declared)
             (struct key_part){columns->input_count++, declared->kind, name};
     else if (is_statistic(declared->kind) && !declared->of)
         columns->measures[column->index = columns->measure_count++] =
-            (struct measure){columns->input_count++, NO_INDEX, declared->flags & PH_COLUMN_SIGNED, false, name};
+            (struct measure){columns->input_count++, NO_INDEX, declared->flags & PH_COLUMN_SIGNED, .name = name};
     else if (declared->kind == PH_COLUMN_AT_MAXIMUM)
         column->index = columns->input_count++;
     else if (declared->kind == PH_COLUMN_COMPUTED)
@@ -109,5 +109,7 @@ char *columns_declare(struct columns *columns, const ph_column *declared, uint32
         if (flaw)
             return must_format("its column \"%s\" %s", declared[at].name, flaw);
     }
+    for (struct measure *measure = columns->measures; measure < columns->measures + columns->measure_count; measure++)
+        measure->is_plain = !measure->is_signed && measure->companion == NO_INDEX;
     return NULL;
 }

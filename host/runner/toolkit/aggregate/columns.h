@@ -28,6 +28,8 @@ struct measure {
     uint32_t companion;
     bool is_signed;
     bool has_histogram;
+    /* It is unsigned, and has no companion. */
+    bool is_plain;
     const char *name;
 };
 

@@ -2,7 +2,7 @@
 
 enum { LEADING_BITS = 9, FIRST_SLOT_COUNT = 4, MILLION = 1000 * 1000 };
 
-static struct bucket *slot_for(struct histogram *histogram, uint64_t value)
+static inline struct bucket *slot_for(struct histogram *histogram, uint64_t value)
 {
     const unsigned dropped = 64 - LEADING_BITS - (unsigned)__builtin_clzll(value | 1U << (LEADING_BITS - 1));
     const uint32_t golden_ratio = 0x9e3779b1;
@@ -25,13 +25,21 @@ static struct histogram *grown(struct histogram *old)
     return histogram;
 }
 
-void histogram_add(struct histogram **histogram, uint64_t value, uint64_t count)
+static __attribute__((noinline)) void add_bucket(struct histogram **histogram, uint64_t value, uint64_t count)
 {
     if (UNLIKELY(!*histogram || (*histogram)->used > (*histogram)->mask / 2))
         *histogram = grown(*histogram);
-    struct bucket *slot = slot_for(*histogram, value);
-    (*histogram)->used += !slot->count;
-    *slot = (struct bucket){MAX(slot->largest, value), saturating_add(slot->count, count)};
+    (*histogram)->used++;
+    *slot_for(*histogram, value) = (struct bucket){value, count};
+}
+
+void histogram_add(struct histogram **histogram, uint64_t value, uint64_t count)
+{
+    struct bucket *slot = *histogram ? slot_for(*histogram, value) : NULL;
+    if (LIKELY(slot && slot->count))
+        *slot = (struct bucket){MAX(slot->largest, value), saturating_add(slot->count, count)};
+    else
+        add_bucket(histogram, value, count);
 }
 
 void histogram_merge(struct histogram **histogram, const struct histogram *other)

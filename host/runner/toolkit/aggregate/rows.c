@@ -32,6 +32,17 @@ static wide_sum bounded(wide_sum sum)
     return MAX(MIN(sum, LARGEST_SUM), -LARGEST_SUM);
 }
 
+void statistics_add_any(struct statistics *into, const struct measure *measure, const uint64_t *inputs)
+{
+    const uint64_t value = inputs[measure->input];
+    const uint64_t ordered = measure->is_signed ? value ^ SIGN_BIT : value;
+    statistics_extend(into, ordered, ordered, measure->companion == NO_INDEX ? 0 : inputs[measure->companion]);
+    into->count = saturating_add(into->count, 1);
+    into->sum += measure->is_signed ? (wide_sum)(int64_t)value : (wide_sum)value;
+    if (measure->has_histogram)
+        histogram_add(&into->histogram, value, 1);
+}
+
 void statistics_add_many(struct statistics *into, const struct measure *measure, const uint64_t *inputs, uint64_t times)
 {
     struct measure without_histogram = *measure;

@@ -33,6 +33,8 @@ struct rows {
     uint32_t count;
     ARRAY(uint8_t) bytes;
     struct hash_index index;
+    /* The row that was found last, or NULL. The end of a call mostly follows its beginning. */
+    struct row *latest;
 };
 
 struct rows rows_new(const struct columns *columns);
@@ -51,24 +53,32 @@ static inline struct statistics *row_statistics(const struct rows *rows, const s
 
 struct row *rows_append(struct rows *rows, const uint64_t *key, uint64_t hash);
 
+static inline __attribute__((always_inline)) bool row_has_key(const struct row *row, const uint64_t *key,
+                                                              uint32_t key_count)
+{
+    uint64_t difference = 0;
+#pragma GCC unroll 3
+    for (uint32_t part = 0; part < key_count; part++)
+        difference |= row->key[part] ^ key[part];
+    return !difference;
+}
+
 /* It is added if it is new, and then has a count of 0. */
 static inline __attribute__((always_inline)) struct row *rows_find(struct rows *rows, const uint64_t *key,
                                                                    uint32_t key_count)
 {
+    if (rows->latest && row_has_key(rows->latest, key, key_count))
+        return rows->latest;
     uint64_t hash = 0;
 #pragma GCC unroll 3
     for (uint32_t part = 0; part < key_count; part++)
-        hash ^= hash_pair(key[part], part);
+        hash = (hash + key[part]) * 0x9e3779b97f4a7c15ULL;
+    hash = hash_pair(hash, 0);
     EACH_CANDIDATE(index, &rows->index, hash) {
-        struct row *row = row_at(rows, index);
-        uint64_t difference = 0;
-#pragma GCC unroll 3
-        for (uint32_t part = 0; part < key_count; part++)
-            difference |= row->key[part] ^ key[part];
-        if (LIKELY(!difference))
-            return row;
+        if (LIKELY(row_has_key(row_at(rows, index), key, key_count)))
+            return rows->latest = row_at(rows, index);
     }
-    return rows_append(rows, key, hash);
+    return rows->latest = rows_append(rows, key, hash);
 }
 
 /* Of equal maxima, the smaller companion stays, whichever came first. */
@@ -83,15 +93,20 @@ static inline void statistics_extend(struct statistics *into, uint64_t minimum, 
         into->minimum = minimum;
 }
 
+void statistics_add_any(struct statistics *into, const struct measure *measure, const uint64_t *inputs);
+
 static inline void statistics_add(struct statistics *into, const struct measure *measure, const uint64_t *inputs)
 {
     const uint64_t value = inputs[measure->input];
     if (value == PH_NO_VALUE)
         return;
-    const uint64_t ordered = measure->is_signed ? value ^ SIGN_BIT : value;
-    statistics_extend(into, ordered, ordered, measure->companion == NO_INDEX ? 0 : inputs[measure->companion]);
-    into->count = saturating_add(into->count, 1);
-    into->sum += measure->is_signed ? (wide_sum)(int64_t)value : (wide_sum)value;
+    /* Nearly every value lies between the extremes so far. Before the first, those are rightly 0 for a 0. */
+    if (UNLIKELY(!measure->is_plain || value > into->maximum || value < into->minimum || into->count == UINT64_MAX)) {
+        statistics_add_any(into, measure, inputs);
+        return;
+    }
+    into->count++;
+    into->sum += value;
     if (measure->has_histogram)
         histogram_add(&into->histogram, value, 1);
 }

@@ -12,6 +12,7 @@ struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_
     if (!toolkit->pairing) {
         toolkit->pairing = NEW(struct pairing);
         toolkit->pairing->toolkit = toolkit;
+        toolkit->pairing->machine = toolkit->session->machine;
         toolkit->pairing->first_id = (atomic_fetch_add(&pairings_made, 1) + 1) << 32;
         pairing_set_kept(toolkit->pairing, true);
     }
@@ -36,7 +37,7 @@ void pairing_free(struct pairing *pairing)
 
 static const struct thread *thread_at(const struct pairing *pairing, ph_thread_id thread)
 {
-    return pairing->toolkit->session->machine->threads.items[thread];
+    return pairing->machine->threads.items[thread];
 }
 
 static uint32_t new_task(struct pairing *pairing, int32_t tid, ph_comm_id comm, ph_thread_id thread)
@@ -73,7 +74,7 @@ static uint32_t idle_task(struct pairing *pairing, int32_t cpu)
     return task;
 }
 
-uint32_t pairing_new_task_of(struct pairing *pairing, const ph_sample *sample)
+uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample)
 {
     return sample->tid ? task_of_thread(pairing, sample->thread) : idle_task(pairing, sample->cpu);
 }
@@ -89,7 +90,7 @@ ph_thread_id pairing_thread_of(struct pairing *pairing, struct task *task)
 {
     if (task->thread != NO_ID)
         return task->thread;
-    struct machine *machine = pairing->toolkit->session->machine;
+    struct machine *machine = pairing->machine;
     task->stand_in = task->stand_in ?: machine_stand_in_thread(machine, task->view.tid);
     task->stand_in->named |= task->stand_in->view.comm != task->view.comm;
     task->stand_in->view.comm = task->view.comm;
@@ -102,7 +103,7 @@ static uint32_t task_without_thread(struct pairing *pairing, int32_t tid)
     if (task != NO_ID)
         return task;
     AUTO_FREE char *name = must_format(":%" PRId32, tid);
-    task = new_task(pairing, tid, strings_intern(&pairing->toolkit->session->machine->comms, name), NO_ID);
+    task = new_task(pairing, tid, strings_intern(&pairing->machine->comms, name), NO_ID);
     number_map_set(&pairing->task_of_payload_tid, (uint32_t)tid, task);
     return task;
 }
@@ -115,13 +116,19 @@ struct task *pairing_task_of_tid(struct pairing *pairing, const ph_sample *sampl
                         : host->find_thread(host, tid, &thread) ? task_of_thread(pairing, thread)
                                                                 : task_without_thread(pairing, tid);
     struct task *task = &pairing->tasks.items[id];
-    struct strings *comms = &pairing->toolkit->session->machine->comms;
+    struct strings *comms = &pairing->machine->comms;
     task->view.tid = tid;
     if (!comm || !*comm) {
         if (task->thread != NO_ID && thread_at(pairing, task->thread)->named)
             task->view.comm = thread_at(pairing, task->thread)->view.comm;
-    } else if (strcmp(comms->by_id.items[task->view.comm], comm) != 0) {
+        return task;
+    }
+    if (strcmp(comms->by_id.items[task->view.comm], comm) != 0)
         task->view.comm = strings_intern(comms, comm);
+    if (tid && is_comm_field_of(sample, comm) && memchr(comm, '\0', KERNEL_COMM_SIZE)) {
+        struct recent_tid *recent = &pairing->recent_tids[(uint32_t)tid % RECENT_TIDS];
+        *recent = (struct recent_tid){pairing->machine->tid_changes, tid, id, .comm = task->view.comm};
+        memcpy(recent->field, comm, KERNEL_COMM_SIZE);
     }
     return task;
 }

@@ -15,8 +15,21 @@ struct task {
     struct thread *stand_in;
 };
 
+enum { RECENT_TIDS = 256, KERNEL_COMM_SIZE = 16 };
+
+/* A task that a payload has named. Zero never matches, since the machine starts with a thread. */
+struct recent_tid {
+    uint64_t tid_changes;
+    int32_t tid;
+    uint32_t task;
+    /* A field that held the name `comm`, with whatever followed its NUL. */
+    char field[KERNEL_COMM_SIZE];
+    ph_comm_id comm;
+};
+
 struct pairing {
     struct toolkit *toolkit;
+    struct machine *machine;
     ARRAY(struct spans *) sets;
     /* The id of the first set. The others follow. */
     ph_spans_id first_id;
@@ -33,6 +46,7 @@ struct pairing {
     ARRAY(uint32_t) task_of_thread;
     struct number_map task_of_payload_tid;
     struct number_map idle_task_of_cpu;
+    struct recent_tid recent_tids[RECENT_TIDS];
 };
 
 extern const ph_spans_api span_services;
@@ -42,16 +56,15 @@ struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_
 /* `pairing` may be NULL. */
 void pairing_free(struct pairing *pairing);
 
-uint32_t pairing_new_task_of(struct pairing *pairing, const ph_sample *sample);
-
-/* The task of a sample, or of a record's origin. */
-static inline uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample)
+/* The task of a sample, or of a record's origin. The first gives NO_TASK for one that it would have to look up. */
+static inline uint32_t pairing_known_task_of(const struct pairing *pairing, const ph_sample *sample)
 {
-    if (LIKELY(sample->tid && sample->thread < pairing->task_of_thread.count &&
-               pairing->task_of_thread.items[sample->thread]))
-        return pairing->task_of_thread.items[sample->thread] - 1;
-    return pairing_new_task_of(pairing, sample);
+    return LIKELY(sample->tid && sample->thread < pairing->task_of_thread.count)
+               ? pairing->task_of_thread.items[sample->thread] - 1
+               : NO_TASK;
 }
+
+uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample);
 
 /* The task of the main thread of a task's process, as far as that is known. */
 uint32_t pairing_process_of(struct pairing *pairing, uint32_t task);
@@ -59,6 +72,31 @@ ph_thread_id pairing_thread_of(struct pairing *pairing, struct task *task);
 
 /* The task that has a payload's tid now. `comm` is its name, or NULL or "" when the payload does not say. */
 struct task *pairing_task_of_tid(struct pairing *pairing, const ph_sample *sample, int32_t tid, const char *comm);
+
+static inline bool is_comm_field_of(const ph_sample *sample, const char *comm)
+{
+    return sample->raw_size >= KERNEL_COMM_SIZE &&
+           (uintptr_t)comm - (uintptr_t)sample->raw <= sample->raw_size - KERNEL_COMM_SIZE;
+}
+
+/* The same if that has been asked lately, and nothing has changed since; otherwise NULL. */
+static inline const struct task *pairing_recent_task(const struct pairing *pairing, const ph_sample *sample,
+                                                     int32_t tid, const char *comm)
+{
+    const struct recent_tid *recent = &pairing->recent_tids[(uint32_t)tid % RECENT_TIDS];
+    if (recent->tid != tid || recent->tid_changes != pairing->machine->tid_changes || !is_comm_field_of(sample, comm) ||
+        memcmp(comm, recent->field, KERNEL_COMM_SIZE) != 0)
+        return NULL;
+    const struct task *task = &pairing->tasks.items[recent->task];
+    return task->view.comm == recent->comm && task->view.tid == tid ? task : NULL;
+}
+
+/* For the sample that the plugin is about to get: whether the span services have nothing to check of it. */
+static inline bool pairing_is_usual(const struct pairing *pairing, const ph_sample *sample)
+{
+    return sample->event < pairing->checked_events.count && pairing->checked_events.items[sample->event] &&
+           sample->fields & PH_FIELD_TIME;
+}
 
 static inline void pairing_see_time(struct pairing *pairing, uint64_t time)
 {

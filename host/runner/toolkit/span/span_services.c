@@ -79,19 +79,36 @@ static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_s
     return true;
 }
 
-static inline void attribute(const struct place *place, struct span_entry *entry, const ph_sample *sample)
+/* The same without a call, for a task that is known, in spans of its own. False for anything else. */
+static inline __attribute__((always_inline)) bool find_usual_place(ph_host *host, ph_spans_id id,
+                                                                   const ph_sample *sample, struct place *place)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct pairing *pairing = place->pairing = toolkit->pairing;
+    if (UNLIKELY(!sample || sample != toolkit->usual_sample || id - pairing->first_id >= pairing->sets.count))
+        return false;
+    place->spans = pairing->sets.items[id - pairing->first_id];
+    place->flags = place->spans->flags;
+    place->task = pairing->selected != NO_TASK ? pairing->selected : pairing_known_task_of(pairing, sample);
+    place->time = sample->time;
+    return LIKELY(!(place->flags & (PH_SPANS_ANY_THREAD | PH_SPANS_PER_PROCESS | PH_SPANS_STACK)) &&
+                  place->task != NO_TASK);
+}
+
+static inline void attribute(const struct place *place, struct span_entry *entry, const ph_sample *sample,
+                             bool has_thread)
 {
     struct pairing *pairing = place->pairing;
     struct task *task = pairing->selected == NO_TASK ? NULL : &pairing->tasks.items[pairing->selected];
     entry->view.stack = place->flags & PH_SPANS_STACK ? PH_UNKNOWN : NO_ID;
-    entry->view.thread = task ? pairing_thread_of(pairing, task) : sample->thread;
+    entry->view.thread = !task ? sample->thread : has_thread ? task->thread : pairing_thread_of(pairing, task);
     entry->view.comm = task ? task->view.comm : sample->comm;
     entry->view.tid = task ? task->view.tid : sample->tid;
     entry->kept = pairing->kept;
 }
 
-static void begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key, const void *payload,
-                  uint32_t payload_size)
+static __attribute__((noinline)) void begin_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key,
+                                                const void *payload, uint32_t payload_size)
 {
     struct place place;
     if (!find_place(host, id, sample, &place))
@@ -105,7 +122,7 @@ static void begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64
     struct span_entry *entry = spans_begin(place.spans, place.task, key, place.time);
     if (payload_size)
         memcpy(entry->view.payload, payload, payload_size);
-    attribute(&place, entry, sample);
+    attribute(&place, entry, sample, false);
     /* --time drops no records but samples. */
     const struct toolkit *toolkit = toolkit_of(host);
     if (!toolkit->in_sample && toolkit->session->filter)
@@ -114,21 +131,53 @@ static void begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64
         entry->view.stack = host->sample_stack(host, sample);
 }
 
-static const ph_span *end(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+static void begin(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key, const void *payload,
+                  uint32_t payload_size)
+{
+    struct place place;
+    struct span_entry *entry;
+    if (UNLIKELY(!find_usual_place(host, id, sample, &place) || payload_size != place.spans->payload_size ||
+                 (payload_size && !payload) ||
+                 (place.pairing->selected != NO_TASK && place.pairing->tasks.items[place.task].thread == NO_ID) ||
+                 !(entry = spans_begin_only(place.spans, place.task, key, place.time)))) {
+        begin_any(host, id, sample, key, payload, payload_size);
+        return;
+    }
+    attribute(&place, entry, sample, true);
+    if (payload_size)
+        memcpy(entry->view.payload, payload, payload_size);
+}
+
+static inline const ph_span *if_reported(ph_host *host, const struct place *place, const struct span_entry *entry)
+{
+    if (!(place->flags & PH_SPANS_FILTER_AT_END ? place->pairing->kept : entry->kept))
+        return NULL;
+    toolkit_of(host)->muted = false;
+    return &entry->view;
+}
+
+static __attribute__((noinline)) const ph_span *end_any(ph_host *host, ph_spans_id id, const ph_sample *sample,
+                                                        uint64_t key)
 {
     struct place place;
     if (!find_place(host, id, sample, &place))
         return NULL;
     struct span_entry *entry = spans_end(place.spans, place.task, key, place.time);
     if (UNLIKELY(entry->view.status == PH_SPAN_NO_BEGINNING))
-        attribute(&place, entry, sample);
-    if (!(place.flags & PH_SPANS_FILTER_AT_END ? place.pairing->kept : entry->kept))
-        return NULL;
-    toolkit_of(host)->muted = false;
-    return &entry->view;
+        attribute(&place, entry, sample, false);
+    return if_reported(host, &place, entry);
 }
 
-static const ph_span *find(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+static const ph_span *end(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    struct place place;
+    const struct span_entry *entry =
+        find_usual_place(host, id, sample, &place) ? spans_end_only(place.spans, place.task, key, place.time) : NULL;
+    return LIKELY(entry) ? if_reported(host, &place, entry) : end_any(host, id, sample, key);
+}
+
+static __attribute__((noinline)) const ph_span *find_any(ph_host *host, ph_spans_id id, const ph_sample *sample,
+                                                         uint64_t key)
 {
     struct place place;
     struct span_entry *entry =
@@ -136,11 +185,28 @@ static const ph_span *find(ph_host *host, ph_spans_id id, const ph_sample *sampl
     return entry ? &entry->view : NULL;
 }
 
-static void cancel(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+static inline bool has_none_open(ph_host *host, ph_spans_id id, const ph_sample *sample)
+{
+    struct place place;
+    return find_usual_place(host, id, sample, &place) && !spans_newest(place.spans, place.task);
+}
+
+static const ph_span *find(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    return has_none_open(host, id, sample) ? NULL : find_any(host, id, sample, key);
+}
+
+static __attribute__((noinline)) void cancel_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
 {
     struct place place;
     if (find_place(host, id, sample, &place))
-        spans_end(place.spans, place.task, key, place.time);
+        spans_cancel(place.spans, place.task, key);
+}
+
+static void cancel(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+{
+    if (!has_none_open(host, id, sample))
+        cancel_any(host, id, sample, key);
 }
 
 static const ph_span *unfinished(ph_host *host, ph_spans_id id)
@@ -155,7 +221,7 @@ static const ph_span *unfinished(ph_host *host, ph_spans_id id)
     return entry ? &entry->view : NULL;
 }
 
-static const ph_task *select_task(ph_host *host, int32_t tid, const char *comm)
+static __attribute__((noinline)) const ph_task *select_any_task(ph_host *host, int32_t tid, const char *comm)
 {
     static const ph_task nobody = {sizeof nobody};
     struct toolkit *toolkit = toolkit_of(host);
@@ -171,6 +237,18 @@ static const ph_task *select_task(ph_host *host, int32_t tid, const char *comm)
                          filter_keeps_for_task(session->filter, session->current, thread ? thread->pid : tid,
                                                thread ? thread->tid : tid, task->view.comm));
     }
+    toolkit->pairing->selected = task->view.index;
+    return &task->view;
+}
+
+static const ph_task *select_task(ph_host *host, int32_t tid, const char *comm)
+{
+    const struct toolkit *toolkit = toolkit_of(host);
+    const struct task *task = toolkit->usual_sample && !toolkit->session->filter
+                                  ? pairing_recent_task(toolkit->pairing, toolkit->usual_sample, tid, comm)
+                                  : NULL;
+    if (UNLIKELY(!task))
+        return select_any_task(host, tid, comm);
     toolkit->pairing->selected = task->view.index;
     return &task->view;
 }

@@ -10,14 +10,14 @@ struct spans *spans_new(const ph_recording *recording, uint32_t flags, uint32_t 
     spans->recording = recording;
     spans->flags = flags;
     spans->payload_size = payload_size;
-    spans->entry_size = sizeof(struct span_entry) + ((size_t)payload_size + 7) / 8 * 8;
-    spans->buckets = must_allocate(FIRST_BUCKET_COUNT, sizeof *spans->buckets);
+    spans->buckets = must_allocate(FIRST_BUCKET_COUNT, sizeof(struct span_entry *));
     spans->bucket_mask = FIRST_BUCKET_COUNT - 1;
     return spans;
 }
 
 void spans_free(struct spans *spans)
 {
+    arena_free(&spans->arena);
     free(spans->entries.items);
     free(spans->buckets);
     free(spans->newest_of_task.items);
@@ -25,43 +25,27 @@ void spans_free(struct spans *spans)
     free(spans);
 }
 
-static struct span_entry *entry_at(const struct spans *spans, uint32_t link)
-{
-    return (struct span_entry *)(spans->entries.items + (link - 1) * spans->entry_size);
-}
-
-static struct span_entry *with_payload(struct span_entry *entry)
-{
-    entry->view.payload = entry + 1;
-    return entry;
-}
-
-static uint64_t losses_so_far(const struct spans *spans)
-{
-    return spans->flags & PH_SPANS_IGNORE_LOSSES ? 0 : spans->recording->lost_chunks + spans->recording->lost_samples;
-}
-
-static uint32_t *bucket_of(const struct spans *spans, uint32_t task, uint64_t key)
+static struct span_entry **bucket_of(const struct spans *spans, uint32_t task, uint64_t key)
 {
     return &spans->buckets[hash_pair(key, task) & spans->bucket_mask];
 }
 
-static void push_to_bucket(struct spans *spans, uint32_t link)
+static void push_to_bucket(struct spans *spans, struct span_entry *entry)
 {
-    struct span_entry *entry = entry_at(spans, link);
-    uint32_t *bucket = bucket_of(spans, entry->task, entry->view.key);
-    entry->next_in_bucket = *bucket;
-    *bucket = link;
+    struct span_entry **bucket = bucket_of(spans, entry->task, entry->view.key);
+    entry->is_in_bucket = true;
+    entry->next = *bucket;
+    *bucket = entry;
 }
 
-/* The open entries, oldest first. The caller frees them. */
+/* The indexes of the open entries, oldest first. The caller frees them. */
 static struct keyed *open_entries(const struct spans *spans, size_t *count)
 {
-    struct keyed *open = must_allocate(spans->entry_count, sizeof *open);
+    struct keyed *open = must_allocate(spans->entries.count, sizeof *open);
     *count = 0;
-    for (uint32_t link = 1; link <= spans->entry_count; link++)
-        if (entry_at(spans, link)->open)
-            open[(*count)++] = (struct keyed){entry_at(spans, link)->sequence, link};
+    for (uint32_t at = 0; at < spans->entries.count; at++)
+        if (spans->entries.items[at]->open)
+            open[(*count)++] = (struct keyed){spans->entries.items[at]->sequence, at};
     sort_by_key(open, *count);
     return open;
 }
@@ -72,177 +56,145 @@ static void grow_buckets(struct spans *spans)
         out_of_memory();
     free(spans->buckets);
     spans->bucket_mask = spans->bucket_mask * 2 + 1;
-    spans->buckets = must_allocate((size_t)spans->bucket_mask + 1, sizeof *spans->buckets);
+    spans->buckets = must_allocate((size_t)spans->bucket_mask + 1, sizeof(struct span_entry *));
     size_t count;
     AUTO_FREE struct keyed *open = open_entries(spans, &count);
     for (size_t at = 0; at < count; at++)
-        push_to_bucket(spans, open[at].id);
+        if (spans->entries.items[open[at].id]->is_in_bucket)
+            push_to_bucket(spans, spans->entries.items[open[at].id]);
 }
 
-/* It has begun and ended at `time`. */
-static inline uint32_t new_entry(struct spans *spans, uint64_t key, uint64_t time)
+static struct span_entry *new_entry(struct spans *spans, uint64_t key, uint64_t time)
 {
-    uint32_t link = spans->first_free;
-    if (LIKELY(link)) {
-        spans->first_free = entry_at(spans, link)->next_in_bucket;
-    } else {
-        if (spans->entry_count > spans->bucket_mask / 2)
+    if (!spans->first_free) {
+        if (spans->entries.count > spans->bucket_mask / 2)
             grow_buckets(spans);
-        link = ++spans->entry_count;
-        ARRAY_RESERVE(&spans->entries, link * spans->entry_size);
+        struct span_entry *entry = arena_allocate(&spans->arena, sizeof *entry + spans->payload_size);
+        entry->view = (ph_span){sizeof(ph_span), .payload = entry + 1};
+        *ARRAY_PUSH(&spans->entries) = spans_release(spans, entry);
     }
-    struct span_entry *entry = entry_at(spans, link);
-    entry->view = (ph_span){sizeof(ph_span), PH_SPAN_NO_BEGINNING, key, time, time, PH_NO_VALUE, .payload = entry + 1};
-    entry->kept = true;
-    entry->open = false;
-    return link;
+    return spans_take_free(spans, key, time);
 }
 
-/* Its contents stay until the next entry is made. */
-static struct span_entry *release(struct spans *spans, uint32_t link)
+static void open_entry(struct spans *spans, struct span_entry *entry, uint32_t task)
 {
-    struct span_entry *entry = entry_at(spans, link);
-    entry->next_in_bucket = spans->first_free;
-    spans->first_free = link;
-    return with_payload(entry);
-}
-
-static inline void open_entry(struct spans *spans, uint32_t link, uint32_t task)
-{
-    struct span_entry *entry = entry_at(spans, link);
     entry->open = true;
     entry->task = task;
-    push_to_bucket(spans, link);
-    if (task == NO_TASK)
+    if (task == NO_TASK) {
+        push_to_bucket(spans, entry);
         return;
-    uint32_t *newest = ARRAY_REACH(&spans->newest_of_task, task);
-    entry->newer_in_task = 0;
+    }
+    struct span_entry **newest = ARRAY_REACH(&spans->newest_of_task, task);
     entry->older_in_task = *newest;
+    if (*newest && !(*newest)->is_in_bucket)
+        push_to_bucket(spans, *newest);
     if (*newest)
-        entry_at(spans, *newest)->newer_in_task = link;
-    *newest = link;
+        (*newest)->newer_in_task = entry;
+    *newest = entry;
 }
 
-/* Where the link to the innermost open span of a key is; that link is 0 when there is none. */
-static inline __attribute__((always_inline)) uint32_t *place_of(const struct spans *spans, uint32_t task, uint64_t key)
+/* The innermost open span of a key, or NULL. */
+static inline struct span_entry *innermost(const struct spans *spans, uint32_t task, uint64_t key)
 {
-    uint32_t *place = bucket_of(spans, task, key);
-    while (*place && (entry_at(spans, *place)->task != task || entry_at(spans, *place)->view.key != key))
-        place = &entry_at(spans, *place)->next_in_bucket;
-    return place;
+    struct span_entry *entry = spans_newest(spans, task);
+    if (entry ? entry->view.key == key : task != NO_TASK)
+        return entry;
+    entry = *bucket_of(spans, task, key);
+    while (entry && (entry->task != task || entry->view.key != key))
+        entry = entry->next;
+    return entry;
 }
 
-/* Takes the entry at a place out of the open ones. */
-static inline uint32_t take_open(struct spans *spans, uint32_t *place)
+static struct span_entry *take_open(struct spans *spans, struct span_entry *entry)
 {
-    const uint32_t link = *place;
-    struct span_entry *entry = entry_at(spans, link);
-    *place = entry->next_in_bucket;
-    entry->open = false;
-    if (entry->task == NO_TASK)
-        return link;
+    if (entry->is_in_bucket) {
+        struct span_entry **link = bucket_of(spans, entry->task, entry->view.key);
+        while (*link != entry)
+            link = &(*link)->next;
+        *link = entry->next;
+    }
     if (entry->older_in_task)
-        entry_at(spans, entry->older_in_task)->newer_in_task = entry->newer_in_task;
+        entry->older_in_task->newer_in_task = entry->newer_in_task;
     if (entry->newer_in_task)
-        entry_at(spans, entry->newer_in_task)->older_in_task = entry->older_in_task;
-    else
+        entry->newer_in_task->older_in_task = entry->older_in_task;
+    else if (entry->task != NO_TASK)
         spans->newest_of_task.items[entry->task] = entry->older_in_task;
-    return link;
+    entry->open = entry->is_in_bucket = false;
+    entry->older_in_task = entry->newer_in_task = NULL;
+    return entry;
 }
 
-static inline void measure(const struct spans *spans, struct span_entry *entry, uint32_t status, uint64_t time)
+static void leave_unfinished(struct spans *spans, struct span_entry *entry, uint32_t status, uint64_t time)
 {
-    ph_span *span = &entry->view;
-    span->status = entry->losses_before == losses_so_far(spans) ? status : PH_SPAN_ACROSS_LOSS;
-    const bool timed = span->status != PH_SPAN_ACROSS_LOSS && status != PH_SPAN_NO_END && time != NO_TIME &&
-                       span->begin != NO_TIME && time >= span->begin;
-    span->end = timed ? time : span->begin;
-    span->duration = timed ? time - span->begin : PH_NO_VALUE;
-}
-
-static void leave_unfinished(struct spans *spans, uint32_t link, uint32_t status, uint64_t time)
-{
-    struct span_entry *entry = entry_at(spans, link);
-    measure(spans, entry, status, time);
+    spans_measure(spans, entry, status, time);
     if (entry->kept && !(spans->flags & PH_SPANS_DROP_UNFINISHED))
-        *ARRAY_PUSH(&spans->unfinished) = link;
+        *ARRAY_PUSH(&spans->unfinished) = entry;
     else
-        release(spans, link);
+        spans_release(spans, entry);
 }
 
 struct span_entry *spans_begin(struct spans *spans, uint32_t task, uint64_t key, uint64_t time)
 {
-    uint32_t *place = spans->flags & PH_SPANS_NESTED ? NULL : place_of(spans, task, key);
-    if (place && *place)
-        leave_unfinished(spans, take_open(spans, place), PH_SPAN_NO_END, time);
-    const uint32_t link = new_entry(spans, key, time);
-    struct span_entry *entry = entry_at(spans, link);
-    entry->losses_before = losses_so_far(spans);
-    entry->sequence = spans->begun++;
-    open_entry(spans, link, task);
+    struct span_entry *earlier = spans->flags & PH_SPANS_NESTED ? NULL : innermost(spans, task, key);
+    if (earlier)
+        leave_unfinished(spans, take_open(spans, earlier), PH_SPAN_NO_END, time);
+    struct span_entry *entry = new_entry(spans, key, time);
+    open_entry(spans, entry, task);
     return entry;
 }
 
 struct span_entry *spans_end(struct spans *spans, uint32_t task, uint64_t key, uint64_t time)
 {
-    uint32_t *place = place_of(spans, task, key);
-    if (UNLIKELY(!*place)) {
-        struct span_entry *lone = release(spans, new_entry(spans, key, time));
-        memset(lone->view.payload, 0, spans->payload_size);
-        return lone;
-    }
-    struct span_entry *entry = release(spans, take_open(spans, place));
-    measure(spans, entry, PH_SPAN_PAIRED, time);
-    return entry;
+    struct span_entry *entry = innermost(spans, task, key);
+    if (entry)
+        return spans_measure(spans, spans_release(spans, take_open(spans, entry)), PH_SPAN_PAIRED, time);
+    struct span_entry *lone = spans_release(spans, new_entry(spans, key, time));
+    memset(lone->view.payload, 0, spans->payload_size);
+    return lone;
+}
+
+void spans_cancel(struct spans *spans, uint32_t task, uint64_t key)
+{
+    struct span_entry *entry = innermost(spans, task, key);
+    if (entry)
+        spans_release(spans, take_open(spans, entry));
 }
 
 struct span_entry *spans_find(struct spans *spans, uint32_t task, uint64_t key, uint64_t time)
 {
-    const uint32_t link = *place_of(spans, task, key);
-    if (!link)
-        return NULL;
-    measure(spans, entry_at(spans, link), PH_SPAN_STILL_OPEN, time);
-    return with_payload(entry_at(spans, link));
+    struct span_entry *entry = innermost(spans, task, key);
+    return entry ? spans_measure(spans, entry, PH_SPAN_STILL_OPEN, time) : NULL;
 }
 
 struct span_entry *spans_take_unfinished(struct spans *spans)
 {
     if (spans->unfinished_taken < spans->unfinished.count)
-        return release(spans, spans->unfinished.items[spans->unfinished_taken++]);
+        return spans_release(spans, spans->unfinished.items[spans->unfinished_taken++]);
     spans->unfinished_taken = spans->unfinished.count = 0;
     return NULL;
 }
 
-/* 0 when the task has no open span. */
-static uint32_t take_newest(struct spans *spans, uint32_t task)
-{
-    const uint32_t link = task < spans->newest_of_task.count ? spans->newest_of_task.items[task] : 0;
-    return link ? take_open(spans, place_of(spans, task, entry_at(spans, link)->view.key)) : 0;
-}
-
 void spans_close_task(struct spans *spans, uint32_t task, uint32_t status, uint64_t time)
 {
-    for (uint32_t link; (link = take_newest(spans, task));)
-        leave_unfinished(spans, link, status, time);
+    for (struct span_entry *entry; (entry = spans_newest(spans, task));)
+        leave_unfinished(spans, take_open(spans, entry), status, time);
 }
 
 void spans_close_all(struct spans *spans, uint64_t time)
 {
     size_t count;
     AUTO_FREE struct keyed *open = open_entries(spans, &count);
-    memset(spans->buckets, 0, ((size_t)spans->bucket_mask + 1) * sizeof *spans->buckets);
-    spans->newest_of_task.count = 0;
-    for (size_t at = 0; at < count; at++) {
-        entry_at(spans, open[at].id)->open = false;
-        leave_unfinished(spans, open[at].id, PH_SPAN_STILL_OPEN, time);
-    }
+    for (size_t at = count; at--;)
+        take_open(spans, spans->entries.items[open[at].id]);
+    for (size_t at = 0; at < count; at++)
+        leave_unfinished(spans, spans->entries.items[open[at].id], PH_SPAN_STILL_OPEN, time);
 }
 
 void spans_move_task(struct spans *spans, uint32_t from, uint32_t to)
 {
-    ARRAY(uint32_t) moved = {0};
-    for (uint32_t link; (link = take_newest(spans, from));)
-        *ARRAY_PUSH(&moved) = link;
+    ARRAY(struct span_entry *) moved = {0};
+    for (struct span_entry *entry; (entry = spans_newest(spans, from));)
+        *ARRAY_PUSH(&moved) = take_open(spans, entry);
     while (moved.count)
         open_entry(spans, moved.items[--moved.count], to);
     free(moved.items);

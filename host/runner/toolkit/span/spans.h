@@ -6,47 +6,49 @@
 #include <perfhost/abi/spans.h>
 
 #include "input/recording.h"
+#include "util/arena.h"
 
 /* The task of a span that any thread may end. Other tasks are small dense numbers. */
 #define NO_TASK UINT32_MAX
 /* The time of a record that has none. */
 #define NO_TIME PH_NO_VALUE
 
+/* Its payload follows it. */
 struct span_entry {
-    /* Its `payload` is right only as these functions return it. */
     ph_span view;
     /* Whether it is to be reported. True unless the caller clears it. */
     bool kept;
 
-    /* The rest is for spans.c. Links are indexes plus one. */
+    /* The rest is private. */
     bool open;
+    bool is_in_bucket;
     uint32_t task;
-    uint32_t next_in_bucket;
-    uint32_t newer_in_task;
-    uint32_t older_in_task;
+    /* In its bucket, or among the free entries. */
+    struct span_entry *next;
+    /* NULL unless it is open. */
+    struct span_entry *newer_in_task;
+    struct span_entry *older_in_task;
     uint64_t losses_before;
     uint64_t sequence;
 };
 
-/* Only spans.c changes it. A link is the index of an entry plus one, and 0 is none. */
+/* Its members are private. */
 struct spans {
     const ph_recording *recording;
     uint32_t flags;
     uint32_t payload_size;
-    /* Each entry is followed by its payload. */
-    size_t entry_size;
-    ARRAY(uint8_t) entries;
-    uint32_t entry_count;
-    /* Linked by `next_in_bucket`. */
-    uint32_t first_free;
+    struct arena arena;
+    ARRAY(struct span_entry *) entries;
+    struct span_entry *first_free;
 
-    /* Chains of open entries, newest first, so that the innermost span of a key is the one that is found. */
-    uint32_t *buckets;
+    /* Chains of open entries, newest first, so that the innermost span of a key is the one that is found. A task's
+     * newest entry goes there only once a newer one comes, so most never do. */
+    struct span_entry **buckets;
     uint32_t bucket_mask;
-    ARRAY(uint32_t) newest_of_task;
+    ARRAY(struct span_entry *) newest_of_task;
     uint64_t begun;
 
-    ARRAY(uint32_t) unfinished;
+    ARRAY(struct span_entry *) unfinished;
     size_t unfinished_taken;
 };
 
@@ -59,6 +61,7 @@ void spans_free(struct spans *spans);
 struct span_entry *spans_begin(struct spans *spans, uint32_t task, uint64_t key, uint64_t time);
 /* Without an open span, it gives one that is PH_SPAN_NO_BEGINNING. */
 struct span_entry *spans_end(struct spans *spans, uint32_t task, uint64_t key, uint64_t time);
+void spans_cancel(struct spans *spans, uint32_t task, uint64_t key);
 /* NULL when none is open. */
 struct span_entry *spans_find(struct spans *spans, uint32_t task, uint64_t key, uint64_t time);
 /* Takes the kept spans that got no end, in the order in which they were closed. NULL when none is left. */
@@ -69,5 +72,72 @@ void spans_close_task(struct spans *spans, uint32_t task, uint32_t status, uint6
 void spans_close_all(struct spans *spans, uint64_t time);
 /* The open spans of one task go on as those of another. */
 void spans_move_task(struct spans *spans, uint32_t from, uint32_t to);
+
+static inline uint64_t losses_so_far(const struct spans *spans)
+{
+    return spans->recording->lost_chunks + spans->recording->lost_samples;
+}
+
+/* A free entry, which there must be, as a span that has begun and ended at `time`. */
+static inline struct span_entry *spans_take_free(struct spans *spans, uint64_t key, uint64_t time)
+{
+    struct span_entry *entry = spans->first_free;
+    spans->first_free = entry->next;
+    entry->view.status = PH_SPAN_NO_BEGINNING;
+    entry->view.key = key;
+    entry->view.begin = entry->view.end = time;
+    entry->view.duration = PH_NO_VALUE;
+    entry->kept = true;
+    entry->losses_before = losses_so_far(spans);
+    entry->sequence = spans->begun++;
+    return entry;
+}
+
+/* Its contents stay until the next entry is taken. */
+static inline struct span_entry *spans_release(struct spans *spans, struct span_entry *entry)
+{
+    entry->next = spans->first_free;
+    return spans->first_free = entry;
+}
+
+static inline struct span_entry *spans_measure(const struct spans *spans, struct span_entry *entry, uint32_t status,
+                                               uint64_t time)
+{
+    ph_span *span = &entry->view;
+    if (UNLIKELY(entry->losses_before != losses_so_far(spans)) && !(spans->flags & PH_SPANS_IGNORE_LOSSES))
+        status = PH_SPAN_ACROSS_LOSS;
+    const bool timed = status != PH_SPAN_ACROSS_LOSS && status != PH_SPAN_NO_END && time != NO_TIME &&
+                       span->begin != NO_TIME && time >= span->begin;
+    span->status = status;
+    span->end = LIKELY(timed) ? time : span->begin;
+    span->duration = LIKELY(timed) ? time - span->begin : PH_NO_VALUE;
+    return entry;
+}
+
+static inline struct span_entry *spans_newest(const struct spans *spans, uint32_t task)
+{
+    return task < spans->newest_of_task.count ? spans->newest_of_task.items[task] : NULL;
+}
+
+/* Most tasks have one span at a time. These two take that case without a call, and give NULL for any other. */
+static inline struct span_entry *spans_begin_only(struct spans *spans, uint32_t task, uint64_t key, uint64_t time)
+{
+    if (task >= spans->newest_of_task.count || spans->newest_of_task.items[task] || !spans->first_free)
+        return NULL;
+    struct span_entry *entry = spans->newest_of_task.items[task] = spans_take_free(spans, key, time);
+    entry->open = true;
+    entry->task = task;
+    return entry;
+}
+
+static inline struct span_entry *spans_end_only(struct spans *spans, uint32_t task, uint64_t key, uint64_t time)
+{
+    struct span_entry *entry = spans_newest(spans, task);
+    if (!entry || entry->view.key != key || entry->older_in_task || entry->is_in_bucket)
+        return NULL;
+    spans->newest_of_task.items[task] = NULL;
+    entry->open = false;
+    return spans_measure(spans, spans_release(spans, entry), PH_SPAN_PAIRED, time);
+}
 
 #endif

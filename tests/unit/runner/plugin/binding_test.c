@@ -1,6 +1,7 @@
 #include "reader/trace/formats.h"
 
 #include "plugin/binding.h"
+#include "services/traced.h"
 
 static ph_status takes_eight(void *calls, const ph_sample *sample, ph_host *host, int8_t tiny, int32_t small,
                              int64_t medium, const char *comm, const char *note, const ph_trace_array *words,
@@ -33,7 +34,8 @@ TEST(the_shortcut_and_libffi_pass_the_same_values_in_both_byte_orders)
     const ph_trace_handler handler = {
         .function = (void (*)(void))takes_eight, .parameters = parameters, .parameter_count = LENGTH_OF(parameters)};
     AUTO_FREE char *text = format_text("\"\"");
-    AUTO_FREE struct scratch *scratch = NEW(struct scratch);
+    AUTO_FREE struct traced *traced = NEW(struct traced);
+    struct services services = {.session = &(struct session){0}, .traced = traced};
     int calls = 0;
     for (int variant = 0; variant < 4; variant++) {
         _Alignas(8) uint8_t misaligned[1 + PAYLOAD_SIZE];
@@ -42,10 +44,9 @@ TEST(the_shortcut_and_libffi_pass_the_same_values_in_both_byte_orders)
         struct binding binding;
         assert_no_error(binding_make(&binding, &handler, format, &format->arena));
         assert_int_equal(binding.needed_size, 88);
-        binding.direct &= variant < 2;
-        const struct payload payload = {misaligned + 1, PAYLOAD_SIZE, format->swapped};
-        assert_true(binding_call(&binding, &calls, &(ph_sample){.tid = 42}, NULL, &payload, scratch) ==
-                    PH_CHECK_FAILED);
+        const ph_sample sample = {.tid = 42, .raw = misaligned + 1, .raw_size = PAYLOAD_SIZE};
+        binding_caller *call = variant < 2 ? binding.call : call_through_libffi;
+        assert_true(call(&calls, &sample, &services.host, &binding) == PH_CHECK_FAILED);
         format_free(format);
     }
     assert_int_equal(calls, 4);
@@ -71,8 +72,7 @@ TEST(a_few_integers_keep_their_signs_in_both_byte_orders)
         struct format *format = parse_text(text, big_endian);
         struct binding binding;
         assert_no_error(binding_make(&binding, &handler, format, &format->arena));
-        assert_int_equal(binding.takes_few_integers, !big_endian);
-        binding_call(&binding, &calls, NULL, NULL, &(struct payload){bytes, sizeof bytes, format->swapped}, NULL);
+        binding.call(&calls, &(ph_sample){.raw = bytes, .raw_size = sizeof bytes}, NULL, &binding);
         format_free(format);
     }
     assert_int_equal(calls, 2);

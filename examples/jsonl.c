@@ -1,4 +1,4 @@
-/* One JSON object for each sample. Each name and each frame is formatted once, and copied from then on. */
+/* One JSON object for each sample. Each name and each frequent frame is formatted once, and copied from then on. */
 #include <perfhost/plugin.h>
 
 /* A part of `pieces`. Its length is 0 until it is made. */
@@ -8,6 +8,8 @@ struct piece {
 };
 
 typedef PH_TABLE(struct piece) piece_table;
+
+enum { UNSEEN, SEEN_ONCE, FIRST_FREQUENT };
 
 struct jsonl {
     bool with_stack;
@@ -19,18 +21,32 @@ struct jsonl {
     struct piece recording;
     piece_table events;
     piece_table comms;
-    piece_table frames;
+    piece_table symbols;
+    piece_table modules;
+    /* By frame: SEEN_ONCE, or else an index of `frequent_frames` plus FIRST_FREQUENT. */
+    PH_TABLE(uint32_t) frames;
+    piece_table frequent_frames;
     ph_text scratch;
 };
 
-static void print_name(struct jsonl *self, ph_host *host, struct piece *piece, const char *name)
+static struct piece name_piece(struct jsonl *self, ph_host *host, struct piece *piece, const char *name)
 {
     if (!piece->length) {
         piece->offset = self->pieces.length;
         ph_text_add_escaped(host, &self->pieces, PH_AS_JSON, name);
         piece->length = self->pieces.length - piece->offset;
     }
-    ph_write(host, self->pieces.bytes + piece->offset, piece->length);
+    return *piece;
+}
+
+static void print_piece(const struct jsonl *self, ph_host *host, struct piece piece)
+{
+    ph_write(host, self->pieces.bytes + piece.offset, piece.length);
+}
+
+static void print_name(struct jsonl *self, ph_host *host, struct piece *piece, const char *name)
+{
+    print_piece(self, host, name_piece(self, host, piece, name));
 }
 
 static void print_scratch(struct jsonl *self, ph_host *host)
@@ -63,16 +79,32 @@ static inline void print_word(ph_host *host, const char *before, const char *wor
     ph_print_char(host, '"');
 }
 
-static void add_frame(const struct jsonl *self, ph_host *host, ph_text *text, ph_frame_id id)
+static void add_name(struct jsonl *self, ph_host *host, struct piece *known, const char *name)
 {
+    const struct piece piece = name_piece(self, host, known, name);
+    ph_text_write(host, &self->scratch, self->pieces.bytes + piece.offset, piece.length);
+}
+
+/* Adds to the scratch text. */
+static void add_frame(struct jsonl *self, ph_host *host, ph_frame_id id)
+{
+    ph_text *text = &self->scratch;
+    const ph_symbol_id symbol = host->frame_symbol(host, id);
+    if (!self->names_only)
+        ph_text_add(host, text, "{\"function\":");
+    add_name(self, host, PH_ROW(host, &self->symbols, symbol), host->symbol(host, symbol)->name);
+    if (self->names_only)
+        return;
     const ph_frame *frame = host->frame(host, id);
-    ph_text_add(host, text, "{\"function\":");
-    ph_text_add_escaped(host, text, PH_AS_JSON, ph_frame_name(host, id));
     ph_text_add(host, text, ",\"module\":");
-    ph_text_add_escaped(host, text, PH_AS_JSON, host->module(host, frame->module)->path);
-    ph_text_printf(host, text, ",\"address\":\"0x%" PRIx64 "\"%s%s", frame->address,
-                   frame->flags & PH_FRAME_KERNEL ? ",\"kernel\":true" : "",
-                   frame->flags & PH_FRAME_INLINED ? ",\"inlined\":true" : "");
+    add_name(self, host, PH_ROW(host, &self->modules, frame->module), host->module(host, frame->module)->path);
+    ph_text_add(host, text, ",\"address\":\"0x");
+    text->length = (size_t)(ph_format_hex(ph_text_room(host, text, PH_NUMBER_SIZE), frame->address) - text->bytes);
+    ph_text_add_char(host, text, '"');
+    if (frame->flags & PH_FRAME_KERNEL)
+        ph_text_add(host, text, ",\"kernel\":true");
+    if (frame->flags & PH_FRAME_INLINED)
+        ph_text_add(host, text, ",\"inlined\":true");
     const ph_source *source = self->with_lines ? host->frame_source(host, id) : NULL;
     if (source && source->file[0]) {
         ph_text_add(host, text, ",\"file\":");
@@ -82,6 +114,23 @@ static void add_frame(const struct jsonl *self, ph_host *host, ph_text *text, ph
     ph_text_add_char(host, text, '}');
 }
 
+/* In a large program most frames come only once, and are not worth keeping. */
+static void print_frame(struct jsonl *self, ph_host *host, ph_frame_id id)
+{
+    uint32_t *known = PH_ROW(host, &self->frames, id);
+    if (*known >= FIRST_FREQUENT) {
+        print_piece(self, host, self->frequent_frames.rows[*known - FIRST_FREQUENT]);
+        return;
+    }
+    add_frame(self, host, id);
+    if (*known == SEEN_ONCE) {
+        *PH_APPEND(host, &self->frequent_frames) = (struct piece){self->pieces.length, self->scratch.length};
+        ph_text_write(host, &self->pieces, self->scratch.bytes, self->scratch.length);
+    }
+    *known = *known == UNSEEN ? SEEN_ONCE : (uint32_t)self->frequent_frames.count - 1 + FIRST_FREQUENT;
+    print_scratch(self, host);
+}
+
 static void print_stack(struct jsonl *self, const ph_sample *sample, ph_host *host)
 {
     const ph_stack_id stack = host->sample_stack(host, sample);
@@ -89,18 +138,9 @@ static void print_stack(struct jsonl *self, const ph_sample *sample, ph_host *ho
     const ph_frame_id *frames = host->stack_frames(host, stack, 0, &count);
     ph_print(host, ",\"stack\":[");
     for (uint32_t at = 0; at < count; at++) {
-        struct piece *piece = PH_ROW(host, &self->frames, frames[at]);
-        if (!piece->length) {
-            piece->offset = self->pieces.length;
-            ph_text_add_char(host, &self->pieces, ',');
-            if (self->names_only)
-                ph_text_add_escaped(host, &self->pieces, PH_AS_JSON, ph_frame_name(host, frames[at]));
-            else
-                add_frame(self, host, &self->pieces, frames[at]);
-            piece->length = self->pieces.length - piece->offset;
-        }
-        const size_t skipped_comma = at == 0;
-        ph_write(host, self->pieces.bytes + piece->offset + skipped_comma, piece->length - skipped_comma);
+        if (at)
+            ph_print_char(host, ',');
+        print_frame(self, host, frames[at]);
     }
     ph_print_char(host, ']');
     const uint32_t end = host->stack_end(host, stack);
@@ -133,13 +173,17 @@ static void print_plain_fields(const ph_sample *sample, ph_host *host)
         FIELD(PH_FIELD_READ, time_enabled, false),
         FIELD(PH_FIELD_READ, time_running, false),
 #undef FIELD
-        {0},
     };
-    for (const struct plain_field *field = plain_fields; field->bits; field++) {
+#pragma GCC unroll 16
+    for (size_t at = 0; at < sizeof plain_fields / sizeof *plain_fields; at++) {
+        const struct plain_field *field = &plain_fields[at];
         if (!(sample->fields & field->bits))
             continue;
         const uint64_t value = *(const uint64_t *)((const char *)sample + field->offset);
-        (field->is_address ? print_address : print_number)(host, field->before, value);
+        if (field->is_address)
+            print_address(host, field->before, value);
+        else
+            print_number(host, field->before, value);
     }
     if (sample->fields & PH_FIELD_WEIGHT_STRUCT) {
         print_number(host, ",\"weight2\":", sample->weight2);

@@ -41,6 +41,32 @@ struct row_in_thread {
     uint32_t row;
 };
 
+/* A row of a thread's table of frames, with the id that `locations` has for its text. */
+struct place {
+    uint32_t location;
+    uint32_t line;
+    uint32_t category;
+};
+
+/* A row of a thread's table of stacks. */
+struct stack_row {
+    uint32_t prefix;
+    uint32_t frame;
+};
+
+/* The tables of the thread being written. */
+struct thread_tables {
+    PH_TABLE(struct stack_row) stacks;
+    /* Rows of `stacks`, plus one: by frame, and by the id of a struct stack_row in `other_keys`. */
+    PH_TABLE(uint32_t) first_stack_of_frame;
+    PH_TABLE(uint32_t) other_stacks;
+    ph_dictionary other_keys;
+    /* Ids of the writer's places and locations. */
+    PH_TABLE(uint32_t) frames;
+    PH_TABLE(uint32_t) strings;
+    bool is_idle;
+};
+
 /* The times that the profile covers, and what is reused from one thread to the next. */
 struct thread_writer {
     bool marks_truncated;
@@ -48,12 +74,23 @@ struct thread_writer {
     uint64_t end_time;
     /* Counts the threads, from 1. */
     uint32_t turn;
-    /* By the host's stack, and by its frame. */
+    struct thread_tables tables;
+
+    /* Texts, as JSON; and each distinct struct place. */
+    ph_dictionary locations;
+    ph_dictionary places;
+    /* Plus one: by the host's symbol, by its module and by its frame. */
+    PH_TABLE(uint32_t) location_of_symbol;
+    PH_TABLE(uint32_t) nameless_locations;
+    PH_TABLE(uint32_t) place_of_frame;
+    /* By the host's stack, by place and by location. */
     PH_TABLE(struct row_in_thread) stack_rows;
     PH_TABLE(struct row_in_thread) frame_rows;
+    PH_TABLE(struct row_in_thread) string_rows;
     /* By module: whether a frame is in it. */
     PH_TABLE(bool) modules;
     ph_text scratch;
+    ph_text escaped;
 };
 
 /* Writes one element of "threads". The track has a moment or a marker, and its moments are in time order. */

@@ -154,6 +154,7 @@ void reader_end(ph_recording_reader *reader)
     session->current = session->origin = NULL;
     session->record_is_kept = true;
     stack_queue_flush(session->stack_queue);
+    frames_flush_prefetch(session->frames);
     close_window(delivery);
     stacks_end_searches(session->stacks);
     complete_error(reader);

@@ -119,8 +119,8 @@ static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, stru
     if (++frames->slots_used > frames->slot_mask / 2)
         grow_slots(frames);
     *slot_of(frames, key) = (struct frame_slot){key.address, key.module_and_flags, frame->view.id + 1};
-    if (frames->source_prefetch && module->kind == MODULE_FILE)
-        frames_prefetch_source(frames, frame);
+    if (frames->depth_asked && module->kind == MODULE_FILE)
+        frames_catch_up(frames);
     return frame->view.id;
 }
 
@@ -216,8 +216,7 @@ static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame
     struct symbol_match match = {0};
     if (module->kind == MODULE_NONE)
         return PH_UNKNOWN;
-    frames->prefetch = true;
-    frames->depth_asked = MAX(frames->depth_asked, LOOK_UP_SYMBOLS);
+    frames_note_lookup(frames, LOOK_UP_SYMBOLS);
     bool found = symbolizer_find(frames->symbolizer, module, lookup_address(frame), &match);
     if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN &&
         (!found || frame->view.address - match.start >= match.length))

@@ -12,8 +12,11 @@ void frames_free(struct frames *frames);
 /* From now on, a module's symbols start loading as soon as it has a frame. The first look-up does this too. */
 void frames_enable_prefetch(struct frames *frames);
 
-/* From now on, other threads read that much debug data for each new frame. `depth` is inlines or lines. */
-void frames_enable_source_prefetch(struct frames *frames, enum lookup_depth depth);
+/* Says that most frames will be looked up that deeply, so that workers start at the first. Otherwise they start once
+ * the look-ups have shown that. */
+void frames_expect_lookups(struct frames *frames, enum lookup_depth depth);
+/* Gives the workers the frames that were kept back to fill a batch. */
+void frames_flush_prefetch(struct frames *frames);
 
 /* The most that has been looked up for any frame. */
 enum lookup_depth frames_depth_asked(const struct frames *frames);

@@ -39,8 +39,11 @@ struct frames {
     struct symbolizer *symbolizer;
     bool demangle;
     bool prefetch;
-    enum lookup_depth source_prefetch;
     enum lookup_depth depth_asked;
+    bool is_asked_at_end;
+    /* Counts of frames: at the latest look-up, and those that have been considered for the workers. */
+    size_t count_at_lookup;
+    size_t prefetched;
     ARRAY(struct prefetch_batch *) batches;
     ARRAY(struct frame *) by_id;
     struct frame_slot *slots;
@@ -67,7 +70,16 @@ struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t ad
 ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
                                   uint16_t flags);
 
-void frames_prefetch_source(struct frames *frames, const struct frame *frame);
+/* frame_prefetch.c: after a new frame, and after a deeper question than any before. */
+void frames_catch_up(struct frames *frames);
+void frames_deepen(struct frames *frames, enum lookup_depth depth);
+
+static inline void frames_note_lookup(struct frames *frames, enum lookup_depth depth)
+{
+    if (UNLIKELY(depth > frames->depth_asked))
+        frames_deepen(frames, depth);
+    frames->count_at_lookup = frames->by_id.count;
+}
 
 static inline struct module *module_of(const struct frames *frames, const struct frame *frame)
 {

@@ -3,29 +3,6 @@
 #include "stacks/frames_private.h"
 #include "symbols/jit/jitdump_provider.h"
 
-void frames_enable_source_prefetch(struct frames *frames, enum lookup_depth depth)
-{
-    frames->source_prefetch = MAX(frames->source_prefetch, depth);
-}
-
-void frames_prefetch_source(struct frames *frames, const struct frame *frame)
-{
-    const struct module *module = module_of(frames, frame);
-    struct prefetch_batch **known = ARRAY_REACH(&frames->batches, module->view.id);
-    struct prefetch_batch *batch = *known = *known ?: ARENA_NEW(&frames->arena, struct prefetch_batch);
-    batch->addresses[batch->count++] = lookup_address(frame);
-    if (batch->count < PREFETCH_BATCH && batch->count <= batch->handed_over / 8)
-        return;
-    struct binary *binary = symbolizer_binary(frames->symbolizer, module);
-    size_t count = 0;
-    for (size_t at = 0; binary && at < batch->count; at++)
-        count += symbolizer_link_address(frames->symbolizer, module, batch->addresses[at], &batch->addresses[count]);
-    if (count)
-        source_prefetch(binary, batch->addresses, count, frames->source_prefetch);
-    batch->handed_over += batch->count;
-    batch->count = 0;
-}
-
 /* The debug data of folded functions is that of any one of them. Only what holds for all of them is kept. */
 static size_t keep_common_levels(struct frames *frames, const struct frame *frame, struct source_level *levels,
                                  size_t count)
@@ -42,13 +19,15 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
                           struct source_level *levels)
 {
     const struct module *module = module_of(frames, frame);
-    frames->depth_asked = MAX(frames->depth_asked, with_lines ? LOOK_UP_LINES : LOOK_UP_INLINES);
+    frames_note_lookup(frames, with_lines ? LOOK_UP_LINES : LOOK_UP_INLINES);
     struct jit_line jit;
+    if (module->kind == MODULE_NONE)
+        return 0;
     if (with_lines && jitdump_line_at(frames->symbolizer, module, lookup_address(frame), &jit)) {
         levels[0] = (struct source_level){.function = "", .file = jit.file, .line = jit.line};
         return 1;
     }
-    struct binary *binary = module->kind == MODULE_NONE ? NULL : symbolizer_binary(frames->symbolizer, module);
+    struct binary *binary = symbolizer_binary(frames->symbolizer, module);
     uint64_t link_address;
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
         return 0;

@@ -111,6 +111,13 @@ struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct mod
     return provider && provider->calls->binary ? provider->calls->binary(provider) : NULL;
 }
 
+struct binary *symbolizer_binary_at_hand(struct symbolizer *symbolizer, const struct module *module)
+{
+    symbolizer_prefetch(symbolizer, module);
+    const struct provider *provider = sound_provider(symbolizer, module);
+    return provider && provider->binary_in_use ? symbolizer_binary(symbolizer, module) : NULL;
+}
+
 bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                              uint64_t *link_address)
 {

@@ -20,6 +20,8 @@ bool symbolizer_find(struct symbolizer *symbolizer, const struct module *module,
 
 /* The module's ELF file, or NULL when none that matches the recording is found. It does not load symbols. */
 struct binary *symbolizer_binary(struct symbolizer *symbolizer, const struct module *module);
+/* The same, but NULL where finding it would take a download. */
+struct binary *symbolizer_binary_at_hand(struct symbolizer *symbolizer, const struct module *module);
 /* False when the module has no ELF file, or the address lies outside it. */
 bool symbolizer_link_address(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                              uint64_t *link_address);

@@ -8,10 +8,19 @@ static uint32_t string_id(const struct naming *naming, const char *string)
     return strings_intern(&naming->profile->strings, string);
 }
 
-static struct place bare_place(const struct naming *naming, const char *function)
+/* The id of a string that keeps its address and its text while the recording is named. */
+static uint32_t lasting_string_id(struct naming *naming, const char *string)
 {
-    const uint32_t none = string_id(naming, "");
-    return (struct place){string_id(naming, function), none, none, none, none, .flags = 0};
+    uint32_t id = number_map_get(&naming->string_by_address, (uintptr_t)string);
+    if (id == NO_ID)
+        number_map_set(&naming->string_by_address, (uintptr_t)string, id = string_id(naming, string));
+    return id;
+}
+
+static struct place bare_place(struct naming *naming, const char *function)
+{
+    const uint32_t none = lasting_string_id(naming, "");
+    return (struct place){lasting_string_id(naming, function), none, none, none, none, .flags = 0};
 }
 
 static uint32_t place_id(const struct naming *naming, struct place place)
@@ -19,20 +28,28 @@ static uint32_t place_id(const struct naming *naming, struct place place)
     return tuples_intern(&naming->profile->places, &place, sizeof place);
 }
 
-static void add_line(const struct naming *naming, const ph_frame *frame, const struct module *module,
-                     struct place *place)
+static uint32_t build_id_of(struct naming *naming, const struct module *module)
+{
+    uint32_t *known = ARRAY_REACH(&naming->build_id_of_module, module->view.id);
+    if (!*known) {
+        struct build_id id = {.size = (uint8_t)MIN(module->view.build_id_size, BUILD_ID_CAPACITY)};
+        if (id.size)
+            memcpy(id.bytes, module->view.build_id, id.size);
+        *known = string_id(naming, build_id_text(&id).digits) + 1;
+    }
+    return *known - 1;
+}
+
+static void add_line(struct naming *naming, const ph_frame *frame, const struct module *module, struct place *place)
 {
     struct frames *frames = naming->session->frames;
     const ph_source *source = frames_source_of(frames, frame->id);
-    struct build_id id = {.size = (uint8_t)MIN(module->view.build_id_size, BUILD_ID_CAPACITY)};
-    if (id.size)
-        memcpy(id.bytes, module->view.build_id, id.size);
     /* A caller's address should lie in its call, and not in the instruction that follows. */
     const uint64_t address = frame->address - (frame->flags & PH_FRAME_RETURN && frame->address);
-    place->build_id = string_id(naming, build_id_text(&id).digits);
+    place->build_id = build_id_of(naming, module);
     place->linkage_name =
-        string_id(naming, frames_get_symbol(frames, frames_symbol_of(frames, frame->id))->linkage_name);
-    place->file = string_id(naming, source->file);
+        lasting_string_id(naming, frames_get_symbol(frames, frames_symbol_of(frames, frame->id))->linkage_name);
+    place->file = lasting_string_id(naming, source->file);
     place->function_line = source->function_line;
     place->line = source->line;
     place->address_high = (uint32_t)(address >> 32);
@@ -43,12 +60,12 @@ static void add_line(const struct naming *naming, const ph_frame *frame, const s
     place->code_offset = module->code_offset <= UINT32_MAX ? (uint32_t)module->code_offset : 0;
 }
 
-static uint32_t look_up_place(const struct naming *naming, const ph_frame *frame, ph_symbol_id symbol)
+static uint32_t look_up_place(struct naming *naming, const ph_frame *frame, ph_symbol_id symbol)
 {
     const struct module *module = naming->session->machine->modules.by_id.items[frame->module];
     struct place place = bare_place(naming, frames_get_symbol(naming->session->frames, symbol)->name);
     if (frame->module != PH_UNKNOWN)
-        place.module = string_id(naming, module->view.path);
+        place.module = lasting_string_id(naming, module->view.path);
     place.flags =
         (frame->flags & PH_FRAME_KERNEL ? PLACE_KERNEL : 0) | (frame->flags & PH_FRAME_INLINED ? PLACE_INLINED : 0);
     if (naming->lines)
@@ -189,4 +206,6 @@ void naming_free(struct naming *naming)
     free(naming->stack_of_stack.items);
     free(naming->inlined_places.items);
     free(naming->scratch.items);
+    free(naming->build_id_of_module.items);
+    number_map_free(&naming->string_by_address);
 }

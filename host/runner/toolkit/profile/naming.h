@@ -27,6 +27,9 @@ struct naming {
     id_array place_of_symbol;
     id_array stack_of_stack;
     id_array inlined_places;
+    /* Plus one. */
+    id_array build_id_of_module;
+    struct number_map string_by_address;
     id_array scratch;
 };
 

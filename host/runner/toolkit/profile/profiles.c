@@ -65,10 +65,9 @@ static struct error *begin(struct toolkit *toolkit)
 {
     struct profiles *profiles = toolkit->profiles;
     profiles->is_reading = true;
-    if (profiles->tally.keys & PH_PROFILE_BY_LINE)
-        frames_enable_source_prefetch(toolkit->session->frames, LOOK_UP_LINES);
-    else if (toolkit->session->settings->inlines)
-        frames_enable_source_prefetch(toolkit->session->frames, LOOK_UP_INLINES);
+    frames_expect_lookups(toolkit->session->frames, profiles->tally.keys & PH_PROFILE_BY_LINE ? LOOK_UP_LINES
+                                                    : toolkit->session->settings->inlines     ? LOOK_UP_INLINES
+                                                                                              : LOOK_UP_SYMBOLS);
     profiles->profile.saved_weights |= 1U << profiles->weight;
     return profiles->sampling.wall ? wall_begin(profiles->sampling.wall) : NULL;
 }

@@ -54,7 +54,8 @@ static inline const char *ph_escape_ascii_(ph_escaping escaping, char character,
             return character == '"' ? "\\\"" : "\\\\";
         if (!control && character != '<')
             return NULL;
-        snprintf(scratch, 8, "\\u%04x", (unsigned char)character);
+        memcpy(scratch, "\\u0000", sizeof "\\u0000");
+        ph_format_hex(scratch + (character < 0x10 ? 5 : 4), (unsigned char)character);
         return scratch;
     case PH_AS_CSV:
         return character == '"' ? "\"\"" : NULL;
@@ -78,6 +79,15 @@ static inline void ph_escape_emit_(ph_host *host, ph_text *text, const char *byt
         ph_write(host, bytes, count);
 }
 
+/* Whether a byte is sure to stand for itself, however it is escaped. */
+static inline bool ph_is_plain_(char byte)
+{
+    const uint64_t below_64 = ~0ULL << ' ' & ~(1ULL << '"' | 1ULL << '&' | 1ULL << '\'' | 1ULL << '<' | 1ULL << '>');
+    const uint64_t from_64 = ~(1ULL << ('\\' - 64) | 1ULL << (0x7f - 64));
+    const unsigned code = (unsigned char)byte;
+    return (code < 64 ? below_64 : code < 128 ? from_64 : 0) >> code % 64 & 1;
+}
+
 /* Adds to `text`; with NULL, to the output. */
 static inline void ph_text_add_escaped(ph_host *host, ph_text *text, ph_escaping escaping, const char *string)
 {
@@ -86,7 +96,11 @@ static inline void ph_text_add_escaped(ph_host *host, ph_text *text, ph_escaping
     ph_escape_emit_(host, text, "\"", quoted);
     ph_escape_emit_(host, text, "'", csv && string[0] && strchr("=+-@\t\r", string[0]));
     const char *plain = string;
-    while (*string) {
+    for (;;) {
+        while (ph_is_plain_(*string))
+            string++;
+        if (!*string)
+            break;
         char scratch[8];
         const size_t length = ph_utf8_length(string);
         /* XML has no U+FFFE or U+FFFF. */

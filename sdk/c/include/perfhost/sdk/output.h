@@ -47,18 +47,19 @@ static inline void ph_print_char(ph_host *host, char character)
 /* Each ph_format_ function writes a number at `to`, without a NUL, and returns its end. */
 static inline char *ph_format_unsigned(char *to, uint64_t value)
 {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+                                "8081828384858687888990919293949596979899";
     size_t digits = 1;
-    for (uint64_t limit = 10; digits < PH_NUMBER_SIZE && value >= limit; limit *= 10)
-        digits++;
+    uint64_t rest = value;
+    for (; rest >= 10000; rest /= 10000)
+        digits += 4;
+    digits += (size_t)(rest >= 10) + (size_t)(rest >= 100) + (size_t)(rest >= 1000);
     char *at = to + digits;
-    for (; value >= 100; value /= 100) {
-        const unsigned pair = (unsigned)(value % 100);
-        *--at = (char)('0' + pair % 10);
-        *--at = (char)('0' + pair / 10);
-    }
-    if (value >= 10)
-        *to = (char)('0' + value / 10);
-    at[-1] = (char)('0' + value % 10);
+    for (; value >= 100; value /= 100)
+        memcpy(at -= 2, pairs + 2 * (value % 100), 2);
+    *to = pairs[2 * value];
+    at[-1] = pairs[2 * value + 1];
     return to + digits;
 }
 

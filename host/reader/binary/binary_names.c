@@ -110,6 +110,8 @@ bool binary_find(struct binary *binary, uint64_t address, struct symbol_match *m
         names->plt = plt_read(binary->files.code, names->symbols, binary->binary_cache->options.demangle);
     const bool found =
         (may_be_in_plt && table_find(names->plt, address, match)) || table_find(names->symbols, address, match);
+    if (found && match->start < names->plt_span.end && match->start + match->length > names->plt_span.start)
+        match->is_alone = false;
     unlock_names(names);
     return found;
 }

@@ -25,6 +25,8 @@ struct symbol_match {
     uint8_t binding;
     /* A place in hand-written assembly, and not a function: it has neither a type nor a size. */
     bool is_label;
+    /* Every address in it gives this match. It may be false all the same. */
+    bool is_alone;
     /* If it is folded, both names list the functions. */
     enum folding folding;
     /* The first of the symbols that start at the same address, or NULL if they are not known. */

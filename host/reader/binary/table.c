@@ -183,6 +183,14 @@ static void name_if_folded(struct table *table, const struct place *place, struc
     }
 }
 
+static bool is_alone(const struct table *table, const struct place *place, const struct symbol *symbol)
+{
+    const struct symbol *alias = &table->symbols.items[place->first_alias];
+    for (unsigned steps = 0; alias && alias->length == symbol->length && steps < MAX_ALIASES; steps++)
+        alias = NEXT_ALIAS(alias);
+    return !alias && (place + 1 == table->places + table->place_count || place[1].start > place->last);
+}
+
 bool table_find(struct table *table, uint64_t address, struct symbol_match *match)
 {
     bool found = false;
@@ -199,6 +207,7 @@ bool table_find(struct table *table, uint64_t address, struct symbol_match *matc
             continue;
         *match = describe(table, place, symbol);
         name_if_folded(table, place, symbol, match);
+        match->is_alone = !symbol->stretched && is_alone(table, place, symbol);
         found = true;
         if (!symbol->stretched)
             break;

@@ -67,6 +67,7 @@ void frames_free(struct frames *frames)
     free(frames->module_has_frames.items);
     free(frames->batches.items);
     free(frames->module_was_searched.items);
+    free(frames->module_lacks_source.items);
     number_map_free(&frames->inlined_symbols);
     arena_free(&frames->arena);
     free(frames);
@@ -116,7 +117,7 @@ static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, stru
     *has_frames = true;
     const struct frame *frame =
         frames_add(frames, module->view.id, key.address, key.module_and_flags & ((1U << FRAME_FLAG_BITS) - 1));
-    if (++frames->slots_used > frames->slot_mask / 2)
+    if (++frames->slots_used > frames->slot_mask - frames->slot_mask / 4)
         grow_slots(frames);
     *slot_of(frames, key) = (struct frame_slot){key.address, key.module_and_flags, frame->view.id + 1};
     if (frames->depth_asked && module->kind == MODULE_FILE)
@@ -210,6 +211,13 @@ static bool find_return_target(struct frames *frames, const struct frame *frame,
     return true;
 }
 
+static bool is_in_latest_symbol(const struct frames *frames, const struct frame *frame, const struct module *module)
+{
+    const ph_symbol *latest = frames->symbols.items[frames->latest_symbol];
+    return frames->latest_is_alone && latest->module == module->view.id && !module->shares_path &&
+           lookup_address(frame) - latest->start < latest->length && frame->view.address - latest->start < latest->length;
+}
+
 static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame)
 {
     struct module *module = module_of(frames, frame);
@@ -217,6 +225,8 @@ static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame
     if (module->kind == MODULE_NONE)
         return PH_UNKNOWN;
     frames_note_lookup(frames, LOOK_UP_SYMBOLS);
+    if (is_in_latest_symbol(frames, frame, module))
+        return frames->latest_symbol;
     bool found = symbolizer_find(frames->symbolizer, module, lookup_address(frame), &match);
     if ((frame->view.flags & (PH_FRAME_RETURN | PH_FRAME_KERNEL)) == PH_FRAME_RETURN &&
         (!found || frame->view.address - match.start >= match.length))
@@ -228,6 +238,7 @@ static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame
     if (frames->latest_name != match.linkage_name || latest->start != match.start || latest->module != module->view.id)
         frames->latest_symbol = frames_intern_symbol(frames, module->view.id, &match, 0);
     frames->latest_name = match.linkage_name;
+    frames->latest_is_alone = match.is_alone && frames->symbols.items[frames->latest_symbol]->length == match.length;
     return frames->latest_symbol;
 }
 

@@ -57,8 +57,11 @@ struct frames {
     ph_symbol_id latest_symbol;
     /* Its linkage name, where the symbolizer has it. */
     const char *latest_name;
+    bool latest_is_alone;
     ARRAY(bool) module_has_frames;
     ARRAY(bool) module_was_searched;
+    /* Set once a look-up has shown that no other can find anything. */
+    ARRAY(bool) module_lacks_source;
     /* From where the debug data holds an inlined function's name to its symbol. */
     struct number_map inlined_symbols;
     struct arena arena;

@@ -27,11 +27,15 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
         levels[0] = (struct source_level){.function = "", .file = jit.file, .line = jit.line};
         return 1;
     }
-    struct binary *binary = symbolizer_binary(frames->symbolizer, module);
+    /* A module may get another file when it turns out to share its path. */
+    bool *lacks_source = ARRAY_REACH(&frames->module_lacks_source, module->view.id);
+    struct binary *binary = *lacks_source && !module->shares_path ? NULL : symbolizer_binary(frames->symbolizer, module);
     uint64_t link_address;
+    *lacks_source = !binary && (*lacks_source || module->kind == MODULE_FILE);
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
         return 0;
     const size_t count = source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
+    *lacks_source = !count && source_is_absent(binary);
     return count > 1 || (count && with_lines) ? keep_common_levels(frames, frame, levels, count) : count;
 }
 

@@ -50,16 +50,14 @@ const ph_frame_id *stacks_frames_briefly(struct stacks *stacks, ph_stack_id id, 
 
 const ph_frame_id *stacks_frames(struct stacks *stacks, ph_stack_id id, uint32_t view, uint32_t *count)
 {
-    const struct frame_list ***known = ARRAY_REACH(&stacks->views, id);
-    const struct frame_list **views = *known =
-        *known ?: arena_allocate(&stacks->arena, (KNOWN_VIEWS + 1) * sizeof(struct frame_list *));
-    if (!views[view]) {
+    const struct frame_list **known = ARRAY_REACH(&stacks->views[view], id);
+    if (!*known) {
         const struct frame_list *plain = stacks->by_id.items[id];
         const ph_frame_id *frames = stacks_frames_briefly(stacks, id, view, count);
-        views[view] = has_frames(plain, frames, *count) ? plain : stacks_keep(stacks, frames, *count, plain->end);
+        *known = has_frames(plain, frames, *count) ? plain : stacks_keep(stacks, frames, *count, plain->end);
     }
-    *count = views[view]->count;
-    return views[view]->ids;
+    *count = (*known)->count;
+    return (*known)->ids;
 }
 
 const uint64_t *stacks_run_addresses(struct stacks *stacks, ph_stack_id id, uint32_t view)

@@ -59,14 +59,15 @@ void stacks_free(struct stacks *stacks)
     stacks_end_searches(stacks);
     chain_finder_free(&stacks->finder);
     free(stacks->by_id.items);
-    free(stacks->views.items);
     free(stacks->samples.items);
     arena_free(&stacks->arena);
     free(stacks->addresses);
     free(stacks->keys.items);
     free(stacks->found.items);
-    for (size_t view = 0; view <= KNOWN_VIEWS; view++)
+    for (size_t view = 0; view <= KNOWN_VIEWS; view++) {
+        free(stacks->views[view].items);
         free(stacks->run_addresses[view].items);
+    }
     free(stacks->go.has_table.items);
     free(stacks->go.roles.items);
     free(stacks);

@@ -43,8 +43,8 @@ struct stacks {
     struct window *window;
 
     ARRAY(const struct frame_list *) by_id;
-    /* By stack and then by view, as far as they have been asked for. */
-    ARRAY(const struct frame_list **) views;
+    /* By view and then by stack, as far as they have been asked for. */
+    ARRAY(const struct frame_list *) views[KNOWN_VIEWS + 1];
     /* Apart from the stacks, since every sample touches it. */
     ARRAY(uint64_t) samples;
     /* The latest sample's stack, or NO_ID. It is counted at the next, when its count has come from memory. */

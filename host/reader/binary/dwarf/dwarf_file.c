@@ -98,6 +98,9 @@ static char *damaged(const struct dwarf_file *file, enum part part)
 /* Too little memory costs this file its debug data, and does not end the run. */
 static uint8_t *make_room(struct dwarf_file *file, size_t size, char **failure)
 {
+    /* The kernel aligns a mapping for huge pages only if its size is a multiple of theirs. */
+    enum { HUGE_PAGE = 2 << 20 };
+    size += size > HUGE_PAGE ? -size % HUGE_PAGE : 0;
     uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
         *failure = must_format("there is no memory to unpack the %zu MB of debug data in %s.\nRaise the limit (ulimit "
@@ -105,6 +108,8 @@ static uint8_t *make_room(struct dwarf_file *file, size_t size, char **failure)
                                (size >> 20) + 1, file->file->path);
         return NULL;
     }
+    /* Where all is written at once, page faults would take a third of that time. */
+    madvise(memory, size, MADV_HUGEPAGE);
     binary_add_weight(file->binary, size);
     file->made = (struct bytes){memory, size};
     return memory;
@@ -130,8 +135,8 @@ static void place_part(struct unpacking *one, uint8_t *to)
         file->paged[one->part] = paged_section_open(
             (struct packed_section){stored->packing, stored->bytes, stored->plain_size, !file->file->memory}, to,
             debug_cache_entry(file->file, part_names[one->part] + strlen(".debug_"), 0), file->binary->binary_cache);
-    /* Where all is written at once, page faults would take a third of that time. */
-    advise_pages(file->parts[one->part], file->paged[one->part] ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    if (file->paged[one->part])
+        advise_pages(file->parts[one->part], MADV_NOHUGEPAGE);
 }
 
 static void unpack_part(void *all, size_t index)

@@ -153,6 +153,11 @@ static size_t ask_go_first(struct binary *binary, uint64_t link_address, bool wi
     return binary->go.has_start_lines ? go_table_source(&binary->go, link_address, with_lines, levels) : 0;
 }
 
+bool source_is_absent(struct binary *binary)
+{
+    return !binary->go.function_count && !source_index_of(binary)->data;
+}
+
 bool source_is_known(struct binary *binary, uint64_t link_address, bool with_lines)
 {
     struct source_level levels[MAX_INLINE_DEPTH];

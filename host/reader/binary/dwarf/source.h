@@ -13,7 +13,9 @@
 size_t source_lookup(struct binary *binary, uint64_t link_address, bool with_lines, struct account *account,
                      struct source_level levels[static MAX_INLINE_DEPTH]);
 
-/* Whether that would read no debug data. */
+/* Whether it gives 0 for every address. */
+bool source_is_absent(struct binary *binary);
+/* Whether it would read no debug data. */
 bool source_is_known(struct binary *binary, uint64_t link_address, bool with_lines);
 
 struct source_index;

@@ -7,6 +7,9 @@
 
 #include "util/error.h"
 
+/* From this size on, a piece has pages of its own, and grows without being copied. */
+enum { MAPPED_SIZE = 4 << 20 };
+
 void out_of_memory(void)
 {
     error_fatal((const char *[]){
@@ -39,10 +42,9 @@ bool unchecked_allocation_failed(void)
 /* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */
 void tune_allocator(void)
 {
-    enum { MEGABYTE = 1 << 20 };
-    mallopt(M_MMAP_THRESHOLD, MEGABYTE);
-    mallopt(M_TOP_PAD, MEGABYTE / 2);
-    mallopt(M_TRIM_THRESHOLD, 4 * MEGABYTE);
+    mallopt(M_MMAP_THRESHOLD, MAPPED_SIZE);
+    mallopt(M_TOP_PAD, MAPPED_SIZE / 2);
+    mallopt(M_TRIM_THRESHOLD, 4 * MAPPED_SIZE);
 }
 
 static void *must_have(void *memory)
@@ -100,6 +102,9 @@ void append_format(char **text, const char *format, ...)
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
-    *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
+    /* In between, each step copies the items to fresh pages, while room that is not used costs nothing. */
+    const size_t size = *capacity * item_size;
+    const bool leaps = size >= MAPPED_SIZE / 64 && size < MAPPED_SIZE;
+    *capacity = MAX(wanted, leaps ? 4 * *capacity : *capacity + *capacity / 2 + 8);
     return must_resize(items, *capacity, item_size);
 }

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "binary/binary_parts.h"
+#include "binary/dwarf/source_index.h"
 
 enum {
     /* Idle binaries are kept for later recordings, up to this many bytes and twice the most that were in use. */
@@ -40,23 +41,31 @@ struct binary_cache *binary_cache_new(const struct symbol_options *options)
     return binary_cache;
 }
 
-static void free_binary(void *argument, size_t key)
+static void save_binary(void *argument, size_t key)
 {
     struct binary *binary = ((struct binary_cache *)argument)->binaries.items[key];
     if (binary)
-        binary_free(binary);
+        source_index_save(binary);
+}
+
+void binary_cache_close(struct binary_cache *binary_cache)
+{
+    atomic_store(&binary_cache->abandoned, true);
+    /* Jobs end at once, now that nobody wants them. */
+    background_finish(binary_cache->background);
+    background_share(binary_cache->background, binary_cache->binaries.count, save_binary, binary_cache);
 }
 
 void binary_cache_free(struct binary_cache *binary_cache)
 {
     if (!binary_cache)
         return;
-    atomic_store(&binary_cache->abandoned, true);
-    /* Jobs end at once, now that nobody wants them. */
-    background_finish(binary_cache->background);
-    /* A binary may have answers to save, and much memory to give back. */
-    background_share(binary_cache->background, binary_cache->binaries.count, free_binary, binary_cache);
+    binary_cache_close(binary_cache);
     background_free(binary_cache->background);
+    for (size_t at = 0; at < binary_cache->binaries.count; at++) {
+        if (binary_cache->binaries.items[at])
+            binary_free(binary_cache->binaries.items[at]);
+    }
     for (size_t at = 0; at < binary_cache->shared_files.count; at++)
         binary_cache->shared_files.items[at].release(binary_cache->shared_files.items[at].content);
     strings_free(&binary_cache->binary_keys);

@@ -34,6 +34,8 @@ struct binary_cache;
 
 /* It reads no file until asked. The options' strings must outlive it. */
 struct binary_cache *binary_cache_new(const struct symbol_options *options);
+/* Stops the workers, and saves what later runs can use. Only binary_cache_free may follow. */
+void binary_cache_close(struct binary_cache *binary_cache);
 void binary_cache_free(struct binary_cache *binary_cache);
 /* The workers of the run. */
 struct background *binary_cache_background(const struct binary_cache *binary_cache);

@@ -59,8 +59,9 @@ struct error *reader_start(ph_recording_reader *reader, const char *itrace_optio
     if (reader_will_decode(reader))
         TRY(itrace_open(info, itrace_options, session->recording, session->machine, session->symbolizer,
                         &delivery->itrace));
-    delivery->window = window_new(session->stacks, session->background,
-                                  (struct window_feed){reader->order, &delivery->span, &delivery->next_jit_time});
+    const struct window_feed feed = {reader->order, &delivery->span, &delivery->next, &delivery->next_jit_time};
+    delivery->window = window_new(session->stacks, session->background, feed);
+    delivery->scout = scout_new(session->frames, session->background, feed);
     return session->filter ? filter_begin(session->filter) : NULL;
 }
 
@@ -140,7 +141,9 @@ static void complete_error(ph_recording_reader *reader)
 static void close_window(struct delivery *delivery)
 {
     window_free(delivery->window);
+    scout_free(delivery->scout);
     delivery->window = NULL;
+    delivery->scout = NULL;
 }
 
 void reader_end(ph_recording_reader *reader)

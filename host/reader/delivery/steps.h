@@ -6,7 +6,7 @@
 #include "itrace/itrace.h"
 #include "record/deferred.h"
 #include "record/sample.h"
-#include "stacks/window.h"
+#include "stacks/scout.h"
 
 struct delivery;
 
@@ -62,6 +62,7 @@ struct delivery {
 
     /* NULL when nothing is unwound ahead. */
     struct window *window;
+    struct scout *scout;
     struct itrace *itrace;
     /* The step that follows what the decoder has to give. */
     delivery_step *after_decoding;

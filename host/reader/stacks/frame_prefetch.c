@@ -17,27 +17,35 @@ static void hand_over(struct frames *frames, const struct module *module, struct
     batch->count = 0;
 }
 
-static void add_to_batch(struct frames *frames, const struct frame *frame)
+bool frames_prefetch_address(struct frames *frames, const struct module *module, uint64_t address)
 {
-    const struct module *module = module_of(frames, frame);
-    const bool is_known = frames->depth_asked == LOOK_UP_LINES     ? frame->source != NULL
-                          : frames->depth_asked == LOOK_UP_INLINES ? frame->inlines != NULL
-                                                                   : frame->symbol != NO_ID;
-    if (module->kind != MODULE_FILE || is_known)
-        return;
+    /* Only a module that has a frame may have its file sought, since a search can leave a gap. */
+    if (module->kind != MODULE_FILE || !*ARRAY_REACH(&frames->module_has_frames, module->view.id))
+        return false;
     struct prefetch_batch **known = ARRAY_REACH(&frames->batches, module->view.id);
     struct prefetch_batch *batch = *known = *known ?: ARENA_NEW(&frames->arena, struct prefetch_batch);
-    batch->addresses[batch->count++] = lookup_address(frame);
+    batch->addresses[batch->count++] = address;
     if (batch->count == PREFETCH_BATCH || batch->count > batch->handed_over / 8)
         hand_over(frames, module, batch);
+    return true;
+}
+
+static void prefetch_new_frames(struct frames *frames)
+{
+    while (frames->prefetched < frames->by_id.count) {
+        const struct frame *frame = frames->by_id.items[frames->prefetched++];
+        const bool is_known = frames->depth_asked == LOOK_UP_LINES     ? frame->source != NULL
+                              : frames->depth_asked == LOOK_UP_INLINES ? frame->inlines != NULL
+                                                                       : frame->symbol != NO_ID;
+        if (!is_known)
+            frames_prefetch_address(frames, module_of(frames, frame), lookup_address(frame));
+    }
 }
 
 void frames_catch_up(struct frames *frames)
 {
-    if (!frames->is_asked_at_end && frames->by_id.count - frames->count_at_lookup <= PATIENCE)
-        return;
-    while (frames->prefetched < frames->by_id.count)
-        add_to_batch(frames, frames->by_id.items[frames->prefetched++]);
+    if (frames->is_asked_at_end || frames->by_id.count - frames->count_at_lookup > PATIENCE)
+        prefetch_new_frames(frames);
 }
 
 void frames_flush_prefetch(struct frames *frames)
@@ -45,6 +53,12 @@ void frames_flush_prefetch(struct frames *frames)
     for (size_t id = 0; id < frames->batches.count; id++)
         if (frames->batches.items[id])
             hand_over(frames, frames->machine->modules.by_id.items[id], frames->batches.items[id]);
+}
+
+void frames_prefetch_all(struct frames *frames)
+{
+    prefetch_new_frames(frames);
+    frames_flush_prefetch(frames);
 }
 
 void frames_deepen(struct frames *frames, enum lookup_depth depth)

@@ -97,6 +97,11 @@ static inline struct frame_slot *slot_of(const struct frames *frames, struct fra
     return slot;
 }
 
+bool frames_have(const struct frames *frames, struct frame_key key)
+{
+    return slot_of(frames, key)->occupant;
+}
+
 static void grow_slots(struct frames *frames)
 {
     AUTO_FREE struct frame_slot *old = frames->slots;

@@ -44,6 +44,9 @@ struct frames {
     /* Counts of frames: at the latest look-up, and those that have been considered for the workers. */
     size_t count_at_lookup;
     size_t prefetched;
+    /* Unless it is NULL, it is called before a look-up that must read debug data. */
+    void (*before_reading)(void *context);
+    void *reading_context;
     ARRAY(struct prefetch_batch *) batches;
     ARRAY(struct frame *) by_id;
     struct frame_slot *slots;
@@ -69,6 +72,7 @@ struct frames {
 
 /* A frame that frames_intern does not find. */
 struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags);
+bool frames_have(const struct frames *frames, struct frame_key key);
 /* Without a name, the symbol gets its linkage name, demangled. */
 ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
                                   uint16_t flags);
@@ -76,6 +80,10 @@ ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, co
 /* frame_prefetch.c: after a new frame, and after a deeper question than any before. */
 void frames_catch_up(struct frames *frames);
 void frames_deepen(struct frames *frames, enum lookup_depth depth);
+/* Adds an address in a module to the next batch for the workers. False if it needs no look-up. */
+bool frames_prefetch_address(struct frames *frames, const struct module *module, uint64_t address);
+/* Gives them all the frames that have not been looked up, and all batches. */
+void frames_prefetch_all(struct frames *frames);
 
 static inline void frames_note_lookup(struct frames *frames, enum lookup_depth depth)
 {

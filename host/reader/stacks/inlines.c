@@ -34,6 +34,8 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
     *lacks_source = !binary && (*lacks_source || module->kind == MODULE_FILE);
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))
         return 0;
+    if (frames->before_reading && !source_is_known(binary, link_address, with_lines))
+        frames->before_reading(frames->reading_context);
     const size_t count = source_lookup(binary, link_address, with_lines, frames->machine->recording->account, levels);
     *lacks_source = !count && source_is_absent(binary);
     return count > 1 || (count && with_lines) ? keep_common_levels(frames, frame, levels, count) : count;

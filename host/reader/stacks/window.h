@@ -15,6 +15,8 @@ struct window_feed {
     struct order *order;
     /* What order_next gave last. */
     const struct span *span;
+    /* The first of its records that has not been taken. */
+    const record_header *const *next;
     /* From this time on, samples may meet JIT code that the machine does not have yet. */
     const uint64_t *next_jit_time;
 };

@@ -36,6 +36,7 @@ struct window_workers {
     pthread_cond_t all_stopped;
     /* A ring. An entry may be out of date, which its job's state shows. */
     struct window_job *waiting[WINDOW_JOBS];
+    struct bytes waiting_records[WINDOW_JOBS];
     size_t added;
     size_t taken;
     /* Taken from the end, since the reader's thread comes to them from the start, and would wait for the same locks. */
@@ -49,6 +50,8 @@ struct window_workers {
 struct share {
     size_t job_count;
     struct window_job *jobs[SHARE];
+    /* Only to prefetch, since a job may have been taken back and used again. */
+    struct bytes records[SHARE];
     size_t lookup_count;
     struct code_address lookups[SHARE];
     enum lookup_depth depth;
@@ -108,10 +111,21 @@ static bool unwind_job(struct workbench *bench, struct chain_finder *finder, str
     return true;
 }
 
+/* Its registers, the top of its stack, and the fields at its end. */
+static void prefetch_record(struct bytes record)
+{
+    enum { LINE = 64, START = 12 * LINE };
+    for (size_t at = 0; at < START; at += LINE)
+        __builtin_prefetch(record.data + at);
+    __builtin_prefetch(record.data + record.size - 1);
+}
+
 static void work_off(const struct share *share, struct workbench *bench, struct chain_finder *finder)
 {
     for (size_t at = 0; at < share->job_count; at++) {
         struct window_job *job = share->jobs[at];
+        if (at + 1 < share->job_count)
+            prefetch_record(share->records[at + 1]);
         if (atomic_compare_exchange_strong(&job->state, &(unsigned){JOB_READY}, JOB_RUNNING))
             atomic_store_explicit(&job->state, unwind_job(bench, finder, job) ? JOB_DONE : JOB_IDLE,
                                   memory_order_release);
@@ -124,8 +138,10 @@ static void work_off(const struct share *share, struct workbench *bench, struct 
 static bool take_jobs(struct window_workers *workers, struct share *share)
 {
     *share = (struct share){.depth = workers->depth};
-    while (share->job_count < SHARE && workers->taken < workers->added)
+    while (share->job_count < SHARE && workers->taken < workers->added) {
+        share->records[share->job_count] = workers->waiting_records[workers->taken % WINDOW_JOBS];
         share->jobs[share->job_count++] = workers->waiting[workers->taken++ % WINDOW_JOBS];
+    }
     return share->job_count;
 }
 
@@ -175,8 +191,11 @@ void window_workers_add(struct window_workers *workers, struct window_job *const
 {
     pthread_mutex_lock(&workers->lock);
     workers->depth = depth;
-    for (size_t at = 0; at < count; at++)
+    for (size_t at = 0; at < count; at++) {
+        workers->waiting_records[workers->added % WINDOW_JOBS] =
+            (struct bytes){(const uint8_t *)jobs[at]->record, jobs[at]->record->size};
         workers->waiting[workers->added++ % WINDOW_JOBS] = jobs[at];
+    }
     if (workers->added - workers->taken > WINDOW_JOBS)
         workers->taken = workers->added - WINDOW_JOBS;
     const size_t work = workers->added - workers->taken + workers->lookups.count;

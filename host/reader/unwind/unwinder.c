@@ -144,6 +144,14 @@ static uint64_t *walk(struct rule_cache *cache, const struct space *space, struc
     }
 }
 
+/* Each frame tells where the next one is, so without this every step waits for memory. */
+static void prefetch_copy(struct bytes copy)
+{
+    enum { LINE = 64, USUAL_DEPTH = 32 * LINE };
+    for (size_t at = 0; at < MIN(copy.size, USUAL_DEPTH); at += LINE)
+        __builtin_prefetch(copy.data + at);
+}
+
 size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const ph_sample *sample, uint64_t *chain,
                      size_t max_frames, uint32_t *end)
 {
@@ -154,6 +162,7 @@ size_t unwind_sample(struct unwinder *unwinder, const struct space *space, const
     const struct architecture *architecture = cache->architecture;
     struct unwind_state state = {
         .architecture = architecture, .copy = {sample->user_stack, sample->user_stack_size}, .interrupted = true};
+    prefetch_copy(state.copy);
     load_registers(&state, &sample->user_registers);
     if (!state_knows(&state, architecture->program_counter) || !state_knows(&state, architecture->stack_pointer))
         return 0;

@@ -161,10 +161,14 @@ static void write_entry(const struct answers *answers, const struct draft *draft
     close(file.descriptor);
 }
 
+bool answers_have_news(const struct answers *answers)
+{
+    return answers->has_new && answers->entry.path;
+}
+
 void answers_save(struct answers *answers)
 {
-    if (!answers->has_new || !answers->entry.path)
-        return;
+    answers->has_new = false;
     const unsigned needed = MAY_BE_SAVED | (answers->levels.count > USUAL_MOST_LEVELS ? WAS_USED : 0);
     struct draft draft = {.ids = must_allocate(answers->strings.by_id.count, sizeof *draft.ids)};
     ARRAY_RESERVE(&draft.levels, answers->levels.count);

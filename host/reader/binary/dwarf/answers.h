@@ -10,7 +10,9 @@ struct answers;
 
 /* It starts with what the entry has, and takes that over. */
 struct answers *answers_new(struct cache_entry entry);
-/* Writes the entry anew, if answers were added. */
+/* Whether answers have been added that the entry could take. */
+bool answers_have_news(const struct answers *answers);
+/* Writes the entry anew. */
 void answers_save(struct answers *answers);
 /* `answers` may be NULL. */
 void answers_free(struct answers *answers);

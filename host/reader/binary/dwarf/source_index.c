@@ -5,11 +5,17 @@
 #include "binary/binary_parts.h"
 #include "binary/dwarf/prefetch.h"
 
+void source_index_save(struct binary *binary)
+{
+    struct source_index *index = binary->source.data;
+    if (index && index->answers && answers_have_news(index->answers) && !binary_changed_file(binary, LOOK_CLOSELY))
+        answers_save(index->answers);
+}
+
 static void release(void *data)
 {
     struct source_index *index = data;
-    if (index->answers && !binary_changed_file(index->binary, LOOK_CLOSELY))
-        answers_save(index->answers);
+    source_index_save(index->binary);
     answers_free(index->answers);
     for (size_t at = 0; at < index->units.count; at++) {
         struct unit *unit = index->units.items[at];

@@ -5,14 +5,25 @@
 
 void costs_append(struct costs *costs, struct cost cost)
 {
-    hash_index_add(&costs->index, hash_of_cost(cost), (uint32_t)costs->list.count);
+    struct first_cost *first = ARRAY_REACH(&costs->first_of_stack, cost.stack);
+    if (first->index_plus_one)
+        hash_index_add(&costs->index, hash_of_cost(cost), (uint32_t)costs->list.count);
+    else
+        *first = (struct first_cost){cost.labels, (uint32_t)costs->list.count + 1};
     *ARRAY_PUSH(&costs->list) = cost;
+}
+
+void costs_drop_indexes(struct costs *costs)
+{
+    free(costs->first_of_stack.items);
+    hash_index_free(&costs->index);
+    *costs = (struct costs){costs->list};
 }
 
 void costs_free(struct costs *costs)
 {
+    costs_drop_indexes(costs);
     free(costs->list.items);
-    hash_index_free(&costs->index);
     *costs = (struct costs){0};
 }
 

@@ -92,8 +92,15 @@ static inline double squared(double number)
     return number * number;
 }
 
+struct first_cost {
+    uint32_t labels;
+    uint32_t index_plus_one;
+};
+
 struct costs {
     ARRAY(struct cost) list;
+    /* Most stacks have one cost. The index has only those that came after their stack's first. */
+    ARRAY(struct first_cost) first_of_stack;
     struct hash_index index;
 };
 
@@ -129,21 +136,36 @@ static inline uint64_t hash_of_cost(struct cost cost)
 /* For one whose labels and stack are new. */
 void costs_append(struct costs *costs, struct cost cost);
 
-static inline void costs_add(struct costs *costs, struct cost more)
+static inline struct cost *costs_find(const struct costs *costs, struct cost wanted)
 {
-    EACH_CANDIDATE(id, &costs->index, hash_of_cost(more)) {
-        struct cost *cost = &costs->list.items[id];
+    const struct first_cost first = wanted.stack < costs->first_of_stack.count ? costs->first_of_stack.items[wanted.stack]
+                                                                               : (struct first_cost){0};
+    if (!first.index_plus_one)
+        return NULL;
+    if (first.labels == wanted.labels)
+        return &costs->list.items[first.index_plus_one - 1];
+    EACH_CANDIDATE(id, &costs->index, hash_of_cost(wanted)) {
         // NOLINTNEXTLINE(clang-analyzer-core.*): an empty list has no candidates.
-        if (cost->labels == more.labels && cost->stack == more.stack) {
-            cost->samples = saturating_add(cost->samples, more.samples);
-            cost->period = saturating_add(cost->period, more.period);
-            cost->variance += more.variance;
-            return;
-        }
+        if (costs->list.items[id].labels == wanted.labels && costs->list.items[id].stack == wanted.stack)
+            return &costs->list.items[id];
     }
-    costs_append(costs, more);
+    return NULL;
 }
 
+static inline void costs_add(struct costs *costs, struct cost more)
+{
+    struct cost *cost = costs_find(costs, more);
+    if (!cost) {
+        costs_append(costs, more);
+        return;
+    }
+    cost->samples = saturating_add(cost->samples, more.samples);
+    cost->period = saturating_add(cost->period, more.period);
+    cost->variance += more.variance;
+}
+
+/* For when nothing is added any more. */
+void costs_drop_indexes(struct costs *costs);
 void costs_free(struct costs *costs);
 void profile_free(struct profile *profile);
 

@@ -94,6 +94,7 @@ static void add_queued(void *context, const ph_stack_id *stacks)
     for (size_t at = 0; at < tally->queued.count; at++) {
         struct queued_sample *sample = &tally->queued.items[at];
         sample->stack = stacks[sample->stack];
+        __builtin_prefetch((const void *)((uintptr_t)tally->costs.first_of_stack.items + sample->stack * sizeof(struct first_cost)));
         hash_index_prefetch(&tally->costs.index, hash_of_cost((struct cost){sample->labels, sample->stack}));
     }
     const struct queued_sample *end = tally->queued.items + tally->queued.count;
@@ -199,7 +200,7 @@ void tally_finish(struct stack_tally *tally, struct profile *profile)
     struct naming naming = {tally->session, profile, tally->keys & PH_PROFILE_BY_LINE};
     AUTO_FREE uint32_t *named_plus_one = must_allocate(tuples_count(&tally->labels), sizeof *named_plus_one);
     mark_seconds_of_kind(tally);
-    hash_index_free(&tally->costs.index);
+    costs_drop_indexes(&tally->costs);
     const size_t count = tally->costs.list.count;
     const struct labels *labels = (const struct labels *)tally->labels.words.items;
     for (size_t at = 0; at < count; at++) {

@@ -153,7 +153,7 @@ void make_tables(struct profiles *profiles, uint32_t flags, uint64_t shortest_st
     if (sorts)
         sort(profiles);
     /* Nothing is added any more, and this makes room for the copies. */
-    hash_index_free(&profile->costs.index);
+    costs_drop_indexes(&profile->costs);
     hash_index_free(&profile->stacks.index);
     hash_index_free(&profile->places.index);
 

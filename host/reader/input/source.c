@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +31,10 @@ static void add_stream(struct source *source, struct bytes file, uint64_t offset
 
 static void keep_mapping(struct source *source, struct bytes file)
 {
+    /* What is not in the page cache then comes in requests of megabytes, and ahead of need. Without the first advice,
+     * the second would have it read in single pages. */
+    if (madvise((void *)file.data, file.size, MADV_HUGEPAGE) == 0)
+        madvise((void *)file.data, file.size, MADV_SEQUENTIAL);
     *ARRAY_PUSH(&source->mapped) = file;
     *ARRAY_PUSH(&source->watches) = watch_of(file);
 }

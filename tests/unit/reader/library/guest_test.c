@@ -37,7 +37,7 @@ static int find_offset(struct dl_phdr_info *program, size_t size, void *address)
     return 1;
 }
 
-/* In pipe layout. The samples are at the first two bytes of put_record, in a copy of this program called "app". */
+/* In pipe layout. The samples are in put_record and find_offset by turns, in a copy of this program called "app". */
 static void put_recording(FILE *file, uint64_t samples)
 {
     const struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
@@ -52,14 +52,15 @@ static void put_recording(FILE *file, uint64_t samples)
         char path[64];
         uint64_t origin[2];
     } mapping = {PID, PID, BASE, BASE, 0, "", {0, 1}};
-    uint64_t offset = (uintptr_t)put_record;
-    dl_iterate_phdr(find_offset, &offset);
+    uint64_t offsets[] = {(uintptr_t)put_record, (uintptr_t)find_offset};
+    for (size_t at = 0; at < LENGTH_OF(offsets); at++)
+        dl_iterate_phdr(find_offset, &offsets[at]);
     snprintf(mapping.path, sizeof mapping.path, "%s/app", folder);
     fwrite(header, sizeof header, 1, file);
     put_record(file, RECORD_ATTR, &attr, sizeof attr);
     put_record(file, PERF_RECORD_MMAP, &mapping, sizeof mapping);
     for (uint64_t at = 0; at < samples; at++) {
-        const uint64_t sample[] = {BASE + offset + at % 2, (uint64_t)PID << 32 | PID, 2 + at};
+        const uint64_t sample[] = {BASE + offsets[at % 2], (uint64_t)PID << 32 | PID, 2 + at};
         put_record(file, PERF_RECORD_SAMPLE, sample, sizeof sample);
         if (at % SAMPLES_IN_ROUND == 0)
             put_record(file, RECORD_ROUND, "", 0);
@@ -157,7 +158,7 @@ TEST(a_reader_leaves_the_process_as_it_was)
     for (size_t at = 0; at < LENGTH_OF(paths); at++) {
         ph_recording_reader *reader = open_recording(paths[at]);
         for (const char *name; (name = next_name(reader));)
-            names += starts_with(name, "put_record");
+            names += starts_with(name, "put_record") || starts_with(name, "find_offset");
         errors += ph_recording_error(reader) != NULL;
         most_inherited = MAX(most_inherited, count_inherited_descriptors());
         ph_recording_close(reader);

@@ -47,7 +47,8 @@ static void put_char(struct output *out, char letter)
 static bool from_rust(const char *name, struct output *out)
 {
     /* Its older scheme ends in a hash. libiberty reads all of a C++ name before it looks for that. */
-    return (name[0] != '_' || name[1] != 'Z' || strstr(name, "17h")) && rust_demangle_callback(name, out->in_full ? DMGL_VERBOSE : DMGL_NO_OPTS, put_bytes, out);
+    return (name[0] != '_' || name[1] != 'Z' || strstr(name, "17h")) &&
+           rust_demangle_callback(name, out->in_full ? DMGL_VERBOSE : DMGL_NO_OPTS, put_bytes, out);
 }
 
 static bool from_cplusplus(const char *name, struct output *out)

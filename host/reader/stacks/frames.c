@@ -220,7 +220,8 @@ static bool is_in_latest_symbol(const struct frames *frames, const struct frame 
 {
     const ph_symbol *latest = frames->symbols.items[frames->latest_symbol];
     return frames->latest_is_alone && latest->module == module->view.id && !module->shares_path &&
-           lookup_address(frame) - latest->start < latest->length && frame->view.address - latest->start < latest->length;
+           lookup_address(frame) - latest->start < latest->length &&
+           frame->view.address - latest->start < latest->length;
 }
 
 static ph_symbol_id find_symbol(struct frames *frames, const struct frame *frame)

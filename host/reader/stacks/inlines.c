@@ -29,7 +29,8 @@ static size_t find_levels(struct frames *frames, const struct frame *frame, bool
     }
     /* A module may get another file when it turns out to share its path. */
     bool *lacks_source = ARRAY_REACH(&frames->module_lacks_source, module->view.id);
-    struct binary *binary = *lacks_source && !module->shares_path ? NULL : symbolizer_binary(frames->symbolizer, module);
+    struct binary *binary =
+        *lacks_source && !module->shares_path ? NULL : symbolizer_binary(frames->symbolizer, module);
     uint64_t link_address;
     *lacks_source = !binary && (*lacks_source || module->kind == MODULE_FILE);
     if (!binary || !symbolizer_link_address(frames->symbolizer, module, lookup_address(frame), &link_address))

@@ -87,7 +87,8 @@ static void make_trip(void *context)
     layouts_add_events(&scout->layouts, scout->frames->machine->recording, scout->layouts.all.count);
     bool was_fruitful = false;
     const record_header *record;
-    for (size_t fruitless = 0; scout->feed.span->begin && fruitless < MOST_FRUITLESS && (record = take_record(scout));) {
+    for (size_t fruitless = 0;
+         scout->feed.span->begin && fruitless < MOST_FRUITLESS && (record = take_record(scout));) {
         const bool has_new = see_record(scout, record);
         fruitless = has_new ? 0 : fruitless + 1;
         was_fruitful |= has_new;

@@ -209,8 +209,8 @@ bool kallsyms_find(const struct kallsyms *symbols, const char *module, uint64_t 
     if (!label || address - symbols->entries[index].start >= symbols->entries[index].length)
         return false;
     const uint8_t binding = *label == 'W' ? STB_WEAK : *label < 'a' ? STB_GLOBAL : STB_LOCAL;
-    *match = (struct symbol_match){label + 1, label + 1, symbols->entries[index].start, symbols->entries[index].length,
-                                   binding, .is_alone = true};
+    *match = (struct symbol_match){
+        label + 1, label + 1, symbols->entries[index].start, symbols->entries[index].length, binding, .is_alone = true};
     return true;
 }
 

@@ -138,8 +138,8 @@ void costs_append(struct costs *costs, struct cost cost);
 
 static inline struct cost *costs_find(const struct costs *costs, struct cost wanted)
 {
-    const struct first_cost first = wanted.stack < costs->first_of_stack.count ? costs->first_of_stack.items[wanted.stack]
-                                                                               : (struct first_cost){0};
+    const struct first_cost first =
+        wanted.stack < costs->first_of_stack.count ? costs->first_of_stack.items[wanted.stack] : (struct first_cost){0};
     if (!first.index_plus_one)
         return NULL;
     if (first.labels == wanted.labels)

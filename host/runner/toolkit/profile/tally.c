@@ -94,7 +94,8 @@ static void add_queued(void *context, const ph_stack_id *stacks)
     for (size_t at = 0; at < tally->queued.count; at++) {
         struct queued_sample *sample = &tally->queued.items[at];
         sample->stack = stacks[sample->stack];
-        __builtin_prefetch((const void *)((uintptr_t)tally->costs.first_of_stack.items + sample->stack * sizeof(struct first_cost)));
+        __builtin_prefetch(
+            (const void *)((uintptr_t)tally->costs.first_of_stack.items + sample->stack * sizeof(struct first_cost)));
         hash_index_prefetch(&tally->costs.index, hash_of_cost((struct cost){sample->labels, sample->stack}));
     }
     const struct queued_sample *end = tally->queued.items + tally->queued.count;

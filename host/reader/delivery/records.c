@@ -2,6 +2,7 @@
 #include "delivery/steps.h"
 #include "record/side_band.h"
 #include "symbols/jit/jitdump.h"
+#include "util/os/mapping.h"
 
 static void apply_mmap(struct delivery *delivery, ph_mmap_record *record)
 {

@@ -1,6 +1,7 @@
 #include "input/block.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,8 +13,10 @@
 enum { SPILL_EXTENT = 32 * BLOCK_SIZE, MEMORY_EXTENT = 2 * BLOCK_SIZE };
 
 struct block_pool {
-    /* Any thread adds to this list, and the taker moves all of it to the two below. */
+    /* Any thread adds to this list, and a taker moves all of it to the two below. */
     _Atomic(struct block *) released;
+    /* It guards the rest. */
+    pthread_mutex_t lock;
     struct block *unused_buffers;
     struct block *unused_windows;
 
@@ -31,6 +34,7 @@ struct block_pool *block_pool_new(size_t memory_budget)
     struct block_pool *pool = NEW(struct block_pool);
     pool->budget_left = memory_budget;
     pool->spill_file = -1;
+    pthread_mutex_init(&pool->lock, NULL);
     return pool;
 }
 
@@ -42,6 +46,7 @@ void block_pool_free(struct block_pool *pool)
         close(pool->spill_file);
     free(pool->extents.items);
     arena_free(&pool->blocks);
+    pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
@@ -62,8 +67,10 @@ void block_pool_collect(struct block_pool *pool)
         struct block **list = block->is_window ? &pool->unused_windows : &pool->unused_buffers;
         if (block->is_window)
             advise_pages((struct bytes){block->data, block->size}, MADV_DONTNEED);
+        pthread_mutex_lock(&pool->lock);
         block->next_unused = *list;
         *list = block;
+        pthread_mutex_unlock(&pool->lock);
     }
 }
 
@@ -97,32 +104,34 @@ static void add_extent(struct block_pool *pool)
     pool->fresh = cursor_over(data, size, false);
 }
 
-static struct block *reuse_or_make(struct block_pool *pool, struct block **unused)
+static struct block *reuse_or_make(struct block_pool *pool, bool is_window)
 {
+    struct block **unused = is_window ? &pool->unused_windows : &pool->unused_buffers;
     block_pool_collect(pool);
+    pthread_mutex_lock(&pool->lock);
     struct block *block = *unused ? *unused : ARENA_NEW(&pool->blocks, struct block);
     *unused = block->next_unused;
+    if (!is_window && !block->data) {
+        if (!pool->fresh.left)
+            add_extent(pool);
+        block->data = (uint8_t *)cursor_bytes(&pool->fresh, BLOCK_SIZE);
+        block->size = BLOCK_SIZE;
+    }
+    pthread_mutex_unlock(&pool->lock);
     block->pool = pool;
+    block->is_window = is_window;
     atomic_store(&block->users, 1);
     return block;
 }
 
 struct block *block_take(struct block_pool *pool)
 {
-    struct block *block = reuse_or_make(pool, &pool->unused_buffers);
-    if (!block->data) {
-        if (!pool->fresh.left)
-            add_extent(pool);
-        block->data = (uint8_t *)cursor_bytes(&pool->fresh, BLOCK_SIZE);
-        block->size = BLOCK_SIZE;
-    }
-    return block;
+    return reuse_or_make(pool, false);
 }
 
 struct block *block_window(struct block_pool *pool, struct bytes window)
 {
-    struct block *block = reuse_or_make(pool, &pool->unused_windows);
-    block->is_window = true;
+    struct block *block = reuse_or_make(pool, true);
     block->data = (uint8_t *)window.data;
     block->size = window.size;
     return block;

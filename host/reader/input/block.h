@@ -19,13 +19,12 @@ struct block {
     struct block *next_unused;
 };
 
-/* One thread takes blocks; any may release them. Past `memory_budget` bytes, new blocks live in a temporary file,
+/* Any thread may take and release blocks. Past `memory_budget` bytes, new blocks live in a temporary file,
  * so that a recording which has to be held whole is still put in order in bounded memory. */
 struct block_pool *block_pool_new(size_t memory_budget);
 /* It frees every block, in use or not. */
 void block_pool_free(struct block_pool *pool);
-/* Gives up the pages of the windows that have no users. Taking a block does that too. Only for the thread that takes.
- */
+/* Gives up the pages of the windows that have no users. Taking a block does that too. */
 void block_pool_collect(struct block_pool *pool);
 
 /* Each of these returns a block with one user. */

@@ -75,7 +75,7 @@ static struct error *start(struct guest *guest, const char *path, const ph_read_
     TRY(wanted_names_parse(&settings->filters, &settings->wanted_names));
     TRY(filter_new(guest->reader->session, (struct filter_extras){0}));
     TRY(reader_open(guest->reader,
-                    (struct order_options){-1, settings->file_order, .threaded = options->threads != 1}));
+                    (struct order_options){-1, settings->file_order, options->threads != 1, options->threads}));
     return reader_start(guest->reader, settings->itrace);
 }
 

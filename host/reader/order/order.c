@@ -5,6 +5,7 @@
 #include "input/metadata.h"
 #include "order/merge.h"
 #include "order/read_ahead.h"
+#include "util/os/cpus.h"
 
 enum {
     /* For records that wait for their turn and are not in a mapped file. */
@@ -26,7 +27,7 @@ struct early_span {
 struct order {
     struct recording *recording;
     struct source source;
-    struct scanner *scanner;
+    struct block_pool *pool;
     struct read_ahead *ahead;
     struct layouts layouts;
     struct merger merger;
@@ -177,18 +178,32 @@ static struct error *check_events(struct order *order)
     return NULL;
 }
 
+/* Without times on the other records, sorting the samples would put them before their own mappings. */
+static bool can_be_sorted(const struct recording *recording)
+{
+    return recording->events.count && recording->events.items[0]->attr.flags & ATTR_SAMPLE_ID_ALL;
+}
+
+static size_t scanning_threads(const struct order *order, struct order_options options)
+{
+    if (!options.threaded || (order->source.size && order->source.size < SMALL_RECORDING))
+        return 0;
+    /* In time order, a directory's first record waits for the end of its last file. */
+    const bool keeps_all = order->source.streams.count > 1 && !options.file_order && can_be_sorted(order->recording);
+    return keeps_all ? options.cpus ?: usable_cpu_count() : 1;
+}
+
 struct error *order_open(struct recording *recording, struct order_options options, struct order **opened)
 {
     struct order *order = NEW(struct order);
     order->recording = recording;
     order->merger.layouts = &order->layouts;
+    order->pool = block_pool_new(MEMORY_BUDGET);
     struct error *error = source_open(&order->source, recording, options.descriptor);
     if (!error) {
-        const bool small = order->source.size && order->source.size < SMALL_RECORDING;
         order->intact_size = watch_intact_size(order->source.watches.count ? order->source.watches.items[0] : NULL);
         layouts_add_events(&order->layouts, recording, 0);
-        order->scanner = scanner_new(&order->source, recording, MEMORY_BUDGET);
-        order->ahead = read_ahead_start(order->scanner, &order->source, options.threaded && !small);
+        order->ahead = read_ahead_start(&order->source, recording, order->pool, scanning_threads(order, options));
         read_preamble(order);
         error = check_events(order);
     }
@@ -199,8 +214,7 @@ struct error *order_open(struct recording *recording, struct order_options optio
         order_close(order);
         return error;
     }
-    /* Without times on the other records, sorting the samples would put them before their own mappings. */
-    order->file_order = options.file_order || !(recording->events.items[0]->attr.flags & ATTR_SAMPLE_ID_ALL);
+    order->file_order = options.file_order || !can_be_sorted(recording);
     order->is_open = true;
     *opened = order;
     return NULL;
@@ -212,8 +226,6 @@ void order_stop(struct order *order)
         segment_release(&order->batch->segments[order->taken_from_batch++]);
     if (order->ahead)
         read_ahead_stop(order->ahead);
-    if (order->scanner)
-        scanner_trim(order->scanner);
     order->ahead = NULL;
     order->batch = NULL;
     order->ended = true;
@@ -250,8 +262,7 @@ void order_close(struct order *order)
         continue;
     free(order->early);
     merger_free(&order->merger);
-    if (order->scanner)
-        scanner_free(order->scanner);
+    block_pool_free(order->pool);
     source_close(&order->source);
     layouts_free(&order->layouts);
     error_free(order->error);
@@ -271,7 +282,7 @@ static bool admit_segment(struct order *order)
         merger_end(&order->merger);
         return false;
     }
-    /* The files of a directory are read one after the other, so a round in one says nothing of the next. */
+    /* The files of a directory are taken in one after the other, so a round in one says nothing of the next. */
     const bool ends_round =
         segment.span.begin->type == RECORD_FINISHED_ROUND && !(order->recording->view.flags & PH_RECORDING_DIRECTORY);
     if (segment.kind == SEGMENT_RUN && !order->file_order) {

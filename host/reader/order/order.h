@@ -9,8 +9,9 @@ struct order_options {
     /* An open pipe to read in place of the recording's path, or -1. */
     int descriptor;
     bool file_order;
-    /* Whether it may read ahead on a thread of its own. */
+    /* Whether it may read ahead on threads of its own, and on how many CPUs; 0 means all that are usable. */
     bool threaded;
+    unsigned cpus;
 };
 
 struct order;

@@ -3,11 +3,13 @@
 #include "input/metadata.h"
 #include "record/swap.h"
 
+enum { BATCH_CAPACITY = 1024 };
+
 struct scanner {
-    struct source *source;
-    size_t stream_index;
-    uint64_t earlier_streams_size;
+    struct stream *file;
     bool swapped;
+    /* A directory's events are all in its header, and every scanner must know the same ones. */
+    bool takes_events;
     /* Its own, because a pipe brings new events here before the other thread has come to them. */
     struct layouts layouts;
 
@@ -45,12 +47,12 @@ void layouts_add_events(struct layouts *layouts, const struct recording *recordi
     }
 }
 
-struct scanner *scanner_new(struct source *source, const struct recording *recording, size_t memory_budget)
+struct scanner *scanner_new(const struct recording *recording, struct block_pool *pool)
 {
     struct scanner *scanner = NEW(struct scanner);
-    scanner->source = source;
     scanner->swapped = recording->swapped;
-    scanner->pool = block_pool_new(memory_budget);
+    scanner->takes_events = !(recording->view.flags & PH_RECORDING_DIRECTORY);
+    scanner->pool = pool;
     layouts_add_events(&scanner->layouts, recording, 0);
     return scanner;
 }
@@ -59,23 +61,19 @@ void scanner_free(struct scanner *scanner)
 {
     stream_close(&scanner->unpacked);
     layouts_free(&scanner->layouts);
-    block_pool_free(scanner->pool);
+    block_release(scanner->window);
+    block_release(scanner->staging);
     free(scanner);
 }
 
-void scanner_trim(struct scanner *scanner)
+void scanner_begin(struct scanner *scanner, struct stream *file)
 {
-    block_pool_collect(scanner->pool);
-}
-
-static struct stream *outer_stream(const struct scanner *scanner)
-{
-    return &scanner->source->streams.items[scanner->stream_index];
+    scanner->file = file;
 }
 
 static uint64_t current_offset(const struct scanner *scanner)
 {
-    return scanner->unpacking ? scanner->packed_offset : stream_offset(outer_stream(scanner));
+    return scanner->unpacking ? scanner->packed_offset : stream_offset(scanner->file);
 }
 
 static void give_up(struct scanner *scanner, const char *fault, uint64_t offset)
@@ -84,19 +82,16 @@ static void give_up(struct scanner *scanner, const char *fault, uint64_t offset)
         scanner->batch->fault = fault;
         scanner->batch->fault_offset = offset;
     }
-    /* The other files of a directory may be whole. */
     stream_close(&scanner->unpacked);
     scanner->unpacking = false;
-    struct stream *outer = outer_stream(scanner);
-    scanner->earlier_streams_size += outer->end_offset;
-    scanner->batch->is_last = ++scanner->stream_index == scanner->source->streams.count;
+    scanner->batch->is_last = true;
     block_release(scanner->window);
     scanner->window = NULL;
 }
 
 static void end_stream(struct scanner *scanner)
 {
-    const struct stream *outer = outer_stream(scanner);
+    const struct stream *outer = scanner->file;
     const bool partial = stream_at_hand(outer) || stream_at_hand(&scanner->unpacked);
     give_up(scanner, outer->failure ? outer->failure : partial ? ends_in_a_record : NULL, stream_offset(outer));
 }
@@ -236,7 +231,7 @@ static void take_own_record(struct scanner *scanner, struct stream *stream, reco
     struct cursor body = record_body(record, scanner->swapped);
     struct attr attr;
     const char *fault = NULL;
-    if (header.type == RECORD_ATTR && scanner->layouts.all.count < MAX_EVENTS &&
+    if (header.type == RECORD_ATTR && scanner->takes_events && scanner->layouts.all.count < MAX_EVENTS &&
         metadata_read_attr(record, scanner->swapped, &attr, &body))
         layouts_add(&scanner->layouts, &attr, 0, body);
     else if (header.type == RECORD_AUXTRACE)
@@ -304,19 +299,23 @@ static void scan_one(struct scanner *scanner, struct stream *stream)
         take_own_record(scanner, stream, header);
 }
 
-void scanner_fill(struct scanner *scanner, struct batch *batch)
+static size_t batch_size(size_t segment_count)
 {
-    batch->count = 0;
-    batch->is_last = false;
-    batch->fault = NULL;
-    scanner->batch = batch;
+    return sizeof(struct batch) + segment_count * sizeof(struct segment);
+}
+
+struct batch *scanner_next(struct scanner *scanner)
+{
+    struct batch *batch = scanner->batch = must_resize(NULL, batch_size(BATCH_CAPACITY), 1);
+    *batch = (struct batch){0};
     scanner->batch_bytes = 0;
     while (!batch->is_last && batch->count < BATCH_CAPACITY && scanner->batch_bytes < BLOCK_SIZE) {
-        struct stream *stream = scanner->unpacking ? &scanner->unpacked : outer_stream(scanner);
+        struct stream *stream = scanner->unpacking ? &scanner->unpacked : scanner->file;
         /* Do not sit on records while waiting for a live recording's next ones. */
         if (stream->kind == STREAM_DESCRIPTOR && batch->count && !has_whole_record(scanner, stream))
             break;
         scan_one(scanner, stream);
     }
-    batch->progress = scanner->earlier_streams_size + (batch->is_last ? 0 : stream_offset(outer_stream(scanner)));
+    batch->progress = batch->is_last ? scanner->file->end_offset : stream_offset(scanner->file);
+    return must_resize(batch, batch_size(batch->count), 1);
 }

@@ -2,8 +2,11 @@
 #ifndef PERFHOST_ORDER_SCANNER_H
 #define PERFHOST_ORDER_SCANNER_H
 
+#include <sys/queue.h>
+
 #include "input/block.h"
-#include "input/source.h"
+#include "input/recording.h"
+#include "input/stream.h"
 #include "record/layout.h"
 
 /* The most that may follow an AUXTRACE or TRACING_DATA record through a pipe. */
@@ -41,30 +44,28 @@ struct segment {
 
 void segment_release(struct segment *segment);
 
-enum { BATCH_CAPACITY = 1024 };
-
 struct batch {
+    STAILQ_ENTRY(batch) link;
     size_t count;
-    /* How much of the source has been read. */
+    /* How much of the file has been read. */
     uint64_t progress;
     bool is_last;
     /* Why a file's records ended early, or NULL; and where. */
     const char *fault;
     uint64_t fault_offset;
-    struct segment segments[BATCH_CAPACITY];
+    struct segment segments[];
 };
 
 struct scanner;
 
-/* It reads the source's streams, and takes what it needs of the recording now, so it can run on another thread. */
-struct scanner *scanner_new(struct source *source, const struct recording *recording, size_t memory_budget);
-/* Release every segment first. */
+/* It takes what it needs of the recording now, so it can run on another thread. */
+struct scanner *scanner_new(const struct recording *recording, struct block_pool *pool);
 void scanner_free(struct scanner *scanner);
-/* For when it has stopped: gives up the pages of the records that have been delivered. */
-void scanner_trim(struct scanner *scanner);
 
-/* Reads about a block's worth, or what a pipe has at hand. */
-void scanner_fill(struct scanner *scanner, struct batch *batch);
+/* Turns to a file, once the one before it has given its last batch. */
+void scanner_begin(struct scanner *scanner, struct stream *file);
+/* Reads about a block's worth, or what a pipe has at hand. The caller frees the batch. */
+struct batch *scanner_next(struct scanner *scanner);
 
 /* Adds the layouts of a recording's events, from the event `first` on. */
 void layouts_add_events(struct layouts *layouts, const struct recording *recording, size_t first);

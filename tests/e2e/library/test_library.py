@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import platform
+import random
 import re
 import subprocess
 from collections import Counter
@@ -156,6 +157,31 @@ def test_the_number_of_threads_changes_nothing(reader):
     alone, many = (run(*reader, path, f"--threads={count}").stdout.splitlines() for count in (1, 8))
     assert "sample" in kinds(alone)
     assert_same(many, alone)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5, 64])
+def test_a_directory_has_one_order_however_many_files_are_scanned_at_once(reader, threads):
+    chance, r = random.Random(threads), d.Recording()
+    os.mkdir("threads")
+    samples = {}
+    for file, count in enumerate([30_000, 0, 1, 4000, 9000, 300, 2500]):
+        # Times tie, and step back often enough to fill several batches.
+        times = [1 + at // 8 + chance.randrange(40) for at in range(count)]
+        samples[f"data.{file}"] = [(time, file << 20 | at) for at, time in enumerate(times)]
+        r.records = []
+        for time, ip in samples[f"data.{file}"]:
+            r.sample(time=time, ip=ip)
+        Path(f"threads/data.{file}").write_bytes(b"".join(r.records))
+    os.truncate("threads/data.3", os.path.getsize("threads/data.3") - 1)
+    samples["data.3"].pop()
+    r.records, r.features[24] = [], r.words(1)
+    r.write("threads/data")
+
+    in_files = [sample for name in os.listdir("threads") for sample in samples.get(name, [])]
+    done = run(*reader, "threads", f"--threads={threads}", status=DAMAGED)
+    assert "in the middle of a record" in done.stdout + done.stderr
+    ips = re.findall(r"^sample .* cpu-clock (\w+) ", done.stdout, re.MULTILINE)
+    assert_same(ips, [f"{ip:x}" for _, ip in sorted(in_files, key=lambda pair: pair[0])])
 
 
 def test_files_are_found_under_symfs_and_by_build_id(reader):

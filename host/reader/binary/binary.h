@@ -21,6 +21,8 @@ void binary_unlock(struct binary *binary);
 struct attachment {
     void *data;
     void (*release)(void *data);
+    /* Keeps what later runs can use. It may be NULL. */
+    void (*save)(void *data);
 };
 
 enum attachment_kind { ATTACHMENT_DEBUG_FRAMES, ATTACHMENT_UNWIND, ATTACHMENT_KINDS };

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "binary/binary_parts.h"
-#include "binary/dwarf/source_index.h"
 
 enum {
     /* Idle binaries are kept for later recordings, up to this many bytes and twice the most that were in use. */
@@ -44,8 +43,8 @@ struct binary_cache *binary_cache_new(const struct symbol_options *options)
 static void save_binary(void *argument, size_t key)
 {
     struct binary *binary = ((struct binary_cache *)argument)->binaries.items[key];
-    if (binary)
-        source_index_save(binary);
+    if (binary && binary->source.save)
+        binary->source.save(binary->source.data);
 }
 
 void binary_cache_close(struct binary_cache *binary_cache)

@@ -5,17 +5,17 @@
 #include "binary/binary_parts.h"
 #include "binary/dwarf/prefetch.h"
 
-void source_index_save(struct binary *binary)
+static void save(void *data)
 {
-    struct source_index *index = binary->source.data;
-    if (index && index->answers && answers_have_news(index->answers) && !binary_changed_file(binary, LOOK_CLOSELY))
+    struct source_index *index = data;
+    if (index->answers && answers_have_news(index->answers) && !binary_changed_file(index->binary, LOOK_CLOSELY))
         answers_save(index->answers);
 }
 
 static void release(void *data)
 {
     struct source_index *index = data;
-    source_index_save(index->binary);
+    save(index);
     answers_free(index->answers);
     for (size_t at = 0; at < index->units.count; at++) {
         struct unit *unit = index->units.items[at];
@@ -54,7 +54,7 @@ static void find_data(void *argument)
         index->answers = answers_new(debug_section(file, "info").header.sh_size < SMALLEST_CACHED_SIZE
                                          ? (struct cache_entry){0}
                                          : debug_data_cache_entry(index->data, "answers"));
-    binary->source = (struct attachment){index, release};
+    binary->source = (struct attachment){index, release, save};
     binary->source_was_found = true;
 }
 

@@ -63,8 +63,6 @@ struct source_index {
 
 /* It finds the files and reads the answers of earlier runs, but no debug data. */
 struct source_index *source_index_of(struct binary *binary);
-/* Keeps new answers for later runs. No other thread may use the binary. */
-void source_index_save(struct binary *binary);
 /* For an index that has data. */
 void source_index_open(struct source_index *index);
 /* For the same, and an address in the data. NULL when no unit holds it. `*failure` is why an answer may be missing or

@@ -90,9 +90,7 @@ void *unpack(struct bytes packed, size_t *size)
     return NULL;
 }
 
-enum { ZLIB_HEADER_SIZE = 2 };
-
-/* libdeflate cannot stop and go on. ISA-L can, at nearly its speed. */
+/* libdeflate cannot stop and go on. ISA-L can, at nearly its speed. It must take just what unpack_exactly takes. */
 struct unpacker {
     ZSTD_inBuffer in;
     /* NULL for zlib. */
@@ -103,6 +101,26 @@ struct unpacker {
     uint32_t adler;
 };
 
+/* zlib's own fields are big-endian. */
+static struct cursor zlib_field(const struct unpacker *unpacker, size_t offset, size_t size)
+{
+    return cursor_at((struct bytes){unpacker->in.src, unpacker->in.size}, offset, size,
+                     __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+}
+
+/* After a wrong header there is nothing to read. */
+static void take_zlib_header(struct unpacker *unpacker)
+{
+    /* The method is deflate, the window has at most 32 KB, and there is no dictionary. */
+    enum { FIXED_BITS = 0x8f20, THEIR_VALUE = 0x0800, CHECK_DIVISOR = 31 };
+    struct cursor in = zlib_field(unpacker, 0, sizeof(uint16_t));
+    const uint16_t header = cursor_u16(&in);
+    if ((header & FIXED_BITS) == THEIR_VALUE && header % CHECK_DIVISOR == 0)
+        unpacker->in.pos = sizeof header;
+    else
+        unpacker->in.size = 0;
+}
+
 struct unpacker *unpacker_new(enum packing packing, struct bytes packed)
 {
     struct unpacker *unpacker = NEW(struct unpacker);
@@ -111,7 +129,11 @@ struct unpacker *unpacker_new(enum packing packing, struct bytes packed)
         out_of_memory();
     isal_inflate_init(&unpacker->inflater);
     unpacker->adler = 1;
-    unpacker->in.pos = unpacker->zstd ? 0 : MIN(packed.size, (size_t)ZLIB_HEADER_SIZE);
+    if (unpacker->zstd)
+        ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    else
+        take_zlib_header(unpacker);
     return unpacker;
 }
 
@@ -163,14 +185,18 @@ size_t unpacker_taken(const struct unpacker *unpacker)
     return unpacker->in.pos;
 }
 
+/* The sum follows the last block, past which ISA-L has read ahead. Padding may follow the sum. */
+static bool has_right_sum(const struct unpacker *unpacker)
+{
+    const size_t read_ahead = (size_t)unpacker->inflater.read_in_length / 8;
+    struct cursor in = zlib_field(unpacker, unpacker->in.pos - read_ahead, sizeof(uint32_t));
+    return cursor_u32(&in) == unpacker->adler && !in.overran;
+}
+
 bool unpacker_end(struct unpacker *unpacker)
 {
     ZSTD_outBuffer surplus = {&(uint8_t){0}, 1};
-    struct cursor trailer =
-        cursor_at((struct bytes){unpacker->in.src, unpacker->in.size}, unpacker->in.size - sizeof(uint32_t),
-                  sizeof(uint32_t), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-    const bool is_whole =
-        fill(unpacker, &surplus) && surplus.pos == 0 && (unpacker->zstd || cursor_u32(&trailer) == unpacker->adler);
+    const bool is_whole = fill(unpacker, &surplus) && surplus.pos == 0 && (unpacker->zstd || has_right_sum(unpacker));
     ZSTD_freeDCtx(unpacker->zstd);
     free(unpacker);
     return is_whole;

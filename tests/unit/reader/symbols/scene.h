@@ -44,6 +44,7 @@ static inline int open_scene(void **state)
     assert_non_null(mkdtemp(scene->root));
     setenv("HOME", scene->root, true);
     unsetenv("XDG_CACHE_HOME");
+    unsetenv("PERFHOST_CACHE_MB");
     unsetenv("DEBUGINFOD_URLS");
     scene->options.demangle = true;
     scene->recording = recording_new("-");

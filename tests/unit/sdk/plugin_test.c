@@ -41,6 +41,27 @@ TEST(numbers_print_as_printf_prints_them)
     }
 }
 
+static void assert_formats(uint64_t value)
+{
+    AUTO_FREE char *expected = must_format("%" PRIu64 "##", value);
+    char room[1 + PH_NUMBER_SIZE + sizeof "##"];
+    memset(room, '#', sizeof room);
+    ph_format_unsigned(room + 1, value)[2] = '\0';
+    assert_int_equal(room[0], '#');
+    assert_string_equal(room + 1, expected);
+}
+
+TEST(a_number_of_any_length_is_written_with_nothing_around_it)
+{
+    for (uint64_t value = 0; value <= 10000; value++)
+        assert_formats(value);
+    for (uint64_t power = 1, digits = 1; digits <= PH_NUMBER_SIZE; power *= 10, digits++) {
+        assert_formats(power - 1);
+        assert_formats(power);
+    }
+    assert_formats(UINT64_MAX);
+}
+
 TEST(printf_takes_a_line_longer_than_the_buffer)
 {
     struct hosted *hosted = *state;
@@ -70,6 +91,45 @@ TEST(hostile_names_stay_text)
         assert_printed(hosted, cases[at].escaped);
     }
     assert_int_equal(ph_utf8_length("\xed\xa0\x80"), 0);
+}
+
+/* What stands for one ASCII character, by the rules at ph_escaping. The caller frees it. */
+static char *plainly_escaped(ph_escaping escaping, int character)
+{
+    const bool is_control = character < ' ' || character == 0x7f;
+    if (escaping == PH_AS_LINE && is_control)
+        return must_copy("?");
+    if (escaping == PH_AS_JSON && (is_control || character == '<'))
+        return must_format("\\u%04x", character);
+    if (escaping == PH_AS_JSON && strchr("\"\\", character))
+        return must_format("\\%c", character);
+    if (escaping == PH_AS_CSV && character == '"')
+        return must_copy("\"\"");
+    if (escaping == PH_AS_MARKUP && is_control)
+        return must_copy(PH_REPLACEMENT_CHARACTER);
+    return must_format(escaping == PH_AS_MARKUP && strchr("<>&\"'", character) ? "&#%d;" : "%c", character);
+}
+
+TEST(each_byte_is_escaped_wherever_it_stands_among_plain_text)
+{
+    struct hosted *hosted = *state;
+    const char *const around[][2] = {{"", ""}, {"", "end"}, {"start", ""}, {"é", "😀"}};
+    for (ph_escaping escaping = PH_AS_UTF8; escaping <= PH_AS_MARKUP; escaping++) {
+        for (int byte = 1; byte <= UINT8_MAX; byte++) {
+            AUTO_FREE char *middle =
+                byte < 0x80 ? plainly_escaped(escaping, byte) : must_copy(PH_REPLACEMENT_CHARACTER);
+            const bool is_csv = escaping == PH_AS_CSV;
+            const char *quote = escaping == PH_AS_JSON || (is_csv && strchr("\",\r\n", byte)) ? "\"" : "";
+            for (size_t at = 0; at < LENGTH_OF(around); at++) {
+                const char *lead = is_csv && !*around[at][0] && strchr("=+-@\t\r", byte) ? "'" : "";
+                AUTO_FREE char *name = must_format("%s%c%s", around[at][0], byte, around[at][1]);
+                AUTO_FREE char *expected =
+                    must_format("%s%s%s%s%s%s", quote, lead, around[at][0], middle, around[at][1], quote);
+                ph_print_escaped(hosted->host, escaping, name);
+                assert_printed(hosted, expected);
+            }
+        }
+    }
 }
 
 TEST(a_dictionary_gives_each_key_one_dense_id)
@@ -143,7 +203,10 @@ TEST(totals_survive_a_save_and_every_cut_is_noticed)
 }
 
 #define HOSTED(name) cmocka_unit_test_setup_teardown(name, start_host, stop_host)
-RUN_TESTS(HOSTED(numbers_print_as_printf_prints_them), HOSTED(printf_takes_a_line_longer_than_the_buffer),
-          HOSTED(hostile_names_stay_text), HOSTED(a_text_can_take_a_part_of_itself_and_a_table_forgets_dropped_rows),
+RUN_TESTS(HOSTED(numbers_print_as_printf_prints_them),
+          cmocka_unit_test(a_number_of_any_length_is_written_with_nothing_around_it),
+          HOSTED(each_byte_is_escaped_wherever_it_stands_among_plain_text),
+          HOSTED(printf_takes_a_line_longer_than_the_buffer), HOSTED(hostile_names_stay_text),
+          HOSTED(a_text_can_take_a_part_of_itself_and_a_table_forgets_dropped_rows),
           HOSTED(a_dictionary_gives_each_key_one_dense_id), HOSTED(sums_are_ranked_by_size_and_then_by_id_or_name),
           HOSTED(totals_survive_a_save_and_every_cut_is_noticed))

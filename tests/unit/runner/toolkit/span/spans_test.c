@@ -20,6 +20,10 @@ struct model {
     /* Oldest first. */
     ARRAY(struct open_span) open;
     uint64_t now;
+    /* Whether the next beginning or end tries the short way first, and how many have gone that way. */
+    bool tries_short_way;
+    size_t short_beginnings;
+    size_t short_ends;
 };
 
 static struct open_span *innermost(struct model *model, uint32_t task, uint64_t key)
@@ -59,10 +63,19 @@ static void take_unfinished(struct model *model, struct open_span *span, uint32_
 static void begin(struct model *model, uint32_t task, uint64_t key)
 {
     struct open_span *replaced = model->flags & PH_SPANS_NESTED ? NULL : innermost(model, task, key);
-    *(uint64_t *)spans_begin(model->spans, task, key, model->now)->view.payload = model->now;
+    struct span_entry *only = model->tries_short_way ? spans_begin_only(model->spans, task, key, model->now) : NULL;
+    model->short_beginnings += only != NULL;
+    *(uint64_t *)(only ?: spans_begin(model->spans, task, key, model->now))->view.payload = model->now;
     if (replaced)
         take_unfinished(model, replaced, PH_SPAN_NO_END);
     *ARRAY_PUSH(&model->open) = (struct open_span){task, key, model->now};
+}
+
+static struct span_entry *end_either_way(struct model *model, uint32_t task, uint64_t key)
+{
+    struct span_entry *only = model->tries_short_way ? spans_end_only(model->spans, task, key, model->now) : NULL;
+    model->short_ends += only != NULL;
+    return only ?: spans_end(model->spans, task, key, model->now);
 }
 
 static void end(struct model *model, uint32_t task, uint64_t key)
@@ -70,12 +83,12 @@ static void end(struct model *model, uint32_t task, uint64_t key)
     struct open_span *span = innermost(model, task, key);
     if (span) {
         assert_span(model, spans_find(model->spans, task, key, model->now), span, PH_SPAN_STILL_OPEN);
-        assert_span(model, spans_end(model->spans, task, key, model->now), span, PH_SPAN_PAIRED);
+        assert_span(model, end_either_way(model, task, key), span, PH_SPAN_PAIRED);
         forget(model, span);
         return;
     }
     assert_null(spans_find(model->spans, task, key, model->now));
-    const ph_span *lone = &spans_end(model->spans, task, key, model->now)->view;
+    const ph_span *lone = &end_either_way(model, task, key)->view;
     assert_int_equal(lone->status, PH_SPAN_NO_BEGINNING);
     assert_int_equal(lone->duration, PH_NO_VALUE);
     assert_int_equal(*(const uint64_t *)lone->payload, 0);
@@ -106,7 +119,8 @@ static void lose_records(struct model *model)
         model->open.items[at].saw_loss = true;
 }
 
-static void check_flags(uint32_t flags)
+/* `beginnings` is their share of 400 deeds. */
+static void check_deeds(uint32_t flags, uint64_t beginnings)
 {
     for (uint64_t keys = 1; keys <= 256; keys *= 4) {
         uint64_t seed = keys << 32 | flags;
@@ -115,6 +129,7 @@ static void check_flags(uint32_t flags)
         for (model.now = 1; model.now < 4000; model.now++) {
             const uint64_t deed = random_below(&seed, 400);
             const uint32_t task = (uint32_t)random_below(&seed, TASKS);
+            model.tries_short_way = random_below(&seed, 4);
             if (deed == 0)
                 lose_records(&model);
             else if (deed == 1)
@@ -122,16 +137,24 @@ static void check_flags(uint32_t flags)
             else if (deed == 2)
                 replace_task(&model, task, (task + 1) % TASKS);
             else
-                (deed < 230 ? begin : end)(&model, task ? task : NO_TASK, random_below(&seed, keys));
+                (deed < beginnings ? begin : end)(&model, task ? task : NO_TASK, random_below(&seed, keys));
             assert_null(spans_take_unfinished(model.spans));
         }
         spans_close_all(model.spans, model.now);
         while (model.open.count)
             take_unfinished(&model, model.open.items, PH_SPAN_STILL_OPEN);
         assert_null(spans_take_unfinished(model.spans));
+        assert_true(keys > 1 || (model.short_beginnings && model.short_ends));
         spans_free(model.spans);
         free(model.open.items);
     }
+}
+
+/* With many beginnings spans pile up, and with few most of them are alone in their task. */
+static void check_flags(uint32_t flags)
+{
+    check_deeds(flags, 230);
+    check_deeds(flags, 60);
 }
 
 TEST(a_beginning_replaces_the_open_span_of_its_key)

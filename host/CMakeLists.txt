@@ -23,8 +23,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS runner/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(perfhost_runner STATIC ${sources})
 target_include_directories(perfhost_runner PUBLIC runner PRIVATE ${XXHASH_INCLUDE} ${CAPSTONE_INCLUDE})
-target_compile_definitions(perfhost_runner PUBLIC PERFHOST_PLUGIN_DIR="${PERFHOST_PLUGIN_DIR}"
-                                           PRIVATE PERFHOST_SEEKS_LEAKS=$<OR:$<BOOL:${PERFHOST_SANITIZE}>,$<BOOL:${PERFHOST_FUZZ}>>)
+target_compile_definitions(perfhost_runner PUBLIC PERFHOST_PLUGIN_DIR="${PERFHOST_PLUGIN_DIR}")
+if(PERFHOST_SANITIZE OR PERFHOST_FUZZ)
+  target_compile_definitions(perfhost_runner PRIVATE PERFHOST_SEEKS_LEAKS)
+endif()
 target_link_libraries(perfhost_runner PUBLIC perfhost_reader PkgConfig::RUNNER_LIBRARIES)
 
 # A folder with build rules of its own has them in rules.cmake.

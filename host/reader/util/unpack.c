@@ -155,6 +155,8 @@ static bool inflate_some(struct unpacker *unpacker, ZSTD_outBuffer *out)
 static bool unzstd_some(struct unpacker *unpacker, ZSTD_outBuffer *out)
 {
     const size_t result = ZSTD_decompressStream(unpacker->zstd, out, &unpacker->in);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        out_of_memory();
     unpacker->has_ended = result == 0 && unpacker->in.pos == unpacker->in.size;
     return !ZSTD_isError(result);
 }

@@ -353,7 +353,11 @@ enum exit_code execute(const struct settings *settings)
         struct binary_cache *binary_cache = binary_cache_new(&settings->reading.symbols);
         outcome = carry_out(&plan, binary_cache);
         /* The exit unmaps all files at once, which is quicker. A sanitizer's build looks for leaks instead. */
-        (PERFHOST_SEEKS_LEAKS ? binary_cache_free : binary_cache_close)(binary_cache);
+#ifdef PERFHOST_SEEKS_LEAKS
+        binary_cache_free(binary_cache);
+#else
+        binary_cache_close(binary_cache);
+#endif
     }
 
     output_finish(plan.standard_output);

@@ -11,9 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from inputs import HERE, Inputs, Unavailable
+from measuring import Rows
+from suite import Suite
 
 TRIALS = int(os.environ.get("TRIALS", "20"))
 RUNS, GATE, REGRESSION = 5, "10%", 1.25
+HEADING = f"`diff --runs {RUNS} --fail-above {GATE}` | Fires when unchanged | Fires on a quarter more work"
 
 
 def lua(inputs: Inputs, work: float) -> list[str]:
@@ -55,3 +58,7 @@ def alarms(perfhost: Path, inputs: Inputs, program: Program) -> list[str]:
     with ThreadPoolExecutor(2) as pool:
         fired = list(pool.map(partial(fires, perfhost, base), [base, slower] * TRIALS))
     return [f"{sum(fired[kind::2])} of {TRIALS}" for kind in range(2)]
+
+
+def rows(suite: Suite) -> Rows:
+    return {f"the gate, {name}": partial(alarms, suite.perfhost, suite.inputs, each) for name, each in PROGRAMS.items()}

@@ -1,4 +1,4 @@
-"""The recordings, programs and plugins that the benchmark needs. Each is made once, and kept in a folder."""
+"""The programs and made-up files that the benchmark needs. Each is made once, and kept in a folder."""
 
 import os
 import subprocess
@@ -11,6 +11,8 @@ import synthetic
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+# The peer. Only the rows for perf's Python scripts use the perf on PATH, since not every build has Python.
+PERF = os.environ.get("NEWEST_PERF", "perf")
 Command = Sequence[str | Path]
 
 
@@ -18,13 +20,18 @@ class Unavailable(Exception):
     """Something that a row needs cannot be had on this machine."""
 
 
-def make(*words: str | Path, cwd: Path | None = None) -> None:
+def make(*words: str | Path, cwd: Path | None = None) -> str:
+    """Runs a command, and returns what it printed."""
     try:
-        subprocess.run(words, check=True, capture_output=True, text=True, cwd=cwd)
+        return subprocess.run(words, check=True, capture_output=True, errors="replace", cwd=cwd).stdout
     except subprocess.CalledProcessError as error:
         raise Unavailable(f"{words[0]} failed: {' '.join(error.stderr.split())[:200]}") from error
     except FileNotFoundError as error:
         raise Unavailable(f"{words[0]} is not installed") from error
+
+
+def build_id(binary: Path) -> str:
+    return make("readelf", "-n", binary).partition("Build ID: ")[2].split()[0]
 
 
 @dataclass
@@ -32,7 +39,7 @@ class Inputs:
     folder: Path
     scale: int
 
-    def kept(self, name: str, maker: Callable[[Path], None]) -> Path:
+    def kept(self, name: str, maker: Callable[[Path], object]) -> Path:
         path = self.folder / name
         if not path.exists():
             print(f"making {name}", file=sys.stderr)
@@ -43,21 +50,9 @@ class Inputs:
     def compiled(self, name: str, compiler: str, source: str, *flags: str) -> Path:
         return self.kept(name, lambda path: make(compiler, "-O2", "-g", *flags, HERE / source, "-o", path))
 
-    def workload(self, frame_pointers: bool, seconds: int) -> Command:
+    def workload(self, frame_pointers: bool) -> Path:
         flag = "-fno-omit-frame-pointer" if frame_pointers else "-fomit-frame-pointer"
-        return [self.compiled(f"workload{flag}", "c++", "workload.cc", "-pthread", flag), str(seconds * self.scale)]
-
-    def record_arguments(self, name: str) -> Command:
-        if name == "syscalls":
-            copy = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1", f"count={250_000 * self.scale}"]
-            return ["-e", "raw_syscalls:sys_enter,raw_syscalls:sys_exit", *copy]
-        if name == "dwarf":
-            return ["-e", "cpu-clock", "-c", "250000", "--call-graph", "dwarf", *self.workload(False, 5)]
-        return [*(["-z"] if name == "zstd" else []), "-e", "cpu-clock", "-c", "40000", "-g", *self.workload(True, 10)]
-
-    def recording(self, name: str) -> Path:
-        record = ("perf", "record", "-q", "-m", "4096", "--no-buildid-cache")
-        return self.kept(f"{name}.data", lambda path: make(*record, "-o", path, *self.record_arguments(name)))
+        return self.compiled(f"workload{flag}", "c++", "workload.cc", "-pthread", flag)
 
     def trace(self) -> Path:
         """A folder with pt.data and its program."""
@@ -82,26 +77,15 @@ class Inputs:
 
         def synthesize(path: Path) -> None:
             path.mkdir(exist_ok=True)
-            program = Path(self.workload(True, 1)[0])
+            program = self.workload(True)
             image = program.read_bytes()
-            notes = subprocess.run(["readelf", "-n", program], check=True, capture_output=True, text=True).stdout
-            build_id = bytes.fromhex(notes.partition("Build ID: ")[2].split()[0])
+            own_id = bytes.fromhex(build_id(program))
             entry = int.from_bytes(image[24:32], "little")
             for number in range(count):
                 copy = self.folder / f"build-{number}"
-                copy.write_bytes(image.replace(build_id, number.to_bytes(len(build_id), "big")))
+                copy.write_bytes(image.replace(own_id, number.to_bytes(len(own_id), "big")))
                 mapping = synthetic.mmap(1, 1, synthetic.JIT_CODE, str(copy), len(image))
                 records = [mapping, synthetic.sample(1, 2, synthetic.JIT_CODE + entry)]
                 synthetic.write(path / f"{number}.data", iter(records))
 
         return self.kept(f"builds-{count}", synthesize)
-
-    def real(self, name: str) -> Path:
-        """A recording of a program that is not ours."""
-        recorder = ROOT.parent / "shared/bench/record"
-        folder = Path(os.environ.get("REAL_RECORDINGS", self.folder / "real"))
-        if not (folder / f"{name}.data").exists():
-            if not recorder.exists():
-                raise Unavailable("../shared is not there")
-            make(recorder, folder, name)
-        return folder / f"{name}.data"

@@ -1,8 +1,8 @@
 // The program that the benchmark records: threads that build, parse and query documents, in template-heavy C++, so that
-// its stacks are deep, varied and full of inlined frames. Usage: workload SECONDS
+// its stacks are deep, varied and full of inlined frames. Usage: workload MILLISECONDS_OF_CPU_TIME
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -66,11 +66,11 @@ size_t count_matching_titles(const Section &section, const std::regex &pattern)
     return matches;
 }
 
-void work(unsigned seed, std::chrono::steady_clock::time_point end)
+void work(unsigned seed, std::clock_t end)
 {
     std::minstd_rand chance(seed);
     volatile size_t sink = 0;
-    while (std::chrono::steady_clock::now() < end) {
+    while (std::clock() < end) {
         const auto document = make_section(chance, 7);
         std::stringstream text;
         print(*document, text);
@@ -84,7 +84,7 @@ void work(unsigned seed, std::chrono::steady_clock::time_point end)
 
 int main(int count, char **arguments)
 {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(count > 1 ? std::atoi(arguments[1]) : 1);
+    const std::clock_t end = (count > 1 ? std::atol(arguments[1]) : 1000) * (CLOCKS_PER_SEC / 1000);
     std::thread other(library::work, 1, end);
     library::work(2, end);
     other.join();

@@ -9,6 +9,7 @@ from pathlib import Path
 import costs
 import gate
 import growth
+import live
 import races
 from inputs import ROOT, Inputs, Unavailable
 from measuring import Rows
@@ -18,6 +19,7 @@ from suite import Suite
 def tables(suite: Suite) -> dict[str, Rows]:
     return {
         races.HEADING: races.rows(suite),
+        live.HEADING: live.rows(suite),
         **costs.tables(suite),
         **growth.tables(suite),
         gate.HEADING: gate.rows(suite),

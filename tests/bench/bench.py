@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import costs
+import every_plugin
 import gate
 import growth
 import live
@@ -20,6 +21,7 @@ def tables(suite: Suite) -> dict[str, Rows]:
     return {
         races.HEADING: races.rows(suite),
         live.HEADING: live.rows(suite),
+        every_plugin.HEADING: every_plugin.rows(suite),
         **costs.tables(suite),
         **growth.tables(suite),
         gate.HEADING: gate.rows(suite),

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from inputs import HERE, PERF, Command
 from measuring import Rows, forget_binaries, repeat, run_once, shown
-from recordings import repeated
 from suite import Suite
 
 HEADING = "Live run | The command | Against the command alone | From its end to the result"
@@ -50,7 +49,7 @@ def time_once(steps: list[Command], stamps: Path) -> tuple[float, float]:
 def rows(suite: Suite) -> Rows:
     commands: dict[str, Callable[[], Command]] = {
         "a compiler": lambda: ["c++", "-c", HERE / "workload.cc", "-o", "/dev/null"],
-        "ripgrep": lambda: repeated(10, suite.recordings.search()),
+        "ripgrep": suite.recordings.searches,
     }
     profilers: dict[str, Profiler] = {
         "`perfhost report`": perfhost,

@@ -1,5 +1,4 @@
 /* Causes the events that some options of perf record name, for the recipes to read. Usage: provoke OPTIONS ROUNDS */
-#define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -27,7 +26,7 @@ static void fail(long rounds)
 {
     for (long round = 0; round < rounds; round++) {
         close(-1);
-        access("/absent", F_OK);
+        (void)access("/absent", F_OK);
     }
 }
 

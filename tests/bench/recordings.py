@@ -68,7 +68,7 @@ class Recordings:
 
     def provoking(self, options: Command) -> Command:
         """`options` with a program that causes the events that they name."""
-        program = self.inputs.compiled("provoke", "cc", "provoke.c", "-fno-omit-frame-pointer")
+        program = self.inputs.compiled("provoke", "cc", "provoke.c", "-D_GNU_SOURCE", "-fno-omit-frame-pointer")
         return [*options, "--", program, " ".join(map(str, options)), str(self.scaled(200_000))]
 
     def build(self) -> Command:
@@ -85,15 +85,15 @@ class Recordings:
         install = ["cargo", "install", "--quiet", "--locked", f"ripgrep@{RIPGREP_VERSION}", f"--root={root}"]
         return ["-z", *stack_copies(300, 16384), "env", *profile, *install, f"--target-dir={root}/target"]
 
-    def search(self) -> Command:
-        """A search by the ripgrep that the cargo recording built."""
+    def searches(self) -> Command:
+        """Searches by the ripgrep that the cargo recording built."""
         program = self["cargo"].with_name("ripgrep") / "bin/rg"
-        return [program, "--threads=1", "--ignore-case", "--count", r"\w+_(lock|mutex)\w*\(", "/usr/include"]
+        words = ["--threads=1", "--ignore-case", "--count", r"\w+_(lock|mutex)\w*\(", "/usr/include"]
+        return repeated(self.scaled(10), [program, *words])
 
     def ripgrep(self) -> Command:
-        """The stack copies are as large as those of cargo-flamegraph. timeout's 124 says that the time was up."""
-        searches: Command = ["timeout", str(self.scaled(3)), *repeated(10_000, self.search())]
-        return [*stack_copies(4000, 64000), "sh", "-c", '"$@"; [ $? = 124 ]', "sh", *searches]
+        """The stack copies are as large as those of cargo-flamegraph."""
+        return [*stack_copies(4000, 64000), *self.searches()]
 
     def ceph(self, moves: int) -> Command:
         return [*stack_copies(2000, 16384), *repeated(self.scaled(5), ceph.balancing(self.inputs, moves))]

@@ -4,11 +4,14 @@
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "util/error.h"
 
 /* From this size on, a piece has pages of its own, and grows without being copied. */
 enum { MAPPED_SIZE = 4 << 20 };
+enum { HEAP_STEP = 16 << 20, SMALL_HEAP = 2 << 20, WORTH_A_LOOK = 64 << 10 };
 
 void out_of_memory(void)
 {
@@ -39,12 +42,38 @@ bool unchecked_allocation_failed(void)
     return has_unchecked_failure || (unchecked_depth && errno == ENOMEM);
 }
 
-/* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */
+/* Where the heap starts to have huge pages; 0 in a program that is not ours. */
+static uintptr_t huge_heap_start;
+
 void tune_allocator(void)
 {
+    /* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */
     mallopt(M_MMAP_THRESHOLD, MAPPED_SIZE);
-    mallopt(M_TOP_PAD, MAPPED_SIZE / 2);
-    mallopt(M_TRIM_THRESHOLD, 4 * MAPPED_SIZE);
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
+    /* A small run is over sooner than a huge page is cleared. */
+    huge_heap_start = (uintptr_t)sbrk(0) + SMALL_HEAP;
+}
+
+static void advise_huge_pages(uintptr_t start, uintptr_t end)
+{
+    start -= start % (uintptr_t)getpagesize();
+    if (start < end)
+        madvise((void *)start, end - start, MADV_HUGEPAGE);
+}
+
+/* Faults and misses of the TLB would take a sixth of a run with large tables. */
+static void *on_huge_pages(void *memory, size_t size)
+{
+    static atomic_uintptr_t heap_end;
+    if (LIKELY(size < WORTH_A_LOOK) || !huge_heap_start)
+        return memory;
+    const uintptr_t end = (uintptr_t)sbrk(0);
+    if (atomic_exchange(&heap_end, end) != end)
+        advise_huge_pages(huge_heap_start, end);
+    if (size >= MAPPED_SIZE)
+        advise_huge_pages((uintptr_t)memory, (uintptr_t)memory + malloc_usable_size(memory));
+    return memory;
 }
 
 static void *must_have(void *memory)
@@ -56,7 +85,7 @@ static void *must_have(void *memory)
 
 void *must_allocate(size_t count, size_t size)
 {
-    return must_have(calloc(MAX(count, 1), MAX(size, 1)));
+    return on_huge_pages(must_have(calloc(MAX(count, 1), MAX(size, 1))), count * size);
 }
 
 /* A fresh page that is first read and then written takes two faults, and interrupts the other threads. */
@@ -67,7 +96,7 @@ void *must_allocate_table(size_t count, size_t size)
 
 void *must_resize(void *memory, size_t count, size_t size)
 {
-    return must_have(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+    return on_huge_pages(must_have(reallocarray(memory, MAX(count, 1), MAX(size, 1))), count * size);
 }
 
 char *must_copy(const char *string)

@@ -1,6 +1,6 @@
 #include "stacks/chain_cache.h"
 
-enum { FEWEST_SLOTS = 1 << 8, CHEAP_SLOTS = 1 << 16, MOST_SLOTS = 1 << 20, GROWTH = 4 };
+enum { FEWEST_SLOTS = 1 << 8, CHEAP_SLOTS = 1 << 14, MOST_SLOTS = 1 << 20, GROWTH = 4, PATIENCE = 32 };
 
 static void place(struct chain_cache *cache, struct chain_slot slot)
 {
@@ -14,7 +14,9 @@ static void place(struct chain_cache *cache, struct chain_slot slot)
 static void make_room(struct chain_cache *cache)
 {
     const size_t old_count = cache->slots ? cache->mask + 1 : 0;
-    const bool pays = old_count < CHEAP_SLOTS || cache->hits >= cache->count / 4;
+    /* A larger table is slower to ask. Only a long recording makes up for that with few hits. */
+    const bool is_long = ++cache->fillings > PATIENCE;
+    const bool pays = old_count < CHEAP_SLOTS || cache->hits >= cache->count / (is_long ? 8 : 1);
     cache->count = cache->hits = 0;
     if (old_count >= MOST_SLOTS || !pays) {
         memset(cache->slots, 0, old_count * sizeof *cache->slots);

@@ -19,6 +19,8 @@ struct chain_cache {
     size_t count;
     /* Since it was last full. */
     size_t hits;
+    /* How often it has been full. */
+    size_t fillings;
 };
 
 /* NO_ID for a chain that it does not have. */

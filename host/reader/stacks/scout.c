@@ -29,10 +29,15 @@ struct scout {
     uint64_t seen[SEEN_SLOTS];
 };
 
+static bool lacks_source(const struct frames *frames, const struct module *module)
+{
+    return module->view.id < frames->module_lacks_source.count && frames->module_lacks_source.items[module->view.id];
+}
+
 static bool see_address(struct scout *scout, const struct space *space, uint64_t address, uint32_t flags)
 {
     const struct mapping *mapping = space_find(space, address);
-    if (!mapping)
+    if (!mapping || lacks_source(scout->frames, mapping->module))
         return false;
     const struct frame_key key = frame_key_of(mapping, PH_MODE_USER, address, flags);
     const uint64_t hash = hash_pair(key.address, key.module_and_flags);

@@ -17,6 +17,8 @@ struct block {
     size_t size;
     struct block_pool *pool;
     struct block *next_unused;
+    /* Two threads count the users of neighbouring blocks, which must not share a cache line. */
+    char apart[64];
 };
 
 /* Any thread may take and release blocks. Past `memory_budget` bytes, new blocks live in a temporary file,

@@ -21,7 +21,10 @@ void rows_free(struct rows *rows)
 struct row *rows_append(struct rows *rows, const uint64_t *key, uint64_t hash)
 {
     hash_index_add(&rows->index, hash, rows->count);
+    const size_t capacity = rows->bytes.capacity;
     ARRAY_RESERVE(&rows->bytes, (rows->count + 1) * rows->row_size);
+    if (rows->bytes.capacity != capacity)
+        memset(rows->recent, 0, sizeof rows->recent);
     struct row *row = memset(row_at(rows, rows->count++), 0, rows->row_size);
     memcpy(row->key, key, rows->columns->key_count * sizeof *key);
     return row;

@@ -27,14 +27,16 @@ struct row {
     uint64_t key[];
 };
 
+enum { RECENT_ROW_BITS = 6 };
+
 struct rows {
     const struct columns *columns;
     size_t row_size;
     uint32_t count;
     ARRAY(uint8_t) bytes;
     struct hash_index index;
-    /* The row that was found last, or NULL. The end of a call mostly follows its beginning. */
-    struct row *latest;
+    /* Rows that were found lately, or NULL. */
+    struct row *recent[1 << RECENT_ROW_BITS];
 };
 
 struct rows rows_new(const struct columns *columns);
@@ -67,18 +69,25 @@ static inline __attribute__((always_inline)) bool row_has_key(const struct row *
 static inline __attribute__((always_inline)) struct row *rows_find(struct rows *rows, const uint64_t *key,
                                                                    uint32_t key_count)
 {
-    if (rows->latest && row_has_key(rows->latest, key, key_count))
-        return rows->latest;
+    /* The products do not wait for each other. */
     uint64_t hash = 0;
 #pragma GCC unroll 3
     for (uint32_t part = 0; part < key_count; part++)
-        hash = (hash + key[part]) * 0x9e3779b97f4a7c15ULL;
+        hash += key[part] * (0x9e3779b97f4a7c15ULL + part * 0xd6e8feb86659fd94ULL);
+    struct row **recent = &rows->recent[hash >> (64 - RECENT_ROW_BITS)];
+    if (LIKELY(*recent && row_has_key(*recent, key, key_count)))
+        return *recent;
     hash = hash_pair(hash, 0);
     EACH_CANDIDATE(index, &rows->index, hash) {
         if (LIKELY(row_has_key(row_at(rows, index), key, key_count)))
-            return rows->latest = row_at(rows, index);
+            return *recent = row_at(rows, index);
     }
-    return rows->latest = rows_append(rows, key, hash);
+    /* Only this copy needs an address, so the key can stay in registers. */
+    uint64_t copy[PH_MAX_COLUMNS];
+#pragma GCC unroll 3
+    for (uint32_t part = 0; part < key_count; part++)
+        copy[part] = key[part];
+    return *recent = rows_append(rows, copy, hash);
 }
 
 /* Of equal maxima, the smaller companion stays, whichever came first. */

@@ -30,7 +30,7 @@ static uint32_t count_kept(int repeats)
 
 TEST(it_grows_while_chains_come_again)
 {
-    assert_int_equal(count_kept(1), CHAINS);
+    assert_int_equal(count_kept(2), CHAINS);
 }
 
 TEST(it_stays_small_when_none_does)

@@ -6,6 +6,7 @@ enum { NANOSECONDS_PER_MILLISECOND = 1000000, FRACTION_DIGITS = 6, LONGEST_ROW =
 
 static inline char *format_text(char *to, const char *text)
 {
+    // NOLINTNEXTLINE(bugprone-not-null-terminated-result): the row goes on.
     return (char *)memcpy(to, text, strlen(text)) + strlen(text);
 }
 

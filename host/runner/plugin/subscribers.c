@@ -36,13 +36,14 @@ static inline void leave_sample(struct toolkit *toolkit)
 static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
 {
     struct toolkit *toolkit = &instance->toolkit;
+    const bool pairs = toolkit->pairing && toolkit->pairs;
     if (toolkit->pairing)
         pairing_see_time(toolkit->pairing, sample->time);
     if (toolkit->profiles)
         profiles_see_sample(toolkit, sample, kept);
-    if (!kept && !toolkit->pairs)
+    if (!kept && !pairs)
         return PH_CONTINUE;
-    if (toolkit->pairs) {
+    if (pairs) {
         pairing_set_kept(toolkit->pairing, kept);
         enter_sample(toolkit, sample);
     }
@@ -55,7 +56,7 @@ static inline ph_status call_with_toolkit(struct instance *instance, const ph_sa
     }
     if (status == PH_CONTINUE && instance->handlers)
         status = handlers_call(instance, sample);
-    if (toolkit->pairs)
+    if (pairs)
         leave_sample(toolkit);
     return status;
 }

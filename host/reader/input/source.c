@@ -117,10 +117,15 @@ static struct error *add_thread_files(struct source *source, const char *folder)
     if (!listing)
         return cannot_open(folder);
     struct error *error = NULL;
-    for (const struct dirent *entry; !error && (entry = readdir(listing));)
-        if (is_thread_file(entry->d_name))
-            error = add_thread_file(source, folder, entry->d_name);
+    uint64_t highest = 0;
+    for (const struct dirent *entry; !error && (entry = readdir(listing));) {
+        if (!is_thread_file(entry->d_name))
+            continue;
+        error = add_thread_file(source, folder, entry->d_name);
+        highest = MAX(highest, strtoull(entry->d_name + strlen("data."), NULL, 10));
+    }
     closedir(listing);
+    source->lacks_file = highest >= source->streams.count - 1;
     if (!error && source->streams.count == 1)
         return error_failed("%s has the header of a perf record --threads recording, but not its files data.0, data.1 "
                             "and so on.\nCopy the whole folder, and give -i the folder.",

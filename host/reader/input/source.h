@@ -16,6 +16,8 @@ struct source {
     uint64_t size;
     /* Why the file is not whole, to follow its name in a sentence; or NULL. */
     const char *damage;
+    /* A directory's files have the numbers from 0 on, so a larger number shows that one is missing. */
+    bool lacks_file;
     ARRAY(struct bytes) mapped;
     ARRAY(struct watch *) watches;
     /* A descriptor to close, or -1. */

@@ -47,6 +47,7 @@ struct order {
     bool ended;
     const char *fault;
     uint64_t fault_offset;
+    size_t faulty_file;
     struct error *error;
 
     uint64_t span_number;
@@ -121,6 +122,7 @@ static enum supply reach_segment(struct order *order, bool may_wait)
         if (order->batch->fault && !order->fault) {
             order->fault = order->batch->fault;
             order->fault_offset = order->batch->fault_offset;
+            order->faulty_file = order->batch->file;
         }
     }
     return HAS_SEGMENT;
@@ -404,9 +406,15 @@ struct error *order_take_error(struct order *order)
     /* What came before a bad description is whole. */
     if (error && order->is_open)
         error->kind = ERROR_DAMAGED;
+    const char *label = order->recording->label;
+    if (!error && order->source.lacks_file)
+        return error_damaged("%s lacks one of the files data.0, data.1 and so on.\n"
+                             "The others were read. For a whole result, copy the whole folder.",
+                             label);
     if (error || (!damage && !order->fault))
         return error;
-    const char *label = order->recording->label;
+    if (order->faulty_file)
+        label = watch_path(order->source.watches.items[order->faulty_file]);
     if (!order->fault)
         return error_damaged("%s %s.\nAll its records, to offset %" PRIu64 ", were read.", label, damage,
                              order->source.streams.items[0].end_offset);

@@ -135,6 +135,7 @@ struct batch *read_ahead_next(struct read_ahead *ahead)
     if (running_low)
         pthread_cond_signal(&ahead->changed);
 
+    batch->file = ahead->file;
     batch->progress += ahead->earlier_size;
     if (batch->is_last) {
         ahead->earlier_size = batch->progress;

@@ -53,6 +53,8 @@ struct batch {
     /* Why a file's records ended early, or NULL; and where. */
     const char *fault;
     uint64_t fault_offset;
+    /* The index of its file. */
+    size_t file;
     struct segment segments[];
 };
 

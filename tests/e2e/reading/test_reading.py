@@ -312,6 +312,10 @@ def test_a_directory_is_read_whole_by_its_name_or_its_header(trail):
     r.write("threads/data")
     for path in ("threads", "threads/data"):
         assert [line.split()[2] for line in trail("-i", path)] == ["1", "2", "3", "4"]
+    os.truncate("threads/data.2", 9)
+    assert "threads/data.2 is damaged" in refusal("count", "-i", "threads", status=3)
+    os.remove("threads/data.1")
+    assert "lacks one of the files" in refusal("count", "-i", "threads", status=3)
     shutil.copy("threads/data", "alone")
     assert "Copy the whole folder" in refusal("count", "-i", "alone")
 

@@ -291,13 +291,6 @@ static ph_status on_end(struct gecko *self, ph_host *host)
     return PH_CONTINUE;
 }
 
-/* All look-ups come at the end. One question now has the host prepare them while it reads. */
-static ph_status on_begin(struct gecko *self, ph_host *host)
-{
-    host->frame_source(host, PH_UNKNOWN);
-    return PH_CONTINUE;
-}
-
 static ph_status on_configure(struct gecko *self, ph_host *host)
 {
     self->writer.marks_truncated = !ph_option_flag(host, "no-mark-truncated");
@@ -307,9 +300,9 @@ static ph_status on_configure(struct gecko *self, ph_host *host)
 
 PH_PLUGIN(struct gecko, .name = "gecko",
           .summary = "A profile for the Firefox Profiler, with a timeline for each thread",
-          .flags = PH_PLUGIN_USES_SYMBOLS, .needs = PH_FIELD_TIME, .wants = PH_FIELD_CALLCHAIN,
-          .configure = on_configure, .begin = on_begin, .sample = on_sample, .comm = on_comm, .exit = on_exit_record,
-          .context_switch = on_switch, .finish = on_finish, .end = on_end,
+          .flags = PH_PLUGIN_USES_LINES, .needs = PH_FIELD_TIME, .wants = PH_FIELD_CALLCHAIN, .configure = on_configure,
+          .sample = on_sample, .comm = on_comm, .exit = on_exit_record, .context_switch = on_switch,
+          .finish = on_finish, .end = on_end,
           .options = PH_OPTIONS(
               PH_CHOICE("user-color", COLORS, "The colour of user code", .default_value = "yellow"),
               PH_CHOICE("kernel-color", COLORS, "The colour of the kernel", .default_value = "orange"),

@@ -101,6 +101,9 @@ typedef struct ph_option {
 #define PH_PLUGIN_BINARY_OUTPUT 0x2U
 /* It takes several recordings by being run on each in turn, with one output and one `output_path`. [since 1.1] */
 #define PH_PLUGIN_APPENDS 0x4U
+/* The plugin will ask for the name, inlined functions and source line of most frames, so the host may look them up
+ * while it reads. Only speed depends on it. [since 1.2] */
+#define PH_PLUGIN_USES_LINES 0x8U
 
 #define PH_NAME_SIZE 48
 

@@ -21,8 +21,11 @@ static void begin_plugin(struct run *run, struct instance *instance)
     if (instance->phase != INSTANCE_RUNNING)
         return;
     subscribers_add(&run->subscribers, instance, has_handlers);
-    if (instance->choice->plugin->descriptor.flags & (PH_PLUGIN_USES_SYMBOLS | PROFILE_FLAGS))
+    const uint32_t flags = instance->choice->plugin->descriptor.flags;
+    if (flags & (PH_PLUGIN_USES_SYMBOLS | PROFILE_FLAGS))
         frames_enable_prefetch(run->session->frames);
+    if (flags & PH_PLUGIN_USES_LINES)
+        frames_expect_lookups(run->session->frames, LOOK_UP_LINES);
 }
 
 /* A live run's buffer may never fill, so this is where its plugins learn that their reader is gone. */

@@ -10,6 +10,8 @@ flags! {
     PluginFlags(u32) {
         /// It will ask for symbols, so the host may start loading them early. Only speed depends on it.
         USES_SYMBOLS = PH_PLUGIN_USES_SYMBOLS,
+        /// It will ask for the source line of most frames, so the host may look them up early. Only speed depends on it.
+        USES_LINES = PH_PLUGIN_USES_LINES,
         /// Its output is not text, so the host refuses to write it to a terminal.
         BINARY_OUTPUT = PH_PLUGIN_BINARY_OUTPUT,
         /// It makes an [`Aggregate`](crate::Aggregate), and so has `--format`, `--sort` and `--top`.

@@ -93,6 +93,7 @@ pub struct ph_option {
 pub const PH_PLUGIN_USES_SYMBOLS: u32 = 0x1;
 pub const PH_PLUGIN_BINARY_OUTPUT: u32 = 0x2;
 pub const PH_PLUGIN_APPENDS: u32 = 0x4;
+pub const PH_PLUGIN_USES_LINES: u32 = 0x8;
 pub const PH_NAME_SIZE: usize = 48;
 
 #[repr(C)]

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "util/error.h"
@@ -45,12 +46,20 @@ bool unchecked_allocation_failed(void)
 /* Where the heap starts to have huge pages; 0 in a program that is not ours. */
 static uintptr_t huge_heap_start;
 
+static bool has_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 void tune_allocator(void)
 {
     /* By itself glibc moves ever larger tables into the heap, where each that grows is copied and leaves a hole. */
     mallopt(M_MMAP_THRESHOLD, MAPPED_SIZE);
-    mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
+    /* Huge pages need a heap that grows in large steps, but a limit counts the part of a step that is not used. */
+    const bool is_limited = has_limit(RLIMIT_DATA) || has_limit(RLIMIT_AS);
+    mallopt(M_TOP_PAD, is_limited ? MAPPED_SIZE / 2 : HEAP_STEP);
     /* A small run is over sooner than a huge page is cleared. */
     huge_heap_start = (uintptr_t)sbrk(0) + SMALL_HEAP;
 }

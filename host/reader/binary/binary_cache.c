@@ -1,6 +1,8 @@
 #include <inttypes.h>
 
 #include "binary/binary_parts.h"
+#include "util/os/cache_files.h"
+#include "util/words.h"
 
 enum {
     /* Idle binaries are kept for later recordings, up to this many bytes and twice the most that were in use. */
@@ -26,12 +28,36 @@ static char *choose_build_id_folder(const struct binary_cache *binary_cache)
     return home && *home ? must_format("%s/.debug", home) : NULL;
 }
 
+#define LIMIT_NAME "PERFHOST_CACHE_MB"
+enum { USUAL_LIMIT_MB = 2048, MEGABYTE_BITS = 20, MOST_DIGITS = 12 };
+
+static bool read_limit(uint64_t *bytes)
+{
+    AUTO_FREE char *copy = must_copy(getenv(LIMIT_NAME) ?: "");
+    const char *text = trimmed(copy);
+    const bool is_number = strspn(text, "0123456789") == strlen(text) && strlen(text) <= MOST_DIGITS;
+    *bytes = (!*text ? USUAL_LIMIT_MB : is_number ? strtoull(text, NULL, 10) : 0) << MEGABYTE_BITS;
+    return is_number;
+}
+
+struct error *binary_cache_check_limit(void)
+{
+    if (read_limit(&(uint64_t){0}))
+        return NULL;
+    return error_usage(LIMIT_NAME
+                       " takes a whole number of megabytes, not '%s'.\nSet it to one such as %d, or to 0 for "
+                       "no cache.",
+                       getenv(LIMIT_NAME), USUAL_LIMIT_MB);
+}
+
 struct binary_cache *binary_cache_new(const struct symbol_options *options)
 {
     struct binary_cache *binary_cache = NEW(struct binary_cache);
     binary_cache->options = *options;
     binary_cache->symfs = without_final_slashes(options->symfs ? options->symfs : "");
     binary_cache->build_id_folder = choose_build_id_folder(binary_cache);
+    binary_cache->cache_folder = cache_folder_of_user();
+    read_limit(&binary_cache->cache_limit);
     binary_cache->system_root = "";
     binary_cache->background = background_new(options->threads);
     debuginfod_init(&binary_cache->debuginfod, options->download_watcher);
@@ -73,6 +99,7 @@ void binary_cache_free(struct binary_cache *binary_cache)
     free(binary_cache->binaries.items);
     free(binary_cache->shared_files.items);
     free(binary_cache->build_id_folder);
+    free(binary_cache->cache_folder);
     free(binary_cache->symfs);
     free(binary_cache);
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "util/error.h"
+
 /* Hears about a download that takes long, on any thread: when it is first noticed, as it advances, and at its end. */
 struct download_watcher {
     /* What it returns goes to the other two. `label` names the file. */
@@ -39,5 +41,7 @@ void binary_cache_close(struct binary_cache *binary_cache);
 void binary_cache_free(struct binary_cache *binary_cache);
 /* The workers of the run. */
 struct background *binary_cache_background(const struct binary_cache *binary_cache);
+/* Refuses a PERFHOST_CACHE_MB that is no number. */
+MUST_USE struct error *binary_cache_check_limit(void);
 
 #endif

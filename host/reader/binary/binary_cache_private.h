@@ -24,6 +24,9 @@ struct binary_cache {
     char *symfs;
     /* perf's build-id cache, or NULL. */
     char *build_id_folder;
+    /* perfhost's own cache on the disk, or NULL; and how many bytes of debug data it may hold. */
+    char *cache_folder;
+    uint64_t cache_limit;
     /* What stands before /proc and /sys: "" outside tests. */
     const char *system_root;
     struct debuginfod debuginfod;

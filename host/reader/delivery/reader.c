@@ -1,7 +1,6 @@
 /* A reader's life, from its path to the end of its records. */
 #include <inttypes.h>
 
-#include "binary/dwarf/debug_cache.h"
 #include "delivery/steps.h"
 #include "symbols/jit/jitdump.h"
 #include "trace/tracing.h"
@@ -35,7 +34,7 @@ static void name_tracepoints(struct session *session)
 
 struct error *reader_open(ph_recording_reader *reader, struct order_options options)
 {
-    TRY(debug_cache_check_limit());
+    TRY(binary_cache_check_limit());
     TRY(order_open(reader->session->recording, options, &reader->order));
     delivery_of(reader)->layouts = order_layouts(reader->order);
     name_tracepoints(reader->session);

@@ -129,10 +129,7 @@ struct unpacker *unpacker_new(enum packing packing, struct bytes packed)
         out_of_memory();
     isal_inflate_init(&unpacker->inflater);
     unpacker->adler = 1;
-    if (unpacker->zstd)
-        ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax,
-                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-    else
+    if (!unpacker->zstd)
         take_zlib_header(unpacker);
     return unpacker;
 }
@@ -155,8 +152,6 @@ static bool inflate_some(struct unpacker *unpacker, ZSTD_outBuffer *out)
 static bool unzstd_some(struct unpacker *unpacker, ZSTD_outBuffer *out)
 {
     const size_t result = ZSTD_decompressStream(unpacker->zstd, out, &unpacker->in);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        out_of_memory();
     unpacker->has_ended = result == 0 && unpacker->in.pos == unpacker->in.size;
     return !ZSTD_isError(result);
 }

@@ -15,7 +15,7 @@ enum packing { PACKED_WITH_ZLIB, PACKED_WITH_ZSTD };
 /* False if the data is damaged, or does not give just `size` bytes. */
 bool unpack_exactly(enum packing packing, struct bytes packed, uint8_t *to, size_t size);
 
-/* The same, a piece at a time. */
+/* The same, a piece at a time. It also fails where zstd's window is over 128 MB, or there is no memory for that. */
 struct unpacker;
 
 struct unpacker *unpacker_new(enum packing packing, struct bytes packed);

@@ -372,6 +372,16 @@ def test_debug_data_that_is_rewritten_in_place_is_noticed(built, changed):
     assert_noticed(before)
 
 
+def test_a_files_new_entries_replace_its_old_ones_and_not_those_of_a_copy():
+    expected = warm()
+    os.utime("program", (LONG_AGO, LONG_AGO))
+    warm()
+    os.makedirs(f"root{os.getcwd()}")
+    shutil.copy("program", f"root{os.getcwd()}")
+    assert_same(outcome((*LINES, "--symfs=root")), expected)
+    assert kinds() == sorted(KINDS * 2)
+
+
 def test_a_debug_file_that_is_installed_replaced_or_removed_is_noticed(built):
     split_off_debug_file(built / "plain")
     rename_function(shutil.copy("program.debug", "other.debug"))

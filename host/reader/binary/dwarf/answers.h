@@ -3,6 +3,8 @@
 #ifndef PERFHOST_BINARY_DWARF_ANSWERS_H
 #define PERFHOST_BINARY_DWARF_ANSWERS_H
 
+#include <stddef.h>
+
 #include "binary/dwarf/debug_cache.h"
 #include "binary/symbol_match.h"
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "binary/binary_cache_private.h"
 #include "binary/elf_file.h"
 #include "util/hash.h"
 #include "util/os/files.h"
@@ -13,30 +14,10 @@
 
 /* Raise it when an entry's layout changes, or the answers that debug data gives. */
 #define CACHE_VERSION "1"
-#define LIMIT_NAME "PERFHOST_CACHE_MB"
 #define ENDING ".cached"
 
 /* The number of entries is limited too, since writing one looks at them all. */
-enum { USUAL_LIMIT_MB = 2048, MAX_ENTRIES = 1000, MEGABYTE_BITS = 20, MOST_DIGITS = 12 };
-
-static bool read_limit(uint64_t *bytes)
-{
-    AUTO_FREE char *copy = must_copy(getenv(LIMIT_NAME) ?: "");
-    const char *text = trimmed(copy);
-    const bool is_number = strspn(text, "0123456789") == strlen(text) && strlen(text) <= MOST_DIGITS;
-    *bytes = (!*text ? USUAL_LIMIT_MB : is_number ? strtoull(text, NULL, 10) : 0) << MEGABYTE_BITS;
-    return is_number;
-}
-
-struct error *debug_cache_check_limit(void)
-{
-    if (read_limit(&(uint64_t){0}))
-        return NULL;
-    return error_usage(LIMIT_NAME
-                       " takes a whole number of megabytes, not '%s'.\nSet it to one such as %d, or to 0 for "
-                       "no cache.",
-                       getenv(LIMIT_NAME), USUAL_LIMIT_MB);
-}
+enum { MAX_ENTRIES = 1000 };
 
 uint64_t debug_cache_stamp(const struct elf_file *file, uint64_t others)
 {
@@ -49,17 +30,18 @@ uint64_t debug_cache_stamp(const struct elf_file *file, uint64_t others)
     return hash_bytes(facts, sizeof facts, hash_bytes(file->build_id.bytes, file->build_id.size, others));
 }
 
-struct cache_entry debug_cache_entry(const struct elf_file *file, const char *kind, uint64_t others)
+struct cache_entry debug_cache_entry(const struct binary_cache *binary_cache, const struct elf_file *file,
+                                     const char *kind, uint64_t others)
 {
-    uint64_t limit;
-    read_limit(&limit);
-    if (!limit || !file->build_id.size || !file->status.st_ino)
+    if (!binary_cache->cache_folder || !binary_cache->cache_limit || !file->build_id.size || !file->status.st_ino)
         return (struct cache_entry){0};
     AUTO_FREE char *maker = must_format(PERFHOST_VERSION " " CACHE_VERSION " %d %s", __BYTE_ORDER__, kind);
     const uint64_t seed = hash_bytes(maker, strlen(maker), debug_cache_stamp(file, others));
-    AUTO_FREE char *name =
-        must_format("binaries/%s-%s-%016" PRIx64 ENDING, build_id_text(&file->build_id).digits, kind, seed);
-    return (struct cache_entry){cache_file_path(name), seed};
+    /* The name ends in one number for the file's path, and one for its state. */
+    const uint32_t place = (uint32_t)hash_bytes(file->path, strlen(file->path), file->offset_in_archive);
+    char *path = must_format("%s/binaries/%s-%s-%08" PRIx32 "%08" PRIx32 ENDING, binary_cache->cache_folder,
+                             build_id_text(&file->build_id).digits, kind, place, (uint32_t)seed);
+    return (struct cache_entry){path, seed, binary_cache};
 }
 
 int debug_cache_open(const struct cache_entry *entry, uint64_t *size)
@@ -70,9 +52,15 @@ int debug_cache_open(const struct cache_entry *entry, uint64_t *size)
     return descriptor;
 }
 
-/* Leaves the newest entries, up to `room` bytes. What a killed run may have left counts as an entry. */
-static void trim(const char *folder, uint64_t room)
+static bool is_for_earlier_state(const char *path, const char *latest)
 {
+    return strcmp(path, latest) != 0 && strncmp(path, latest, strlen(latest) - strlen("01234567" ENDING)) == 0;
+}
+
+/* Leaves the newest entries, up to `room` bytes. What a killed run may have left counts as an entry. */
+static void trim(const char *latest, uint64_t room)
+{
+    AUTO_FREE char *folder = folder_name(latest);
     AUTO_WORDS word_list names = {0};
     list_folder(folder, &names);
     AUTO_FREE struct keyed *by_age = must_allocate(names.count, sizeof *by_age);
@@ -81,6 +69,8 @@ static void trim(const char *folder, uint64_t room)
     for (uint32_t at = 0; at < names.count; at++) {
         AUTO_FREE char *path = must_format("%s/%s", folder, names.items[at]);
         struct stat status;
+        if (is_for_earlier_state(path, latest))
+            unlink(path);
         if ((ends_with(path, ENDING) || starts_with(names.items[at], TEMPORARY_PREFIX)) && lstat(path, &status) == 0) {
             by_age[count++] = (struct keyed){~(uint64_t)time_written(&status), at};
             sizes[at] = (uint64_t)status.st_size;
@@ -99,17 +89,13 @@ static void trim(const char *folder, uint64_t room)
 
 bool debug_cache_begin(const struct cache_entry *entry, struct cache_draft *draft, uint64_t size)
 {
-    uint64_t limit;
-    read_limit(&limit);
     /* A larger entry would push out the others of its own build, on every run. */
-    return entry->path && size <= limit / 2 && cache_draft_begin(draft, entry->path, size);
+    return entry->path && size <= entry->binary_cache->cache_limit / 2 &&
+           cache_draft_begin(draft, entry->binary_cache->cache_folder, entry->path, size);
 }
 
 void debug_cache_end(const struct cache_entry *entry, struct cache_draft *draft, bool is_whole)
 {
-    uint64_t limit;
-    read_limit(&limit);
     cache_draft_end(draft, entry->path, is_whole);
-    AUTO_FREE char *folder = folder_name(entry->path);
-    trim(folder, limit);
+    trim(entry->path, entry->binary_cache->cache_limit);
 }

@@ -2,25 +2,24 @@
 #ifndef PERFHOST_BINARY_DWARF_DEBUG_CACHE_H
 #define PERFHOST_BINARY_DWARF_DEBUG_CACHE_H
 
-#include "util/error.h"
 #include "util/os/cache_files.h"
 
+struct binary_cache;
 struct elf_file;
-
-/* Refuses a PERFHOST_CACHE_MB that is no number. Such a value turns the cache off. */
-MUST_USE struct error *debug_cache_check_limit(void);
 
 struct cache_entry {
     /* NULL if there can be no entry. Otherwise free it. */
     char *path;
     /* It stands for all that the contents depend on. Checksums start from it, so no other entry's bytes pass. */
     uint64_t seed;
+    const struct binary_cache *binary_cache;
 };
 
 /* Stands for a file as it is now, and for `others`. */
 uint64_t debug_cache_stamp(const struct elf_file *file, uint64_t others);
 /* The entry of one `kind` for a debug file. `others` stands for what else it depends on. */
-struct cache_entry debug_cache_entry(const struct elf_file *file, const char *kind, uint64_t others);
+struct cache_entry debug_cache_entry(const struct binary_cache *binary_cache, const struct elf_file *file,
+                                     const char *kind, uint64_t others);
 
 /* A descriptor, or -1. It marks the entry as used. */
 int debug_cache_open(const struct cache_entry *entry, uint64_t *size);

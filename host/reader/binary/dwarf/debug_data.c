@@ -74,7 +74,8 @@ struct debug_data *debug_data_find(struct binary *binary, char **failure)
 
 struct cache_entry debug_data_cache_entry(const struct debug_data *data, const char *kind)
 {
-    return debug_cache_entry(data->file, kind, data->shared_file ? debug_cache_stamp(data->shared_file, 0) : 0);
+    return debug_cache_entry(data->binary->binary_cache, data->file, kind,
+                             data->shared_file ? debug_cache_stamp(data->shared_file, 0) : 0);
 }
 
 bool debug_data_open(struct debug_data *data, struct early_work early, char **failure)
@@ -115,6 +116,11 @@ struct cursor debug_data_aranges(const struct debug_data *data)
 bool debug_data_load_unit(const struct debug_data *data, const Dwarf_Die *entry)
 {
     return dwarf_file_load_unit(data->sections, entry) && dwarf_file_load_unit(data->shared_sections, entry);
+}
+
+bool debug_data_is_lost(const struct debug_data *data)
+{
+    return dwarf_file_is_lost(data->sections) || dwarf_file_is_lost(data->shared_sections);
 }
 
 bool debug_data_load_root(const struct debug_data *data, Dwarf_Die *root)

@@ -38,6 +38,8 @@ struct cursor debug_data_aranges(const struct debug_data *data);
 /* Call one before libdw reads an entry. They are false if it cannot be had. The second is for a unit's first entry. */
 bool debug_data_load_unit(const struct debug_data *data, const Dwarf_Die *entry);
 bool debug_data_load_root(const struct debug_data *data, Dwarf_Die *root);
+/* Whether a load has failed. libdw then took what was missing for absent, so its answers mean nothing. */
+bool debug_data_is_lost(const struct debug_data *data);
 /* In place of dwarf_formstring. */
 const char *debug_data_string(const struct debug_data *data, Dwarf_Attribute *attribute);
 

@@ -5,7 +5,7 @@
 
 #include "binary/binary_parts.h"
 #include "binary/dwarf/elf_image.h"
-#include "binary/dwarf/entries.h"
+#include "binary/dwarf/initial_length.h"
 #include "binary/dwarf/paged_section.h"
 #include "binary/dwarf/shared_file.h"
 #include "util/sort.h"
@@ -134,7 +134,7 @@ static void place_part(struct unpacking *one, uint8_t *to)
     if (one->part <= STR && stored->is_packed && stored->plain_size >= SMALLEST_PAGED_SIZE)
         file->paged[one->part] = paged_section_open(
             (struct packed_section){stored->packing, stored->bytes, stored->plain_size, !file->file->memory}, to,
-            debug_cache_entry(file->file, part_names[one->part] + strlen(".debug_"), 0), file->binary->binary_cache);
+            debug_cache_entry(file->binary->binary_cache, file->file, part_names[one->part] + strlen(".debug_"), 0));
     if (file->paged[one->part])
         advise_pages(file->parts[one->part], MADV_NOHUGEPAGE);
 }
@@ -331,6 +331,11 @@ bool dwarf_file_load_unit(const struct dwarf_file *file, const Dwarf_Die *entry)
     const size_t next = count_up_to(starts, file->unit_starts.count, sizeof *starts, offset);
     const uint64_t end = next < file->unit_starts.count ? starts[next] : file->end_of_heads;
     return paged_section_load(file->paged[INFO], starts[next - 1], end - starts[next - 1]);
+}
+
+bool dwarf_file_is_lost(const struct dwarf_file *file)
+{
+    return file && (paged_section_is_lost(file->paged[INFO]) || paged_section_is_lost(file->paged[STR]));
 }
 
 bool dwarf_file_load_root(const struct dwarf_file *file, Dwarf_Die *root)

@@ -56,6 +56,7 @@ void dwarf_file_end(Dwarf *dwarf);
 bool dwarf_file_load_unit(const struct dwarf_file *file, const Dwarf_Die *entry);
 /* At least the first entry of a unit. */
 bool dwarf_file_load_root(const struct dwarf_file *file, Dwarf_Die *root);
+bool dwarf_file_is_lost(const struct dwarf_file *file);
 bool dwarf_file_load_string(const struct dwarf_file *file, const char *string);
 
 /* What line tables are read from. A section that is absent is empty. */

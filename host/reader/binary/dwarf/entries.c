@@ -3,10 +3,13 @@
 #include <dwarf.h>
 #include <elf.h>
 
+#include "binary/dwarf/initial_length.h"
 #include "util/leb128.h"
 
 /* Compilers count from 1, and the largest units have some thousands. */
-enum { MAX_CODE = 1 << 20 };
+enum { MAX_CODE = 1 << 17 };
+/* An entry has a dozen or so. libdw finds each by reading all before it. */
+enum { MAX_ATTRIBUTES = 256 };
 /* No form has this number. */
 enum { NO_FORM = 0, VARIES = -1 };
 
@@ -31,13 +34,6 @@ void abbreviations_free(struct abbreviations *abbreviations)
 {
     free(abbreviations->by_code.items);
     free(abbreviations->runs.items);
-}
-
-uint64_t cursor_initial_length(struct cursor *in, bool *has_long_offsets)
-{
-    const uint32_t length = cursor_u32(in);
-    *has_long_offsets = length == DWARF3_LENGTH_64_BIT;
-    return *has_long_offsets ? cursor_u64(in) : length;
 }
 
 static int size_of_form(const struct entry_walk *walk, uint64_t form)
@@ -166,11 +162,15 @@ static __attribute__((noinline)) const struct abbreviation *learn(struct entry_w
         return NULL;
     learned->tag = (uint16_t)MIN(dwarf_getabbrevtag(abbreviation), UINT16_MAX);
     learned->has_children = dwarf_abbrevhaschildren(abbreviation) > 0;
-    learned->first_run = (uint32_t)known->runs.count + 1;
+    const size_t first_run = known->runs.count;
     uint32_t fixed_size = 0;
     unsigned name;
     unsigned form;
     for (size_t at = 0; dwarf_getabbrevattr(abbreviation, at, &name, &form, NULL) == 0; at++) {
+        if (at == MAX_ATTRIBUTES) {
+            known->runs.count = first_run;
+            return NULL;
+        }
         const int size = size_of_form(walk, form);
         learned->has_code |= name == DW_AT_low_pc || name == DW_AT_ranges;
         if (size != VARIES && name != DW_AT_sibling) {
@@ -182,6 +182,7 @@ static __attribute__((noinline)) const struct abbreviation *learn(struct entry_w
         fixed_size = 0;
     }
     *ARRAY_PUSH(&known->runs) = (struct attribute_run){fixed_size, NO_FORM};
+    learned->first_run = (uint32_t)first_run + 1;
     return learned;
 }
 

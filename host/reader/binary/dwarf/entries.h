@@ -1,7 +1,6 @@
 /* Walks the entries of a unit, to find the few that have code. libdw then reads those.
  *
- * libdw's own walk takes a lock and decodes the abbreviation anew at each step. That is ten times slower, and was most
- * of the time of a look-up. */
+ * libdw's own walk takes a lock and decodes the abbreviation anew at each step. That is ten times slower. */
 #ifndef PERFHOST_BINARY_DWARF_ENTRIES_H
 #define PERFHOST_BINARY_DWARF_ENTRIES_H
 
@@ -46,8 +45,5 @@ struct entry_walk entry_walk_below(struct abbreviations *abbreviations, Dwarf_Di
 bool entry_walk_next(struct entry_walk *walk, bool descend);
 /* Gives libdw's handle of the current entry. */
 bool entry_walk_get(struct entry_walk *walk, Dwarf_Die *entry);
-
-/* Takes the length that begins a unit or a table, and sets whether its offsets have 64 bits. */
-uint64_t cursor_initial_length(struct cursor *in, bool *has_long_offsets);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "binary/dwarf/entries.h"
+#include "binary/dwarf/initial_length.h"
 #include "util/arena.h"
 #include "util/leb128.h"
 #include "util/range_table.h"

@@ -16,7 +16,6 @@ struct paged_section {
     struct packed_section packed;
     uint8_t *room;
     struct cache_entry entry;
-    struct binary_cache *binary_cache;
     /* The entry, which is a draft until all of it has been written. */
     struct cache_draft file;
     size_t page_count;
@@ -119,21 +118,20 @@ static bool write_pages(struct paged_section *section)
         relay.used = unpacker_taken(relay.unpacker);
         relay.writing = relay.unpacking;
         relay.unpacking = relay.writing == buffers ? buffers + PIECE : buffers;
-        background_share(section->binary_cache->background, 2, relay_piece, &relay);
-        relay.was_written &= !section->binary_cache->abandoned;
+        background_share(section->entry.binary_cache->background, 2, relay_piece, &relay);
+        relay.was_written &= !section->entry.binary_cache->abandoned;
         if (relay.was_written)
             section->settled = MIN(relay.page, section->page_count);
     }
     return unpacker_end(relay.unpacker) && relay.was_unpacked && relay.was_written;
 }
 
-struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry,
-                                         struct binary_cache *binary_cache)
+struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry)
 {
     if (!entry.path)
         return NULL;
     struct paged_section *section = NEW(struct paged_section);
-    *section = (struct paged_section){packed, room, entry, binary_cache, {-1}, (packed.plain_size + PAGE - 1) / PAGE};
+    *section = (struct paged_section){packed, room, entry, {-1}, (packed.plain_size + PAGE - 1) / PAGE};
     section->checksums = must_allocate(section->page_count, sizeof *section->checksums);
     section->is_loaded = must_allocate(section->page_count, sizeof *section->is_loaded);
     pthread_mutex_init(&section->lock, NULL);
@@ -151,6 +149,11 @@ struct paged_section *paged_section_open(struct packed_section packed, uint8_t *
 bool paged_section_is_unpacking(const struct paged_section *section)
 {
     return section->settled < section->page_count;
+}
+
+bool paged_section_is_lost(const struct paged_section *section)
+{
+    return section && section->is_lost;
 }
 
 void paged_section_close(struct paged_section *section)
@@ -200,31 +203,28 @@ static bool read_pages(struct paged_section *section, size_t first, size_t end)
     return is_sound;
 }
 
-/* Fills in all pages from the section itself. Other threads may be reading those that are loaded. */
-static void unpack_again(struct paged_section *section)
+/* Fills in all pages as a run without the cache does. Other threads may be reading those that are loaded. */
+static bool unpack_again(struct paged_section *section)
 {
-    AUTO_FREE uint8_t *piece = must_resize(NULL, 1, PIECE);
-    struct unpacker *unpacker = unpacker_new(section->packed.packing, section->packed.bytes);
-    bool is_sound = true;
-    for (size_t first = 0; is_sound && first < section->page_count; first += PAGES_IN_A_PIECE) {
-        is_sound = !section->binary_cache->abandoned &&
-                   unpacker_take(unpacker, piece, size_from(section, first, PAGES_IN_A_PIECE));
-        pthread_mutex_lock(lock_of(section, first));
-        for (size_t page = first; is_sound && page < MIN(first + PAGES_IN_A_PIECE, section->page_count); page++) {
-            if (!is_loaded(section, page))
-                memcpy(section->room + page * PAGE, piece + (page - first) * PAGE, size_from(section, page, 1));
-            mark_loaded(section, page);
-        }
-        pthread_mutex_unlock(lock_of(section, first));
+    const struct packed_section *packed = &section->packed;
+    AUTO_FREE uint8_t *plain = must_resize(NULL, packed->plain_size, 1);
+    if (!unpack_exactly(packed->packing, packed->bytes, plain, packed->plain_size))
+        return false;
+    for (size_t page = 0; page < section->page_count; page++) {
+        pthread_mutex_lock(lock_of(section, page));
+        if (!is_loaded(section, page))
+            memcpy(section->room + page * PAGE, plain + page * PAGE, size_from(section, page, 1));
+        mark_loaded(section, page);
+        pthread_mutex_unlock(lock_of(section, page));
     }
-    section->is_lost = !unpacker_end(unpacker) || !is_sound;
+    return true;
 }
 
 static void do_without_entry(struct paged_section *section)
 {
     pthread_mutex_lock(&section->lock);
     if (!section->was_unpacked_again)
-        unpack_again(section);
+        section->is_lost = section->entry.binary_cache->abandoned || !unpack_again(section);
     section->was_unpacked_again = true;
     pthread_mutex_unlock(&section->lock);
 }
@@ -236,18 +236,18 @@ bool paged_section_unpack(struct paged_section *section)
     const bool is_whole = write_pages(section) && write_all(section->file.descriptor, section->checksums,
                                                             section->page_count * sizeof *section->checksums);
     debug_cache_end(&section->entry, &section->file, is_whole);
-    /* Either the disk is full or the section is damaged. */
+    /* The disk is full, the section is damaged, or it cannot be unpacked in pieces. */
     if (!is_whole)
         do_without_entry(section);
     section->settled = section->page_count;
-    background_announce(section->binary_cache->background);
+    background_announce(section->entry.binary_cache->background);
     return !section->is_lost;
 }
 
 bool paged_section_load(struct paged_section *section, uint64_t offset, uint64_t size)
 {
     const size_t end = (MIN(saturating_add(offset, size), section->packed.plain_size) + PAGE - 1) / PAGE;
-    background_await(section->binary_cache->background, &section->settled, end);
+    background_await(section->entry.binary_cache->background, &section->settled, end);
     for (size_t page = offset / PAGE; page < end && !section->is_lost; page++) {
         if (is_loaded(section, page))
             continue;

@@ -3,7 +3,6 @@
 #ifndef PERFHOST_BINARY_DWARF_PAGED_SECTION_H
 #define PERFHOST_BINARY_DWARF_PAGED_SECTION_H
 
-#include "binary/binary_cache.h"
 #include "binary/dwarf/debug_cache.h"
 #include "util/unpack.h"
 
@@ -18,8 +17,7 @@ struct packed_section {
 struct paged_section;
 
 /* `room` is zeroed memory for the plain bytes. NULL if the cache cannot take the section. It takes over `entry`. */
-struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry,
-                                         struct binary_cache *binary_cache);
+struct paged_section *paged_section_open(struct packed_section packed, uint8_t *room, struct cache_entry entry);
 /* Call it once. Unless the cache has the section already, this puts it there. False if the section is damaged. */
 bool paged_section_unpack(struct paged_section *section);
 bool paged_section_is_unpacking(const struct paged_section *section);
@@ -31,5 +29,7 @@ void paged_section_close(struct paged_section *section);
 bool paged_section_load(struct paged_section *section, uint64_t offset, uint64_t size);
 /* The same for the string at an offset. */
 bool paged_section_load_string(struct paged_section *section, uint64_t offset);
+/* Whether loads fail from now on. `section` may be NULL. */
+bool paged_section_is_lost(const struct paged_section *section);
 
 #endif

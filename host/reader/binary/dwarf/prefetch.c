@@ -76,10 +76,10 @@ static void add_places(struct prefetch_queue *queue, const struct queued_place *
 
 /* The caller has the queue's lock. Opening can take seconds, so one thread does it, and the others go on to other
  * binaries. */
-static void work_off(struct binary *binary)
+static void work_off(struct binary *binary, size_t shares)
 {
     struct prefetch_queue *queue = &binary->prefetch;
-    while (!queue->is_opening && queue->taken < queue->places.count) {
+    for (; shares && !queue->is_opening && queue->taken < queue->places.count; shares--) {
         struct queued_place share[SHARE];
         const size_t count = MIN(queue->places.count - queue->taken, SHARE);
         memcpy(share, queue->places.items + queue->taken, count * sizeof *share);
@@ -105,7 +105,7 @@ static void take_turn(void *binary)
 {
     struct prefetch_queue *queue = &((struct binary *)binary)->prefetch;
     pthread_mutex_lock(&queue->lock);
-    work_off(binary);
+    work_off(binary, SIZE_MAX);
     queue->workers--;
     pthread_mutex_unlock(&queue->lock);
     binary_end_job(binary);
@@ -114,6 +114,8 @@ static void take_turn(void *binary)
 void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size_t count, enum lookup_depth depth)
 {
     struct prefetch_queue *queue = &binary->prefetch;
+    if (!background_spare_cpus(binary->binary_cache->background))
+        return;
     pthread_mutex_lock(&queue->lock);
     for (size_t at = 0; at < count; at++)
         add_places(queue, &(struct queued_place){link_addresses[at], depth}, 1);
@@ -134,7 +136,7 @@ void source_join_prefetch(struct binary *binary)
     pthread_mutex_lock(&binary->prefetch.lock);
     /* The worker that opened it may not have run since. */
     binary->prefetch.is_opening = false;
-    work_off(binary);
+    work_off(binary, 1);
     pthread_mutex_unlock(&binary->prefetch.lock);
 }
 

@@ -12,7 +12,7 @@ void source_prefetch(struct binary *binary, const uint64_t *link_addresses, size
 /* For a worker: looks one up now, unless the debug data would first have to be opened. */
 void source_look_ahead(struct binary *binary, uint64_t link_address, enum lookup_depth depth);
 
-/* For a thread that needs debug data: it works off what is queued, rather than waits for the workers. */
+/* For a thread that needs debug data: it opens that, and takes a share of what is queued. */
 void source_join_prefetch(struct binary *binary);
 
 struct source_index;

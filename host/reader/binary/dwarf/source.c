@@ -142,6 +142,8 @@ static const char *read_answer(struct source_index *index, uint64_t address, str
         pthread_mutex_unlock(&turn.unit->lock);
     }
     end_turn(&turn);
+    if (!failure && debug_data_is_lost(index->data))
+        failure = index->damage;
     if (!failure)
         answers_add(index->answers, address, answer);
     return failure;

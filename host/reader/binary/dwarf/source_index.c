@@ -3,12 +3,15 @@
 #include <dwarf.h>
 
 #include "binary/binary_parts.h"
+#include "binary/dwarf/initial_length.h"
 #include "binary/dwarf/prefetch.h"
 
 static void save(void *data)
 {
     struct source_index *index = data;
-    if (index->answers && answers_have_news(index->answers) && !binary_changed_file(index->binary, LOOK_CLOSELY))
+    /* libdw takes what it has no memory for as absent. */
+    if (index->answers && answers_have_news(index->answers) && !unchecked_allocation_failed() &&
+        !binary_changed_file(index->binary, LOOK_CLOSELY))
         answers_save(index->answers);
 }
 

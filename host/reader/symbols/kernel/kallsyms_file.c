@@ -28,7 +28,8 @@ static struct kallsyms_file *kallsyms_file_new(struct binary_cache *binary_cache
     struct kallsyms_file *file = NEW(struct kallsyms_file);
     file->binary_cache = binary_cache;
     file->path = path ? must_copy(path) : must_format("%s/proc/kallsyms", binary_cache->system_root);
-    file->cache_path = path ? NULL : cache_file_path("kernel-symbols");
+    if (!path && binary_cache->cache_folder)
+        file->cache_path = must_format("%s/kernel-symbols", binary_cache->cache_folder);
     pthread_mutex_init(&file->lock, NULL);
     return file;
 }
@@ -74,7 +75,7 @@ static void write_cache(const struct kallsyms_file *file, uint64_t stamp)
 {
     const struct bytes block = kallsyms_to_block(file->parsed, stamp);
     struct cache_draft draft;
-    if (!cache_draft_begin(&draft, file->cache_path, block.size))
+    if (!cache_draft_begin(&draft, file->binary_cache->cache_folder, file->cache_path, block.size))
         return;
     cache_draft_end(&draft, file->cache_path, write_all(draft.descriptor, block.data, block.size));
     close(draft.descriptor);

@@ -9,13 +9,13 @@
 #include "util/os/files.h"
 #include "util/temporary.h"
 
-char *cache_file_path(const char *name)
+char *cache_folder_of_user(void)
 {
     const char *cache = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     if (cache && cache[0] == '/')
-        return must_format("%s/perfhost/%s", cache, name);
-    return home && home[0] == '/' ? must_format("%s/.cache/perfhost/%s", home, name) : NULL;
+        return must_format("%s/perfhost", cache);
+    return home && home[0] == '/' ? must_format("%s/.cache/perfhost", home) : NULL;
 }
 
 int cache_file_open(const char *path, uint64_t *size)
@@ -54,10 +54,8 @@ static bool has_room(const char *folder, uint64_t size)
            size <= (uint64_t)disk.f_bavail * disk.f_frsize / LARGEST_SHARE;
 }
 
-bool cache_draft_begin(struct cache_draft *draft, const char *path, uint64_t size)
+bool cache_draft_begin(struct cache_draft *draft, const char *top, const char *path, uint64_t size)
 {
-    AUTO_FREE char *own = cache_file_path("");
-    AUTO_FREE char *top = folder_name(own);
     AUTO_FREE char *folder = folder_name(path);
     *draft = (struct cache_draft){.descriptor = -1};
     if (!have_own_folder(top, 2) || !have_own_folder(folder, 1) || !has_room(folder, size))

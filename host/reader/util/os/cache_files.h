@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The path of `name` in perfhost's part of that folder, or NULL if the user has none. The caller frees it. */
-char *cache_file_path(const char *name);
+/* perfhost's part of that folder, or NULL if the user has none. The caller frees it. */
+char *cache_folder_of_user(void);
 /* A descriptor to read, or -1. A file that another user owns or may write counts as absent. */
 int cache_file_open(const char *path, uint64_t *size);
 
@@ -17,8 +17,9 @@ struct cache_draft {
     char *temporary;
 };
 
-/* Starts a file that will have `size` bytes. False if there is no folder of the user's own, or too little room. */
-bool cache_draft_begin(struct cache_draft *draft, const char *path, uint64_t size);
+/* Starts a file that will have `size` bytes, in the cache folder `top` or in one just below. False if there is no
+ * folder of the user's own, or too little room. */
+bool cache_draft_begin(struct cache_draft *draft, const char *top, const char *path, uint64_t size);
 /* Gives it its path if it `is_whole`, and otherwise removes it. The descriptor stays open. */
 void cache_draft_end(struct cache_draft *draft, const char *path, bool is_whole);
 

@@ -136,17 +136,10 @@ TEST(zstd_data_may_have_several_frames)
 }
 
 /* As `zstd --long=28` writes when it does not know the size beforehand. */
-TEST(a_zstd_frame_may_have_a_large_window)
-{
-    /* The magic number, no flags, a window of 2^28 bytes, and a last block of 3 bytes as they are. */
-    static const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0, (28 - 10) << 3, 3 << 3 | 1, 0, 0, 'a', 'b', 'c'};
-    assert_true(assert_ways_agree(&(uint64_t){0}, PACKED_WITH_ZSTD, (struct bytes){frame, sizeof frame}, 3));
-}
-
 RUN_TESTS(cmocka_unit_test(pieces_of_any_size_add_up_to_the_plain_bytes),
           cmocka_unit_test(data_that_is_cut_or_has_another_size_is_refused),
           cmocka_unit_test(both_ways_agree_on_zlib_data_with_any_bit_flipped),
           cmocka_unit_test(both_ways_agree_on_zstd_data_with_any_bit_flipped),
           cmocka_unit_test(both_ways_agree_on_every_zlib_header),
           cmocka_unit_test(both_ways_agree_on_padding_after_the_data),
-          cmocka_unit_test(zstd_data_may_have_several_frames), cmocka_unit_test(a_zstd_frame_may_have_a_large_window))
+          cmocka_unit_test(zstd_data_may_have_several_frames))

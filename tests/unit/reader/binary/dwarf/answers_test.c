@@ -6,18 +6,23 @@ enum { SEED = 7, ADDRESSES = 300, THREADS = 4 };
 
 #define ENTRY "binaries/answers.cached"
 
-static struct answers *open_answers(uint64_t seed)
+static char *entry_path(const struct scene *scene)
 {
-    return answers_new((struct cache_entry){cache_file_path(ENTRY), seed});
+    return must_format("%s/" ENTRY, scene->binary_cache->cache_folder);
+}
+
+static struct answers *open_answers(const struct scene *scene, uint64_t seed)
+{
+    return answers_new((struct cache_entry){entry_path(scene), seed, scene->binary_cache});
 }
 
 /* As a new run does. */
-static struct answers *save_and_reopen(struct answers *answers)
+static struct answers *save_and_reopen(const struct scene *scene, struct answers *answers)
 {
     answers_save(answers);
     assert_false(answers_have_news(answers));
     answers_free(answers);
-    return open_answers(SEED);
+    return open_answers(scene, SEED);
 }
 
 /* Every hundredth address, and so the first, has the most levels. */
@@ -65,7 +70,7 @@ TEST(later_runs_find_just_what_may_be_saved_and_lines_only_if_it_had_them)
 {
     enum known { NOTHING, NAMES, LINES } known[ADDRESSES] = {NOTHING};
     uint64_t seed = 1;
-    struct answers *answers = open_answers(SEED);
+    struct answers *answers = open_answers(*state, SEED);
     for (int step = 1; step < 6000; step++) {
         const size_t at = random_below(&seed, ADDRESSES);
         const uint64_t address = at % 2 ? UINT64_MAX - at / 2 : at;
@@ -76,7 +81,7 @@ TEST(later_runs_find_just_what_may_be_saved_and_lines_only_if_it_had_them)
         known[at] = MAX(known[at], added);
         if (step % 500)
             continue;
-        answers = save_and_reopen(answers);
+        answers = save_and_reopen(*state, answers);
         for (size_t unsaved = 0; unsaved < ADDRESSES; unsaved += 7)
             known[unsaved] = NOTHING;
     }
@@ -85,12 +90,12 @@ TEST(later_runs_find_just_what_may_be_saved_and_lines_only_if_it_had_them)
 
 TEST(only_an_answer_that_an_entry_can_take_is_news)
 {
-    struct answers *answers = open_answers(SEED);
+    struct answers *answers = open_answers(*state, SEED);
     add(answers, 1, true, false);
     assert_false(answers_have_news(answers));
     add(answers, 2, true, true);
     assert_true(answers_have_news(answers));
-    answers = save_and_reopen(answers);
+    answers = save_and_reopen(*state, answers);
     assert_true(has(answers, 2, true));
     assert_false(answers_have_news(answers));
     answers_free(answers);
@@ -105,13 +110,13 @@ TEST(only_an_answer_that_an_entry_can_take_is_news)
 TEST(a_very_large_entry_keeps_only_what_the_latest_run_used)
 {
     enum { DEEP_ANSWERS = 1100 };
-    struct answers *answers = open_answers(SEED);
+    struct answers *answers = open_answers(*state, SEED);
     for (uint64_t at = 0; at < DEEP_ANSWERS; at++)
         add(answers, 100 * at, true, true);
-    answers = save_and_reopen(answers);
+    answers = save_and_reopen(*state, answers);
     assert_true(has(answers, 100, true));
     add(answers, 1, true, true);
-    answers = save_and_reopen(answers);
+    answers = save_and_reopen(*state, answers);
     assert_true(has(answers, 100, true) && has(answers, 1, true));
     assert_false(has(answers, 200, true));
     answers_free(answers);
@@ -120,24 +125,24 @@ TEST(a_very_large_entry_keeps_only_what_the_latest_run_used)
 enum { FEW = 3 };
 
 /* An entry for the addresses from 1 to FEW. The caller frees it. */
-static uint8_t *small_entry(size_t *size)
+static uint8_t *small_entry(const struct scene *scene, size_t *size)
 {
-    struct answers *answers = open_answers(SEED);
+    struct answers *answers = open_answers(scene, SEED);
     for (uint64_t address = 1; address <= FEW; address++)
         add(answers, address, true, true);
-    answers_free(save_and_reopen(answers));
-    AUTO_FREE char *path = cache_file_path(ENTRY);
+    answers_free(save_and_reopen(scene, answers));
+    AUTO_FREE char *path = entry_path(scene);
     return (uint8_t *)read_text(path, size, NULL);
 }
 
 static struct answers *open_bytes(struct scene *scene, const uint8_t *bytes, size_t size, uint64_t seed)
 {
-    AUTO_FREE char *path = cache_file_path(ENTRY);
+    AUTO_FREE char *path = entry_path(scene);
     /* Some file systems flush a file that is written over. */
     unlink(path);
     put_file(scene, "/.cache/perfhost/" ENTRY, "w", (struct bytes){bytes, size});
     chmod(path, S_IRUSR | S_IWUSR);
-    return open_answers(seed);
+    return open_answers(scene, seed);
 }
 
 static size_t count_believed(struct scene *scene, const uint8_t *bytes, size_t size, uint64_t seed)
@@ -153,7 +158,7 @@ static size_t count_believed(struct scene *scene, const uint8_t *bytes, size_t s
 TEST(an_entry_with_a_changed_byte_another_size_or_another_seed_is_not_believed)
 {
     size_t size;
-    AUTO_FREE uint8_t *entry = small_entry(&size);
+    AUTO_FREE uint8_t *entry = small_entry(*state, &size);
     assert_int_equal(count_believed(*state, entry, size, SEED), FEW);
     assert_int_equal(count_believed(*state, entry, size, SEED + 1), 0);
     assert_int_equal(count_believed(*state, entry, size + 1, SEED), 0);
@@ -169,7 +174,7 @@ TEST(a_damaged_entry_whose_checksum_fits_leads_to_no_read_out_of_bounds)
 {
     enum { ROUNDS = 1500 };
     size_t size;
-    AUTO_FREE uint8_t *entry = small_entry(&size);
+    AUTO_FREE uint8_t *entry = small_entry(*state, &size);
     uint64_t seed = 3;
     size_t believed = 0;
     for (int round = 0; round < ROUNDS; round++) {
@@ -183,7 +188,7 @@ TEST(a_damaged_entry_whose_checksum_fits_leads_to_no_read_out_of_bounds)
         for (size_t at = 0; at < answer.count; at++)
             assert_true(strlen(levels[at].function) < size && strlen(levels[at].file) < size);
         add(answers, FEW + 2, true, true);
-        answers = round % 10 ? answers : save_and_reopen(answers);
+        answers = round % 10 ? answers : save_and_reopen(*state, answers);
         assert_true(has(answers, FEW + 2, false));
         answers_free(answers);
     }
@@ -199,7 +204,7 @@ static void add_what_is_missing(void *answers, size_t thread)
 
 TEST(threads_that_add_at_once_lose_no_answer_and_no_lines)
 {
-    struct answers *answers = open_answers(SEED);
+    struct answers *answers = open_answers(*state, SEED);
     struct background *background = background_new(THREADS);
     background_share(background, THREADS, add_what_is_missing, answers);
     background_free(background);

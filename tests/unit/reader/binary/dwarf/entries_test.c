@@ -39,7 +39,7 @@ static struct object object_at(const char *path)
     return object;
 }
 
-static struct object compile(const char *compiler, const char *options)
+static struct object compile_text(const char *compiler, const char *options, const char *text)
 {
     AUTO_FREE char *probe = must_format("command -v %s >/dev/null", compiler);
     if (system(probe) != 0) {
@@ -48,11 +48,17 @@ static struct object compile(const char *compiler, const char *options)
     }
     AUTO_FREE char *path = must_format("%s/entries-XXXXXX", temporary_folder());
     close(mkstemp(path));
-    AUTO_FREE char *command = must_format("echo '%s' | %s -O2 -g %s -xc -c - -o '%s'", source, compiler, options, path);
+    AUTO_FREE char *command = must_format("echo '%s' | %s -O2 -xc %s -c - -o '%s'", text, compiler, options, path);
     assert_int_equal(system(command), 0);
     const struct object object = object_at(path);
     unlink(path);
     return object;
+}
+
+static struct object compile(const char *compiler, const char *options)
+{
+    AUTO_FREE char *all = must_format("-g %s", options);
+    return compile_text(compiler, all, source);
 }
 
 static void object_free(struct object object)
@@ -206,7 +212,28 @@ TEST(a_walk_over_damaged_bytes_only_goes_forward_and_stays_in_the_section)
     object_free(object);
 }
 
-RUN_TESTS(cmocka_unit_test(gccs_entries_are_walked_as_libdw_walks_them),
+TEST(an_entry_with_too_many_attributes_counts_as_damage)
+{
+    for (int count = 256; count <= 257; count++) {
+        /* A unit of DWARF 4 whose only entry has that many DW_AT_external in DW_FORM_flag_present. */
+        AUTO_FREE char *text =
+            must_format(".section .debug_abbrev; .byte 1, 0x11, 0; .rept %d; .byte 0x3f, 0x19; .endr;"
+                        ".byte 0, 0, 0; .section .debug_info; .4byte 8; .2byte 4; .4byte 0; .byte 8, 1",
+                        count);
+        const struct object object = compile_text("cc", "-xassembler", text);
+        Dwarf *dwarf = dwarf_begin_elf(object.elf, DWARF_C_READ, NULL);
+        Dwarf_Die root;
+        assert_int_equal(dwarf_get_units(dwarf, NULL, &(Dwarf_CU *){0}, NULL, NULL, &root, NULL), 0);
+        struct abbreviations abbreviations = {0};
+        assert_int_equal(entry_walk_below(&abbreviations, &root).is_damaged, count > 256);
+        abbreviations_free(&abbreviations);
+        dwarf_end(dwarf);
+        object_free(object);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(an_entry_with_too_many_attributes_counts_as_damage),
+          cmocka_unit_test(gccs_entries_are_walked_as_libdw_walks_them),
           cmocka_unit_test(clangs_entries_are_walked_as_libdw_walks_them_for_any_word_size_and_byte_order),
           cmocka_unit_test(the_many_units_of_this_program_are_walked_as_libdw_walks_them),
           cmocka_unit_test(a_walk_over_damaged_bytes_only_goes_forward_and_stays_in_the_section))

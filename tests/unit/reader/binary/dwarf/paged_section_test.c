@@ -24,7 +24,7 @@ struct subject {
 static struct subject subject_new(struct scene *scene, enum packing packing, size_t size)
 {
     struct subject subject = {scene, size, .packed = {packing, .plain_size = size}};
-    subject.path = cache_file_path("binaries/section.cached");
+    subject.path = must_format("%s/binaries/section.cached", scene->binary_cache->cache_folder);
     subject.plain = plain_bytes(&subject.seed, size);
     /* One string crosses pages, and the last has no end. */
     memset(subject.plain + PAGE - 10, 'x', 2 * (size_t)PAGE);
@@ -54,9 +54,9 @@ static void reopen(struct subject *subject)
 {
     close_section(subject);
     subject->room = must_allocate(subject->packed.plain_size, 1);
-    subject->section = paged_section_open(subject->packed, subject->room,
-                                          (struct cache_entry){must_copy(subject->path), subject->entry_seed},
-                                          subject->scene->binary_cache);
+    subject->section = paged_section_open(
+        subject->packed, subject->room,
+        (struct cache_entry){must_copy(subject->path), subject->entry_seed, subject->scene->binary_cache});
     assert_non_null(subject->section);
 }
 
@@ -208,10 +208,37 @@ TEST(a_run_that_ends_early_leaves_no_entry)
     subject_free(&subject);
 }
 
+TEST(a_damaged_entry_that_is_met_as_the_run_ends_is_known_to_be_lost)
+{
+    struct subject subject = subject_new(*state, PACKED_WITH_ZSTD, USUAL_SIZE);
+    fill_cache(&subject);
+    assert_int_equal(truncate(subject.path, 0), 0);
+    assert_false(paged_section_is_lost(subject.section));
+    subject.scene->binary_cache->abandoned = true;
+    assert_false(paged_section_load(subject.section, 0, 1));
+    assert_true(paged_section_is_lost(subject.section));
+    subject_free(&subject);
+}
+
+TEST(a_zstd_window_that_is_too_large_for_pieces_costs_only_the_entry)
+{
+    /* The magic number, no flags, a window of 2^31 bytes, and a last block of 3 bytes as they are. */
+    static const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0, (31 - 10) << 3, 3 << 3 | 1, 0, 0, 'a', 'b', 'c'};
+    struct subject subject = subject_new(*state, PACKED_WITH_ZSTD, USUAL_SIZE);
+    subject.packed = (struct packed_section){PACKED_WITH_ZSTD, {frame, sizeof frame}, 3};
+    reopen(&subject);
+    assert_true(paged_section_unpack(subject.section) && paged_section_load(subject.section, 0, 3));
+    assert_memory_equal(subject.room, "abc", 3);
+    assert_int_equal(access(subject.path, F_OK), -1);
+    subject_free(&subject);
+}
+
 RUN_TESTS(SCENE_TEST(any_part_loads_right_and_a_later_run_needs_only_the_entry),
           SCENE_TEST(only_the_pages_of_a_string_are_loaded_for_it),
           SCENE_TEST(other_threads_load_while_the_section_is_unpacked),
           SCENE_TEST(an_entry_that_is_damaged_even_while_in_use_is_removed_and_done_without),
           SCENE_TEST(a_page_does_not_pass_in_anothers_place_even_with_its_checksum),
           SCENE_TEST(a_damaged_section_gives_nothing_and_leaves_no_entry),
-          SCENE_TEST(a_run_that_ends_early_leaves_no_entry))
+          SCENE_TEST(a_run_that_ends_early_leaves_no_entry),
+          SCENE_TEST(a_damaged_entry_that_is_met_as_the_run_ends_is_known_to_be_lost),
+          SCENE_TEST(a_zstd_window_that_is_too_large_for_pieces_costs_only_the_entry))

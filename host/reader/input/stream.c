@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "util/os/files.h"
+#include "util/os/mapping.h"
 
 /* Small enough to stay in the cache until its records are copied out. */
 enum { BUFFER_SIZE = 256 << 10 };
@@ -89,6 +91,28 @@ static size_t unpack_some(struct stream *stream, uint8_t *to, size_t room)
     else if (stream->unpacked_size > MAX_UNPACKED_RECORD)
         stream->failure = "a compressed record unpacks to more than the limit of 256 MiB";
     return stream->failure ? 0 : out.pos;
+}
+
+enum { FETCHED_PIECE = 2 << 20, FARTHEST_FETCH = 256 << 20 };
+
+static size_t distance_of_fetch(const struct stream *stream)
+{
+    return MAX(stream->fetched, stream_offset(stream)) - stream_offset(stream) + FETCHED_PIECE;
+}
+
+bool stream_can_fetch(const struct stream *stream)
+{
+    return stream->kind == STREAM_MAPPED &&
+           distance_of_fetch(stream) + FETCHED_PIECE <= MIN(stream_at_hand(stream), FARTHEST_FETCH);
+}
+
+void stream_fetch(struct stream *stream)
+{
+    const size_t distance = distance_of_fetch(stream);
+    const uint8_t *page = stream->at + distance - (uintptr_t)(stream->at + distance) % (uintptr_t)getpagesize();
+    stream->fetched = stream_offset(stream) + distance;
+    advise_pages((struct bytes){page, (size_t)getpagesize()}, MADV_POPULATE_READ);
+    advise_pages((struct bytes){page, FETCHED_PIECE}, MADV_DONTNEED);
 }
 
 bool stream_fill(struct stream *stream, size_t count)

@@ -19,6 +19,9 @@ struct stream {
     /* Why no more bytes come, when that is not simply the end. */
     const char *failure;
 
+    /* Of a mapped file: the offset up to which stream_fetch has gone. */
+    uint64_t fetched;
+
     uint8_t *buffer;
     int descriptor;
     /* A read gives up when this descriptor becomes readable; -1 for none. */
@@ -40,6 +43,10 @@ void stream_feed(struct stream *stream, struct bytes packed);
 
 /* Tries to have `count` bytes at hand, at most a record of the largest size. It may move those that are. */
 bool stream_fill(struct stream *stream, size_t count);
+
+/* For a reader that has time to spare: these bring a mapped file's next bytes from the disk, a piece at a time. */
+bool stream_can_fetch(const struct stream *stream);
+void stream_fetch(struct stream *stream);
 
 static inline size_t stream_at_hand(const struct stream *stream)
 {

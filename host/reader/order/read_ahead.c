@@ -13,6 +13,7 @@ struct lane {
     struct scanner *scanner;
     /* Where the batches of its file go; NULL between files. */
     struct batch_queue *queue;
+    struct stream *file;
     pthread_t thread;
 };
 
@@ -51,12 +52,19 @@ static size_t copied_payload(const struct batch *batch)
     return size;
 }
 
-static bool wait_for_room(struct read_ahead *ahead)
+static bool wait_for_room(struct read_ahead *ahead, struct lane *lane)
 {
     pthread_mutex_lock(&ahead->lock);
     while (!ahead->stopping && ahead->lane_count == 1 &&
-           (ahead->queued >= QUEUE_LENGTH || ahead->queued_payload > MOST_QUEUED_PAYLOAD))
-        pthread_cond_wait(&ahead->changed, &ahead->lock);
+           (ahead->queued >= QUEUE_LENGTH || ahead->queued_payload > MOST_QUEUED_PAYLOAD)) {
+        if (!lane->queue || !stream_can_fetch(lane->file)) {
+            pthread_cond_wait(&ahead->changed, &ahead->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&ahead->lock);
+        stream_fetch(lane->file);
+        pthread_mutex_lock(&ahead->lock);
+    }
     const bool wanted = !ahead->stopping;
     pthread_mutex_unlock(&ahead->lock);
     return wanted;
@@ -70,7 +78,7 @@ static bool scan_batch(struct lane *lane)
         const size_t file = ahead->files_begun++;
         if (file >= ahead->source->streams.count)
             return false;
-        scanner_begin(lane->scanner, &ahead->source->streams.items[file]);
+        scanner_begin(lane->scanner, lane->file = &ahead->source->streams.items[file]);
         lane->queue = &ahead->queues[file];
     }
     struct batch *batch = scanner_next(lane->scanner);
@@ -90,7 +98,7 @@ static bool scan_batch(struct lane *lane)
 static void *scan_all(void *argument)
 {
     struct lane *lane = argument;
-    while (wait_for_room(lane->ahead) && scan_batch(lane))
+    while (wait_for_room(lane->ahead, lane) && scan_batch(lane))
         continue;
     return NULL;
 }

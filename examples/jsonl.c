@@ -11,6 +11,21 @@ typedef PH_TABLE(struct piece) piece_table;
 
 enum { UNSEEN, SEEN_ONCE, FIRST_FREQUENT };
 
+struct task {
+    ph_event_id event;
+    ph_comm_id comm;
+    int32_t pid;
+    int32_t tid;
+};
+
+/* The start of a line. */
+struct recent_task {
+    struct task task;
+    ph_text text;
+};
+
+enum { RECENT_TASKS = 1024 };
+
 struct jsonl {
     bool with_stack;
     bool names_only;
@@ -27,6 +42,7 @@ struct jsonl {
     PH_TABLE(uint32_t) frames;
     piece_table frequent_frames;
     ph_text scratch;
+    struct recent_task recent_tasks[RECENT_TASKS];
 };
 
 static struct piece name_piece(struct jsonl *self, ph_host *host, struct piece *piece, const char *name)
@@ -79,10 +95,16 @@ static inline void print_word(ph_host *host, const char *before, const char *wor
     ph_print_char(host, '"');
 }
 
-static void add_name(struct jsonl *self, ph_host *host, struct piece *known, const char *name)
+static void add_signed(ph_host *host, ph_text *text, const char *before, int64_t value)
+{
+    ph_text_add(host, text, before);
+    text->length = (size_t)(ph_format_signed(ph_text_room(host, text, PH_NUMBER_SIZE), value) - text->bytes);
+}
+
+static void add_name(struct jsonl *self, ph_host *host, ph_text *text, struct piece *known, const char *name)
 {
     const struct piece piece = name_piece(self, host, known, name);
-    ph_text_write(host, &self->scratch, self->pieces.bytes + piece.offset, piece.length);
+    ph_text_write(host, text, self->pieces.bytes + piece.offset, piece.length);
 }
 
 /* Adds to the scratch text. */
@@ -92,12 +114,12 @@ static void add_frame(struct jsonl *self, ph_host *host, ph_frame_id id)
     const ph_symbol_id symbol = host->frame_symbol(host, id);
     if (!self->names_only)
         ph_text_add(host, text, "{\"function\":");
-    add_name(self, host, PH_ROW(host, &self->symbols, symbol), host->symbol(host, symbol)->name);
+    add_name(self, host, text, PH_ROW(host, &self->symbols, symbol), host->symbol(host, symbol)->name);
     if (self->names_only)
         return;
     const ph_frame *frame = host->frame(host, id);
     ph_text_add(host, text, ",\"module\":");
-    add_name(self, host, PH_ROW(host, &self->modules, frame->module), host->module(host, frame->module)->path);
+    add_name(self, host, text, PH_ROW(host, &self->modules, frame->module), host->module(host, frame->module)->path);
     ph_text_add(host, text, ",\"address\":\"0x");
     text->length = (size_t)(ph_format_hex(ph_text_room(host, text, PH_NUMBER_SIZE), frame->address) - text->bytes);
     ph_text_add_char(host, text, '"');
@@ -306,16 +328,27 @@ static void print_payload(struct jsonl *self, const ph_sample *sample, ph_host *
     ph_print_char(host, '}');
 }
 
+static void print_task(struct jsonl *self, const ph_sample *sample, ph_host *host)
+{
+    const struct task task = {sample->event, sample->comm, sample->pid, sample->tid};
+    struct recent_task *recent = &self->recent_tasks[((uint32_t)task.tid * 4 + task.event) % RECENT_TASKS];
+    ph_text *text = &recent->text;
+    if (!text->length || memcmp(&task, &recent->task, sizeof task) != 0) {
+        recent->task = task;
+        text->length = 0;
+        ph_text_add(host, text, "{\"event\":");
+        add_name(self, host, text, PH_ROW(host, &self->events, task.event), ph_event_name(host, task.event));
+        ph_text_add(host, text, ",\"comm\":");
+        add_name(self, host, text, PH_ROW(host, &self->comms, task.comm), host->comm_name(host, task.comm));
+        add_signed(host, text, ",\"pid\":", task.pid);
+        add_signed(host, text, ",\"tid\":", task.tid);
+    }
+    ph_write(host, text->bytes, text->length);
+}
+
 static void print_origin(struct jsonl *self, const ph_sample *sample, ph_host *host)
 {
-    ph_print(host, "{\"event\":");
-    print_name(self, host, PH_ROW(host, &self->events, sample->event), ph_event_name(host, sample->event));
-    ph_print(host, ",\"comm\":");
-    print_name(self, host, PH_ROW(host, &self->comms, sample->comm), host->comm_name(host, sample->comm));
-    ph_print(host, ",\"pid\":");
-    ph_print_signed(host, sample->pid);
-    ph_print(host, ",\"tid\":");
-    ph_print_signed(host, sample->tid);
+    print_task(self, sample, host);
     if (sample->fields & PH_FIELD_TIME)
         print_number(host, ",\"time\":", sample->time);
     else

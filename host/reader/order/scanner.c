@@ -139,7 +139,7 @@ static struct segment *start_segment(struct scanner *scanner, enum segment_kind 
  */
 static size_t extend_run(const struct layouts *layouts, const uint8_t *start, const uint8_t *limit, struct segment *run)
 {
-    const size_t time_offset = layouts->all.items[0]->sample_time_at * sizeof(uint64_t);
+    const size_t time_offset = layouts->common_time_at * sizeof(uint64_t);
     uint64_t last_time = run->last_time;
     const uint8_t *at = start;
     while ((size_t)(limit - at) >= time_offset + sizeof(uint64_t)) {
@@ -160,7 +160,7 @@ static size_t extend_run(const struct layouts *layouts, const uint8_t *start, co
 
 static void take_following_samples(struct scanner *scanner, struct stream *stream, struct segment *run)
 {
-    if (scanner->swapped || !scanner->layouts.same_time_position || !scanner->layouts.all.items[0]->sample_time_at)
+    if (scanner->swapped || !scanner->layouts.common_time_at)
         return;
     const struct block *block = run->span.block;
     const uint8_t *end = (const uint8_t *)run->span.end;

@@ -45,9 +45,8 @@ void layouts_add(struct layouts *layouts, const struct attr *attr, ph_event_id e
     };
     work_out_positions(layout);
 
-    layouts->same_time_position =
-        !layouts->all.count ||
-        (layouts->same_time_position && layouts->all.items[0]->sample_time_at == layout->sample_time_at);
+    const bool agrees = !layouts->all.count || layouts->common_time_at == layout->sample_time_at;
+    layouts->common_time_at = agrees ? layout->sample_time_at : 0;
     while (kernel_ids.left >= sizeof(uint64_t)) {
         const uint64_t id = cursor_u64(&kernel_ids);
         number_map_set(&layouts->by_kernel_id, id, (uint32_t)layouts->all.count);

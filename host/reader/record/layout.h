@@ -46,8 +46,8 @@ struct layouts {
         uint64_t kernel_id;
         struct layout *layout;
     } quick[QUICK_IDS];
-    /* Whether every event's samples have their time at the first one's `sample_time_at`. */
-    bool same_time_position;
+    /* The `sample_time_at` that all events have, or else 0. */
+    uint16_t common_time_at;
     struct arena arena;
 };
 
@@ -99,9 +99,11 @@ static inline __attribute__((always_inline)) uint64_t record_time(const struct l
 {
     const size_t words = record->size / sizeof(uint64_t);
     const bool is_sample = record->type == RECORD_SAMPLE;
-    const struct layout *layout =
-        LIKELY(is_sample && layouts->same_time_position) ? layouts->all.items[0] : layouts_of_record(layouts, record);
-    const size_t position = !layout ? 0 : is_sample ? layout->sample_time_at : layout->origin_time_at;
+    size_t position = layouts->common_time_at;
+    if (UNLIKELY(!is_sample || !position)) {
+        const struct layout *layout = layouts_of_record(layouts, record);
+        position = !layout ? 0 : is_sample ? layout->sample_time_at : layout->origin_time_at;
+    }
     if (UNLIKELY(!position || position >= words))
         return 0;
     const uint64_t time = ((const uint64_t *)record)[is_sample ? position : words - position];

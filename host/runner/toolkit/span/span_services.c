@@ -205,7 +205,9 @@ static __attribute__((noinline)) void cancel_any(ph_host *host, ph_spans_id id, 
 
 static void cancel(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
 {
-    if (!has_none_open(host, id, sample))
+    struct place place;
+    if (!find_usual_place(host, id, sample, &place) ||
+        (spans_newest(place.spans, place.task) && !spans_end_only(place.spans, place.task, key, place.time)))
         cancel_any(host, id, sample, key);
 }
 

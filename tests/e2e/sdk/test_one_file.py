@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from perfdata import Recording
-from support import PERFHOST, ROOT, need, perfhost, refusal, run
+from support import PERFHOST, ROOT, SANITIZED, need, perfhost, refusal, run
 
 SOURCE = """#include <perfhost/plugin.h>
 #include "my words.h"
@@ -189,3 +189,13 @@ def test_a_rust_script_follows_its_modules_and_the_sdk():
     with open("tree/share/perfhost/rust/src/lib.rs", "a") as sdk:
         sdk.write('compile_error!("the SDK changed");\n')
     assert "the SDK changed" in run(*words, status=1).stderr
+
+
+@pytest.mark.skipif(SANITIZED, reason="this perfhost has a sanitizer of its own")
+def test_a_plugin_runs_under_the_address_sanitizer_which_finds_no_leak_in_the_host(monkeypatch):
+    runtime = run("cc", "-print-file-name=libasan.so").stdout.strip()
+    if not Path(runtime).is_absolute():
+        pytest.skip("the compiler has no libasan")
+    monkeypatch.delenv("CC")
+    sanitizing = {**os.environ, "PERFHOST_CFLAGS": "-fsanitize=address", "LD_PRELOAD": runtime}
+    assert perfhost("--plugin", "script.c", env=sanitizing) == "one"

@@ -11,8 +11,7 @@ enum { QUEUE_LENGTH = 11, MOST_QUEUED_PAYLOAD = 16 << 20 };
 struct lane {
     struct read_ahead *ahead;
     struct scanner *scanner;
-    /* Where the batches of its file go; NULL between files. */
-    struct batch_queue *queue;
+    /* NULL between files. */
     struct stream *file;
     pthread_t thread;
 };
@@ -52,12 +51,13 @@ static size_t copied_payload(const struct batch *batch)
     return size;
 }
 
-static bool wait_for_room(struct read_ahead *ahead, struct lane *lane)
+static bool wait_for_room(struct lane *lane)
 {
+    struct read_ahead *ahead = lane->ahead;
     pthread_mutex_lock(&ahead->lock);
     while (!ahead->stopping && ahead->lane_count == 1 &&
            (ahead->queued >= QUEUE_LENGTH || ahead->queued_payload > MOST_QUEUED_PAYLOAD)) {
-        if (!lane->queue || !stream_can_fetch(lane->file)) {
+        if (!lane->file || !stream_can_fetch(lane->file)) {
             pthread_cond_wait(&ahead->changed, &ahead->lock);
             continue;
         }
@@ -74,17 +74,17 @@ static bool wait_for_room(struct read_ahead *ahead, struct lane *lane)
 static bool scan_batch(struct lane *lane)
 {
     struct read_ahead *ahead = lane->ahead;
-    if (!lane->queue) {
+    if (!lane->file) {
         const size_t file = ahead->files_begun++;
         if (file >= ahead->source->streams.count)
             return false;
-        scanner_begin(lane->scanner, lane->file = &ahead->source->streams.items[file]);
-        lane->queue = &ahead->queues[file];
+        lane->file = &ahead->source->streams.items[file];
+        scanner_begin(lane->scanner, lane->file);
     }
     struct batch *batch = scanner_next(lane->scanner);
-    struct batch_queue *queue = lane->queue;
+    struct batch_queue *queue = &ahead->queues[lane->file - ahead->source->streams.items];
     if (batch->is_last)
-        lane->queue = NULL;
+        lane->file = NULL;
     const size_t payload = copied_payload(batch);
     pthread_mutex_lock(&ahead->lock);
     STAILQ_INSERT_TAIL(queue, batch, link);
@@ -98,7 +98,7 @@ static bool scan_batch(struct lane *lane)
 static void *scan_all(void *argument)
 {
     struct lane *lane = argument;
-    while (wait_for_room(lane->ahead, lane) && scan_batch(lane))
+    while (wait_for_room(lane) && scan_batch(lane))
         continue;
     return NULL;
 }

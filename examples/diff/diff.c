@@ -192,7 +192,7 @@ static ph_status check_losses(const struct diff *self, ph_host *host, const ph_p
     /* As a share of what is there, like the allowance. */
     if (share(worst, 1 - worst) <= fmax(MISSED_PART_OF_ALLOWANCE * self->allowance, HARMLESS_MISSED_SHARE))
         return PH_CONTINUE;
-    const bool is_live = *host->command(host) != NULL;
+    const bool is_live = host->recording(host)->flags & PH_RECORDING_LIVE;
     return ph_fail(host,
                    "%.3g%% of the %s's samples were lost or throttled, which is too many for a gate of %g%%.\n"
                    "Record both sides at a lower rate (%s), with a larger buffer (%s), or with --call-graph fp.",

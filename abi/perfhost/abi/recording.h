@@ -9,7 +9,7 @@
 #define PH_RECORDING_COMPRESSED 0x4U
 /* The writer had the other byte order. Only tracepoint payloads, stack copies and features still have it. */
 #define PH_RECORDING_SWAPPED 0x8U
-/* perf is recording it during this run. */
+/* perf is recording it during this run. From 1.2, the blank recording that `configure` sees has this flag too. */
 #define PH_RECORDING_LIVE 0x10U
 /* A plugin with PH_PLUGIN_APPENDS reads others before it or after it. [since 1.1] */
 #define PH_RECORDING_ONE_OF_SEVERAL 0x20U

@@ -22,6 +22,15 @@ void number_map_set(struct number_map *map, uint64_t key, uint32_t id)
     *slot = (struct number_slot){key, id + 1};
 }
 
+void number_map_add_words(struct number_map *map, const void *bytes, size_t size)
+{
+    uint32_t word;
+    for (size_t at = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        number_map_set(map, word, 0);
+    }
+}
+
 void number_map_free(struct number_map *map)
 {
     free(map->slots);

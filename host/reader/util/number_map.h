@@ -33,6 +33,8 @@ static inline uint32_t number_map_get(const struct number_map *map, uint64_t key
 
 /* `id` is not NO_ID. */
 void number_map_set(struct number_map *map, uint64_t key, uint32_t id);
+/* For a map that serves as a set: adds each whole 32-bit word. */
+void number_map_add_words(struct number_map *map, const void *bytes, size_t size);
 void number_map_free(struct number_map *map);
 
 /* The latest value for each key. Zero is the empty table. */

@@ -48,6 +48,7 @@ static const char *first_live_option(const struct settings *settings)
 {
     return settings->record_arguments ? "--record-args"
            : settings->all_cpus       ? "--all-cpus"
+           : settings->duration       ? "--duration"
            : settings->frequency      ? "--freq"
            : settings->call_graph     ? "--call-graph"
            : settings->keep           ? "--keep"
@@ -78,17 +79,15 @@ static struct error *choose_mode(struct plan *plan)
     }
     if (settings->left_out && !merges)
         return error_usage("--left-out adds to the account of saved states.\nName them with --merge-state.");
-    if (*settings->command) {
+    if (is_live(settings)) {
         plan->mode = MODE_LIVE;
         return merges || settings->inputs.count
-                   ? error_usage(
-                         "a command after -- is recorded in place of an input.\nLeave out -i and --merge-state.")
+                   ? error_usage("a live run records in place of reading an input.\nLeave out -i and --merge-state.")
                    : NULL;
     }
     const char *live_option = first_live_option(settings);
     if (live_option)
-        return error_usage("%s is for a live run.\nName the command to record after --, or how long: -- sleep 10",
-                           live_option);
+        return error_usage("%s is for a live run.\nName the command to record after --, or pass --live.", live_option);
     TRY(list_recordings(&settings->inputs, &plan->arena, &plan->recordings));
     if (!plan->recordings.count && !merges)
         *ARRAY_PUSH(&plan->recordings) = "perf.data";

@@ -13,6 +13,9 @@ const ph_option host_options[] = {
     PH_TEXT("input", "FILE", "The recording, a folder of them, or - for a pipe (default: perf.data). It may repeat",
             .letter = 'i'),
     PH_TEXT("output", "FILE", "Where the last named plugin writes; replaced only on success", .letter = 'o'),
+    PH_DURATION("interval", "Give a result for each interval of this length, such as 5s"),
+    PH_FLAG("live", "Record without a command, until Ctrl-C"),
+    PH_DURATION("duration", "End a live run after this time, such as 10s"),
     PH_FLAG("all-cpus", "Record the whole system, with -- COMMAND", .letter = 'a'),
     PH_INTEGER("freq", "N", "Take N samples a second, with -- COMMAND"),
     PH_TEXT("call-graph", "KIND",
@@ -69,6 +72,12 @@ static struct error *set_number(uint32_t *number, const char *name, const char *
         return error_usage("--%s %s is out of range.\nGive a number from 1 to %lld.", name, value, largest);
     *number = (uint32_t)given;
     return NULL;
+}
+
+static struct error *set_time(uint64_t *nanoseconds, const char *name, const char *value)
+{
+    *nanoseconds = strtoull(value, NULL, 10);
+    return *nanoseconds ? NULL : error_usage("--%s is no time at all.\nGive a length such as 5s.", name);
 }
 
 static struct error *set_strict(struct settings *settings, const char *value)
@@ -128,6 +137,7 @@ static bool set_switch(struct settings *settings, const char *name)
         {"inline", &settings->reading.inlines},
         {"demangle", &settings->reading.symbols.demangle},
         {"all-cpus", &settings->all_cpus},
+        {"live", &settings->live},
         {"force", &settings->force},
     };
     const bool negated = starts_with(name, "no-");
@@ -152,6 +162,10 @@ struct error *apply_host_option(struct settings *settings, const char *name, con
         return NULL;
     if (strcmp(name, "strict") == 0)
         return set_strict(settings, value);
+    if (strcmp(name, "interval") == 0)
+        return set_time(&settings->interval, name, value);
+    if (strcmp(name, "duration") == 0)
+        return set_time(&settings->duration, name, value);
     if (strcmp(name, "max-stack") == 0)
         return set_number(&settings->reading.max_stack, name, value, LARGEST_MAX_STACK);
     if (strcmp(name, "freq") == 0)

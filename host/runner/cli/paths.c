@@ -147,7 +147,7 @@ static struct error *check_not_read(const struct settings *settings, const char 
         return NULL;
     if (command_names(settings->command, &file))
         return output_is_input(ERROR_USAGE, path);
-    if (*settings->command && is_code(path))
+    if (is_live(settings) && is_code(path))
         return error_usage("%s holds code or its names, which the command may use, and is not overwritten.\n"
                            "Name another file to write, or remove it first.",
                            path);

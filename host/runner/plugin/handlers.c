@@ -84,7 +84,7 @@ static void request_event(struct instance *instance, const ph_trace_handler *han
     for (size_t at = 0; at < events->count; at++)
         if (strcmp(events->items[at], handler->event) == 0)
             return;
-    if (!(handler->flags & PH_TRACE_OPTIONAL) || (instance->settings->command[0] && running_kernel_has(handler->event)))
+    if (!(handler->flags & PH_TRACE_OPTIONAL) || (is_live(instance->settings) && running_kernel_has(handler->event)))
         *ARRAY_PUSH(events) = arena_string(&instance->arena, handler->event);
 }
 

@@ -73,7 +73,7 @@ void toolkit_record(struct toolkit *toolkit, const ph_record *record)
 
 void toolkit_finish(struct toolkit *toolkit)
 {
-    if (toolkit->pairing)
+    if (toolkit->pairing && !toolkit->interval.has_next)
         pairing_close_all(toolkit->pairing);
     EACH_PART(part, flags_of(toolkit)) {
         if (part->finish)

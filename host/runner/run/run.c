@@ -11,6 +11,8 @@ struct run *run_new(const struct settings *settings, struct binary_cache *binary
     run->settings = settings;
     run->reader = reader_new(&settings->reading, binary_cache, path);
     run->session = run->reader->session;
+    if (is_live(settings))
+        run->session->recording->view.flags |= PH_RECORDING_LIVE;
     run->results = must_allocate(settings->plugins.count, sizeof *run->results);
     for (size_t at = 0; at < settings->plugins.count; at++)
         *ARRAY_PUSH(&run->instances) = instance_new(settings, run->session, &settings->plugins.items[at], outputs[at]);

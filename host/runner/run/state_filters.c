@@ -135,7 +135,7 @@ static struct error *check_narrowed(const struct settings *settings, bool is_com
     for (size_t at = 0; at < own.count; at++) {
         const char *word = own.items[at];
         /* In a live run, a pid names what to record. */
-        if (find(saved, word, is_same) || (is_task(word) && *settings->command) || (is_event(word) && is_compared))
+        if (find(saved, word, is_same) || (is_task(word) && is_live(settings)) || (is_event(word) && is_compared))
             continue;
         const bool may_differ = !is_compared || !narrows(word) || find(saved, word, is_counterpart);
         return error_usage(

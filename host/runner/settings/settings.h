@@ -31,7 +31,11 @@ struct settings {
     ARRAY(struct plugin_choice) plugins;
     /* The words after `--`, ending with NULL; never NULL itself. */
     const char *const *command;
-    /* For a live run. `frequency` is 0 when --freq was not given. */
+    /* With --interval, its nanoseconds; otherwise 0. */
+    uint64_t interval;
+    /* For a live run. `frequency` and `duration` are 0 when they were not given. */
+    bool live;
+    uint64_t duration;
     const char *record_arguments;
     bool all_cpus;
     uint32_t frequency;
@@ -55,6 +59,11 @@ struct settings {
     /* Recordings that whoever made the merged states could not read. */
     uint32_t left_out;
 };
+
+static inline bool is_live(const struct settings *settings)
+{
+    return settings->live || *settings->command;
+}
 
 /* Whether a live run records more than one command. */
 static inline bool records_series(const struct settings *settings)

@@ -18,6 +18,22 @@ struct coverage {
     uint64_t missed;
 };
 
+/* With --interval, the one that the plugin's present life is for. Zero in any other run. */
+struct interval {
+    /* From 0. */
+    uint64_t number;
+    /* Nanoseconds from the start of the first interval. The last one's `end` is cut back before it finishes. */
+    uint64_t start;
+    uint64_t end;
+    /* The recording goes on after it. */
+    bool has_next;
+    /* Its output has had an earlier interval's result, or will have a later one's. */
+    bool follows_in_output;
+    bool is_followed_in_output;
+    /* For whoever prints: the output has rows of an earlier interval. It lasts as long as the output does. */
+    bool output_has_rows;
+};
+
 struct toolkit {
     /* The filters drop what is being delivered, so additions are ignored. */
     bool muted;
@@ -48,6 +64,7 @@ struct toolkit {
     struct coverage base_coverage;
     /* The parts of a comparison were saved with unlike values of --dsos. */
     bool compares_other_modules;
+    struct interval interval;
     /* The gaps that are the plugin's own. */
     struct gaps gaps;
     /* The aspects of its profile, in the sense of gap.h, that the plugin does not show. */

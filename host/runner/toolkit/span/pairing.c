@@ -17,7 +17,15 @@ struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_
         pairing_set_kept(toolkit->pairing, true);
     }
     toolkit->observes_samples = toolkit->observes_records = true;
-    return *ARRAY_PUSH(&toolkit->pairing->sets) = spans_new(&toolkit->session->recording->view, flags, payload_size);
+    struct pairing *pairing = toolkit->pairing;
+    if (pairing->sets_made < pairing->sets.count) {
+        struct spans *earlier = pairing->sets.items[pairing->sets_made++];
+        if (earlier->flags != flags || earlier->payload_size != payload_size)
+            toolkit_misuse(toolkit, "made other spans for this interval than for the one before");
+        return earlier;
+    }
+    pairing->sets_made++;
+    return *ARRAY_PUSH(&pairing->sets) = spans_new(&toolkit->session->recording->view, flags, payload_size);
 }
 
 void pairing_free(struct pairing *pairing)
@@ -29,6 +37,7 @@ void pairing_free(struct pairing *pairing)
     free(pairing->sets.items);
     free(pairing->checked_events.items);
     free(pairing->tasks.items);
+    free(pairing->free_tasks.items);
     free(pairing->task_of_thread.items);
     number_map_free(&pairing->task_of_payload_tid);
     number_map_free(&pairing->idle_task_of_cpu);
@@ -42,8 +51,9 @@ static const struct thread *thread_at(const struct pairing *pairing, ph_thread_i
 
 static uint32_t new_task(struct pairing *pairing, int32_t tid, ph_comm_id comm, ph_thread_id thread)
 {
-    const uint32_t id = (uint32_t)pairing->tasks.count;
-    *ARRAY_PUSH(&pairing->tasks) = (struct task){{sizeof(ph_task), id, tid, comm}, thread, false};
+    const uint32_t id = pairing->free_tasks.count ? pairing->free_tasks.items[--pairing->free_tasks.count]
+                                                  : (uint32_t)pairing->tasks.count;
+    *ARRAY_REACH(&pairing->tasks, id) = (struct task){{sizeof(ph_task), id, tid, comm}, thread, false};
     return id;
 }
 
@@ -203,6 +213,47 @@ void pairing_account_for_unfinished(struct pairing *pairing)
     if (count)
         gaps_add_once(&pairing->toolkit->gaps,
                       &(struct gap){GAP_UNFINISHED_SPANS, toolkit_plugin_name(pairing->toolkit), .amounts = {count}});
+}
+
+void pairing_start_life(struct pairing *pairing)
+{
+    pairing->sets_made = 0;
+}
+
+void pairing_list_kept(const struct pairing *pairing, struct number_map *kept)
+{
+    for (size_t at = 0; at < pairing->sets.count; at++)
+        spans_list_kept(pairing->sets.items[at], kept);
+    for (const struct task *task = pairing->tasks.items; task < pairing->tasks.items + pairing->tasks.count; task++) {
+        if (task->exited && number_map_get(kept, task->view.index) == NO_ID)
+            continue;
+        number_map_set(kept, task->view.comm, 0);
+        if (task->stand_in)
+            number_map_set(kept, task->stand_in->view.id, 0);
+    }
+}
+
+void pairing_forget(struct pairing *pairing, const struct number_map *kept)
+{
+    struct number_map of_payload_tid = {0};
+    pairing->free_tasks.count = 0;
+    for (uint32_t id = (uint32_t)pairing->tasks.count; id--;) {
+        struct task *task = &pairing->tasks.items[id];
+        if (task->thread != NO_ID && !thread_at(pairing, task->thread)) {
+            pairing->task_of_thread.items[task->thread] = 0;
+            close_task(pairing, task, PH_SPAN_NO_END, NO_TIME);
+            task->thread = NO_ID;
+        }
+        if (task->thread == NO_ID && task->exited && number_map_get(kept, id) == NO_ID) {
+            *task = (struct task){.view.index = id, .thread = NO_ID, .exited = true};
+            *ARRAY_PUSH(&pairing->free_tasks) = id;
+        } else if (number_map_get(&pairing->task_of_payload_tid, (uint32_t)task->view.tid) == id) {
+            number_map_set(&of_payload_tid, (uint32_t)task->view.tid, id);
+        }
+    }
+    number_map_free(&pairing->task_of_payload_tid);
+    pairing->task_of_payload_tid = of_payload_tid;
+    memset(pairing->recent_tids, 0, sizeof pairing->recent_tids);
 }
 
 bool event_is_thinned(const ph_event *event)

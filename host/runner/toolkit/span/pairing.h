@@ -31,6 +31,8 @@ struct pairing {
     struct toolkit *toolkit;
     struct machine *machine;
     ARRAY(struct spans *) sets;
+    /* How many of them this life of the plugin has made. */
+    size_t sets_made;
     /* The id of the first set. The others follow. */
     ph_spans_id first_id;
     /* The task that `select_task` chose in this callback, or NO_TASK. */
@@ -42,6 +44,7 @@ struct pairing {
     ARRAY(bool) checked_events;
 
     ARRAY(struct task) tasks;
+    ARRAY(uint32_t) free_tasks;
     /* Each is a task plus one. */
     ARRAY(uint32_t) task_of_thread;
     struct number_map task_of_payload_tid;
@@ -117,6 +120,14 @@ void pairing_see_record(struct pairing *pairing, const ph_record *record);
 void pairing_close_all(struct pairing *pairing);
 /* Unfinished spans that nobody took are a gap in the result. */
 void pairing_account_for_unfinished(struct pairing *pairing);
+
+/* Before `configure` runs for the next interval. It must make the same spans in the same order, and gets these. */
+void pairing_start_life(struct pairing *pairing);
+/* Adds each number that may be an id in what outlives an interval. Payloads are opaque, so any of their words may be.
+ */
+void pairing_list_kept(const struct pairing *pairing, struct number_map *kept);
+/* Call it once the machine has forgotten threads, whose places in its table are then NULL. */
+void pairing_forget(struct pairing *pairing, const struct number_map *kept);
 
 /* Whether it is a tracepoint of which only some occurrences were recorded. */
 bool event_is_thinned(const ph_event *event);

@@ -23,7 +23,7 @@ static ph_spans_id create(ph_host *host, uint32_t flags, uint32_t payload_size)
                          PH_FIELD_TIME | (flags & PH_SPANS_STACK ? PH_FIELD_CALLCHAIN : 0));
     pairing_new_spans(toolkit, flags, payload_size);
     toolkit->pairs = true;
-    return toolkit->pairing->first_id + toolkit->pairing->sets.count - 1;
+    return toolkit->pairing->first_id + toolkit->pairing->sets_made - 1;
 }
 
 static struct spans *spans_of(struct toolkit *toolkit, ph_spans_id id)

@@ -199,3 +199,16 @@ void spans_move_task(struct spans *spans, uint32_t from, uint32_t to)
         open_entry(spans, moved.items[--moved.count], to);
     free(moved.items);
 }
+
+void spans_list_kept(const struct spans *spans, struct number_map *kept)
+{
+    for (size_t at = 0; at < spans->entries.count; at++) {
+        const struct span_entry *entry = spans->entries.items[at];
+        if (!entry->open)
+            continue;
+        const uint32_t ids[] = {entry->view.thread, entry->view.comm, entry->view.stack, entry->task};
+        number_map_add_words(kept, ids, sizeof ids);
+        number_map_add_words(kept, &entry->view.key, sizeof entry->view.key);
+        number_map_add_words(kept, entry->view.payload, spans->payload_size);
+    }
+}

@@ -7,6 +7,7 @@
 
 #include "input/recording.h"
 #include "util/arena.h"
+#include "util/number_map.h"
 
 /* The task of a span that any thread may end. Other tasks are small dense numbers. */
 #define NO_TASK UINT32_MAX
@@ -72,6 +73,8 @@ void spans_close_task(struct spans *spans, uint32_t task, uint32_t status, uint6
 void spans_close_all(struct spans *spans, uint64_t time);
 /* The open spans of one task go on as those of another. */
 void spans_move_task(struct spans *spans, uint32_t from, uint32_t to);
+/* Adds the ids in the open spans, and each word of their payloads. */
+void spans_list_kept(const struct spans *spans, struct number_map *kept);
 
 static inline uint64_t losses_so_far(const struct spans *spans)
 {

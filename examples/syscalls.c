@@ -1,70 +1,24 @@
 /* The count, errors and times of each system call, from its entries and exits. */
 #include <perfhost/plugin.h>
 
-/* sigreturn leaves with this number, and with the result of the code that the signal interrupted. */
-enum { NO_NUMBER = -1 };
-
-/* The key of a row. */
-struct call {
-    int64_t number;
-    uint64_t comm;
-    int32_t pid;
-};
-
-struct caller {
-    bool was_seen;
-    uint64_t last_return;
-};
-
 struct syscalls {
     bool by_process;
     bool by_comm;
-    ph_spans calls;
     ph_aggregate table;
-    PH_TABLE(struct caller) callers;
 };
 
-static struct call call_of(const struct syscalls *self, const ph_sample *sample, ph_host *host, int64_t number)
+/* A call counts if its entry was recorded, or if something other than the start of the recording took that away. */
+PH_CALL_HANDLER(on_call, struct syscalls *self, const ph_call *call, ph_host *host)
 {
-    if (self->by_process)
-        return (struct call){number, host->thread(host, host->thread(host, sample->thread)->process)->comm,
-                             sample->pid};
-    return (struct call){number, self->by_comm ? sample->comm : PH_NO_VALUE, 0};
-}
-
-static ph_status add(const struct syscalls *self, ph_host *host, struct call call, uint64_t count, uint64_t errors,
-                     uint64_t duration)
-{
-    return PH_ADD(host, self->table, call.number, count, errors, duration, duration, call.comm, call.pid);
-}
-
-/* A call counts as it begins, since some never end. */
-PH_HANDLER(on_enter, struct syscalls *self, const ph_sample *sample, ph_host *host, int64_t id)
-{
-    const struct call call = call_of(self, sample, host, id);
-    PH_SPAN_BEGIN_WITH(host, self->calls, sample, 0, struct call, call);
-    PH_ROW(host, &self->callers, sample->thread)->was_seen = true;
-    return add(self, host, call, 1, PH_NO_VALUE, PH_NO_VALUE);
-}
-
-PH_HANDLER(on_leave, struct syscalls *self, const ph_sample *sample, ph_host *host, int64_t id, int64_t ret)
-{
-    const ph_span *span = ph_span_end(host, self->calls, sample, 0);
-    struct caller *caller = PH_ROW(host, &self->callers, sample->thread);
-    /* perf sometimes writes a stretch of its buffer twice. */
-    const bool is_repeat = sample->time && sample->time == caller->last_return;
-    caller->last_return = sample->time;
-    if (!span || span->status == PH_SPAN_ACROSS_LOSS || (is_repeat && span->status == PH_SPAN_NO_BEGINNING))
+    if ((call->flags & (PH_CALL_WAS_UNDER_WAY | PH_CALL_FAILED)) == PH_CALL_WAS_UNDER_WAY)
         return PH_CONTINUE;
-    const struct call *call = span->payload;
-    if (span->status == PH_SPAN_PAIRED && (id == call->number || id == NO_NUMBER))
-        return add(self, host, *call, 0, id != NO_NUMBER && ph_is_errno(ret), span->duration);
-
-    /* seccomp refuses a call before its entry. A thread's first return is from a call that another made: its clone. */
-    const bool is_call =
-        id != NO_NUMBER && (ph_is_errno(ret) || (caller->was_seen && span->status == PH_SPAN_NO_BEGINNING));
-    caller->was_seen = true;
-    return is_call ? add(self, host, call_of(self, sample, host, id), 1, ph_is_errno(ret), PH_NO_VALUE) : PH_CONTINUE;
+    const bool has_ended = call->status == PH_CALL_RETURNED || call->flags & PH_CALL_HAS_RESULT;
+    const uint64_t errors = has_ended ? (call->flags & PH_CALL_FAILED) != 0 : PH_NO_VALUE;
+    const uint64_t comm = self->by_process ? host->thread(host, host->thread(host, call->thread)->process)->comm
+                          : self->by_comm  ? call->comm
+                                           : PH_NO_VALUE;
+    return PH_ADD(host, self->table, call->key, 1, errors, call->duration, call->duration, comm,
+                  self->by_process ? call->pid : 0);
 }
 
 static ph_status configure(struct syscalls *self, ph_host *host)
@@ -73,7 +27,6 @@ static ph_status configure(struct syscalls *self, ph_host *host)
     self->by_comm = ph_option_is(host, "by", "comm");
     if (ph_option_text(host, "arch"))
         ph_set_architecture(host, ph_option_text(host, "arch"));
-    self->calls = ph_spans_new(host, PH_SPANS_DROP_UNFINISHED, sizeof(struct call));
     self->table = PH_AGGREGATE(host, "calls", PH_BY_SYSCALL("syscall"), PH_SUM("count"), PH_SUM("errors"),
                                PH_SUM("total_ms", .unit = PH_UNIT_MILLISECONDS),
                                PH_MEAN("mean_us", .of = "total_ms", .unit = PH_UNIT_MICROSECONDS),
@@ -81,9 +34,15 @@ static ph_status configure(struct syscalls *self, ph_host *host)
                                PH_BY_COMM("comm", .flags = self->by_process || self->by_comm ? 0 : PH_COLUMN_HIDDEN),
                                PH_BY_INTEGER("pid", .flags = self->by_process ? 0 : PH_COLUMN_HIDDEN));
     ph_aggregate_set_sort(host, self->table, "pid,comm,count");
-    PH_TRY(PH_ADD_HANDLER(host, "raw_syscalls:sys_enter", on_enter));
-    return PH_ADD_OPTIONAL_HANDLER(host, "raw_syscalls:sys_exit", on_leave);
+    return PH_ADD_CALL_HANDLER(host, on_call, .syscalls = "*", .flags = PH_CALLS_END_OPTIONAL);
 }
+
+/* The key of a row in version 1 of the state. */
+struct call {
+    int64_t number;
+    uint64_t comm;
+    int32_t pid;
+};
 
 static struct call merge_row(const struct syscalls *self, ph_host *host, ph_reader *reader)
 {

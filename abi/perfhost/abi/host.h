@@ -41,6 +41,9 @@ typedef struct ph_output {
 /* Followed by 0, 1 and so on: eight bytes of the name that was requested in each, the first in the lowest bits. */
 #define PH_PROBE_NAME_FIELD "perfhost_name"
 #define PH_PROBE_LONGEST_NAME 512
+/* Followed by 0 to 5: the registers of the first integer arguments, at an entry. And that of the result. */
+#define PH_PROBE_ARGUMENT_FIELD "perfhost_arg"
+#define PH_PROBE_RESULT_FIELD "perfhost_result"
 /* Only for Go, whose stacks move: a call keeps its goroutine, and its distance from the top of the stack. */
 #define PH_PROBE_GOROUTINE_FIELD "perfhost_goroutine"
 #define PH_PROBE_STACK_TOP_FIELD "perfhost_stack_top"

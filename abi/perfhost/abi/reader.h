@@ -137,6 +137,8 @@ typedef struct ph_read_error {
 #define PH_GAP_UNFINISHED_SPANS 20
 #define PH_GAP_SHORT_PAYLOAD 21
 #define PH_GAP_PLUGIN_NOTE 22
+#define PH_GAP_MISSING_CALLS 23
+#define PH_GAP_UNKNOWN_FILES 24
 
 /* Whose gap it is. */
 #define PH_OWNER_RECORDING 0

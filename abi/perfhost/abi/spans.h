@@ -1,7 +1,7 @@
 /* Spans: pairing a beginning with its end. [since 1.1]
  *
- * Filters choose what is reported, never what is paired. So a plugin that has spans also gets the samples and switch
- * records that the user's filters drop. While it handles one, additions to aggregates and profiles are ignored, unless
+ * Filters choose what is reported, never what is paired. So a plugin that has spans also gets the samples and records
+ * that the user's filters drop. While it handles one, additions to aggregates and profiles are ignored, unless
  * `end` has returned a span. A span is reported if the filters kept its beginning. */
 #ifndef PERFHOST_ABI_SPANS_H
 #define PERFHOST_ABI_SPANS_H
@@ -24,7 +24,7 @@
 #define PH_SPANS_FILTER_AT_END 0x10U
 /* Measure across lost records too. */
 #define PH_SPANS_IGNORE_LOSSES 0x20U
-/* Any thread of the process may end a span, as with a mapping or a descriptor. It belongs to the main thread. */
+/* Any thread of the process may end a span, as with a mapping. It can last until the last thread ends. */
 #define PH_SPANS_PER_PROCESS 0x40U
 
 #define PH_MAX_SPAN_PAYLOAD 65536
@@ -33,7 +33,8 @@
 #define PH_SPAN_PAIRED 0
 /* Only its end was seen. It has no duration, and its payload is zero. */
 #define PH_SPAN_NO_BEGINNING 1
-/* Records were lost while it was open, so its end may be that of another. It has no duration. */
+/* Records that may have been its own were lost while it was open, so its end may be that of another. It has no
+ * duration. */
 #define PH_SPAN_ACROSS_LOSS 2
 /* Another began in its place. It has no duration. */
 #define PH_SPAN_NO_END 3
@@ -70,6 +71,8 @@ typedef struct ph_task {
     int32_t tid;
     /* Its latest name. */
     ph_comm_id comm;
+    /* For a key by thread or by process. A task without samples gets a thread that stands in for it. [since 1.2] */
+    ph_thread_id thread;
 } ph_task;
 
 /* No two in a process are equal, and none is 0. */
@@ -102,6 +105,13 @@ typedef struct ph_spans_api {
     const ph_task *(*select_task)(ph_host *host, int32_t tid, const char *comm);
     /* Whether additions count at this point of the callback. A plugin asks before it prints or counts by itself. */
     uint32_t (*is_reported)(ph_host *host);
+
+    /* Has each span that `unfinished` would give go to a function as soon as it is known, so that none piles up. Those
+     * that are still open at the end come just before `finish`. [configure] [since 1.2] */
+    void (*set_unfinished_handler)(ph_host *host, ph_spans_id spans,
+                                   ph_status (*function)(void *state, const ph_span *span, ph_host *host));
+    /* As `select_task`, but it selects nothing and needs no spans. [since 1.2] */
+    const ph_task *(*find_task)(ph_host *host, int32_t tid, const char *comm);
 } ph_spans_api;
 
 #endif

@@ -10,6 +10,9 @@
 #define PERFHOST_ABI_TOOLKIT_H
 
 #include "aggregates.h"
+#include "calls.h"
+#include "files.h"
+#include "locals.h"
 #include "profiles.h"
 #include "sources.h"
 #include "spans.h"

@@ -4,6 +4,8 @@
 
 #include "util/os/mapping.h"
 
+#define RECORD_ALL_CALLS "Record with: perf record -e 'raw_syscalls:*,syscalls:sys_enter_open*'"
+
 static const struct cause causes[GAP_CAUSES] = {
     [GAP_LEFT_OUT] = {"left-out", PH_GAP_LEFT_OUT, PH_OWNER_RECORDING, "Left out, as it could not be used."},
     [GAP_DAMAGED] = {"damaged",
@@ -500,6 +502,40 @@ static const struct cause causes[GAP_CAUSES] = {
     [GAP_SHORT_PAYLOAD] = {"short-payload", PH_GAP_SHORT_PAYLOAD, PH_OWNER_PLUGIN,
                            "%o skips the samples of %u that are shorter than its format says. %d is damaged.",
                            .is_told = true},
+    [GAP_UNRECORDED_CALLS] = {"unrecorded-calls",
+                              PH_GAP_MISSING_CALLS,
+                              PH_OWNER_PLUGIN,
+                              "%o misses the system calls whose events were not recorded: %u.",
+                              {{RECORD_ALL_CALLS}}},
+    [GAP_32_BIT_CALLS] = {"32-bit-calls",
+                          PH_GAP_MISSING_CALLS,
+                          PH_OWNER_PLUGIN,
+                          "%o misses the system calls of 32-bit programs, which the events of syscalls leave out.",
+                          {{RECORD_ALL_CALLS}}},
+    [GAP_UNMEASURED_DATA] = {"unmeasured-data", PH_GAP_MISSING_CALLS, PH_OWNER_PLUGIN,
+                             "%o misses the bytes of %0 call%s of %u, which the recording does not tell."},
+    [GAP_UNFOLLOWED_DESCRIPTORS] = {"unfollowed-descriptors",
+                                    PH_GAP_UNKNOWN_FILES,
+                                    PH_OWNER_PLUGIN,
+                                    "%o cannot follow descriptors through the calls that were not recorded: %u.",
+                                    {{RECORD_ALL_CALLS}}},
+    [GAP_UNKNOWN_DESCRIPTORS] = {"unknown-descriptors",
+                                 PH_GAP_UNKNOWN_FILES,
+                                 PH_OWNER_PLUGIN,
+                                 "%o has no file for %0 use%s of descriptors whose origin was not seen.",
+                                 {{"A live run names those that stay open for a second.", .unless = IS_LIVE},
+                                  {"Start the program under perfhost, after --."}}},
+    [GAP_UNRECORDED_PATHS] = {"unrecorded-paths",
+                              PH_GAP_UNKNOWN_FILES,
+                              PH_OWNER_PLUGIN,
+                              "%o has no path for %0 use%s of files.",
+                              {{"From Linux 6.19, record syscalls:sys_enter_openat too. Before that, add the probe "
+                                "vfs_getname (calls.md)."}}},
+    [GAP_CUT_PATHS] = {"cut-paths",
+                       PH_GAP_UNKNOWN_FILES,
+                       PH_OWNER_PLUGIN,
+                       "%o has only the start of the path for %0 use%s of files, as the kernel records no more.",
+                       {{"Run the program in a folder with a shorter path, or give it relative ones."}}},
     [GAP_PLUGIN_NOTE] = {"plugin-note", PH_GAP_PLUGIN_NOTE, PH_OWNER_PLUGIN, "%o: %d", .is_told = true},
 
     [GAP_NO_ROOM] = {"no-room", PH_GAP_OTHER, PH_OWNER_RECORDING, "%0 smaller gap%s had no room in the account."},
@@ -553,6 +589,8 @@ const char *gap_code_name(const struct gap *gap)
         [PH_GAP_UNFINISHED_SPANS] = "unfinished-spans",
         [PH_GAP_SHORT_PAYLOAD] = "short-payload",
         [PH_GAP_PLUGIN_NOTE] = "plugin-note",
+        [PH_GAP_MISSING_CALLS] = "missing-calls",
+        [PH_GAP_UNKNOWN_FILES] = "unknown-files",
     };
     return names[cause_of(gap)->code];
 }

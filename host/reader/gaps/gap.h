@@ -101,6 +101,13 @@ enum gap_cause {
     GAP_SHARED_CODE,
     GAP_UNFINISHED_SPANS,
     GAP_SHORT_PAYLOAD,
+    GAP_UNRECORDED_CALLS,
+    GAP_32_BIT_CALLS,
+    GAP_UNMEASURED_DATA,
+    GAP_UNFOLLOWED_DESCRIPTORS,
+    GAP_UNKNOWN_DESCRIPTORS,
+    GAP_UNRECORDED_PATHS,
+    GAP_CUT_PATHS,
     GAP_PLUGIN_NOTE,
 
     /* From saved states. Those of 1.1 have only sentences, each of which is a `detail` with marks for its amounts. */

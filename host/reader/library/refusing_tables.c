@@ -32,6 +32,18 @@ REFUSING(const ph_span *, unfinished, "spans", NULL, ph_spans_id id)
 REFUSING(const ph_task *, select_task, "spans", &no_task, int32_t tid, const char *comm)
 REFUSING(uint32_t, is_reported, "spans", false)
 
+REFUSING(void, set_span_handler, "spans", , ph_spans_id id, ph_status (*function)(void *, const ph_span *, ph_host *))
+
+static const ph_file no_file = {sizeof no_file, PH_FILE_NONE, PH_NO_VALUE, ""};
+REFUSING(ph_status, add_call_handler, "calls", PH_ERROR, const ph_call_handler *handler)
+REFUSING(void, track, "files", )
+REFUSING(const ph_file *, find_file, "files", &no_file, int32_t descriptor)
+
+REFUSING(ph_locals_id, create_locals, "locals", 0, uint32_t owner, uint32_t flags, uint32_t size)
+REFUSING(void *, get_local, "locals", host->resize(host, NULL, size + 1ULL), ph_locals_id id, uint32_t size)
+REFUSING(void, set_local_handler, "locals", , ph_locals_id id,
+         ph_status (*function)(void *, const ph_ended_local *, ph_host *))
+
 static const ph_profile_summary no_summary = {sizeof no_summary, .event = ""};
 static const ph_profile_stack no_stack = {sizeof no_stack, .comm = ""};
 static const ph_profile_frame no_frame = {sizeof no_frame, .function = "", .label = "", .module = "", .file = ""};
@@ -57,8 +69,12 @@ REFUSING(void, set_architecture, "system names", , const char *architecture)
 static const ph_aggregates_api aggregates = {
     sizeof aggregates, 0,          create_aggregate, set_sort, set_top,  set_hidden, text_key,
     add_inputs,        count_rows, count_rows,       cell,     set_cell, print};
-static const ph_spans_api spans = {sizeof spans, 0,      create_spans, begin,       find,
-                                   find,         cancel, unfinished,   select_task, is_reported};
+static const ph_spans_api spans = {sizeof spans, 0,           create_spans,     begin,
+                                   find,         find,        cancel,           unfinished,
+                                   select_task,  is_reported, set_span_handler, select_task};
+static const ph_calls_api calls = {sizeof calls, 0, add_call_handler};
+static const ph_files_api files = {sizeof files, 0, track, find_file};
+static const ph_locals_api locals = {sizeof locals, 0, create_locals, get_local, set_local_handler};
 static const ph_profiles_api profiles = {sizeof profiles, 0,      create_measure, add_weight, choose,
                                          set_step,        choose, write_profile,  summary,    stack,
                                          frame,           tables, keep_main_event};
@@ -68,9 +84,10 @@ static const ph_system_names_api system_names = {sizeof system_names, 0,        
 
 /* A service that is appended to a table needs its refusal. */
 #define ENDS_WITH(Table, last) (offsetof(Table, last) + sizeof(void *) == sizeof(Table))
-_Static_assert(ENDS_WITH(ph_aggregates_api, print) && ENDS_WITH(ph_spans_api, is_reported) &&
-                   ENDS_WITH(ph_profiles_api, keep_main_event) && ENDS_WITH(ph_sources_api, check) &&
-                   ENDS_WITH(ph_system_names_api, set_architecture),
+_Static_assert(ENDS_WITH(ph_aggregates_api, print) && ENDS_WITH(ph_spans_api, find_task) &&
+                   ENDS_WITH(ph_calls_api, add_handler) && ENDS_WITH(ph_files_api, find) &&
+                   ENDS_WITH(ph_locals_api, set_end_handler) && ENDS_WITH(ph_profiles_api, keep_main_event) &&
+                   ENDS_WITH(ph_sources_api, check) && ENDS_WITH(ph_system_names_api, set_architecture),
                "a table has grown");
 
 const void *guest_extension(ph_host *host, const char *name)
@@ -81,6 +98,9 @@ const void *guest_extension(ph_host *host, const char *name)
     } known[] = {
         {PH_REFUSING_PREFIX PH_EXTENSION_AGGREGATES, &aggregates},
         {PH_REFUSING_PREFIX PH_EXTENSION_SPANS, &spans},
+        {PH_REFUSING_PREFIX PH_EXTENSION_CALLS, &calls},
+        {PH_REFUSING_PREFIX PH_EXTENSION_FILES, &files},
+        {PH_REFUSING_PREFIX PH_EXTENSION_LOCALS, &locals},
         {PH_REFUSING_PREFIX PH_EXTENSION_PROFILES, &profiles},
         {PH_REFUSING_PREFIX PH_EXTENSION_SOURCES, &sources},
         {PH_REFUSING_PREFIX PH_EXTENSION_SYSTEM_NAMES, &system_names},

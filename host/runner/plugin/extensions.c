@@ -1,6 +1,8 @@
 /* The named tables of services that `extension` finds. */
 #include "plugin/services.h"
 #include "toolkit/aggregate/aggregates.h"
+#include "toolkit/call/call_services.h"
+#include "toolkit/local/locals.h"
 #include "toolkit/profile_output/profile_output.h"
 #include "toolkit/sources.h"
 #include "toolkit/span/pairing.h"
@@ -10,9 +12,15 @@ static const struct extension {
     const char *name;
     const void *table;
 } extensions[] = {
-    {PH_EXTENSION_AGGREGATES, &aggregate_services},     {PH_EXTENSION_PROFILES, &profile_services},
-    {PH_EXTENSION_SOURCES, &source_services},           {PH_EXTENSION_SPANS, &span_services},
-    {PH_EXTENSION_SYSTEM_NAMES, &system_name_services}, {NULL, NULL},
+    {PH_EXTENSION_AGGREGATES, &aggregate_services},
+    {PH_EXTENSION_PROFILES, &profile_services},
+    {PH_EXTENSION_SOURCES, &source_services},
+    {PH_EXTENSION_SPANS, &span_services},
+    {PH_EXTENSION_SYSTEM_NAMES, &system_name_services},
+    {PH_EXTENSION_CALLS, &call_services},
+    {PH_EXTENSION_FILES, &file_services},
+    {PH_EXTENSION_LOCALS, &local_services},
+    {NULL, NULL},
 };
 
 static const void *extension(ph_host *host, const char *name)

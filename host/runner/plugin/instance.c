@@ -62,6 +62,7 @@ struct instance *instance_new(const struct settings *settings, struct session *s
     instance_set_output(instance, output);
     const uintptr_t room = (uintptr_t)arena_allocate(&instance->arena, descriptor->state_size + STATE_ALIGNMENT);
     instance->state = (void *)((room + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT);
+    instance->toolkit.state = instance->state;
     return instance;
 }
 

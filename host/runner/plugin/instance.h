@@ -32,6 +32,14 @@ struct requests {
     bool file_order;
 };
 
+/* What the slots for records have in common: they differ only in the type of the record. */
+typedef ph_status (*record_callback)(void *state, const void *record, ph_host *host);
+
+struct named_callback {
+    record_callback call;
+    const char *name;
+};
+
 struct instance {
     /* First, so that a service can find its instance. */
     struct services services;
@@ -42,6 +50,8 @@ struct instance {
     const char *name;
     /* Its own copy, from which unsubscribed slots are removed. */
     ph_script script;
+    /* With spans or locals: the slots that get records whatever the filters say, by PH_RECORD_ kind. */
+    struct named_callback paired_slots[PH_RECORD_CONTEXT_SWITCH + 1];
     void *state;
     enum instance_phase phase;
     struct requests requests;

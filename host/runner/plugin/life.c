@@ -4,6 +4,7 @@
 #include "plugin/toolkit_parts.h"
 #include "system/messages.h"
 #include "toolkit/profile/profiles.h"
+#include "toolkit/span/pairing.h"
 
 static void call(struct instance *instance, ph_status (*slot)(void *, ph_host *), const char *slot_name)
 {
@@ -38,8 +39,15 @@ void instance_begin(struct instance *instance)
     call_toolkit(instance, toolkit_begin);
 }
 
+static ph_status finish_pairing(void *state, ph_host *host)
+{
+    const struct toolkit *toolkit = toolkit_of(host);
+    return toolkit->pairing ? pairing_finish(toolkit->pairing, !toolkit->interval.has_next) : PH_CONTINUE;
+}
+
 void instance_finish(struct instance *instance)
 {
+    call(instance, finish_pairing, "finish");
     call_toolkit(instance, toolkit_finish);
     call(instance, instance->script.finish, "finish");
     call_toolkit(instance, toolkit_finished);

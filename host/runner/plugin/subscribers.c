@@ -16,37 +16,30 @@ static ph_status call_handlers(void *state, const void *sample, ph_host *host)
     return handlers_call(instance_of(host), sample);
 }
 
-/* Around a sample's callbacks, in a plugin that has spans. */
-static inline void enter_sample(struct toolkit *toolkit, const ph_sample *sample)
+/* Around a sample's callbacks, in a plugin that has a pairing. */
+static inline ph_status enter_sample(struct toolkit *toolkit, const ph_sample *sample)
 {
+    pairing_see_time(toolkit->pairing, sample->time);
     toolkit->in_sample = true;
     toolkit->thread_of_unfinished = NO_ID;
     if (LIKELY(pairing_is_usual(toolkit->pairing, sample)))
         toolkit->usual_sample = sample;
+    return pairing_see_sample(toolkit->pairing, sample);
 }
 
-static inline void leave_sample(struct toolkit *toolkit)
+static inline ph_status leave_sample(struct toolkit *toolkit, ph_status status)
 {
     toolkit->in_sample = false;
     toolkit->usual_sample = NULL;
     pairing_set_kept(toolkit->pairing, true);
+    return toolkit->pairing->unfinished_handlers.count && status == PH_CONTINUE
+               ? pairing_hand_over_unfinished(toolkit->pairing)
+               : status;
 }
 
-/* For a plugin whose toolkit looks at the samples. One with spans also gets those that the filters drop. */
-static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
+static inline ph_status call_sample_and_handlers(struct instance *instance, const ph_sample *sample)
 {
-    struct toolkit *toolkit = &instance->toolkit;
-    const bool pairs = toolkit->pairing && toolkit->pairs;
-    if (toolkit->pairing)
-        pairing_see_time(toolkit->pairing, sample->time);
-    if (toolkit->profiles)
-        profiles_see_sample(toolkit, sample, kept);
-    if (!kept && !pairs)
-        return PH_CONTINUE;
-    if (pairs) {
-        pairing_set_kept(toolkit->pairing, kept);
-        enter_sample(toolkit, sample);
-    }
+    guard.callback = "sample";
     ph_status status = instance->script.sample
                            ? instance->script.sample(instance->state, sample, &instance->services.host)
                            : PH_CONTINUE;
@@ -54,11 +47,22 @@ static inline ph_status call_with_toolkit(struct instance *instance, const ph_sa
         instance->script.sample = NULL;
         status = PH_CONTINUE;
     }
-    if (status == PH_CONTINUE && instance->handlers)
-        status = handlers_call(instance, sample);
-    if (pairs)
-        leave_sample(toolkit);
-    return status;
+    return status == PH_CONTINUE && instance->handlers ? handlers_call(instance, sample) : status;
+}
+
+/* For a plugin whose toolkit looks at the samples. One with spans or locals also gets those that the filters drop. */
+static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
+{
+    struct toolkit *toolkit = &instance->toolkit;
+    if (toolkit->profiles)
+        profiles_see_sample(toolkit, sample, kept);
+    if (!toolkit->pairing)
+        return kept ? call_sample_and_handlers(instance, sample) : PH_CONTINUE;
+    pairing_set_kept(toolkit->pairing, kept);
+    ph_status status = enter_sample(toolkit, sample);
+    if (status == PH_CONTINUE && (kept || toolkit->pairs))
+        status = call_sample_and_handlers(instance, sample);
+    return leave_sample(toolkit, status);
 }
 
 static ph_status call_kept(void *state, const void *sample, ph_host *host)
@@ -67,16 +71,20 @@ static ph_status call_kept(void *state, const void *sample, ph_host *host)
 }
 
 /* The same for a plugin that only pairs tracepoints. Between callbacks, its spans are set for a sample that is kept. */
-static ph_status call_pairing_handlers(void *state, const void *record, ph_host *host)
+static ph_status call_pairing_handlers(void *state, const void *sample, ph_host *host)
 {
     struct instance *instance = instance_of(host);
-    struct toolkit *toolkit = &instance->toolkit;
+    const ph_status status = enter_sample(&instance->toolkit, sample);
+    return leave_sample(&instance->toolkit, LIKELY(status == PH_CONTINUE) ? handlers_call(instance, sample) : status);
+}
+
+/* The same for a plugin that only has handlers of calls. */
+static ph_status call_followers(void *state, const void *record, ph_host *host)
+{
+    struct pairing *pairing = toolkit_of(host)->pairing;
     const ph_sample *sample = record;
-    pairing_see_time(toolkit->pairing, sample->time);
-    enter_sample(toolkit, sample);
-    const ph_status status = handlers_call(instance, sample);
-    leave_sample(toolkit);
-    return status;
+    pairing_see_time(pairing, sample->time);
+    return pairing_see_sample(pairing, sample);
 }
 
 static ph_status call_dropped(void *state, const void *sample, ph_host *host)
@@ -84,46 +92,16 @@ static ph_status call_dropped(void *state, const void *sample, ph_host *host)
     return call_with_toolkit(instance_of(host), sample, false);
 }
 
-static ph_status call_any_record(void *state, const void *record, ph_host *host)
+/* The plugin's own slot for a kind of record other than a sample. */
+static struct named_callback typed_slot(const ph_script *script, enum slot slot)
 {
-    struct instance *instance = instance_of(host);
-    const ph_record *any = record;
-    toolkit_record(&instance->toolkit, any);
-    if (!(any->flags & PH_DROPPED_BY_FILTER) || !instance->toolkit.pairs || !instance->script.context_switch ||
-        any->kind != PH_RECORD_CONTEXT_SWITCH)
-        return PH_CONTINUE;
-    pairing_set_kept(instance->toolkit.pairing, false);
-    const ph_status status = instance->script.context_switch(state, any->as.context_switch, host);
-    pairing_set_kept(instance->toolkit.pairing, true);
-    if (status != PH_UNSUBSCRIBE)
-        return status;
-    instance->script.context_switch = NULL;
-    return PH_CONTINUE;
-}
-
-void subscribers_add(struct subscribers *subscribers, struct instance *instance, bool has_handlers)
-{
-    const ph_script *script = &instance->script;
-    const struct toolkit *toolkit = &instance->toolkit;
-    const bool only_pairs = toolkit->pairs && !toolkit->profiles && !script->sample && instance->handlers;
 #define PLAIN(member)                             \
     {                                             \
         (record_callback) script->member, #member \
     }
-    const struct {
-        record_callback call;
-        const char *name;
-    } slots[SLOT_COUNT] = {
+    const struct named_callback slots[SLOT_COUNT] = {
         [SLOT_FILE_HEADER] = PLAIN(process_file_header),
         [SLOT_EVENT_HEADER] = PLAIN(process_event_header),
-        [SLOT_RAW_DATA] = {script->process_event_raw_data ? call_raw_data : NULL, "process_event_raw_data"},
-        [SLOT_SAMPLE] = {only_pairs                  ? call_pairing_handlers
-                         : toolkit->observes_samples ? call_kept
-                                                     : (record_callback)script->sample,
-                         "sample"},
-        [SLOT_DROPPED_SAMPLE] = {toolkit->observes_samples ? call_dropped : NULL, "sample"},
-        [SLOT_ANY_RECORD] = {toolkit->observes_records ? call_any_record : NULL, "context_switch"},
-        [SLOT_HANDLERS] = {has_handlers && !toolkit->observes_samples ? call_handlers : NULL, "for a tracepoint"},
         [SLOT_COMM] = PLAIN(comm),
         [SLOT_FORK] = PLAIN(fork),
         [SLOT_EXIT] = PLAIN(exit),
@@ -135,10 +113,76 @@ void subscribers_add(struct subscribers *subscribers, struct instance *instance,
         [SLOT_DECODE_ERROR] = PLAIN(decode_error),
     };
 #undef PLAIN
-    for (size_t slot = 0; slot < SLOT_COUNT; slot++)
-        if (slots[slot].call)
+    return slots[slot];
+}
+
+/* A plugin with spans or locals gets these through its toolkit, whatever the filters say. */
+static bool is_paired_slot(enum slot slot)
+{
+    return slot == SLOT_COMM || slot == SLOT_FORK || slot == SLOT_EXIT || slot == SLOT_MMAP || slot == SLOT_SWITCH;
+}
+
+static ph_status call_paired_slot(struct instance *instance, const ph_record *record)
+{
+    struct pairing *pairing = instance->toolkit.pairing;
+    struct named_callback *slot = &instance->paired_slots[record->kind];
+    if (!slot->call)
+        return PH_CONTINUE;
+    guard.callback = slot->name;
+    pairing_set_kept(pairing, !(record->flags & PH_DROPPED_BY_FILTER));
+    const ph_status status = slot->call(instance->state, record->as.comm, &instance->services.host);
+    pairing_set_kept(pairing, true);
+    if (status == PH_UNSUBSCRIBE)
+        slot->call = NULL;
+    return status == PH_UNSUBSCRIBE ? PH_CONTINUE : status;
+}
+
+static ph_status call_any_record(void *state, const void *any, ph_host *host)
+{
+    struct instance *instance = instance_of(host);
+    struct toolkit *toolkit = &instance->toolkit;
+    const ph_record *record = any;
+    const bool is_paired = is_paired_slot((enum slot)record->kind);
+    /* The plugin sees an exit while the thread still has its spans and locals. */
+    if (is_paired && record->kind == PH_RECORD_EXIT)
+        PH_TRY(call_paired_slot(instance, record));
+    if (toolkit->pairing)
+        PH_TRY(pairing_see_record(toolkit->pairing, record));
+    if (toolkit->profiles)
+        profiles_see_record(toolkit, record);
+    if (is_paired && record->kind != PH_RECORD_EXIT)
+        PH_TRY(call_paired_slot(instance, record));
+    return toolkit->pairing ? pairing_hand_over_unfinished(toolkit->pairing) : PH_CONTINUE;
+}
+
+static record_callback sample_callback(const struct instance *instance)
+{
+    const struct toolkit *toolkit = &instance->toolkit;
+    if (!toolkit->observes_samples)
+        return (record_callback)instance->script.sample;
+    if (!toolkit->pairing || toolkit->profiles || instance->script.sample)
+        return call_kept;
+    return instance->handlers ? call_pairing_handlers : toolkit->pairs ? call_kept : call_followers;
+}
+
+void subscribers_add(struct subscribers *subscribers, struct instance *instance, bool has_handlers)
+{
+    const struct toolkit *toolkit = &instance->toolkit;
+    const struct named_callback routes[SLOT_COUNT] = {
+        [SLOT_RAW_DATA] = {instance->script.process_event_raw_data ? call_raw_data : NULL, "process_event_raw_data"},
+        [SLOT_SAMPLE] = {sample_callback(instance), "sample"},
+        [SLOT_DROPPED_SAMPLE] = {toolkit->observes_samples ? call_dropped : NULL, "sample"},
+        [SLOT_ANY_RECORD] = {toolkit->observes_records ? call_any_record : NULL, "for a record"},
+        [SLOT_HANDLERS] = {has_handlers && !toolkit->observes_samples ? call_handlers : NULL, "for a tracepoint"},
+    };
+    for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
+        const struct named_callback route = routes[slot].name ? routes[slot] : typed_slot(&instance->script, slot);
+        if (toolkit->pairs && is_paired_slot(slot))
+            instance->paired_slots[slot] = route;
+        else if (route.call)
             *ARRAY_PUSH(&subscribers->slots[slot]) =
-                (struct listener){slots[slot].call, instance->state, instance, slots[slot].name};
+                (struct listener){route.call, instance->state, instance, route.name};
+    }
     subscribers->size++;
 }
 

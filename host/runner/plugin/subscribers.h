@@ -28,14 +28,6 @@ enum slot {
     SLOT_COUNT,
 };
 
-/* What the slots have in common: they differ only in the type of the record. */
-typedef ph_status (*record_callback)(void *state, const void *record, ph_host *host);
-
-struct named_callback {
-    record_callback call;
-    const char *name;
-};
-
 struct listener {
     record_callback call;
     void *state;

@@ -52,29 +52,23 @@ void toolkit_configure(struct toolkit *toolkit)
         if (part->configure)
             toolkit_fail(toolkit, part->configure(toolkit));
     }
+    if (toolkit->pairing)
+        pairing_configure(toolkit->pairing);
     toolkit->configured = true;
 }
 
 void toolkit_begin(struct toolkit *toolkit)
 {
+    if (toolkit->pairing)
+        toolkit_fail(toolkit, pairing_begin(toolkit->pairing));
     EACH_PART(part, flags_of(toolkit)) {
         if (part->begin)
             toolkit_fail(toolkit, part->begin(toolkit));
     }
 }
 
-void toolkit_record(struct toolkit *toolkit, const ph_record *record)
-{
-    if (toolkit->pairing)
-        pairing_see_record(toolkit->pairing, record);
-    if (toolkit->profiles)
-        profiles_see_record(toolkit, record);
-}
-
 void toolkit_finish(struct toolkit *toolkit)
 {
-    if (toolkit->pairing && !toolkit->interval.has_next)
-        pairing_close_all(toolkit->pairing);
     EACH_PART(part, flags_of(toolkit)) {
         if (part->finish)
             part->finish(toolkit);
@@ -105,6 +99,7 @@ void toolkit_free(struct toolkit *toolkit)
     sources_free(toolkit->sources);
     system_names_free(toolkit->system_names);
     strings_free(&toolkit->texts);
+    free(toolkit->late_keys.items);
 }
 
 /* A state is written to memory, so a part's length can be filled in afterwards. */

@@ -10,7 +10,6 @@ void toolkit_add_options(struct loaded_plugin *plugin);
 /* These report a failure through `toolkit_fail`. */
 void toolkit_configure(struct toolkit *toolkit);
 void toolkit_begin(struct toolkit *toolkit);
-void toolkit_record(struct toolkit *toolkit, const ph_record *record);
 /* Before the plugin's `finish`, and after it. */
 void toolkit_finish(struct toolkit *toolkit);
 void toolkit_finished(struct toolkit *toolkit);

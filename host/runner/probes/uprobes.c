@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <perfhost/abi/calls.h>
+
 #include "binary/elf_file.h"
 #include "system/messages.h"
 #include "util/os/files.h"
@@ -47,6 +49,20 @@ static char *fields_for(const struct uprobes *uprobes, const char *function, con
     return fields;
 }
 
+/* Go has a convention of its own on x86-64. An entry may be a return too, in a function of one instruction. */
+static char *registers_for(const struct sites *sites, enum event_kind kind)
+{
+    static const char *const conventions[][PH_CALL_ARGUMENTS + 1] = {{"di", "si", "dx", "cx", "r8", "r9", "ax"},
+                                                                     {"ax", "bx", "cx", "di", "si", "r8", "ax"},
+                                                                     {"x0", "x1", "x2", "x3", "x4", "x5", "x0"}};
+    const bool is_arm = sites->list.items[0].file->architecture->machine == EM_AARCH64;
+    const char *const *registers = conventions[is_arm ? 2 : sites->runs_on_goroutine];
+    char *fields = must_format(PH_PROBE_RESULT_FIELD "=%%%s", registers[PH_CALL_ARGUMENTS]);
+    for (int at = 0; kind == EVENT_ENTRY && at < PH_CALL_ARGUMENTS; at++)
+        append_format(&fields, " " PH_PROBE_ARGUMENT_FIELD "%d=%%%s", at, registers[at]);
+    return fields;
+}
+
 static void add_site(struct uprobes *uprobes, struct uprobe_event *event, const char *name, const struct site *site,
                      const char *fields)
 {
@@ -70,9 +86,11 @@ void uprobes_define(struct uprobes *uprobes, const char *function, const struct 
     AUTO_FREE char *stem = must_format("f%" PRIu32 "_%.*s", uprobes->function_count, LONGEST_EVENT_STEM, function);
     for (char *letter = stem; *letter; letter++)
         *letter = isalnum((unsigned char)*letter) ? *letter : '_';
-    AUTO_FREE char *fields = fields_for(uprobes, function, sites);
+    AUTO_FREE char *shared = fields_for(uprobes, function, sites);
     for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++) {
         AUTO_FREE char *name = must_format("perfhost_%d/%s%s", getpid(), stem, suffixes[kind]);
+        AUTO_FREE char *fields = registers_for(sites, kind);
+        append_format(&fields, " %s", shared);
         struct uprobe_event event = {0};
         for (size_t at = 0; at < sites->list.count; at++)
             if (kind_of(&sites->list.items[at]) == kind)

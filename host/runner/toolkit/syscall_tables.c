@@ -257,3 +257,18 @@ const char *syscall_name(const struct syscall_names *names, int64_t number)
             return names->names[number - names->first];
     return "";
 }
+
+bool architecture_is_32_bit(const char *arch)
+{
+    return syscall_names_for(arch, false) == &on_i386 || syscall_names_for(arch, false) == &on_arm;
+}
+
+void add_every_syscall_name(struct strings *names)
+{
+    static const struct syscall_names *const tables[] = {&on_x86_64, &on_arm64, &shared,
+                                                         &on_i386,   &on_arm,   &arm_private};
+    for (size_t table = 0; table < LENGTH_OF(tables); table++)
+        for (size_t at = 0; at < tables[table]->count; at++)
+            if (*tables[table]->names[at])
+                strings_intern(names, tables[table]->names[at]);
+}

@@ -58,7 +58,7 @@ void system_names_free(struct system_names *names)
     free(names);
 }
 
-static const char *architecture_of(struct toolkit *toolkit)
+const char *architecture_of(struct toolkit *toolkit)
 {
     return names_of(toolkit)->architecture ?: toolkit->session->recording->view.arch;
 }
@@ -81,7 +81,7 @@ static __attribute__((noinline)) uint64_t look_up_call(struct toolkit *toolkit, 
     return *name ? text_key(toolkit, name) : numbered_key(toolkit, "syscall", number);
 }
 
-static uint64_t call_key(struct toolkit *toolkit, int64_t number, bool is_32_bit)
+uint64_t numbered_call_key(struct toolkit *toolkit, int64_t number, bool is_32_bit)
 {
     struct system_names *names = names_of(toolkit);
     if (UNLIKELY((uint64_t)number >= CACHED_CALLS))
@@ -92,7 +92,12 @@ static uint64_t call_key(struct toolkit *toolkit, int64_t number, bool is_32_bit
 
 uint64_t native_syscall_key(struct toolkit *toolkit, int64_t number)
 {
-    return call_key(toolkit, number, false);
+    return numbered_call_key(toolkit, number, false);
+}
+
+bool thread_is_32_bit(struct toolkit *toolkit, ph_thread_id thread)
+{
+    return !names_of(toolkit)->architecture && toolkit->session->machine->threads.items[thread]->process->is_32_bit;
 }
 
 uint64_t syscall_key(struct toolkit *toolkit, int64_t number)
@@ -107,7 +112,7 @@ uint64_t syscall_key(struct toolkit *toolkit, int64_t number)
             "named a system call without a sample or an unfinished span to say whose it is, and 32-bit programs have "
             "numbers of their own. Keep its name from the sample");
     const ph_thread_id thread = of_span != NO_ID ? of_span : session->current ? session->current->thread : PH_UNKNOWN;
-    return call_key(toolkit, number, session->machine->threads.items[thread]->process->is_32_bit);
+    return numbered_call_key(toolkit, number, thread_is_32_bit(toolkit, thread));
 }
 
 /* Whether it numbers errors and signals as x86-64 and arm64 do, and so as this machine's C library does. */

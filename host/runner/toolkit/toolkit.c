@@ -1,5 +1,8 @@
 #include "toolkit/toolkit.h"
 
+#include "gaps/wording.h"
+#include "system/messages.h"
+
 void toolkit_fail(struct toolkit *toolkit, struct error *error)
 {
     if (*toolkit->fault)
@@ -15,6 +18,17 @@ void toolkit_misuse(struct toolkit *toolkit, const char *format, ...)
     AUTO_FREE char *deed = must_vformat(format, arguments);
     va_end(arguments);
     toolkit_fail(toolkit, error_failed("%s %s.\nThis is a bug in the plugin.", toolkit_plugin_name(toolkit), deed));
+}
+
+void toolkit_note_short_payload(struct toolkit *toolkit, const char *event)
+{
+    const size_t known = toolkit->gaps.list.count;
+    const struct gap gap = {GAP_SHORT_PAYLOAD, toolkit_plugin_name(toolkit), event, toolkit->session->recording->label};
+    gaps_add_once(&toolkit->gaps, &gap);
+    if (toolkit->gaps.list.count == known)
+        return;
+    AUTO_FREE char *line = gap_line(&toolkit->gaps, &toolkit->gaps.list.items[known]);
+    note("%s", line);
 }
 
 const char *toolkit_option(const struct toolkit *toolkit, const ph_option *option)

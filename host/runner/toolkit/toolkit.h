@@ -37,7 +37,7 @@ struct interval {
 struct toolkit {
     /* The filters drop what is being delivered, so additions are ignored. */
     bool muted;
-    /* The plugin has spans, so it also gets what the filters drop. */
+    /* The plugin has spans or locals, so it also gets what the filters drop. */
     bool pairs;
     /* Set in `configure`, when the toolkit needs all samples or records, whatever the filters say. */
     bool observes_samples;
@@ -71,6 +71,8 @@ struct toolkit {
     uint32_t hidden_aspects;
 
     ph_host *host;
+    /* The plugin's. */
+    void *state;
     const struct settings *settings;
     struct session *session;
     const struct plugin_choice *choice;
@@ -89,6 +91,8 @@ struct toolkit {
     struct sources *sources;
     /* The texts of keys. */
     struct strings texts;
+    /* The text key that each late key stands for at present. */
+    ARRAY(uint64_t) late_keys;
 };
 
 /* Every function may be NULL, and is called only in a plugin that has `flag`. */
@@ -133,6 +137,8 @@ static inline const char *toolkit_plugin_name(const struct toolkit *toolkit)
 void toolkit_fail(struct toolkit *toolkit, struct error *error);
 /* A service was given something bad. The text follows the plugin's name: "passed NULL to create". */
 PRINTF_LIKE(2, 3) void toolkit_misuse(struct toolkit *toolkit, const char *format, ...);
+/* A sample of this event is too short for its format, and is skipped. The user is told once. */
+void toolkit_note_short_payload(struct toolkit *toolkit, const char *event);
 /* The last value of one of a part's options, or its default. NULL also where the plugin's own option hides it. */
 const char *toolkit_option(const struct toolkit *toolkit, const ph_option *option);
 
@@ -147,6 +153,17 @@ static inline uint64_t text_key(struct toolkit *toolkit, const char *text)
 static inline bool is_text_key(uint64_t key)
 {
     return key >> 32 == TEXT_KEY_TAG;
+}
+
+/* Stands for one of `late_keys`: a name that may yet be improved before the rows get their names. */
+#define LATE_KEY_TAG 0x6c617465ULL
+
+/* The text key that a late key has come to stand for. Any other input stays as it is. */
+static inline uint64_t settled_key(const struct toolkit *toolkit, uint64_t key)
+{
+    return key >> 32 == LATE_KEY_TAG && (uint32_t)key < toolkit->late_keys.count
+               ? toolkit->late_keys.items[(uint32_t)key]
+               : key;
 }
 
 static inline const char *text_of_key(const struct toolkit *toolkit, uint64_t key)

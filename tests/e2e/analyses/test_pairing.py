@@ -43,15 +43,20 @@ def test_random_calls_keep_their_durations_through_filters_and_losses(seed):
     for tid in range(1, 5):
         recording.comm(tid, f"task{tid}")
     counts, totals, open_calls = defaultdict(int), defaultdict(int), {}
+    visited, last_loss = defaultdict(set), defaultdict(int)
     for step in range(600):
-        time, tid, cpu = START + step * US, chance.randrange(1, 5), chance.randrange(3)
+        time, tid = START + step * US, chance.randrange(1, 5)
+        cpu = chance.randrange(3) if tid > 2 else tid
         if chance.random() < 0.02:
-            recording.lost(1, time=time)
-            open_calls = {tid: (number, None) for tid, (number, _) in open_calls.items()}
-        elif tid in open_calls:
+            recording.lost(1, time=time, cpu=cpu)
+            last_loss[cpu] = time
+            continue
+        visited[tid].add(cpu)
+        if tid in open_calls:
             number, began = open_calls.pop(tid)
             recording.trace(SYS_EXIT, tid, time=time, cpu=cpu, id=number)
-            totals[NAMES[number]] += time - began if began else 0
+            is_timed = began and all(last_loss[place] < began for place in visited[tid])
+            totals[NAMES[number]] += time - began if is_timed else 0
         else:
             number, is_kept = chance.choice(list(NAMES)), keeps(time, tid, cpu)
             recording.trace(SYS_ENTER, tid, time=time, cpu=cpu, id=number)

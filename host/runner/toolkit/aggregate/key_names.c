@@ -67,6 +67,7 @@ static uint64_t named_key(struct naming *naming, const struct key_part *part, ui
     struct toolkit *toolkit = naming->toolkit;
     if (!is_named_kind(part->kind) || input == PH_NO_VALUE)
         return input;
+    input = settled_key(toolkit, input);
     if (is_text_key(input) && (uint32_t)input < toolkit->texts.by_id.count)
         return input;
     if (part->kind == PH_COLUMN_SYSCALL)

@@ -1,7 +1,8 @@
-/* All the spans of one plugin, and the tasks that they belong to. It closes spans as the tasks exit. */
+/* The tasks of one plugin, with the spans and the followers that depend on their forks, execs and exits. */
 #ifndef PERFHOST_TOOLKIT_SPAN_PAIRING_H
 #define PERFHOST_TOOLKIT_SPAN_PAIRING_H
 
+#include "toolkit/span/follower.h"
 #include "toolkit/span/spans.h"
 #include "toolkit/toolkit.h"
 
@@ -11,6 +12,8 @@ struct task {
     /* NO_ID until it is known as a thread. */
     ph_thread_id thread;
     bool exited;
+    /* perf has started it, and it has not yet run the command. */
+    bool is_command;
     /* Until then, what its spans have for a thread; NULL if none needed one. */
     struct thread *stand_in;
 };
@@ -27,14 +30,30 @@ struct recent_tid {
     ph_comm_id comm;
 };
 
+struct unfinished_handler {
+    struct spans *spans;
+    ph_status (*function)(void *state, const ph_span *span, ph_host *host);
+};
+
 struct pairing {
     struct toolkit *toolkit;
     struct machine *machine;
+    /* All spans, and those that each life of the plugin makes. */
+    ARRAY(struct spans *) all_sets;
     ARRAY(struct spans *) sets;
     /* How many of them this life of the plugin has made. */
     size_t sets_made;
     /* The id of the first set. The others follow. */
     ph_spans_id first_id;
+    ARRAY(struct unfinished_handler) unfinished_handlers;
+    ARRAY(struct follower *) followers;
+    /* Those that look at samples. */
+    ARRAY(struct follower *) sample_followers;
+    /* These three are followers too. Each is NULL until it is used. */
+    struct calls *calls;
+    struct files *files;
+    struct locals *locals;
+    struct seen_losses losses;
     /* The task that `select_task` chose in this callback, or NO_TASK. */
     uint32_t selected;
     /* Whether the filters keep the current sample, as one of that task. */
@@ -54,8 +73,14 @@ struct pairing {
 
 extern const ph_spans_api span_services;
 
+/* The toolkit's pairing, made if need be. In `configure`, it then gets all samples and records. */
+struct pairing *pairing_of(struct toolkit *toolkit);
+/* In `configure`. The pairing frees the follower. */
+void pairing_add_follower(struct pairing *pairing, struct follower *follower);
 /* In `configure`. The spans belong to the toolkit. */
 struct spans *pairing_new_spans(struct toolkit *toolkit, uint32_t flags, uint32_t payload_size);
+/* The same for a follower, which makes them once and not for each life. It takes every unfinished span, kept or not. */
+struct spans *pairing_new_private_spans(struct toolkit *toolkit, uint32_t flags, uint32_t payload_size);
 /* `pairing` may be NULL. */
 void pairing_free(struct pairing *pairing);
 
@@ -67,7 +92,15 @@ static inline uint32_t pairing_known_task_of(const struct pairing *pairing, cons
                : NO_TASK;
 }
 
+uint32_t pairing_task_of_thread(struct pairing *pairing, ph_thread_id thread);
 uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample);
+
+/* The one that was selected, or else that of the current sample or record. NO_TASK when there is neither. */
+static inline uint32_t pairing_current_task(struct pairing *pairing)
+{
+    const ph_sample *current = pairing->toolkit->session->current;
+    return pairing->selected != NO_TASK || !current ? pairing->selected : pairing_task_of(pairing, current);
+}
 
 /* The task of the main thread of a task's process, as far as that is known. */
 uint32_t pairing_process_of(struct pairing *pairing, uint32_t task);
@@ -101,6 +134,11 @@ static inline bool pairing_is_usual(const struct pairing *pairing, const ph_samp
            sample->fields & PH_FIELD_TIME;
 }
 
+static inline uint64_t time_of(const ph_sample *sample)
+{
+    return sample->fields & PH_FIELD_TIME ? sample->time : NO_TIME;
+}
+
 static inline void pairing_see_time(struct pairing *pairing, uint64_t time)
 {
     pairing->last_time = MAX(pairing->last_time, time);
@@ -115,13 +153,42 @@ static inline void pairing_set_kept(struct pairing *pairing, bool kept)
     pairing->toolkit->muted = !kept;
 }
 
-void pairing_see_record(struct pairing *pairing, const ph_record *record);
-/* The recording has ended. */
-void pairing_close_all(struct pairing *pairing);
+/* Around a call of the plugin that is about a task, whose sample may be long past. */
+struct focus {
+    uint32_t selected;
+    bool kept;
+};
+
+static inline struct focus pairing_focus(struct pairing *pairing, struct focus focus)
+{
+    const struct focus earlier = {pairing->selected, pairing->kept};
+    pairing_set_kept(pairing, focus.kept);
+    pairing->selected = focus.selected;
+    return earlier;
+}
+
+void pairing_configure(struct pairing *pairing);
+MUST_USE struct error *pairing_begin(struct pairing *pairing);
+
+/* These may call the plugin's handlers, under the caller's guard, and return their answer. */
+static inline ph_status pairing_see_sample(struct pairing *pairing, const ph_sample *sample)
+{
+    ph_status status = PH_CONTINUE;
+    for (size_t at = 0; at < pairing->sample_followers.count && status == PH_CONTINUE; at++)
+        status = pairing->sample_followers.items[at]->see_sample(pairing->sample_followers.items[at], sample);
+    return status;
+}
+
+ph_status pairing_see_record(struct pairing *pairing, const ph_record *record);
+/* Gives the plugin's handlers the unfinished spans that wait for them. */
+ph_status pairing_hand_over_unfinished(struct pairing *pairing);
+/* An interval has ended; with `is_last`, the recording has. */
+ph_status pairing_finish(struct pairing *pairing, bool is_last);
 /* Unfinished spans that nobody took are a gap in the result. */
 void pairing_account_for_unfinished(struct pairing *pairing);
 
-/* Before `configure` runs for the next interval. It must make the same spans in the same order, and gets these. */
+/* Before `configure` runs for the next interval. It must make the same spans, locals and handlers of calls in the same
+ * order, and gets these. */
 void pairing_start_life(struct pairing *pairing);
 /* Adds each number that may be an id in what outlives an interval. Payloads are opaque, so any of their words may be.
  */
@@ -131,7 +198,7 @@ void pairing_forget(struct pairing *pairing, const struct number_map *kept);
 
 /* Whether it is a tracepoint of which only some occurrences were recorded. */
 bool event_is_thinned(const ph_event *event);
-/* The refusal to pair such an event, or NULL. */
-MUST_USE struct error *pairing_check_event(const struct toolkit *toolkit, const ph_event *event);
+/* Says that an event is paired, so that losses of its samples count. Returns the refusal of a thinned one, or NULL. */
+MUST_USE struct error *pairing_check_event(struct toolkit *toolkit, const ph_event *event);
 
 #endif

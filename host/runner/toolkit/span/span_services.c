@@ -6,6 +6,9 @@
     (PH_SPANS_ANY_THREAD | PH_SPANS_NESTED | PH_SPANS_STACK | PH_SPANS_DROP_UNFINISHED | PH_SPANS_FILTER_AT_END | \
      PH_SPANS_IGNORE_LOSSES | PH_SPANS_PER_PROCESS)
 
+/* For a plugin that has no callback in which to take them at the end. */
+enum { MOST_UNTAKEN = 1 << 16 };
+
 static ph_spans_id create(ph_host *host, uint32_t flags, uint32_t payload_size)
 {
     struct toolkit *toolkit = toolkit_of(host);
@@ -21,7 +24,9 @@ static ph_spans_id create(ph_host *host, uint32_t flags, uint32_t payload_size)
     }
     host->declare_fields(host, flags & PH_SPANS_ANY_THREAD ? 0 : PH_FIELD_TID,
                          PH_FIELD_TIME | (flags & PH_SPANS_STACK ? PH_FIELD_CALLCHAIN : 0));
-    pairing_new_spans(toolkit, flags, payload_size);
+    struct spans *spans = pairing_new_spans(toolkit, flags, payload_size);
+    const ph_script *script = &toolkit->choice->plugin->script;
+    spans->most_unfinished = script->finish || script->end ? 0 : MOST_UNTAKEN;
     toolkit->pairs = true;
     return toolkit->pairing->first_id + toolkit->pairing->sets_made - 1;
 }
@@ -58,6 +63,14 @@ struct place {
     uint64_t time;
 };
 
+static inline void see_cpu(const struct place *place, const ph_sample *sample)
+{
+    if (place->pairing->selected != NO_TASK)
+        place->spans->is_on_any_cpu = true;
+    else if (place->task != NO_TASK)
+        losses_see_task_on(&place->pairing->losses, place->task, sample->cpu);
+}
+
 static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_spans_id id, const ph_sample *sample,
                                                              struct place *place)
 {
@@ -75,7 +88,8 @@ static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_s
                                                      : pairing_task_of(pairing, sample);
     if (UNLIKELY(place->flags & PH_SPANS_PER_PROCESS))
         place->task = pairing_process_of(pairing, place->task);
-    place->time = sample->fields & PH_FIELD_TIME ? sample->time : NO_TIME;
+    place->time = time_of(sample);
+    see_cpu(place, sample);
     return true;
 }
 
@@ -91,6 +105,7 @@ static inline __attribute__((always_inline)) bool find_usual_place(ph_host *host
     place->flags = place->spans->flags;
     place->task = pairing->selected != NO_TASK ? pairing->selected : pairing_known_task_of(pairing, sample);
     place->time = sample->time;
+    see_cpu(place, sample);
     return LIKELY(!(place->flags & (PH_SPANS_ANY_THREAD | PH_SPANS_PER_PROCESS | PH_SPANS_STACK)) &&
                   place->task != NO_TASK);
 }
@@ -217,22 +232,54 @@ static const ph_span *unfinished(ph_host *host, ph_spans_id id)
     struct spans *spans = spans_of(toolkit, id);
     const struct span_entry *entry = spans ? spans_take_unfinished(spans) : NULL;
     if (spans) {
+        spans->most_unfinished = 0;
         toolkit->muted = !entry && !toolkit->pairing->kept;
         toolkit->thread_of_unfinished = entry ? entry->view.thread : NO_ID;
     }
     return entry ? &entry->view : NULL;
 }
 
+static void set_unfinished_handler(ph_host *host, ph_spans_id id,
+                                   ph_status (*function)(void *state, const ph_span *span, ph_host *host))
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    struct spans *spans = spans_of(toolkit, id);
+    if (toolkit->configured || !function)
+        toolkit_misuse(toolkit, "gave spans a handler %s", function ? "outside configure" : "that is NULL");
+    else if (spans) {
+        spans->most_unfinished = 0;
+        *ARRAY_PUSH(&toolkit->pairing->unfinished_handlers) = (struct unfinished_handler){spans, function};
+    }
+}
+
+static const ph_task nobody = {sizeof nobody};
+
+static struct task *task_named(struct toolkit *toolkit, int32_t tid, const char *comm)
+{
+    struct task *task = pairing_task_of_tid(pairing_of(toolkit), toolkit->session->current, tid, comm);
+    task->view.thread = pairing_thread_of(toolkit->pairing, task);
+    return task;
+}
+
+static const ph_task *find_task(ph_host *host, int32_t tid, const char *comm)
+{
+    struct toolkit *toolkit = toolkit_of(host);
+    if (toolkit->session->current)
+        return &task_named(toolkit, tid, comm)->view;
+    toolkit_misuse(toolkit, "asked for a task outside a sample or a record");
+    return &nobody;
+}
+
 static __attribute__((noinline)) const ph_task *select_any_task(ph_host *host, int32_t tid, const char *comm)
 {
-    static const ph_task nobody = {sizeof nobody};
     struct toolkit *toolkit = toolkit_of(host);
     const struct session *session = toolkit->session;
     if (!toolkit->pairs || !toolkit->in_sample) {
-        toolkit_misuse(toolkit, "selected a task %s", toolkit->pairs ? "outside a sample" : "without having spans");
+        toolkit_misuse(toolkit, "selected a task %s",
+                       toolkit->pairs ? "outside a sample" : "without having spans or locals");
         return &nobody;
     }
-    const struct task *task = pairing_task_of_tid(toolkit->pairing, session->current, tid, comm);
+    const struct task *task = task_named(toolkit, tid, comm);
     if (session->filter) {
         const ph_thread *thread = task->thread == NO_ID ? NULL : host->thread(host, task->thread);
         pairing_set_kept(toolkit->pairing,
@@ -270,4 +317,6 @@ const ph_spans_api span_services = {
     .unfinished = unfinished,
     .select_task = select_task,
     .is_reported = is_reported,
+    .set_unfinished_handler = set_unfinished_handler,
+    .find_task = find_task,
 };

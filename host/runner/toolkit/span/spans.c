@@ -4,10 +4,11 @@
 
 enum { FIRST_BUCKET_COUNT = 64 };
 
-struct spans *spans_new(const ph_recording *recording, uint32_t flags, uint32_t payload_size)
+struct spans *spans_new(const struct seen_losses *losses, uint32_t flags, uint32_t payload_size)
 {
     struct spans *spans = NEW(struct spans);
-    spans->recording = recording;
+    spans->losses = losses;
+    spans->is_on_any_cpu = flags & PH_SPANS_PER_PROCESS;
     spans->flags = flags;
     spans->payload_size = payload_size;
     spans->buckets = must_allocate(FIRST_BUCKET_COUNT, sizeof(struct span_entry *));
@@ -127,7 +128,10 @@ static struct span_entry *take_open(struct spans *spans, struct span_entry *entr
 static void leave_unfinished(struct spans *spans, struct span_entry *entry, uint32_t status, uint64_t time)
 {
     spans_measure(spans, entry, status, time);
-    if (entry->kept && !(spans->flags & PH_SPANS_DROP_UNFINISHED))
+    const bool is_wanted = (entry->kept || spans->leaves_unkept) && !(spans->flags & PH_SPANS_DROP_UNFINISHED);
+    const bool has_room = !spans->most_unfinished || spans->unfinished.count < spans->most_unfinished;
+    spans->dropped_unfinished += is_wanted && !has_room;
+    if (is_wanted && has_room)
         *ARRAY_PUSH(&spans->unfinished) = entry;
     else
         spans_release(spans, entry);

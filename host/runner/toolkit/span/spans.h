@@ -5,12 +5,10 @@
 #include <perfhost/abi/aggregates.h>
 #include <perfhost/abi/spans.h>
 
-#include "input/recording.h"
+#include "toolkit/span/losses.h"
 #include "util/arena.h"
 #include "util/number_map.h"
 
-/* The task of a span that any thread may end. Other tasks are small dense numbers. */
-#define NO_TASK UINT32_MAX
 /* The time of a record that has none. */
 #define NO_TIME PH_NO_VALUE
 
@@ -33,11 +31,19 @@ struct span_entry {
     uint64_t sequence;
 };
 
-/* Its members are private. */
 struct spans {
-    const ph_recording *recording;
     uint32_t flags;
     uint32_t payload_size;
+    /* Whether others than a span's own task write its records, so that a loss on any CPU touches it. */
+    bool is_on_any_cpu;
+    /* Spans that are not kept become unfinished too. */
+    bool leaves_unkept;
+    /* Past so many that wait, unfinished spans are only counted. 0 is no limit. */
+    size_t most_unfinished;
+    uint64_t dropped_unfinished;
+
+    /* The rest is private. */
+    const struct seen_losses *losses;
     struct arena arena;
     ARRAY(struct span_entry *) entries;
     struct span_entry *first_free;
@@ -53,8 +59,8 @@ struct spans {
     size_t unfinished_taken;
 };
 
-/* It acts on PH_SPANS_NESTED, PH_SPANS_DROP_UNFINISHED and PH_SPANS_IGNORE_LOSSES. `recording` tells of losses. */
-struct spans *spans_new(const ph_recording *recording, uint32_t flags, uint32_t payload_size);
+/* It acts on PH_SPANS_NESTED, PH_SPANS_DROP_UNFINISHED and PH_SPANS_IGNORE_LOSSES. */
+struct spans *spans_new(const struct seen_losses *losses, uint32_t flags, uint32_t payload_size);
 void spans_free(struct spans *spans);
 
 /* Each result is valid until the next call for these spans. */
@@ -76,11 +82,6 @@ void spans_move_task(struct spans *spans, uint32_t from, uint32_t to);
 /* Adds the ids in the open spans, and each word of their payloads. */
 void spans_list_kept(const struct spans *spans, struct number_map *kept);
 
-static inline uint64_t losses_so_far(const struct spans *spans)
-{
-    return spans->recording->lost_chunks + spans->recording->lost_samples;
-}
-
 /* A free entry, which there must be, as a span that has begun and ended at `time`. */
 static inline struct span_entry *spans_take_free(struct spans *spans, uint64_t key, uint64_t time)
 {
@@ -91,7 +92,7 @@ static inline struct span_entry *spans_take_free(struct spans *spans, uint64_t k
     entry->view.begin = entry->view.end = time;
     entry->view.duration = PH_NO_VALUE;
     entry->kept = true;
-    entry->losses_before = losses_so_far(spans);
+    entry->losses_before = spans->losses->count;
     entry->sequence = spans->begun++;
     return entry;
 }
@@ -107,7 +108,8 @@ static inline struct span_entry *spans_measure(const struct spans *spans, struct
                                                uint64_t time)
 {
     ph_span *span = &entry->view;
-    if (UNLIKELY(entry->losses_before != losses_so_far(spans)) && !(spans->flags & PH_SPANS_IGNORE_LOSSES))
+    if (UNLIKELY(entry->losses_before != spans->losses->count) && !(spans->flags & PH_SPANS_IGNORE_LOSSES) &&
+        losses_touch(spans->losses, entry->losses_before, span->begin, spans->is_on_any_cpu ? NO_TASK : entry->task))
         status = PH_SPAN_ACROSS_LOSS;
     const bool timed = status != PH_SPAN_ACROSS_LOSS && status != PH_SPAN_NO_END && time != NO_TIME &&
                        span->begin != NO_TIME && time >= span->begin;

@@ -13,6 +13,7 @@
 #include <initializer_list>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 #include "messages.h"
 #include "slots.h"
@@ -194,6 +195,17 @@ struct ph_handler_<handler> {
     static ph_status call(State *self, const ph_sample *sample, ph_host *host, Fields... fields)
     {
         return ph_catch_(host, [&] { return handler(self, sample, host, fields...); });
+    }
+};
+
+#define PH_CALLBACK_(Subject, function) ph_callback_<function>::call
+
+template <auto callback> struct ph_callback_;
+template <class State, class Subject, ph_status (*callback)(State *, const Subject *, ph_host *)>
+struct ph_callback_<callback> {
+    static ph_status call(void *self, const Subject *subject, ph_host *host)
+    {
+        return ph_catch_(host, [&] { return callback(static_cast<State *>(self), subject, host); });
     }
 };
 

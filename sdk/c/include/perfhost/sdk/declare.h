@@ -36,6 +36,13 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
+/* A function of the plugin's state, a `Subject` and the host, as the ABI takes it. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): Subject is a type. */
+#define PH_CALLBACK_(Subject, function)                                          \
+    ((void)sizeof((function)(NULL, (const Subject *)NULL, (ph_host *)NULL) + 0), \
+     (ph_status(*)(void *, const Subject *, ph_host *))(void (*)(void))(function))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* A value of a struct, from designators in any order. The second is for constants, also outside a function. */
 #define PH_MAKE_(Type, ...) ((Type){__VA_ARGS__})
 #define PH_MAKE_CONSTANT_(Type, ...) \

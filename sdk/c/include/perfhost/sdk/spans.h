@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 
+#include "declare.h"
 #include "extension.h"
 
 /* A handle, to be copied freely. */
@@ -72,6 +73,37 @@ static inline const ph_span *ph_span_unfinished(ph_host *host, ph_spans spans)
 /* For `finish`: a loop in which `span` points to each of those in turn. */
 #define PH_EACH_UNFINISHED(host, span, spans) \
     for (const ph_span *span; ((span) = ph_span_unfinished(host, spans));) /* NOLINT(bugprone-macro-parentheses) */
+
+/* For `configure`, in place of that loop: has `ph_status function(State *, const ph_span *, ph_host *)` get each as
+ * soon as it is known, so that none piles up. [since 1.2] */
+#define PH_ON_UNFINISHED(host, spans, function) \
+    ph_spans_api_(host, (spans).api)->set_unfinished_handler(host, (spans).id, PH_CALLBACK_(ph_span, function))
+
+/* A key of several integers. Two differ unless by a chance of about one in 2^64. [since 1.2] */
+static inline uint64_t ph_span_key(const uint64_t *parts, size_t count)
+{
+    uint64_t key = 0;
+    for (size_t at = 0; at < count; at++) {
+        key = (key ^ parts[at]) + 0x9e3779b97f4a7c15ULL;
+        key = (key ^ key >> 32) * 0xd6e8feb86659fd93ULL;
+        key = (key ^ key >> 32) * 0xd6e8feb86659fd93ULL;
+        key ^= key >> 32;
+    }
+    return key;
+}
+
+/* The same for unsigned integers that are listed, as in PH_SPAN_KEY(dev, sector). */
+#define PH_SPAN_KEY(...)                                             \
+    __extension__({                                                  \
+        const uint64_t ph_parts_[] = {__VA_ARGS__};                  \
+        ph_span_key(ph_parts_, sizeof ph_parts_ / sizeof(uint64_t)); \
+    })
+
+/* The task that a payload names, for a key by thread, process or name. `comm` may be NULL. [since 1.2] */
+static inline ph_task ph_find_task(ph_host *host, int32_t tid, const char *comm)
+{
+    return *ph_spans_api_(host, NULL)->find_task(host, tid, comm);
+}
 
 /* For a sample that is about another task, such as a wake-up. `spans` is any of the plugin's. */
 static inline ph_task ph_select_task(ph_host *host, ph_spans spans, int32_t tid, const char *comm)

@@ -3,6 +3,9 @@
 #define PERFHOST_SDK_TOOLKIT_H
 
 #include "aggregates.h"
+#include "calls.h"
+#include "files.h"
+#include "locals.h"
 #include "profiles.h"
 #include "sources.h"
 #include "spans.h"

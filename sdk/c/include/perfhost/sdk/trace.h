@@ -46,11 +46,9 @@
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The `name` of each of `fields` may be a whole declaration, whose last word counts. */
-static inline ph_status ph_add_handler_(ph_host *host, const char *event, uint32_t flags, void (*function)(void),
-                                        const ph_trace_parameter *fields)
+/* The `name` of each of `fields` may be a whole declaration, whose last word counts. Returns their number. */
+static inline uint32_t ph_name_parameters_(ph_trace_parameter *parameters, const ph_trace_parameter *fields)
 {
-    ph_trace_parameter parameters[PH_MAX_HANDLER_FIELDS];
     uint32_t count = 0;
     for (; fields[count].name; count++) {
         ph_trace_parameter *parameter = &parameters[count];
@@ -60,6 +58,14 @@ static inline ph_status ph_add_handler_(ph_host *host, const char *event, uint32
         if (parameter->type == PH_TYPE_INT64_POINTER || parameter->type == PH_TYPE_UINT64_POINTER)
             parameter->flags |= PH_TRACE_OPTIONAL;
     }
+    return count;
+}
+
+static inline ph_status ph_add_handler_(ph_host *host, const char *event, uint32_t flags, void (*function)(void),
+                                        const ph_trace_parameter *fields)
+{
+    ph_trace_parameter parameters[PH_MAX_HANDLER_FIELDS];
+    const uint32_t count = ph_name_parameters_(parameters, fields);
     const ph_trace_handler handler = {sizeof handler, flags, event, function, parameters, count, 0};
     return host->trace->add_handler(host, &handler);
 }

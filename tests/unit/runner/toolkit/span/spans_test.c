@@ -14,7 +14,7 @@ struct open_span {
 };
 
 struct model {
-    ph_recording recording;
+    struct seen_losses losses;
     struct spans *spans;
     uint32_t flags;
     /* Oldest first. */
@@ -114,7 +114,7 @@ static void replace_task(struct model *model, uint32_t from, uint32_t to)
 
 static void lose_records(struct model *model)
 {
-    model->recording.lost_chunks++;
+    model->losses.unplaced = (struct loss){++model->losses.count, UINT64_MAX};
     for (size_t at = 0; at < model->open.count; at++)
         model->open.items[at].saw_loss = true;
 }
@@ -125,7 +125,7 @@ static void check_deeds(uint32_t flags, uint64_t beginnings)
     for (uint64_t keys = 1; keys <= 256; keys *= 4) {
         uint64_t seed = keys << 32 | flags;
         struct model model = {.flags = flags};
-        model.spans = spans_new(&model.recording, flags, sizeof(uint64_t));
+        model.spans = spans_new(&model.losses, flags, sizeof(uint64_t));
         for (model.now = 1; model.now < 4000; model.now++) {
             const uint64_t deed = random_below(&seed, 400);
             const uint32_t task = (uint32_t)random_below(&seed, TASKS);
@@ -175,8 +175,8 @@ TEST(losses_can_be_ignored_and_unfinished_spans_dropped)
 TEST(a_span_without_two_times_in_order_has_no_duration)
 {
     const uint64_t times[][2] = {{20, 10}, {NO_TIME, 10}, {10, NO_TIME}};
-    const ph_recording recording = {0};
-    struct spans *spans = spans_new(&recording, 0, 0);
+    const struct seen_losses losses = {0};
+    struct spans *spans = spans_new(&losses, 0, 0);
     for (size_t at = 0; at < LENGTH_OF(times); at++) {
         spans_begin(spans, 0, 0, times[at][0]);
         assert_int_equal(spans_end(spans, 0, 0, times[at][1])->view.duration, PH_NO_VALUE);

@@ -1,0 +1,354 @@
+#include "toolkit/call/syscall_events.h"
+
+#include <sys/utsname.h>
+
+#include "services/traced.h"
+#include "toolkit/syscall_tables.h"
+#include "toolkit/system_names.h"
+#include "trace/tracing.h"
+#include "util/os/files.h"
+
+#define RAW_ENTRY "raw_syscalls:sys_enter"
+#define RAW_EXIT "raw_syscalls:sys_exit"
+#define OWN_ENTRY "syscalls:sys_enter_"
+#define OWN_EXIT "syscalls:sys_exit_"
+#define PATH_PROBE "probe:vfs_getname"
+#define STATE_EVENT "sock:inet_sock_set_state"
+#define SENT_EVENT "sock:sock_send_length"
+#define RECEIVED_EVENT "sock:sock_recv_length"
+
+enum { MOST_LISTED = 6, LONGEST_FILTER = 3000 };
+
+/* The format that the running kernel has for an event, or NULL. The caller frees it. */
+static char *running_format(const char *event)
+{
+    AUTO_FREE char *path = must_format("/tracing/events/%s/format", event);
+    *strchr(path, ':') = '/';
+    return read_under("/sys/kernel", path, NULL) ?: read_under("/sys/kernel/debug", path, NULL);
+}
+
+/* False if the kernel lacks the event, or its format lacks `text`. */
+static bool request_if_there(ph_host *host, const char *event, const char *text, const char *filter)
+{
+    AUTO_FREE char *format = running_format(event);
+    if (format && strstr(format, text))
+        request_event(host, event, filter, false);
+    return format && strstr(format, text);
+}
+
+/* The kernel's filter for a set of numbers, or NULL for all. sigreturn leaves with the number -1. */
+static char *filter_of(const bool is_wanted[USUAL_SYSCALLS])
+{
+    char *filter = must_copy("id < 0");
+    for (int first = 0, last; first < USUAL_SYSCALLS; first = last + 1) {
+        for (last = first; is_wanted[first] && last + 1 < USUAL_SYSCALLS && is_wanted[last + 1];)
+            last++;
+        if (is_wanted[first] && first == last)
+            append_format(&filter, " || id == %d", first);
+        else if (is_wanted[first])
+            append_format(&filter, " || (id >= %d && id <= %d)", first, last);
+    }
+    if (is_wanted[USUAL_SYSCALLS - 1] || strlen(filter) > LONGEST_FILTER) {
+        free(filter);
+        return NULL;
+    }
+    return filter;
+}
+
+/* What a live run needs. */
+struct needs {
+    bool entries[USUAL_SYSCALLS];
+    bool exits[USUAL_SYSCALLS];
+    bool has_entries;
+    bool wants_stack;
+    bool lacks_texts;
+    bool counts_messages;
+};
+
+static void add_needs(const struct syscalls *syscalls, const struct syscall *call, int number, struct needs *needs)
+{
+    bool wants_entry = call->effect;
+    for (size_t at = 0; at < call->listeners.count; at++) {
+        const struct syscall_listener *listener = &call->listeners.items[at];
+        const ph_call_handler *declared = &listener->handler->declared;
+        wants_entry |= !(declared->flags & PH_CALLS_RESULT_ONLY) ||
+                       (listener->selects_transfers && call->transfer && call->transfer->argument);
+        needs->counts_messages |= listener->selects_transfers;
+    }
+    needs->entries[number] |= wants_entry;
+    needs->exits[number] |= call->is_followed;
+    needs->has_entries |= wants_entry;
+    needs->wants_stack |= call->wants_stack;
+    if (!call->wanted_texts || call->signature.is_32_bit)
+        return;
+    AUTO_FREE char *event = must_format(OWN_ENTRY "%s", tracepoint_of_syscall(call->name));
+    needs->lacks_texts |= !request_if_there(syscalls->toolkit->host, event, "_val;", NULL);
+}
+
+/* The events of raw_syscalls are two, whatever the calls; they have 32-bit programs too, and nothing of what is
+ * written. A number means another call in such a program, which then is recorded and left out. */
+void request_syscall_events(const struct syscalls *syscalls)
+{
+    ph_host *host = syscalls->toolkit->host;
+    struct utsname machine;
+    if (!is_live(syscalls->toolkit->settings) || uname(&machine) != 0)
+        return;
+    struct needs needs = {0};
+    for (int is_32_bit = 0; is_32_bit < 2; is_32_bit++) {
+        const struct syscall_names *names = syscall_names_for(machine.machine, is_32_bit);
+        for (int number = 0; number < USUAL_SYSCALLS; number++) {
+            struct syscall call = syscalls_describe(syscalls, syscall_name(names, number), machine.machine, is_32_bit);
+            add_needs(syscalls, &call, number, &needs);
+            syscall_free(&call);
+        }
+    }
+    AUTO_FREE char *entries = filter_of(needs.entries);
+    AUTO_FREE char *exits = filter_of(needs.exits);
+    if (needs.has_entries)
+        request_event(host, RAW_ENTRY, entries, needs.wants_stack);
+    request_event(host, RAW_EXIT, exits, false);
+    if (needs.lacks_texts || syscalls->files)
+        request_if_there(host, PATH_PROBE, "pathname;", NULL);
+    if (syscalls->files)
+        request_if_there(host, STATE_EVENT, "newstate;", "newstate == 2 || newstate == 10");
+    if (needs.counts_messages && request_if_there(host, SENT_EVENT, "ret;", "ret > 0"))
+        request_if_there(host, RECEIVED_EVENT, "ret;", "ret > 0");
+}
+
+/* By the format, as the event's own name may have a modifier or be the user's choice. "" for any other event. */
+static const char *format_name_of(const struct syscalls *syscalls, const ph_event *event)
+{
+    const bool is_traced = event->type == PH_EVENT_TYPE_TRACEPOINT;
+    return (is_traced ? tracing_event_name(syscalls->toolkit->session->tracing, event->config) : NULL) ?: "";
+}
+
+static const ph_event *find_event(const struct syscalls *syscalls, const char *name)
+{
+    const struct recording *recording = syscalls->toolkit->session->recording;
+    for (size_t at = 0; at < recording->events.count; at++)
+        if (strcmp(format_name_of(syscalls, &recording->events.items[at]->view), name) == 0)
+            return &recording->events.items[at]->view;
+    return NULL;
+}
+
+bool has_socket_bytes(const struct syscalls *syscalls)
+{
+    return find_event(syscalls, SENT_EVENT) && find_event(syscalls, RECEIVED_EVENT);
+}
+
+static bool listens(const struct syscall *call, const struct call_handler *handler)
+{
+    for (size_t at = 0; at < call->listeners.count; at++)
+        if (call->listeners.items[at].handler == handler)
+            return true;
+    return false;
+}
+
+static bool suffices(const struct call_handler *handler, bool has_entries, bool has_exits)
+{
+    return (has_entries || handler->declared.flags & PH_CALLS_RESULT_ONLY) &&
+           (has_exits || (has_entries && handler->declared.flags & PH_CALLS_END_OPTIONAL));
+}
+
+static struct error *refuse_recording(const struct syscalls *syscalls, const struct call_handler *handler)
+{
+    const struct recording *recording = syscalls->toolkit->session->recording;
+    const char *plugin = toolkit_plugin_name(syscalls->toolkit);
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const ph_event *event = &recording->events.items[at]->view;
+        if (event->type == PH_EVENT_TYPE_TRACEPOINT && !*format_name_of(syscalls, event))
+            return error_failed(
+                "%s needs the formats of system calls, but the tracing data of %s is missing or damaged.\n"
+                "Record again, and let perf record end by itself or by Ctrl-C.",
+                plugin, recording->label);
+    }
+    const bool wants_results = handler->declared.flags & PH_CALLS_RESULT_ONLY;
+    return error_failed(
+        "%s needs the %s of system calls (%s), which %s does not have.\nRecord with: perf record -e %s%s", plugin,
+        wants_results ? "exits" : "entries and exits", handler->declared.syscalls, recording->label,
+        wants_results ? RAW_EXIT : RAW_ENTRY "," RAW_EXIT, syscalls->files ? ",'" OWN_ENTRY "open*'" : "");
+}
+
+/* The call whose entries or exits an event of syscalls has, or NULL. */
+static struct syscall *call_of_event(struct syscalls *syscalls, const char *name)
+{
+    const char *prefix = starts_with(name, OWN_ENTRY) ? OWN_ENTRY : OWN_EXIT;
+    return starts_with(name, prefix) ? syscalls_named(syscalls, syscall_of_tracepoint(name + strlen(prefix)), false)
+                                     : NULL;
+}
+
+/* The filters judge a call by its entry, if the recording has that. */
+static struct error *check_handler(struct syscalls *syscalls, const struct call_handler *handler)
+{
+    const struct recording *recording = syscalls->toolkit->session->recording;
+    if (suffices(handler, syscalls->has_raw_entries, syscalls->has_raw_exits))
+        return check_event_is_kept(syscalls->toolkit,
+                                   find_event(syscalls, syscalls->has_raw_entries ? RAW_ENTRY : RAW_EXIT));
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const struct syscall *call =
+            call_of_event(syscalls, format_name_of(syscalls, &recording->events.items[at]->view));
+        if (call && listens(call, handler) && suffices(handler, call->has_entries, call->has_exits))
+            return NULL;
+    }
+    return refuse_recording(syscalls, handler);
+}
+
+struct error *check_syscall_events(struct syscalls *syscalls)
+{
+    const struct recording *recording = syscalls->toolkit->session->recording;
+    syscalls->has_raw_entries = find_event(syscalls, RAW_ENTRY);
+    syscalls->has_raw_exits = find_event(syscalls, RAW_EXIT);
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const char *name = format_name_of(syscalls, &recording->events.items[at]->view);
+        if (starts_with(name, "syscalls:"))
+            strings_intern(&syscalls->own_events, strchr(name, ':') + 1);
+    }
+    for (size_t at = 0; at < syscalls->handlers.count; at++)
+        TRY(check_handler(syscalls, syscalls->handlers.items[at].handler));
+    if (syscalls->files)
+        syscalls->files->is_blind = !syscalls_named(syscalls, "close", false)->has_entries;
+    return NULL;
+}
+
+struct listing {
+    char *text;
+    size_t count;
+};
+
+static void list(struct listing *listing, const char *name)
+{
+    if (listing->count++ < MOST_LISTED)
+        append_format(&listing->text, "%s%s", listing->text ? ", " : "", name);
+}
+
+static void report(struct toolkit *toolkit, enum gap_cause cause, struct listing *listing)
+{
+    if (listing->count > MOST_LISTED)
+        append_format(&listing->text, " and %zu more", listing->count - MOST_LISTED);
+    if (listing->count)
+        gaps_add_once(&toolkit->gaps, &(struct gap){cause, toolkit_plugin_name(toolkit), listing->text});
+    free(listing->text);
+}
+
+void report_missing_syscalls(struct syscalls *syscalls)
+{
+    struct toolkit *toolkit = syscalls->toolkit;
+    bool needs_more = syscalls->files && !(syscalls->has_raw_entries && syscalls->has_raw_exits);
+    for (size_t at = 0; at < syscalls->handlers.count; at++)
+        needs_more |=
+            !suffices(syscalls->handlers.items[at].handler, syscalls->has_raw_entries, syscalls->has_raw_exits);
+    if (!needs_more)
+        return;
+    struct listing unrecorded = {0};
+    struct listing unfollowed = {0};
+    const struct syscall_names *names = syscall_names_for(architecture_of(toolkit), false);
+    for (int number = 0; number < USUAL_SYSCALLS; number++) {
+        const struct syscall *call = *syscall_name(names, number) ? syscalls_numbered(syscalls, number, false) : NULL;
+        bool is_missed = false;
+        for (size_t at = 0; call && at < syscalls->handlers.count; at++) {
+            const struct syscall_handler *wanted = &syscalls->handlers.items[at];
+            is_missed |=
+                syscall_is_named(wanted, call) && !suffices(wanted->handler, call->has_entries, call->has_exits);
+        }
+        if (is_missed)
+            list(&unrecorded, call->name);
+        if (call && call->effect && effect_is_essential(call->effect) &&
+            !(call->has_entries && (call->has_exits || starts_with(call->name, "close"))))
+            list(&unfollowed, call->name);
+    }
+    report(toolkit, GAP_UNRECORDED_CALLS, &unrecorded);
+    report(toolkit, GAP_UNFOLLOWED_DESCRIPTORS, &unfollowed);
+    if (toolkit->session->machine->has_32_bit_process)
+        gaps_add_once(&toolkit->gaps, &(struct gap){GAP_32_BIT_CALLS, toolkit_plugin_name(toolkit)});
+}
+
+static enum event_role role_of(struct syscalls *syscalls, const char *name, const struct syscall *call)
+{
+    if (call && !call->is_followed)
+        return ROLE_NONE;
+    if (starts_with(name, OWN_ENTRY))
+        return !syscalls->has_raw_entries ? ROLE_ENTRY : call->wanted_texts ? ROLE_TEXTS : ROLE_NONE;
+    if (starts_with(name, OWN_EXIT))
+        return syscalls->has_raw_exits ? ROLE_NONE : ROLE_EXIT;
+    return strcmp(name, RAW_ENTRY) == 0                                         ? ROLE_RAW_ENTRY
+           : strcmp(name, RAW_EXIT) == 0                                        ? ROLE_RAW_EXIT
+           : starts_with(name, PATH_PROBE)                                      ? ROLE_PATH
+           : strcmp(name, STATE_EVENT) == 0 && syscalls->files                  ? ROLE_SOCKET_STATE
+           : strcmp(name, SENT_EVENT) == 0 || strcmp(name, RECEIVED_EVENT) == 0 ? ROLE_SOCKET_BYTES
+                                                                                : ROLE_NONE;
+}
+
+/* By their names, or by their places where a kernel has other names. */
+static void bind_arguments(struct syscall_event *bound)
+{
+    const struct format *format = bound->format;
+    const struct signature *signature = &bound->call->signature;
+    uint32_t place = 0;
+    for (const struct field *field = format->fields; field < format->fields + format->field_count; field++) {
+        if (field->is_common || starts_with(field->name, "__") || strcmp(field->name, "nr") == 0)
+            continue;
+        const uint32_t named = signature_find(signature, field->name);
+        const uint32_t argument = named < PH_CALL_ARGUMENTS ? named : place;
+        place++;
+        if (argument >= PH_CALL_ARGUMENTS || !integer_type_size(field->type))
+            continue;
+        AUTO_FREE char *text = must_format("__%s_val", field->name);
+        bound->arguments[argument] = field;
+        bound->texts[argument] = format_find_field(format, text);
+    }
+}
+
+static bool bind_socket_state(struct syscall_event *bound)
+{
+    static const char *const names[SOCKET_FIELDS] = {"newstate", "family", "sport",    "dport",
+                                                     "saddr",    "daddr",  "saddr_v6", "daddr_v6"};
+    for (size_t at = 0; at < SOCKET_FIELDS; at++)
+        if (!(bound->arguments[at] = format_find_field(bound->format, names[at])))
+            return false;
+    return true;
+}
+
+static bool is_word(const struct field *field)
+{
+    return !field || (field->place == FIELD_FIXED && field->element_size == sizeof(uint64_t));
+}
+
+static uint32_t end_of(const struct field *field)
+{
+    return field ? field->offset + field->size : 0;
+}
+
+struct error *bind_syscall_event(struct syscalls *syscalls, const ph_event *event, struct syscall_event *bound)
+{
+    struct toolkit *toolkit = syscalls->toolkit;
+    const char *name = format_name_of(syscalls, event);
+    struct syscall *call = call_of_event(syscalls, name);
+    const enum event_role role = role_of(syscalls, name, call);
+    *bound = (struct syscall_event){ROLE_NONE};
+    if (role == ROLE_NONE)
+        return NULL;
+    TRY(pairing_check_event(toolkit, event));
+    const struct format *format = traced_event(toolkit->host, event->id)->format;
+    if (!format || !(event->fields & PH_FIELD_RAW))
+        return error_failed("%s needs the fields of %s, which were not recorded.\nRecord with: perf record -R",
+                            toolkit_plugin_name(toolkit), name);
+    const bool is_raw = role == ROLE_RAW_ENTRY || role == ROLE_RAW_EXIT;
+    *bound = (struct syscall_event){role,
+                                    format,
+                                    .call = call,
+                                    .number = is_raw ? format_find_field(format, "id") : NULL,
+                                    .result = format_find_field(format, role == ROLE_PATH ? "pathname" : "ret"),
+                                    .registers = role == ROLE_RAW_ENTRY ? format_find_field(format, "args") : NULL};
+    if ((is_raw && !bound->number) || ((role == ROLE_RAW_EXIT || role == ROLE_EXIT) && !bound->result))
+        return error_failed("%s needs the field %s, which %s does not have in this recording.",
+                            toolkit_plugin_name(toolkit), is_raw && !bound->number ? "id" : "ret", name);
+    if (role == ROLE_ENTRY || role == ROLE_TEXTS)
+        bind_arguments(bound);
+    if (role == ROLE_SOCKET_STATE ? !bind_socket_state(bound) : role >= ROLE_PATH && !bound->result)
+        bound->role = ROLE_NONE;
+    bound->needed_size = MAX(MAX(end_of(bound->number), end_of(bound->result)), end_of(bound->registers));
+    bound->is_plain = !format->swapped && is_word(bound->number) && is_word(bound->result) &&
+                      is_word(bound->registers) &&
+                      (!bound->registers || bound->registers->size == PH_CALL_ARGUMENTS * sizeof(uint64_t));
+    return NULL;
+}

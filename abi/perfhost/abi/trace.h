@@ -45,7 +45,8 @@ typedef struct ph_trace_parameter {
 typedef struct ph_trace_handler {
     uint32_t size;
     uint32_t flags;
-    /* "system:name". */
+    /* "system:name". From 1.2, also a shell pattern such as "syscalls:sys_exit_*", or a list of those with commas.
+     * Letter case then counts only for a probe. */
     const char *event;
     /* Really ph_status (*)(void *state, const ph_sample *sample, ph_host *host, then the parameters). */
     void (*function)(void);
@@ -71,9 +72,10 @@ typedef struct ph_trace_api {
     uint32_t size;
     uint32_t reserved;
 
-    /* Calls the handler for each sample of its event, after the `sample` slot, and has a live run record that
-     * event; an optional one, if the kernel has it. A missing event or field, or a type that does not fit, fails the
-     * plugin before `begin`. A handler has at most 128 parameters. [configure] */
+    /* Calls the handler once for each sample of its events, after the `sample` slot, and has a live run record those
+     * events; optional ones, if the kernel has them. Unless it is optional, each item of its list must match an event.
+     * A missing event or field, or a type that does not fit, fails the plugin before `begin`. A handler has at most 128
+     * parameters. [configure] */
     ph_status (*add_handler)(ph_host *host, const ph_trace_handler *handler);
 
     /* 0 for an event that has no format. */

@@ -2,12 +2,10 @@
 #include "plugin/handlers.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "filter/filter.h"
 #include "gaps/wording.h"
+#include "plugin/event_patterns.h"
 #include "services/traced.h"
 #include "system/messages.h"
 #include "toolkit/span/pairing.h"
@@ -26,6 +24,8 @@ void handlers_free(struct handlers *handlers)
 {
     if (!handlers)
         return;
+    for (size_t at = 0; at < handlers->added.count; at++)
+        strings_free(&handlers->added.items[at]->patterns);
     arena_free(&handlers->arena);
     free(handlers->added.items);
     free(handlers->events.items);
@@ -37,9 +37,7 @@ static const char *flaw_of(const ph_trace_handler *handler)
 {
     if (!PH_HAS(handler, reserved))
         return "whose size is not set";
-    if (!handler->event || !strchr(handler->event, ':'))
-        return "whose event is not spelled system:name";
-    if (!handler->function || (handler->parameter_count && !handler->parameters))
+    if (!handler->event || !handler->function || (handler->parameter_count && !handler->parameters))
         return "with a NULL in it";
     if (handler->parameter_count > MAX_HANDLER_PARAMETERS)
         return "with more than 128 parameters";
@@ -64,28 +62,33 @@ static bool check_known(ph_host *host, const ph_trace_handler *handler)
     return !instance_of(host)->fault;
 }
 
-static bool running_kernel_has(const char *event)
+static bool is_optional(const struct handler *handler)
 {
-    const int system_length = (int)strcspn(event, ":");
-    char path[PATH_MAX];
-    for (int in_debugfs = 0; in_debugfs < 2; in_debugfs++) {
-        snprintf(path, sizeof path, "/sys/kernel/%stracing/events/%.*s/%s/id", in_debugfs ? "debug/" : "",
-                 system_length, event, event + system_length + 1);
-        if (access(path, F_OK) == 0)
-            return true;
-    }
-    return false;
+    return handler->declared.flags & PH_TRACE_OPTIONAL;
 }
 
-/* perf would refuse to record at all if an optional event were unknown to the kernel. */
-static void request_event(struct instance *instance, const ph_trace_handler *handler)
+static void request_event(struct instance *instance, const char *event)
 {
     string_list *events = &instance->requests.events;
     for (size_t at = 0; at < events->count; at++)
-        if (strcmp(events->items[at], handler->event) == 0)
+        if (strcmp(events->items[at], event) == 0)
             return;
-    if (!(handler->flags & PH_TRACE_OPTIONAL) || (is_live(instance->settings) && running_kernel_has(handler->event)))
-        *ARRAY_PUSH(events) = arena_string(&instance->arena, handler->event);
+    *ARRAY_PUSH(events) = arena_string(&instance->arena, event);
+}
+
+/* By name, since perf records an event once for each pattern that matches it. It would refuse to record at all if an
+ * optional event were unknown to the kernel. */
+static void request_events(struct instance *instance, const struct handler *handler)
+{
+    for (size_t at = 0; at < handler->patterns.by_id.count; at++) {
+        AUTO_WORDS word_list names = {0};
+        if (is_live(instance->settings))
+            event_pattern_expand(handler->patterns.by_id.items[at], &names);
+        for (size_t name = 0; name < names.count; name++)
+            request_event(instance, names.items[name]);
+        if (!names.count && !is_optional(handler))
+            request_event(instance, handler->patterns.by_id.items[at]);
+    }
 }
 
 static ph_status add_handler(ph_host *host, const ph_trace_handler *handler)
@@ -100,6 +103,12 @@ static ph_status add_handler(ph_host *host, const ph_trace_handler *handler)
     }
     if (!check_known(host, handler))
         return PH_ERROR;
+    struct strings patterns = {0};
+    if (!event_patterns_parse(&patterns, handler->event)) {
+        strings_free(&patterns);
+        host_misuse(host, "gave add_handler a handler whose event is not spelled system:name: '%s'", handler->event);
+        return PH_ERROR;
+    }
 
     struct handlers *handlers = handlers_of(instance);
     ph_trace_parameter *parameters =
@@ -110,27 +119,26 @@ static ph_status add_handler(ph_host *host, const ph_trace_handler *handler)
     memcpy(&copy->declared, handler, MIN(handler->size, sizeof *handler));
     copy->declared.event = arena_string(&handlers->arena, handler->event);
     copy->declared.parameters = parameters;
+    copy->patterns = patterns;
     *ARRAY_PUSH(&handlers->added) = copy;
-    request_event(instance, &copy->declared);
+    request_events(instance, copy);
     return PH_CONTINUE;
 }
 
 const ph_trace_api trace_services = TRACE_SERVICES(add_handler);
 
-/* By the format's name, as the event's own may have a modifier or be the user's choice. */
-static bool handles(struct instance *instance, const struct handler *handler, const ph_event *event)
+static bool matches(const struct instance *instance, const char *pattern, const ph_event *event)
 {
-    const char *name =
-        event->type == PH_EVENT_TYPE_TRACEPOINT ? tracing_event_name(instance->session->tracing, event->config) : NULL;
-    return name && strcmp(name, handler->declared.event) == 0;
+    return event->type == PH_EVENT_TYPE_TRACEPOINT &&
+           event_pattern_matches(pattern, instance->session->tracing, event->config);
 }
 
-static struct error *check_event_is_kept(const struct instance *instance, const ph_event *event)
+static bool handles(const struct instance *instance, const struct handler *handler, const ph_event *event)
 {
-    if (filter_keeps_event(instance->session->filter, event->id))
-        return NULL;
-    return error_usage("%s needs the event %s, which --event leaves out.\nAdd it to --event, or run %s by itself.",
-                       instance->name, event->name, instance->name);
+    for (size_t at = 0; at < handler->patterns.by_id.count; at++)
+        if (matches(instance, handler->patterns.by_id.items[at], event))
+            return true;
+    return false;
 }
 
 static struct error *bind_handler(struct instance *instance, struct handler *handler, const ph_event *event,
@@ -138,9 +146,7 @@ static struct error *bind_handler(struct instance *instance, struct handler *han
 {
     if (handler->declared.parameter_count && !(event->fields & PH_FIELD_RAW))
         return error_failed("%s needs the fields of %s, which were not recorded.\nRecord with: perf record -R",
-                            instance->name, handler->declared.event);
-    if (!(handler->declared.flags & PH_TRACE_OPTIONAL))
-        TRY(check_event_is_kept(instance, event));
+                            instance->name, tracing_event_name(instance->session->tracing, event->config));
     if (instance->toolkit.pairs)
         TRY(pairing_check_event(&instance->toolkit, event));
     bound->handler = handler;
@@ -171,18 +177,27 @@ static struct error *bind_event(struct instance *instance, ph_event_id id)
     return NULL;
 }
 
-/* As `perf record -e` takes them. The caller frees it. */
-static char *handled_events(const struct handlers *handlers)
+static bool running_kernel_has(const char *pattern)
 {
-    struct strings seen = {0};
-    char *list = NULL;
+    AUTO_WORDS word_list names = {0};
+    event_pattern_expand(pattern, &names);
+    return names.count > 0;
+}
+
+/* As `perf record -e` takes them. If this machine can record `wanted`, the optional events that it lacks are left out,
+ * for perf would refuse them. The caller frees it. */
+static char *events_to_record(const struct handlers *handlers, const char *wanted)
+{
+    const bool is_for_here = running_kernel_has(wanted);
+    struct strings patterns = {0};
     for (size_t at = 0; at < handlers->added.count; at++) {
-        const char *event = handlers->added.items[at]->declared.event;
-        const size_t count = seen.by_id.count;
-        if (strings_intern(&seen, event) == count)
-            append_format(&list, "%s%s", count ? "," : "", event);
+        const struct handler *handler = handlers->added.items[at];
+        for (size_t item = 0; item < handler->patterns.by_id.count; item++)
+            if (!is_optional(handler) || !is_for_here || running_kernel_has(handler->patterns.by_id.items[item]))
+                strings_intern(&patterns, handler->patterns.by_id.items[item]);
     }
-    strings_free(&seen);
+    char *list = event_patterns_for_perf(&patterns);
+    strings_free(&patterns);
     return list;
 }
 
@@ -199,18 +214,28 @@ static struct error *missing_event(struct instance *instance, const char *wanted
         if (at <= MOST_EVENTS_LISTED)
             append_format(&events, "%s %s", at ? "," : "", at < MOST_EVENTS_LISTED ? event->name : "...");
     }
-    AUTO_FREE char *handled = handled_events(instance->handlers);
+    AUTO_FREE char *handled = events_to_record(instance->handlers, wanted);
     return error_failed("%s needs the event %s, which %s does not have. It has%s.\nRecord with: perf record -e %s",
                         instance->name, wanted, recording->label, events, handled);
 }
 
-static bool has_event_for(struct instance *instance, const struct handler *handler)
+/* Each item of a required handler needs an event that --event keeps. */
+static struct error *check_required(struct instance *instance, const char *pattern)
 {
     const struct recording *recording = instance->session->recording;
-    for (size_t at = 0; at < recording->events.count; at++)
-        if (handles(instance, handler, &recording->events.items[at]->view))
-            return true;
-    return false;
+    const ph_event *left_out = NULL;
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const ph_event *event = &recording->events.items[at]->view;
+        if (!matches(instance, pattern, event))
+            continue;
+        if (filter_keeps_event(instance->session->filter, event->id))
+            return NULL;
+        left_out = left_out ?: event;
+    }
+    if (!left_out)
+        return missing_event(instance, pattern);
+    return error_usage("%s needs the event %s, which --event leaves out.\nAdd it to --event, or run %s by itself.",
+                       instance->name, left_out->name, instance->name);
 }
 
 struct error *handlers_bind(struct instance *instance, bool *any)
@@ -218,16 +243,19 @@ struct error *handlers_bind(struct instance *instance, bool *any)
     const struct recording *recording = instance->session->recording;
     struct handlers *handlers = instance->handlers;
     *any = false;
-    for (size_t at = 0; handlers && at < handlers->added.count; at++) {
+    if (!handlers)
+        return NULL;
+    for (size_t at = 0; at < handlers->added.count; at++) {
         const struct handler *handler = handlers->added.items[at];
-        const bool has_event = has_event_for(instance, handler);
-        if (!has_event && !(handler->declared.flags & PH_TRACE_OPTIONAL))
-            return missing_event(instance, handler->declared.event);
-        /* A pipe can bring the event later. */
-        *any |= has_event || recording->view.flags & PH_RECORDING_PIPE;
+        for (size_t item = 0; !is_optional(handler) && item < handler->patterns.by_id.count; item++)
+            TRY(check_required(instance, handler->patterns.by_id.items[item]));
     }
-    for (ph_event_id event = 0; *any && event < recording->events.count; event++)
+    /* A pipe can bring an event later. */
+    *any = recording->view.flags & PH_RECORDING_PIPE;
+    for (ph_event_id event = 0; event < recording->events.count; event++) {
         TRY(bind_event(instance, event));
+        *any |= handlers->events.items[event].handlers != NULL;
+    }
     return NULL;
 }
 

@@ -9,6 +9,8 @@
 struct handler {
     /* A copy, with all that it points to. */
     ph_trace_handler declared;
+    /* The items of its list of events. */
+    struct strings patterns;
     bool unsubscribed;
 };
 
@@ -47,7 +49,7 @@ void handlers_unsubscribe(struct handlers *handlers, struct handler *handler);
 
 static inline ph_status handler_call(struct instance *instance, struct bound_handler *bound, const ph_sample *sample)
 {
-    guard.callback = bound->handler->declared.event;
+    guard.callback = bound->format->name;
     const ph_status status = bound->binding.call(instance->state, sample, &instance->services.host, &bound->binding);
     if (LIKELY(status != PH_UNSUBSCRIBE))
         return status;

@@ -37,10 +37,11 @@
 #define PH_NAMED(field, declaration) (declaration, field, 0)
 #define PH_OPTIONAL_NAMED(field, declaration) (declaration, field, PH_TRACE_OPTIONAL)
 
-/* For `configure`: has the host call a PH_HANDLER for each sample of the event "system:name". */
+/* For `configure`: has the host call a PH_HANDLER for each sample of the event "system:name". From 1.2, `event`
+ * may be a pattern or a list, such as "syscalls:sys_exit_read*, syscalls:sys_exit_pread64". Each item must match. */
 #define PH_ADD_HANDLER(host, event, function) \
     ph_add_handler_(host, event, 0, PH_HANDLER_ADDRESS_(function), function##_fields_)
-/* The same, for an event that the recording may lack. */
+/* The same, for events that the recording may lack. */
 #define PH_ADD_OPTIONAL_HANDLER(host, event, function) \
     ph_add_handler_(host, event, PH_TRACE_OPTIONAL, PH_HANDLER_ADDRESS_(function), function##_fields_)
 

@@ -30,6 +30,11 @@ def test_the_crate_passes_its_own_tests_and_each_misuse_fails_for_its_own_reason
     assert report.count("compile fail ... ok") == cases > 10
 
 
+def test_each_table_of_the_crate_can_grow():
+    sources = "".join(file.read_text() for file in CRATE.glob("src/**/*.rs"))
+    assert sources.count("const GROWS: bool = true;") == sources.count("impl Extension for") > 0
+
+
 def test_the_crate_packages_with_its_licences_and_no_dependency():
     cargo("package", "--offline", "--allow-dirty", "--manifest-path", CRATE / "Cargo.toml")
     (package,) = Path("target/package").glob("*.crate")

@@ -14,6 +14,7 @@ use crate::{Column, Error, Extension, Host, Key, Result, Text, TextKey, Values};
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_aggregates_api {
     const NAME: &'static str = sys::PH_EXTENSION_AGGREGATES;
+    const GROWS: bool = true;
 }
 
 /// A table with a row for each distinct `K`, and statistics of the `V`s added under it. It is a handle to what the host

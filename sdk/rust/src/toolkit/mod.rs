@@ -1,10 +1,13 @@
 //! The toolkit: a plugin says what to group and what to measure, and the host does the rest. Since ABI 1.1.
 
 /// Calls a service of one of the toolkit's tables. Services check their ids and samples, so no argument is unsafe but
-/// a pointer that the caller makes.
+/// a pointer that the caller makes. A service that the host's table ends before fails the plugin, by its name.
 macro_rules! toolkit_service {
     ($api:expr, $host:expr, $name:ident($($argument:expr),*)) => {{
-        let service = $api.$name;
+        let api = $api;
+        // SAFETY: the reference is to a whole table.
+        let service = unsafe { later!(api, $name) };
+        let service = service.unwrap_or_else(|| panic!("{}", $host.lack_of_service(api, stringify!($name))));
         // SAFETY: a `Host` exists only inside a callback, on its thread.
         unsafe { service($host.raw() $(, $argument)*) }
     }};

@@ -11,6 +11,7 @@ use crate::{Error, Extension, FrameFlags, Host, Result, Sample, Setup, Span, Tex
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_profiles_api {
     const NAME: &'static str = sys::PH_EXTENSION_PROFILES;
+    const GROWS: bool = true;
 }
 
 /// The host's table as far as ABI 1.1 has it, so that a plugin that uses no more still runs in that release.

@@ -11,6 +11,7 @@ use crate::{Extension, Host, Setup};
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_sources_api {
     const NAME: &'static str = sys::PH_EXTENSION_SOURCES;
+    const GROWS: bool = true;
 }
 
 /// What [`Host::check_source`] finds. Show the file's text only if it fits.
@@ -31,10 +32,10 @@ impl Host {
     /// Judges the file at `path` as the source that the frames of a module call `file`. `module` is the module's path,
     /// or its name in a profile. No output of the run replaces a file that was checked.
     pub fn check_source(&self, module: impl AsRef<[u8]>, file: impl AsRef<[u8]>, path: &Path) -> SourceVerdict {
-        let (Ok(module), Ok(file), Ok(path)) =
-            (CString::new(module.as_ref()), CString::new(file.as_ref()), CString::new(path.as_os_str().as_bytes()))
-        else {
-            return SourceVerdict::Unknown;
+        let texts = [module.as_ref(), file.as_ref(), path.as_os_str().as_bytes()].map(CString::new);
+        let (module, file, path) = match texts {
+            [Ok(module), Ok(file), Ok(path)] => (module, file, path),
+            _ => return SourceVerdict::Unknown,
         };
         let api = table::<ph_sources_api>(None, self);
         match toolkit_service!(api, self, check(module.as_ptr(), file.as_ptr(), path.as_ptr())) {

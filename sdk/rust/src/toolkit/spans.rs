@@ -12,6 +12,7 @@ use crate::{CommId, Error, Extension, Host, Result, Sample, Setup, StackId, Text
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_spans_api {
     const NAME: &'static str = sys::PH_EXTENSION_SPANS;
+    const GROWS: bool = true;
 }
 
 flags! {

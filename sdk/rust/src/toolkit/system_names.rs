@@ -9,6 +9,7 @@ use crate::{Errno, Extension, Host, Setup, Signal, Syscall, Text};
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_system_names_api {
     const NAME: &'static str = sys::PH_EXTENSION_SYSTEM_NAMES;
+    const GROWS: bool = true;
 }
 
 macro_rules! named {

@@ -142,7 +142,8 @@ impl Counters {
         self.check(status).map(|()| self)
     }
 
-    /// Before `open`. A list as `perf stat -e` spells it: `cycles:u,{r01c2,task-clock},sched:sched_switch`.
+    /// Before `open`. A list as `perf stat -e` spells it: `cycles:u,{r01c2,task-clock},sched:sched_switch`. On a
+    /// CPU with several kinds of core, a hardware event or its group is added once for each kind.
     pub fn add_events(&mut self, list: &str) -> Result<&mut Self> {
         let list = c_string(list);
         self.then(call!(self, add_events(list.as_ptr())))
@@ -220,6 +221,7 @@ impl Counters {
     }
 
     /// One counter, by its indexes in [`events`](Self::events), [`cpus`](Self::cpus) and [`threads`](Self::threads).
+    /// All is 0 on a CPU that the event's PMU does not count on.
     pub fn read(&self, event: usize, cpu: usize, thread: usize) -> Result<Count> {
         let [event, cpu, thread] = [event, cpu, thread].map(|index| index.try_into().unwrap_or(u32::MAX));
         let size = std::mem::size_of::<sys::ph_counter_value>() as u32;

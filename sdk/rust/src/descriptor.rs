@@ -7,7 +7,7 @@ use std::os::raw::{c_char, c_void};
 use std::ptr::null;
 
 use crate::dispatch::{self, Slot};
-use crate::handlers::{AddHandlers, Handlers};
+use crate::handlers::{Handlers, ListHandlers};
 use crate::sys::{self, ph_host, ph_option, ph_plugin, ph_script, ph_status};
 use crate::{Merge, Plugin, Run};
 
@@ -61,7 +61,7 @@ type MergeCallback = unsafe extern "C" fn(*mut c_void, *const u8, u64, u32, *mut
 pub struct Probe<P>(PhantomData<P>);
 
 pub trait Absent {
-    const HANDLERS: AddHandlers = |_| Ok(());
+    const HANDLERS: ListHandlers = Vec::new;
     const MERGE: (Option<Callback>, Option<MergeCallback>) = (None, None);
     const STATE_VERSION: u32 = 0;
     const RUN: Option<Callback> = None;
@@ -70,7 +70,7 @@ pub trait Absent {
 impl<P> Absent for Probe<P> {}
 
 impl<P: Handlers> Probe<P> {
-    pub const HANDLERS: AddHandlers = P::add_handlers;
+    pub const HANDLERS: ListHandlers = P::handlers;
 }
 
 impl<P: Merge> Probe<P> {

@@ -8,7 +8,7 @@ use std::os::raw::c_void;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::handlers::AddHandlers;
+use crate::handlers::ListHandlers;
 use crate::sys::{self, ph_host, ph_status};
 use crate::text::c_string;
 use crate::view::FromAbi;
@@ -23,6 +23,7 @@ pub(crate) struct Slot<P> {
 
 thread_local! {
     static RUNS_CALLBACKS: Cell<bool> = const { Cell::new(false) };
+    static FINISHING: Cell<bool> = const { Cell::new(false) };
     static PANIC_PLACE: Cell<Option<String>> = const { Cell::new(None) };
 }
 
@@ -109,7 +110,7 @@ pub unsafe fn dispatch<P: Plugin>(
 pub unsafe fn configure<P: Plugin>(
     state: *mut c_void,
     host: *mut ph_host,
-    add_handlers: AddHandlers,
+    list_handlers: ListHandlers,
     unwinds: bool,
 ) -> ph_status {
     // SAFETY: the host gives the size of a slot, zeroed, and the descriptor has checked the alignment.
@@ -121,8 +122,9 @@ pub unsafe fn configure<P: Plugin>(
             let slot = &mut *state.cast::<Slot<P>>();
             let plugin = slot.plugin.write(P::default());
             slot.made = true;
-            add_handlers(&Setup(host))?;
-            plugin.configure(&Setup(host))
+            let setup = Setup { host, handlers: &list_handlers() };
+            setup.add_declared_handlers()?;
+            plugin.configure(&setup)
         })
     }
 }
@@ -157,7 +159,6 @@ macro_rules! slots {
 
 slots! {
     begin: Plugin();
-    finish: Plugin();
     end: Plugin();
     file_header: Plugin(header: ph_processed_file_header);
     event_header: Plugin(header: ph_processed_event_header);
@@ -172,6 +173,19 @@ slots! {
     aux: Plugin(record: ph_aux_record);
     decode_error: Plugin(error: ph_decode_error);
     run: Run();
+}
+
+/// Whether the current callback is `finish`.
+pub(crate) fn host_is_finishing() -> bool {
+    FINISHING.with(Cell::get)
+}
+
+unsafe extern "C" fn finish<P: Plugin>(state: *mut c_void, host: *mut ph_host) -> ph_status {
+    FINISHING.with(|finishing| finishing.set(true));
+    // SAFETY: as for the slots above.
+    let status = unsafe { dispatch(state, host, P::finish) };
+    FINISHING.with(|finishing| finishing.set(false));
+    status
 }
 
 unsafe extern "C" fn raw_data<P: Plugin>(

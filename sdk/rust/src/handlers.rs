@@ -1,6 +1,7 @@
 //! Typed tracepoint handlers, declared by their own signatures.
 #![allow(missing_docs)]
 
+use std::any::{type_name, TypeId};
 use std::os::raw::c_char;
 
 use crate::sys::{self, ph_sample, ph_trace_array};
@@ -42,14 +43,16 @@ use crate::{Array, Error, Host, Plugin, Result, Sample, Setup, Text};
 /// | `i8` to `u64`, [`&Text`](Text), [`Array<'_>`](Array) | a field |
 /// | `Option` of `i64`, `u64`, `&Text` or `Array<'_>` | a field that a kernel may lack |
 /// | `#[field("name")] other_name: u64` | a field whose name does not suit a parameter |
-/// | `#[event("system:name", optional)]` | an event that the recording may lack |
+/// | `#[event("syscalls:sys_exit_read*", "syscalls:sys_exit_pread64")]` | several events. Each name or pattern must match. Since ABI 1.2 |
+/// | `#[event("system:name", optional)]` | events that the recording may lack |
+/// | `#[event]` | events that `configure` names, with [`Setup::add_handler`] |
 ///
 /// All of a plugin's handlers stand in one block. Doc comments go before `#[event]`, and other attributes after it.
 #[macro_export]
 macro_rules! handlers {
     (impl $Plugin:ty {$(
         $(#[doc = $doc:literal])*
-        #[event($event:literal $(, $optional:ident)?)]
+        #[event$(($($event:literal),+ $(, $optional:ident)? $(,)?))?]
         $(#[$attribute:meta])*
         $visibility:vis fn $method:ident(
             &mut $this:ident,
@@ -66,9 +69,8 @@ macro_rules! handlers {
         )*}
 
         unsafe impl $crate::internal::Handlers for $Plugin {
-            #[allow(unused_variables)]
-            unsafe fn add_handlers(setup: &$crate::Setup<'_>) -> $crate::Result {
-                $({
+            fn handlers() -> ::std::vec::Vec<$crate::internal::Handler> {
+                ::std::vec![$({
                     #[allow(clippy::too_many_arguments, non_snake_case)]
                     unsafe extern "C" fn perfhost_handler(
                         state: *mut ::std::os::raw::c_void,
@@ -88,25 +90,43 @@ macro_rules! handlers {
                             })
                         }
                     }
-                    let parameters = [$($crate::internal::parameter::<$Type>([$($field,)? stringify!($name)][0])),*];
-                    let flags = 0 $(| $crate::internal::event_flags::$optional)?;
-                    let function = perfhost_handler as *const ();
-                    unsafe { $crate::internal::add_handler(setup, $event, flags, function, &parameters) }?;
-                })*
-                ::std::result::Result::Ok(())
+                    $crate::internal::Handler {
+                        method: $crate::internal::method_id(&<$Plugin>::$method),
+                        function: perfhost_handler as *const (),
+                        parameters: ::std::vec![
+                            $($crate::internal::parameter::<$Type>([$($field,)? stringify!($name)][0])),*
+                        ],
+                        events: &[$($($event),+)?],
+                        flags: 0 $($(| $crate::internal::event_flags::$optional)?)?,
+                    }
+                }),*]
             }
         }
     };
 }
 
-pub type AddHandlers = unsafe fn(&Setup<'_>) -> Result;
+/// A method of a `handlers!` block.
+#[derive(Debug)]
+pub struct Handler {
+    pub method: TypeId,
+    pub function: *const (),
+    pub parameters: Vec<Declaration>,
+    /// What its attribute lists.
+    pub events: &'static [&'static str],
+    pub flags: u32,
+}
+
+/// Each function has a type of its own.
+pub fn method_id<Method: 'static>(_: &Method) -> TypeId {
+    TypeId::of::<Method>()
+}
+
+pub type ListHandlers = fn() -> Vec<Handler>;
 
 /// # Safety
-/// Only `handlers!` implements it.
+/// Each `function` must be a handler of `Self` with exactly its parameters. Only `handlers!` implements it.
 pub unsafe trait Handlers: Plugin {
-    /// # Safety
-    /// The plugin being configured must be a `Self`.
-    unsafe fn add_handlers(setup: &Setup<'_>) -> Result;
+    fn handlers() -> Vec<Handler>;
 }
 
 /// The words that can follow an event's name.
@@ -190,32 +210,78 @@ pub unsafe fn sample(_: &Host, raw: *const ph_sample) -> Sample<'_> {
     unsafe { FromAbi::from_abi(raw) }
 }
 
-/// # Safety
-/// `function` must be a handler of the plugin being configured, with exactly these parameters.
-pub unsafe fn add_handler(
-    setup: &Setup<'_>,
-    event: &str,
-    flags: u32,
-    function: *const (),
-    declarations: &[Declaration],
-) -> Result {
-    let event_name = c_string(event);
-    let names: Vec<_> = declarations.iter().map(|(name, ..)| c_string(name)).collect();
-    let parameters: Vec<_> = std::iter::zip(&names, declarations)
-        .map(|(name, &(_, r#type, flags))| sys::ph_trace_parameter { name: name.as_ptr(), r#type, flags })
-        .collect();
-    let handler = sys::ph_trace_handler {
-        size: std::mem::size_of::<sys::ph_trace_handler>() as u32,
-        flags,
-        event: event_name.as_ptr(),
-        // SAFETY: the host calls it with the type that the parameters declare.
-        function: unsafe { std::mem::transmute::<*const (), unsafe extern "C" fn()>(function) },
-        parameters: parameters.as_ptr(),
-        parameter_count: parameters.len() as u32,
-        reserved: 0,
-    };
-    match service!(setup, add_handler in trace (&handler)) {
-        sys::PH_CONTINUE => Ok(()),
-        status => Err(Error::reported(status)),
+impl Setup<'_> {
+    /// Has the host call a method of the plugin's [`handlers!`](macro@crate::handlers) block for events that are known
+    /// only now. `events` is a name, or since ABI 1.2 a pattern or a list with commas, each item of which must match.
+    ///
+    /// ```
+    /// use perfhost::{Host, Opt, OptionSpec, Plugin, Result, Sample, Setup};
+    ///
+    /// const CALL: Opt<String> = Opt::new("call", "The system call").default("read");
+    ///
+    /// #[derive(Default)]
+    /// struct Results;
+    ///
+    /// impl Plugin for Results {
+    ///     const NAME: &'static str = "results";
+    ///     const SUMMARY: &'static str = "What a system call returns";
+    ///     const OPTIONS: &'static [OptionSpec] = &[CALL.spec()];
+    ///
+    ///     fn configure(&mut self, host: &Setup<'_>) -> Result {
+    ///         host.add_handler(&format!("syscalls:sys_exit_{}", host.option(CALL)?), Self::leave)
+    ///     }
+    /// }
+    ///
+    /// perfhost::handlers! {
+    ///     impl Results {
+    ///         #[event]
+    ///         fn leave(&mut self, host: &Host, _sample: &Sample<'_>, ret: i64) -> Result {
+    ///             writeln!(host, "{ret}")
+    ///         }
+    ///     }
+    /// }
+    /// ```
+    pub fn add_handler<Method: 'static>(&self, events: &str, method: Method) -> Result {
+        self.attach(self.handler(&method)?, events, 0)
+    }
+
+    /// As [`add_handler`](Self::add_handler), for events that the recording may lack.
+    pub fn add_optional_handler<Method: 'static>(&self, events: &str, method: Method) -> Result {
+        self.attach(self.handler(&method)?, events, sys::PH_TRACE_OPTIONAL)
+    }
+
+    /// Adds the handlers whose attributes name their events.
+    pub(crate) fn add_declared_handlers(&self) -> Result {
+        let mut declared = self.handlers.iter().filter(|handler| !handler.events.is_empty());
+        declared.try_for_each(|handler| self.attach(handler, &handler.events.join(","), handler.flags))
+    }
+
+    fn handler<Method: 'static>(&self, method: &Method) -> Result<&Handler> {
+        self.handlers.iter().find(|handler| handler.method == method_id(method)).ok_or_else(|| {
+            let name = type_name::<Method>();
+            Error::new(format_args!("{name} is not in the plugin's handlers! block. Put it there, under #[event]."))
+        })
+    }
+
+    fn attach(&self, handler: &Handler, events: &str, flags: u32) -> Result {
+        let events = c_string(events);
+        let names: Vec<_> = handler.parameters.iter().map(|(name, ..)| c_string(name)).collect();
+        let parameters: Vec<_> = std::iter::zip(&names, &handler.parameters)
+            .map(|(name, &(_, r#type, flags))| sys::ph_trace_parameter { name: name.as_ptr(), r#type, flags })
+            .collect();
+        let raw = sys::ph_trace_handler {
+            size: std::mem::size_of::<sys::ph_trace_handler>() as u32,
+            flags,
+            event: events.as_ptr(),
+            // SAFETY: it is a handler of this plugin, and the host calls it with the type that the parameters declare.
+            function: unsafe { std::mem::transmute::<*const (), unsafe extern "C" fn()>(handler.function) },
+            parameters: parameters.as_ptr(),
+            parameter_count: parameters.len() as u32,
+            reserved: 0,
+        };
+        match service!(self, add_handler in trace (&raw)) {
+            sys::PH_CONTINUE => Ok(()),
+            status => Err(Error::reported(status)),
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::ops::Deref;
 use std::os::unix::ffi::OsStrExt;
 
+use crate::handlers::Handler;
 use crate::text::c_string;
 use crate::view::FromAbi;
 use crate::{
@@ -180,7 +181,8 @@ impl Host {
         service!(self, frame_symbol(frame.0))
     }
 
-    /// The symbol that perf gives, also where that is wrong or missing, as for some PLT entries.
+    /// As [`frame_symbol`](Self::frame_symbol), for perf's `name+0x1c`: an inlined function has the start and length of
+    /// the one that holds it.
     #[inline]
     pub fn frame_perf_symbol(&self, frame: FrameId) -> SymbolId {
         service!(self, frame_perf_symbol(frame.0))
@@ -204,8 +206,8 @@ impl Host {
         service!(self, frame_source(frame.0))
     }
 
-    /// The file that perf prints with the frame's line: empty where it prints no line, and `None` where it prints the
-    /// module and address instead.
+    /// The file to print with the frame's line, in the format of perf 6.1. For code without debug data it is `??`, or
+    /// empty where perf prints no line, or `None` where it prints the module and address instead.
     pub fn frame_perf_source_file(&self, frame: FrameId) -> Option<&Text> {
         service!(self, frame_perf_source_file(frame.0))
     }
@@ -225,13 +227,17 @@ impl Host {
 
 /// The host during [`Plugin::configure`](crate::Plugin::configure), when a plugin can still say what to record.
 #[derive(Debug)]
-pub struct Setup<'a>(pub(crate) &'a Host);
+pub struct Setup<'a> {
+    pub(crate) host: &'a Host,
+    /// Those of the plugin that is being configured.
+    pub(crate) handlers: &'a [Handler],
+}
 
 impl Deref for Setup<'_> {
     type Target = Host;
 
     fn deref(&self) -> &Host {
-        self.0
+        self.host
     }
 }
 

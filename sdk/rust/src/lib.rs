@@ -50,6 +50,7 @@ mod view;
 mod counters;
 mod descriptor;
 mod dispatch;
+mod durations;
 mod error;
 mod extension;
 mod handlers;
@@ -76,6 +77,7 @@ mod toolkit;
 mod trace;
 
 pub use counters::{Count, CountFlags, Counters, Reading};
+pub use durations::{parse_duration, parse_time};
 pub use error::{Error, Result};
 pub use extension::Extension;
 pub use host::{Host, Setup};

@@ -127,7 +127,8 @@ flags! {
     View(u32) {
         /// Without inlined frames.
         NO_INLINES = PH_VIEW_NO_INLINES,
-        /// The frames that `perf script` prints.
+        /// The same names in the format of `perf script` 6.1: only unwound frames show inlines, and an unwound return
+        /// address is given less one, without [`FrameFlags::RETURN`].
         PERF = PH_VIEW_PERF,
     }
 }
@@ -143,7 +144,7 @@ kinds! {
         EndOfCopy = PH_END_OF_COPY,
         /// The last frame's code has no unwind data.
         NoUnwindData = PH_END_NO_UNWIND_DATA,
-        /// `--max-stack` cut it.
+        /// A limit on frames cut it: `--max-stack`, or that of the kernel.
         MaxStack = PH_END_MAX_STACK,
     }
 }
@@ -151,6 +152,18 @@ kinds! {
 impl StackEnd {
     /// What outputs put at the root of a stack that is cut.
     pub const TRUNCATED_NAME: &'static str = "[truncated]";
+
+    /// A word for it, such as `end-of-copy`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AsRecorded => "as-recorded",
+            Self::Root => "root",
+            Self::EndOfCopy => "end-of-copy",
+            Self::NoUnwindData => "no-unwind-data",
+            Self::MaxStack => "max-stack",
+            Self::Other(_) => "unknown",
+        }
+    }
 
     /// Whether the stack lacks its outermost callers.
     #[inline]
@@ -164,7 +177,10 @@ fn own_bars(name: &[u8], bar: usize) -> usize {
     let count = name[bar..].iter().take_while(|&&letter| letter == b'|').count();
     let rest = &name[bar + count..];
     // .NET's local functions are called "<Main>g__Local|0_0".
-    let Some(next) = rest.first().filter(|next| bar > 0 && !next.is_ascii_digit()) else { return count };
+    let next = match rest.first() {
+        Some(next) if bar > 0 && !next.is_ascii_digit() => next,
+        _ => return count,
+    };
     let is_operator = name[..bar].ends_with(b"operator");
     let may_start_name = !b"=(>,) ".contains(next) || rest.starts_with(b"(anonymous");
     // A '<' starts a template's arguments after an operator, and elsewhere a name in Rust.

@@ -54,7 +54,7 @@ pub trait Plugin: Default + 'static {
     /// What else the host should know.
     const FLAGS: PluginFlags = PluginFlags::NONE;
     /// The oldest minor version of the ABI that the plugin works with; an older host refuses to load it. In a host that
-    /// is older than this crate, a later service gives `None` or an error.
+    /// is older than this crate, a later service gives `None` or an error, or fails the plugin when it is called.
     const REQUIRED_MINOR: u16 = crate::sys::PH_ABI_MINOR;
 
     /// The options are known, and no recording is open.
@@ -69,7 +69,15 @@ pub trait Plugin: Default + 'static {
 
     /// The last record has been delivered, and `end` or `save` comes next: ids still have their meaning. A plugin that
     /// only merges does not get it. Since ABI 1.1.
+    ///
+    /// On `&mut self`, `self.finish(host)` calls this, even if the type has a `finish(&self, host)` of its own. So the
+    /// default fails the plugin when the plugin itself calls it.
+    #[track_caller]
     fn finish(&mut self, host: &Host) -> Result {
+        assert!(
+            crate::dispatch::host_is_finishing(),
+            "this calls the empty Plugin::finish. If the type has a method `finish` of its own, rename that method."
+        );
         Ok(())
     }
 

@@ -1,9 +1,10 @@
 //! What a recording says of itself and of its events.
 
+use std::borrow::Cow;
 use std::os::raw::c_char;
 
 use crate::view::FromAbi;
-use crate::{EventId, Fields, Text};
+use crate::{EventId, Fields, Host, Text};
 
 flags! {
     /// The form of a [`Recording`].
@@ -16,7 +17,7 @@ flags! {
         COMPRESSED = PH_RECORDING_COMPRESSED,
         /// The writer had the other byte order. Only tracepoint payloads, stack copies and features still have it.
         SWAPPED = PH_RECORDING_SWAPPED,
-        /// perf is recording it during this run.
+        /// perf is recording it during this run. From ABI 1.2, the blank recording that `configure` sees has this too.
         LIVE = PH_RECORDING_LIVE,
         /// A plugin with [`PluginFlags::APPENDS`](crate::PluginFlags::APPENDS) reads others before it or after it.
         ONE_OF_SEVERAL = PH_RECORDING_ONE_OF_SEVERAL,
@@ -109,7 +110,8 @@ flags! {
         SYNTHESIZED = PH_EVENT_SYNTHESIZED,
         /// It is the event of `perf record --off-cpu`: a sample's period is nanoseconds spent off the CPU.
         OFF_CPU = PH_EVENT_OFF_CPU,
-        /// The CPU has several kinds of core, and it counts on the kind that its PMU names.
+        /// The CPU has several kinds of core, and it counts on the kind that its PMU names. See
+        /// [`Event::joined_name`].
         HYBRID = PH_EVENT_HYBRID,
         /// A live run records it only because a plugin named it, in a request or a handler.
         REQUESTED = PH_EVENT_REQUESTED,
@@ -155,5 +157,38 @@ view! {
         attr: &'a [u8] = attr, attr_size;
         /// The ids that the kernel gave it, one for each CPU or thread.
         kernel_ids: &'a [u64] = kernel_ids, kernel_id_count;
+    }
+}
+
+impl<'a> Event<'a> {
+    /// Whether it is `cpu-clock` or `task-clock`, whose periods are nanoseconds.
+    pub fn is_clock(&self) -> bool {
+        const TASK_CLOCK: u64 = 1;
+        self.kind() == EventKind::Software && self.config() <= TASK_CLOCK
+    }
+
+    /// For a plugin that requests no event: whether a live run records this one for another plugin, beside one for this.
+    pub fn is_for_another_plugin(&self, host: &Host) -> bool {
+        const DUMMY: u64 = 9;
+        let is_requested = |event: &Event<'_>| event.flags().contains(EventFlags::REQUESTED);
+        let is_dummy = |event: &Event<'_>| event.kind() == EventKind::Software && event.config() == DUMMY;
+        is_requested(self) && host.events().any(|other| !is_requested(&other) && !is_dummy(&other))
+    }
+
+    /// Its name without the kind of core that it counts on, so that the halves of an event on a hybrid CPU have one
+    /// name: `cpu_core/cycles/P` and `cpu_atom/cycles/P` are both `cycles:P`.
+    pub fn joined_name(&self) -> Cow<'a, Text> {
+        let is_hybrid = self.flags().contains(EventFlags::HYBRID);
+        let is_of_core = is_hybrid || matches!(self.kind(), EventKind::Hardware | EventKind::Cache);
+        // In `cycles/period=9/`, what comes first is the event itself.
+        let starts_with_setting = |terms: &[u8]| terms.iter().find(|byte| b"=,".contains(byte)) == Some(&b'=');
+        let mut parts = self.name().as_bytes().splitn(3, |&byte| byte == b'/').skip(1);
+        match (parts.next(), parts.next()) {
+            (Some(terms), Some(modifiers)) if is_of_core && (is_hybrid || !starts_with_setting(terms)) => {
+                let colon = if matches!(modifiers, [] | [b':', ..]) { "" } else { ":" };
+                Cow::Owned(Text::new(&[terms, colon.as_bytes(), modifiers].concat()).to_owned())
+            }
+            _ => Cow::Borrowed(self.name()),
+        }
     }
 }

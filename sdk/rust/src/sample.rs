@@ -77,6 +77,20 @@ kinds! {
     }
 }
 
+impl Mode {
+    /// A word for it, such as `guest-kernel`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kernel => "kernel",
+            Self::User => "user",
+            Self::Hypervisor => "hypervisor",
+            Self::GuestKernel => "guest-kernel",
+            Self::GuestUser => "guest-user",
+            Self::Unknown | Self::Other(_) => "unknown",
+        }
+    }
+}
+
 flags! {
     /// What kind of branch a sample from a processor trace is.
     BranchFlags(u32) {

@@ -83,6 +83,11 @@ impl<'a> Array<'a> {
         self.iter().nth(index)
     }
 
+    /// It as JSON, such as `[1,2,3]`. Elements of 64 bits are signed, since readers of JSON round what is larger.
+    pub fn json(&self) -> impl fmt::Display + 'a {
+        Json(*self)
+    }
+
     /// Each element, as [`get`](Self::get) gives it.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = u64> + DoubleEndedIterator + 'a {
@@ -110,6 +115,18 @@ impl fmt::Display for Array<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = |element| if self.signed { i128::from(element as i64) } else { i128::from(element) };
         formatter.debug_list().entries(self.iter().map(number)).finish()
+    }
+}
+
+struct Json<'a>(Array<'a>);
+
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("[")?;
+        for (index, element) in self.0.iter().enumerate() {
+            write!(formatter, "{}{}", if index == 0 { "" } else { "," }, element as i64)?;
+        }
+        formatter.write_str("]")
     }
 }
 

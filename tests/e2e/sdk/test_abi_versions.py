@@ -125,6 +125,46 @@ def test_a_rust_plugin_for_a_newer_minor_gets_none_for_what_the_host_lacks():
     assert perfhost("--plugin", built(f"const REQUIRED_MINOR: u16 = {MINOR};")) == "Some(7) None"
 
 
+def test_a_service_that_the_host_lacks_costs_a_rust_plugin_no_other_of_its_table():
+    crate = Path(shutil.copytree(CRATE / "src", "crate")).resolve()
+    mirror, services = crate / "sys/system_names.rs", crate / "toolkit/system_names.rs"
+    slot = 'pub added: unsafe extern "C" fn(*mut ph_host),'
+    mirror.write_text(re.sub(r"(struct ph_system_names_api .*?)\n\}", rf"\1 {slot} }}", mirror.read_text(), flags=re.S))
+    call = "toolkit_service!(table::<ph_system_names_api>(None, self), self, added())"
+    services.write_text(f"{services.read_text()} impl Host {{\n/// Added.\npub fn added(&self) {{ {call} }} }}")
+    library = rustc(crate / "lib.rs", "rlib", "liblater.rlib", "--crate-name", "perfhost")
+    Path("later.rs").write_text("""
+        use perfhost::*;
+        const ADDED: Opt<bool> = Opt::new("added", "");
+        #[derive(Default)] struct Later;
+        impl Plugin for Later {
+            const NAME: &'static str = "later"; const SUMMARY: &'static str = "";
+            const OPTIONS: &'static [OptionSpec] = &[ADDED.spec()];
+            fn end(&mut self, host: &Host) -> Result {
+                let [one, other] = [(); 2].map(|()| host.extension::<sys::ph_system_names_api>().unwrap());
+                assert!(std::ptr::eq(one, other) && (one.size as usize) < std::mem::size_of_val(one));
+                if host.option(ADDED)? { host.added() }
+                write!(host, "{}", Errno(2).name(host))
+            }
+        }
+        export!(Later);""")
+    plugin = rustc("later.rs", "cdylib", "later.so", "--extern", f"perfhost={library}")
+    assert perfhost("--plugin", plugin) == "ENOENT"
+    assert re.search("lacks added of system.names/1.*Upgrade", refusal("--plugin", plugin, "--added"))
+
+
+def test_a_rust_plugin_whose_own_finish_is_displaced_by_the_traits_fails():
+    Path("own.rs").write_text("""use perfhost::*;
+        #[derive(Default)] struct Own;
+        impl Own { #[allow(dead_code)] fn finish(&self, host: &Host) -> Result { write!(host, "result") } }
+        impl Plugin for Own {
+            const NAME: &'static str = "own"; const SUMMARY: &'static str = "";
+            fn end(&mut self, host: &Host) -> Result { let _ = self.finish(host); Ok(()) }
+        }
+        export!(Own);""")
+    assert re.search("(?s)own.rs:6.*rename that method", refusal("--plugin", rust_plugin(Path("own.rs").resolve())))
+
+
 @pytest.mark.parametrize("language", ["c", "rust"])
 def test_a_plugin_reads_a_shorter_or_longer_host_only_as_far_as_its_size(language):
     plugin = build_plugin("tolerant.c") if language == "c" else rust_plugin("tolerant.rs")

@@ -1,8 +1,10 @@
 """Every option that takes a time takes the same spellings."""
 
+from pathlib import Path
+
 import pytest
 from perfdata import Recording
-from rust_plugins import rust_plugin
+from rust_plugins import rust_plugin, rustc, sdk
 from support import PERFHOST, perfhost, plugin_from, refusal, run
 
 MS = 10**6
@@ -36,6 +38,17 @@ def test_a_rust_plugin_gets_a_duration():
     words = [word for text in SPELLINGS for word in ("--least", text)]
     assert perfhost("--plugin", built, *words).split() == [str(length) for length in SPELLINGS.values()]
     assert "min and h" in refusal("--plugin", built, "--least", "1d", status=2)
+
+
+def test_the_crate_reads_a_time_as_the_host_does():
+    Path("times.rs").write_text("""fn main() {
+        for text in std::env::args().skip(1) {
+            println!("{}", perfhost::parse_time(&text).map_or(-1, |time| time.as_nanos() as i64));
+        }
+    }""")
+    expected = {**SPELLINGS, **dict.fromkeys(NONSENSE, -1), "+ 0.5ns": 1, "0e999": 0, "1e-999s": 0, "1es": -1}
+    printed = run(rustc("times.rs", "bin", "times", *sdk()), *expected).stdout
+    assert dict(zip(expected, map(int, printed.split()), strict=True)) == expected
 
 
 def test_nonsense_is_refused_with_the_units(plugin):

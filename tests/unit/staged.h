@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <perfhost/plugin.h>
-#include <perfhost/test/files.h>
+#include <perfhost/test/recording.h>
 
 #include "output/output.h"
 #include "run/run.h"
+#include "scaffold/test_recording/writer.h"
 #include "util/temporary.h"
 
 /* After the SDK, since cmocka has a macro named fail. */
@@ -39,7 +40,9 @@ static inline void stage_run(struct stage *stage)
     assert_non_null(mkdtemp(folder));
     AUTO_FREE char *path = must_format("%s/perf.data", folder);
     AUTO_FREE char *program = must_format("%s/program", folder);
-    ph_test_write(&stage->recording, folder);
+    const ph_test_bytes_ description = ph_test_describe_(&stage->recording);
+    assert_no_error(test_recording_write(description.data, description.size, folder));
+    free(description.data);
     ph_test_free(&stage->recording);
 
     ph_option no_option = {0};

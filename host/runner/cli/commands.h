@@ -7,5 +7,6 @@
 MUST_USE struct error *command_new(const char *const *words);
 MUST_USE struct error *command_check(const char *const *words);
 MUST_USE struct error *command_list(const char *const *words);
+MUST_USE struct error *command_write_test_recording(const char *const *words);
 
 #endif

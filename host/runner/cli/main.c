@@ -18,7 +18,10 @@
 static const struct {
     const char *name;
     struct error *(*carry_out)(const char *const *words);
-} commands[] = {{"new", command_new}, {"check", command_check}, {"list", command_list}};
+} commands[] = {{"new", command_new},
+                {"check", command_check},
+                {"list", command_list},
+                {"--write-test-recording", command_write_test_recording}};
 
 /* For what was printed through stdio. */
 static enum exit_code finish_printing(struct error *error)

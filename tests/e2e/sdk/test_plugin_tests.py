@@ -6,23 +6,97 @@ from pathlib import Path
 
 import pytest
 from rust_plugins import rustc, sdk
-from support import FIXTURES, PERFHOST, SDK_FLAGS, compile_c, folded, need, need_own_files, perf, perfhost, run
+from support import (
+    FIXTURES,
+    PERFHOST,
+    SDK_FLAGS,
+    compile_c,
+    folded,
+    need,
+    need_own_files,
+    perf,
+    perfhost,
+    plugin_from,
+    refusal,
+    run,
+)
 from tracedata import KINDS, SYS_EXIT, Tracepoint, TraceRecording
 
 STRICT = ("-Wall", "-Wextra", "-Wshadow", "-Wno-unused-parameter", "-Werror", "-fsanitize=address,undefined")
 
 
-@pytest.fixture
-def built(empty_folder):
-    run(compile_c("built_recording.c", "build-it", *SDK_FLAGS, *STRICT))
+WITH_HOST = {**os.environ, "PERFHOST": str(PERFHOST)}
+
+
+def build(name):
+    run(compile_c(f"{name}.c", "build-it", *SDK_FLAGS, *STRICT), env=WITH_HOST)
     return "--symfs", Path.cwd()
 
 
-def test_both_sdks_build_the_same_recording(built):
+@pytest.fixture
+def built(empty_folder):
+    return build("built_recording")
+
+
+@pytest.mark.parametrize("name, files", [("built_recording", []), ("built_machine", ["vmlinux", "lib/libc.so.6"])])
+def test_both_sdks_build_the_same_recording(name, files):
+    build(name)
     Path("rust").mkdir()
-    run(rustc(FIXTURES / "rust/built_recording.rs", "bin", "build-it", *sdk()), cwd="rust")
-    for name in ("perf.data", "program"):
-        assert Path("rust", name).read_bytes() == Path(name).read_bytes()
+    run(rustc(FIXTURES / f"rust/{name}.rs", "bin", "build-it", *sdk()), cwd="rust", env=WITH_HOST)
+    for file in ("perf.data", "program", *files):
+        assert Path("rust", file).read_bytes() == Path(file).read_bytes()
+
+
+def test_a_plugin_gets_the_kernel_libraries_and_memory_of_a_built_recording():
+    plugin = plugin_from("""
+        static ph_status on_sample(char *self, const ph_sample *sample, ph_host *host)
+        {
+            uint32_t count;
+            const ph_frame_id *frames = host->stack_frames(host, host->sample_stack(host, sample), 0, &count);
+            ph_printf(host, "%s %s", host->comm_name(host, sample->comm), ph_mode_name(sample->mode));
+            while (count--)
+                ph_printf(host, " %s@%s", ph_frame_name(host, frames[count]),
+                          ph_module_name(host, host->frame(host, frames[count])->module));
+            const ph_frame_id data = host->address_frame(host, sample, sample->addr);
+            if (sample->addr)
+                ph_printf(host, " | %s@%s %d %x", ph_frame_name(host, data),
+                          ph_module_name(host, host->frame(host, data)->module), (int)sample->weight,
+                          (int)sample->data_src);
+            for (const ph_branch *branch = sample->branches; branch < sample->branches + sample->branch_count; branch++)
+                ph_printf(host, " | %s %x", ph_frame_name(host, host->address_frame(host, sample, branch->from)),
+                          (int)branch->details);
+            return ph_print_char(host, '\\n'), PH_CONTINUE;
+        }
+        PH_PLUGIN(char, .name = "probe", .sample = on_sample);""")
+    assert perfhost("--plugin", plugin, *build("built_machine")).splitlines() == [
+        "app kernel main@program write@libc.so.6 sys_write@[kernel.kallsyms] vfs_write@[kernel.kallsyms]",
+        "other user main@program write@program",
+        "app user main@program | counters@program 70 142 | read 91 | main 2",
+        "app user [unknown]@[unknown] | [unknown]@table 0 0",
+    ]
+
+
+def test_perf_reads_the_kernel_libraries_and_memory_of_a_built_recording():
+    symfs = build("built_machine")
+    need_own_files(10, 20)
+    shown = [f"--show-{kind}-events" for kind in ("task", "mmap", "switch", "lost", "cgroup")]
+    fields = ("-F", "sw:comm,tid,cpu,time,ip,sym,dso", "-F", "raw:cpu,time,addr,weight,data_src,brstacksym,ip,sym")
+    text = " ".join(perf("script", *symfs, *shown, *fields).split())
+    for words in ("cgroup: 2 /web", "COMM exec: other:20/20", "[0x50000000(0x2000) @ 0x1000]: r /data/table",
+                  "vfs_write ([kernel.kallsyms])", "write (/lib/libc.so.6)", "LVL L1 hit", "read+0x8/main+0x8/M/-/-/9/",
+                  "[001] 0.000050: PERF_RECORD_SWITCH_CPU_WIDE OUT preempt next pid/tid: 20/20",
+                  "IN prev pid/tid: 10/11", "[002] 0.000090: PERF_RECORD_LOST lost 7"):  # fmt: skip
+        assert words in text
+
+
+def test_a_description_that_the_host_cannot_read_is_refused():
+    for words, message in (
+        ("sample\0later=1\0", "'later', which"),
+        ("pid=1\0", "'pid', which"),
+        ("sample", "cut short"),
+    ):
+        assert message in refusal("--write-test-recording", ".", input=words)
+    assert not Path("perf.data").exists()
 
 
 def test_perf_reads_a_built_recording(built):
@@ -48,15 +122,19 @@ def test_the_host_reads_the_stacks_and_losses_of_a_built_recording(built):
 @pytest.mark.parametrize("statement, message", [
     ('PH_TEST_SAMPLE(&it, .event = "a:b"); PH_TEST_SAMPLE(&it, .event = "a:b", .fields = ONE)', "fields of the first"),
     ("PH_TEST_SAMPLE(&it, .fields = ONE)", "name it as a tracepoint"),
-    ('PH_TEST_EXPECT(PH_TEST_RUN(&it, "count", "--absent"), "")', "exit code 2:\nperfhost: "),
-    ('setenv("PERFHOST", "absent", 1); PH_TEST_RUN(&it, "count")', "cannot run absent"),
+    ('PH_TEST_MAPPING(&it, .path = "/../outside", .functions = "f")', "a plain absolute path"),
+    ("PH_TEST_MAPPING(&it, .start = 0x500000)", "overlaps the test's program"),
+    ('PH_TEST_LOSS(&it, .event = "cycles")', "of which the test has no sample"),
+    ('PH_TEST_MAPPING(&it, .path = "/a/b/c", .functions = "f"); '
+     'PH_TEST_EXPECT(PH_TEST_RUN(&it, "count", "--absent"), "")', "exit code 2:\nperfhost: "),
+    ('setenv("PERFHOST", "absent", 1)', "cannot run absent"),
 ])  # fmt: skip
 def test_a_mistake_in_a_test_is_named_and_leaves_no_files(statement, message):
     Path("test.c").write_text(f"""#include <perfhost/test.h>
         #define ONE PH_TEST_FIELDS(PH_TEST_INTEGER(int, "one", 1))
-        int main(void) {{ ph_test_recording it = {{0}}; {statement}; }}""")
+        int main(void) {{ ph_test_recording it = {{0}}; {statement}; PH_TEST_RUN(&it, "count"); }}""")
     Path("tmp").mkdir()
-    environment = {**os.environ, "PERFHOST": str(PERFHOST), "TMPDIR": "tmp"}
+    environment = {**WITH_HOST, "TMPDIR": "tmp"}
     assert message in run(compile_c(Path("test.c").resolve(), "test", *SDK_FLAGS), env=environment, status=1).stderr
     assert not os.listdir("tmp")
 

@@ -11,31 +11,18 @@
 //! The host is the program that the variable `PERFHOST` names, or else `perfhost`. Whatever goes wrong is a panic.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Adds each value as a `$Type`, in this machine's byte order.
-macro_rules! put {
-    ($bytes:expr, $Type:ty: $($value:expr),+) => {{
-        $($bytes.extend(<$Type>::to_ne_bytes($value as $Type));)+
-    }};
-}
-
-mod files;
 mod recording;
+mod records;
 
-pub use recording::{TestRecording, TestSample, TestValue};
-
-fn put_string(bytes: &mut Vec<u8>, string: &str) {
-    bytes.extend(string.bytes().chain([0]));
-}
-
-fn align(bytes: &mut Vec<u8>, multiple: usize) {
-    bytes.resize((bytes.len() + multiple - 1) / multiple * multiple, 0);
-}
+pub use recording::TestRecording;
+pub use records::{TestBranch, TestLoss, TestMapping, TestSample, TestSwitch, TestValue};
 
 /// How a run ended.
 #[derive(Clone, Debug)]
@@ -70,7 +57,7 @@ impl TemporaryFolder {
             let path = env::temp_dir().join(name);
             match std::fs::create_dir(&path) {
                 Ok(()) => return Self(path),
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(error) => panic!("cannot make {}: {error}", path.display()),
             }
         }
@@ -83,23 +70,47 @@ impl Drop for TemporaryFolder {
     }
 }
 
+fn host() -> OsString {
+    env::var_os("PERFHOST").filter(|host| !host.is_empty()).unwrap_or_else(|| "perfhost".into())
+}
+
+#[track_caller]
+fn outcome(done: io::Result<process::Output>) -> TestOutcome {
+    match done {
+        Ok(done) => TestOutcome {
+            status: done.status.code().unwrap_or_else(|| 128 + done.status.signal().unwrap_or(0)),
+            output: String::from_utf8_lossy(&done.stdout).into(),
+            errors: String::from_utf8_lossy(&done.stderr).into(),
+        },
+        Err(error) => panic!("cannot run {:?}: {error}. Put perfhost on PATH, or name it in PERFHOST.", host()),
+    }
+}
+
 impl TestRecording {
+    /// Has perfhost write `perf.data` and the files that it names into a folder, for commands of your own:
+    /// `-i FOLDER/perf.data --symfs FOLDER`.
+    #[track_caller]
+    pub fn write(&self, folder: impl AsRef<Path>) {
+        const USAGE_ERROR: i32 = 2;
+        let mut command = Command::new(host());
+        command.arg("--write-test-recording").arg(folder.as_ref()).stdin(Stdio::piped()).stderr(Stdio::piped());
+        let done = outcome(command.spawn().and_then(|mut child| {
+            // A host that stops reading says why.
+            let _ = child.stdin.take().map(|mut input| input.write_all(self.words.0.as_bytes()));
+            child.wait_with_output()
+        }));
+        let cure = if done.status == USAGE_ERROR { " That takes perfhost 1.2 or later." } else { "" };
+        assert!(done.status == 0, "{:?} did not write the test's recording.{cure}\n{}", host(), done.errors);
+    }
+
     /// Runs a plugin on the recording. `plugin` is what `--plugin` takes, such as [`this_plugin`].
     #[track_caller]
     pub fn run(&self, plugin: impl AsRef<OsStr>, options: &[&str]) -> TestOutcome {
         let folder = TemporaryFolder::new();
         self.write(&folder.0);
-        let host = env::var_os("PERFHOST").filter(|host| !host.is_empty()).unwrap_or_else(|| "perfhost".into());
-        let mut command = Command::new(&host);
+        let mut command = Command::new(host());
         command.args(["-f", "-i"]).arg(folder.0.join("perf.data")).arg("--symfs").arg(&folder.0);
-        match command.arg("--plugin").arg(plugin).args(options).output() {
-            Ok(done) => TestOutcome {
-                status: done.status.code().unwrap_or_else(|| 128 + done.status.signal().unwrap_or(0)),
-                output: String::from_utf8_lossy(&done.stdout).into(),
-                errors: String::from_utf8_lossy(&done.stderr).into(),
-            },
-            Err(error) => panic!("cannot run {host:?}: {error}. Put perfhost on PATH, or name it in PERFHOST."),
-        }
+        outcome(command.arg("--plugin").arg(plugin).args(options).output())
     }
 }
 

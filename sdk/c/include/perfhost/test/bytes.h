@@ -1,4 +1,4 @@
-/* Growing buffers for the files that a test writes. Nothing here is for tests to use. */
+/* Growing buffers. Nothing here is for tests to use. */
 #ifndef PERFHOST_TEST_BYTES_H
 #define PERFHOST_TEST_BYTES_H
 
@@ -38,34 +38,14 @@ static inline void ph_test_put_(ph_test_bytes_ *bytes, const void *more, size_t 
     memcpy(ph_test_grow_(bytes, size), size ? more : "", size);
 }
 
-/* Adds each value as a `Type`. */
-#define PH_TEST_PUT_(bytes, Type, ...) ph_test_put_(bytes, (Type[]){__VA_ARGS__}, sizeof((Type[]){__VA_ARGS__}))
-
-/* Adds the bytes of `more`, and frees it. */
-static inline void ph_test_move_(ph_test_bytes_ *bytes, ph_test_bytes_ *more)
-{
-    ph_test_put_(bytes, more->data, more->size);
-    free(more->data);
-    *more = (ph_test_bytes_){0};
-}
-
-static inline void ph_test_put_string_(ph_test_bytes_ *bytes, const char *string)
-{
-    ph_test_put_(bytes, string, strlen(string) + 1);
-}
-
-static inline void ph_test_align_(ph_test_bytes_ *bytes, size_t multiple)
-{
-    ph_test_grow_(bytes, (multiple - bytes->size % multiple) % multiple);
-}
-
-__attribute__((format(printf, 2, 3))) static inline void ph_test_printf_(ph_test_bytes_ *bytes, const char *format, ...)
+/* Adds a word, and its NUL. */
+__attribute__((format(printf, 2, 3))) static inline void ph_test_word_(ph_test_bytes_ *bytes, const char *format, ...)
 {
     va_list arguments, again;
     va_start(arguments, format);
     va_copy(again, arguments);
     const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    vsnprintf(ph_test_grow_(bytes, length), length + 1, format, again);
+    vsnprintf(ph_test_grow_(bytes, length + 1), length + 1, format, again);
     va_end(again);
     va_end(arguments);
 }

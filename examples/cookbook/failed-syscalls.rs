@@ -2,10 +2,10 @@
 //!
 //! Record with `perf record -e raw_syscalls:sys_exit COMMAND`.
 
-use perfhost::{Aggregate, Column, CommId, Errno, Host, Plugin, PluginFlags, Result, Sample, Setup, Syscall};
+use perfhost::{Aggregate, Call, Column, CommId, Errno, Host, Plugin, PluginFlags, Result, Setup, TextKey};
 
 #[derive(Default)]
-struct FailedSyscalls(Aggregate<(CommId, Syscall, Errno)>);
+struct FailedSyscalls(Aggregate<(CommId, TextKey, Errno)>);
 
 impl Plugin for FailedSyscalls {
     const NAME: &'static str = "failed-syscalls";
@@ -20,11 +20,10 @@ impl Plugin for FailedSyscalls {
 
 perfhost::handlers! {
     impl FailedSyscalls {
-        #[event("raw_syscalls:sys_exit")]
-        fn leave(&mut self, host: &Host, sample: &Sample<'_>, id: i64, ret: i64) -> Result {
-            // sigreturn leaves with the number -1, and with the result of the code that the signal interrupted.
-            if let Some(error) = Errno::of(ret).filter(|_| id >= 0) {
-                self.0.add(host, (sample.comm(), Syscall(id), error), ());
+        #[syscall("*", result_only)]
+        fn leave(&mut self, host: &Host, call: &Call<'_>) -> Result {
+            if let Some(error) = call.error() {
+                self.0.add(host, (call.comm(), call.key(), error), ());
             }
             Ok(())
         }

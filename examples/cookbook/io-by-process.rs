@@ -1,11 +1,11 @@
 //! Bytes read and written, by process.
 //!
-//! Record with `perf record -e syscalls:sys_exit_read,syscalls:sys_exit_write COMMAND`.
+//! Record with `perf record -e raw_syscalls:sys_exit COMMAND`.
 
-use perfhost::{Aggregate, Column, Host, Plugin, PluginFlags, Process, Result, Sample, Setup, Unit};
+use perfhost::{Aggregate, Call, Column, Host, Plugin, PluginFlags, Process, Result, Setup, Unit};
 
 #[derive(Default)]
-struct IoByProcess(Aggregate<Process, (u64, u64)>);
+struct IoByProcess(Aggregate<Process, (Option<u64>, Option<u64>)>);
 
 impl Plugin for IoByProcess {
     const NAME: &'static str = "io-by-process";
@@ -22,15 +22,9 @@ impl Plugin for IoByProcess {
 
 perfhost::handlers! {
     impl IoByProcess {
-        #[event("syscalls:sys_exit_read")]
-        fn read(&mut self, host: &Host, sample: &Sample<'_>, ret: i64) -> Result {
-            self.0.add(host, Process(sample.thread()), (ret.max(0).unsigned_abs(), 0));
-            Ok(())
-        }
-
-        #[event("syscalls:sys_exit_write")]
-        fn write(&mut self, host: &Host, sample: &Sample<'_>, ret: i64) -> Result {
-            self.0.add(host, Process(sample.thread()), (0, ret.max(0).unsigned_abs()));
+        #[syscall("%io", result_only)]
+        fn transfer(&mut self, host: &Host, call: &Call<'_>) -> Result {
+            self.0.add(host, Process(call.thread()), (call.bytes_read(), call.bytes_written()));
             Ok(())
         }
     }

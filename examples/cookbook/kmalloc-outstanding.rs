@@ -2,7 +2,7 @@
 //!
 //! Record with `perf record -g -e kmem:kmalloc,kmem:kfree COMMAND`. Add `-a` to see the frees of other tasks.
 
-use perfhost::{Host, Measure, Plugin, PluginFlags, Result, Sample, Setup, SpanFlags, SpanStatus, Spans, Unit};
+use perfhost::{Host, Measure, Plugin, PluginFlags, Result, Sample, Setup, Span, SpanFlags, SpanStatus, Spans, Unit};
 
 #[derive(Default)]
 struct Outstanding {
@@ -18,12 +18,14 @@ impl Plugin for Outstanding {
     fn configure(&mut self, host: &Setup<'_>) -> Result {
         self.blocks = Spans::new(host, SpanFlags::ANY_THREAD | SpanFlags::STACK)?;
         self.bytes = Measure::new(host, "outstanding", Unit::Bytes)?;
-        Ok(())
+        self.blocks.on_unfinished(host, Self::keep)
     }
+}
 
-    fn finish(&mut self, host: &Host) -> Result {
-        // A block whose address was given out again has been freed, though we did not see it.
-        for block in self.blocks.unfinished(host).filter(|block| block.status != SpanStatus::NoEnd) {
+impl Outstanding {
+    /// A block whose address was given out again has been freed, though we did not see it.
+    fn keep(&mut self, host: &Host, block: Span<u64>) -> Result {
+        if block.status != SpanStatus::NoEnd {
             self.bytes.add_to_span(host, &block, block.payload.unwrap_or(0));
         }
         Ok(())

@@ -31,22 +31,21 @@ PH_HANDLER(on_leave, struct short_lived *self, const ph_sample *sample, ph_host 
 }
 
 /* Some kernels tell of the exit before its tracepoint. */
-static ph_status finish(struct short_lived *self, ph_host *host)
+static ph_status on_unfinished(struct short_lived *self, const ph_span *life, ph_host *host)
 {
-    PH_EACH_UNFINISHED(host, life, self->lives) {
-        if (life->status == PH_SPAN_THREAD_EXITED)
-            PH_ADD(host, self->table, *(uint64_t *)life->payload, life->duration);
-    }
-    return PH_CONTINUE;
+    if (life->status != PH_SPAN_THREAD_EXITED)
+        return PH_CONTINUE;
+    return PH_ADD(host, self->table, *(uint64_t *)life->payload, life->duration);
 }
 
 static ph_status configure(struct short_lived *self, ph_host *host)
 {
     self->lives = ph_spans_new(host, 0, sizeof(uint64_t));
+    PH_ON_UNFINISHED(host, self->lives, on_unfinished);
     self->table = PH_AGGREGATE(host, "programs", PH_BY_TEXT("program"), PH_DURATIONS);
     PH_TRY(PH_ADD_HANDLER(host, "sched:sched_process_exec", on_exec));
     return PH_ADD_HANDLER(host, "sched:sched_process_exit", on_leave);
 }
 
 PH_PLUGIN(struct short_lived, .name = "short-lived", .summary = "Programs that started and ended",
-          .flags = PH_PLUGIN_AGGREGATES, .configure = configure, .finish = finish);
+          .flags = PH_PLUGIN_AGGREGATES, .configure = configure);

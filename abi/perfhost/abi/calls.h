@@ -70,7 +70,7 @@ typedef struct ph_call {
      * Neither is NULL. They differ only in a call that copies from one to another. */
     const ph_file *file;
     const ph_file *target;
-    /* The sample that ended it, which is the current one; NULL when none did. */
+    /* The current sample: its end, or its entry where exits were not recorded. NULL when something else ended it. */
     const ph_sample *sample;
     /* One for each of the handler's parameters: the integer, extended to 64 bits, or the pointer. */
     const uint64_t *values;

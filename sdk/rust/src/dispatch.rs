@@ -122,7 +122,7 @@ pub unsafe fn configure<P: Plugin>(
             let slot = &mut *state.cast::<Slot<P>>();
             let plugin = slot.plugin.write(P::default());
             slot.made = true;
-            let setup = Setup { host, handlers: &list_handlers() };
+            let setup = Setup { host, handlers: &list_handlers(), plugin: std::any::TypeId::of::<P>() };
             setup.add_declared_handlers()?;
             plugin.configure(&setup)
         })

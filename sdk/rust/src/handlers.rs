@@ -2,12 +2,13 @@
 #![allow(missing_docs)]
 
 use std::any::{type_name, TypeId};
+use std::ffi::CString;
 use std::os::raw::c_char;
 
 use crate::sys::{self, ph_sample, ph_trace_array};
 use crate::text::c_string;
 use crate::view::FromAbi;
-use crate::{Array, Error, Host, Plugin, Result, Sample, Setup, Text};
+use crate::{Array, Call, Calls, Error, Host, Plugin, Result, Sample, Setup, Text};
 
 /// Gives a plugin a method for each tracepoint, whose parameters are the fields that it wants.
 ///
@@ -47,13 +48,22 @@ use crate::{Array, Error, Host, Plugin, Result, Sample, Setup, Text};
 /// | `#[event("system:name", optional)]` | events that the recording may lack |
 /// | `#[event]` | events that `configure` names, with [`Setup::add_handler`] |
 ///
-/// All of a plugin's handlers stand in one block. Doc comments go before `#[event]`, and other attributes after it.
+/// A method for [calls](crate::Call) takes a `&Call<'_>` in place of the sample, and then arguments by their names, or
+/// as `arg0` to `arg5`. For two events it takes the fields of either. A call that lacks one is left out, unless that
+/// one is an `Option`. The words after the names are methods of [`Calls`]. Since ABI 1.2.
+///
+/// | Write | For |
+/// | --- | --- |
+/// | `#[syscall("read", "pread64", files)]` | system calls |
+/// | `#[probe("./app:parse", stack)]` | a function |
+/// | `#[between("block:block_rq_issue", "block:block_rq_complete", key = "dev,sector")]` | two events |
+/// | `#[call]` | calls that `configure` names, with [`Setup::add_call_handler`] |
+///
+/// All of a plugin's handlers stand in one block.
 #[macro_export]
 macro_rules! handlers {
     (impl $Plugin:ty {$(
-        $(#[doc = $doc:literal])*
-        #[event$(($($event:literal),+ $(, $optional:ident)? $(,)?))?]
-        $(#[$attribute:meta])*
+        $(#[$($attribute:tt)*])+
         $visibility:vis fn $method:ident(
             &mut $this:ident,
             $host:tt: $Host:ty,
@@ -62,47 +72,113 @@ macro_rules! handlers {
         ) -> $Result:ty $body:block
     )*}) => {
         impl $Plugin {$(
-            $(#[doc = $doc])*
-            #[allow(clippy::too_many_arguments, non_snake_case)]
-            $(#[$attribute])*
-            $visibility fn $method(&mut $this, $host: $Host, $sample: $Sample $(, $name: $Type)*) -> $Result $body
+            $crate::__handler! {
+                @method [] $([$($attribute)*])+ {
+                    $visibility fn $method(&mut $this, $host: $Host, $sample: $Sample $(, $name: $Type)*) -> $Result $body
+                }
+            }
         )*}
 
         unsafe impl $crate::internal::Handlers for $Plugin {
             fn handlers() -> ::std::vec::Vec<$crate::internal::Handler> {
                 ::std::vec![$({
-                    #[allow(clippy::too_many_arguments, non_snake_case)]
-                    unsafe extern "C" fn perfhost_handler(
-                        state: *mut ::std::os::raw::c_void,
-                        sample: *const $crate::sys::ph_sample,
-                        host: *mut $crate::sys::ph_host,
-                        $($name: <$Type as $crate::internal::Parameter>::Raw,)*
-                    ) -> $crate::sys::ph_status {
-                        unsafe {
-                            $crate::internal::dispatch::<$Plugin>(state, host, |plugin, host| {
-                                let sample = $crate::internal::sample(host, sample);
-                                <$Plugin>::$method(
-                                    plugin,
-                                    host,
-                                    &sample,
-                                    $(<$Type as $crate::internal::Argument<'_>>::receive(host, $name),)*
-                                )
-                            })
-                        }
-                    }
+                    let (function, subject) = $crate::__handler! {
+                        @subject $([$($attribute)*])+ { $Plugin, $method $(, $name: $Type)* }
+                    };
                     $crate::internal::Handler {
                         method: $crate::internal::method_id(&<$Plugin>::$method),
-                        function: perfhost_handler as *const (),
+                        function,
                         parameters: ::std::vec![
                             $($crate::internal::parameter::<$Type>([$($field,)? stringify!($name)][0])),*
                         ],
-                        events: &[$($($event),+)?],
-                        flags: 0 $($(| $crate::internal::event_flags::$optional)?)?,
+                        subject,
                     }
                 }),*]
             }
         }
     };
+}
+
+/// Goes through the attributes of one method: `@method` keeps those that are not ours, and `@subject` reads ours.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __handler {
+    (@method $kept:tt [event $($_:tt)?] $($rest:tt)+) => { $crate::__handler! { @method $kept $($rest)+ } };
+    (@method $kept:tt [syscall $_:tt] $($rest:tt)+) => { $crate::__handler! { @method $kept $($rest)+ } };
+    (@method $kept:tt [probe $_:tt] $($rest:tt)+) => { $crate::__handler! { @method $kept $($rest)+ } };
+    (@method $kept:tt [between $_:tt] $($rest:tt)+) => { $crate::__handler! { @method $kept $($rest)+ } };
+    (@method $kept:tt [call] $($rest:tt)+) => { $crate::__handler! { @method $kept $($rest)+ } };
+    (@method [$($kept:tt)*] [$($other:tt)*] $($rest:tt)+) => {
+        $crate::__handler! { @method [$($kept)* #[$($other)*]] $($rest)+ }
+    };
+    (@method [$($kept:tt)*] { $($method:tt)* }) => {
+        #[allow(clippy::too_many_arguments, non_snake_case)]
+        $($kept)*
+        $($method)*
+    };
+
+    (@subject [event $(($($event:literal),+ $(, $optional:ident)? $(,)?))?] $([$($_:tt)*])*
+     { $Plugin:ty, $method:ident $(, $name:ident: $Type:ty)* }) => {{
+        #[allow(clippy::too_many_arguments, non_snake_case)]
+        unsafe extern "C" fn perfhost_handler(
+            state: *mut ::std::os::raw::c_void,
+            sample: *const $crate::sys::ph_sample,
+            host: *mut $crate::sys::ph_host,
+            $($name: <$Type as $crate::internal::Parameter>::Raw,)*
+        ) -> $crate::sys::ph_status {
+            unsafe {
+                $crate::internal::dispatch::<$Plugin>(state, host, |plugin, host| {
+                    let sample = $crate::internal::sample(host, sample);
+                    <$Plugin>::$method(
+                        plugin,
+                        host,
+                        &sample,
+                        $(<$Type as $crate::internal::Argument<'_>>::receive(host, $name),)*
+                    )
+                })
+            }
+        }
+        let flags = 0 $($(| $crate::internal::event_flags::$optional)?)?;
+        (perfhost_handler as *const (), $crate::internal::Subject::Events(&[$($($event),+)?], flags))
+    }};
+    (@subject [syscall($($call:literal),+ $(, $flag:ident)* $(,)?)] $($rest:tt)+) => {
+        $crate::__handler! { @calls (Some($crate::Calls::syscalls(concat!($($call, ","),+)) $(.$flag())*)) $($rest)+ }
+    };
+    (@subject [probe($function:literal $(, $flag:ident)* $(,)?)] $($rest:tt)+) => {
+        $crate::__handler! { @calls (Some($crate::Calls::probe($function) $(.$flag())*)) $($rest)+ }
+    };
+    (@subject [between($begin:literal, $end:literal $(, $word:ident $(= $value:literal)?)* $(,)?)] $($rest:tt)+) => {
+        $crate::__handler! { @calls (Some($crate::Calls::between($begin, $end) $(.$word($($value)?))*)) $($rest)+ }
+    };
+    (@subject [call] $($rest:tt)+) => { $crate::__handler! { @calls (None) $($rest)+ } };
+    (@subject [$($other:tt)*] $($rest:tt)+) => { $crate::__handler! { @subject $($rest)+ } };
+    (@subject { $Plugin:ty, $method:ident $($_:tt)* }) => {
+        compile_error!(concat!(stringify!($method), " needs a well-formed #[event], #[syscall], #[probe], #[between] or #[call]"))
+    };
+
+    (@calls ($calls:expr) $([$($_:tt)*])* { $Plugin:ty, $method:ident $(, $name:ident: $Type:ty)* }) => {{
+        unsafe extern "C" fn perfhost_handler(
+            state: *mut ::std::os::raw::c_void,
+            call: *const $crate::sys::ph_call,
+            host: *mut $crate::sys::ph_host,
+        ) -> $crate::sys::ph_status {
+            unsafe {
+                $crate::internal::dispatch::<$Plugin>(state, host, |plugin, host| {
+                    #[allow(unused_mut, unused_variables)]
+                    let (call, mut values) = $crate::internal::call(host, call);
+                    <$Plugin>::$method(plugin, host, &call, $(values.next::<$Type>(host),)*)
+                })
+            }
+        }
+        (perfhost_handler as *const (), $crate::internal::Subject::Calls($calls))
+    }};
+}
+
+/// What a method's attribute lists.
+#[derive(Debug)]
+pub enum Subject {
+    Events(&'static [&'static str], u32),
+    Calls(Option<Calls<'static>>),
 }
 
 /// A method of a `handlers!` block.
@@ -111,9 +187,18 @@ pub struct Handler {
     pub method: TypeId,
     pub function: *const (),
     pub parameters: Vec<Declaration>,
-    /// What its attribute lists.
-    pub events: &'static [&'static str],
-    pub flags: u32,
+    pub subject: Subject,
+}
+
+impl Handler {
+    /// The parameters point into the names.
+    pub(crate) fn raw_parameters(&self) -> (Vec<CString>, Vec<sys::ph_trace_parameter>) {
+        let names: Vec<_> = self.parameters.iter().map(|(name, ..)| c_string(name)).collect();
+        let parameters = std::iter::zip(&names, &self.parameters)
+            .map(|(name, &(_, r#type, flags))| sys::ph_trace_parameter { name: name.as_ptr(), r#type, flags })
+            .collect();
+        (names, parameters)
+    }
 }
 
 /// Each function has a type of its own.
@@ -143,6 +228,8 @@ pub unsafe trait Parameter {
     type Raw;
     const TYPE: u32;
     const FLAGS: u32;
+    /// From the word that a call has for it.
+    fn raw_of(word: u64) -> Self::Raw;
 }
 
 /// Binds a parameter's borrow to the callback, whatever lifetime the handler asks for.
@@ -160,6 +247,11 @@ macro_rules! parameters {
             type Raw = $Raw;
             const TYPE: u32 = sys::$kind;
             const FLAGS: u32 = $flags;
+
+            #[inline]
+            fn raw_of(word: u64) -> $Raw {
+                word as $Raw
+            }
         }
 
         impl<'call> Argument<'call> for $Type {
@@ -210,6 +302,32 @@ pub unsafe fn sample(_: &Host, raw: *const ph_sample) -> Sample<'_> {
     unsafe { FromAbi::from_abi(raw) }
 }
 
+/// The values of a call that have not been taken.
+#[derive(Debug)]
+pub struct Values(*const u64);
+
+impl Values {
+    /// # Safety
+    /// The handler's next parameter must be a `T`.
+    #[inline]
+    pub unsafe fn next<'call, T: Argument<'call>>(&mut self, host: &'call Host) -> T {
+        // SAFETY: there is a word for each parameter.
+        unsafe {
+            let word = *self.0;
+            self.0 = self.0.add(1);
+            T::receive(host, T::raw_of(word))
+        }
+    }
+}
+
+/// # Safety
+/// `raw` must be this callback's call.
+#[inline]
+pub unsafe fn call(_: &Host, raw: *const sys::ph_call) -> (Call<'_>, Values) {
+    // SAFETY: it lives as long as the host's borrow.
+    unsafe { (FromAbi::from_abi(raw), Values((*raw).values)) }
+}
+
 impl Setup<'_> {
     /// Has the host call a method of the plugin's [`handlers!`](macro@crate::handlers) block for events that are known
     /// only now. `events` is a name, or since ABI 1.2 a pattern or a list with commas, each item of which must match.
@@ -242,33 +360,36 @@ impl Setup<'_> {
     /// }
     /// ```
     pub fn add_handler<Method: 'static>(&self, events: &str, method: Method) -> Result {
-        self.attach(self.handler(&method)?, events, 0)
+        self.attach(self.handler(&method, false)?, events, 0)
     }
 
     /// As [`add_handler`](Self::add_handler), for events that the recording may lack.
     pub fn add_optional_handler<Method: 'static>(&self, events: &str, method: Method) -> Result {
-        self.attach(self.handler(&method)?, events, sys::PH_TRACE_OPTIONAL)
+        self.attach(self.handler(&method, false)?, events, sys::PH_TRACE_OPTIONAL)
     }
 
-    /// Adds the handlers whose attributes name their events.
+    /// Adds the handlers whose attributes name their events or calls.
     pub(crate) fn add_declared_handlers(&self) -> Result {
-        let mut declared = self.handlers.iter().filter(|handler| !handler.events.is_empty());
-        declared.try_for_each(|handler| self.attach(handler, &handler.events.join(","), handler.flags))
+        self.handlers.iter().try_for_each(|handler| match handler.subject {
+            Subject::Events([], _) | Subject::Calls(None) => Ok(()),
+            Subject::Events(events, flags) => self.attach(handler, &events.join(","), flags),
+            Subject::Calls(Some(calls)) => self.attach_to_calls(handler, calls),
+        })
     }
 
-    fn handler<Method: 'static>(&self, method: &Method) -> Result<&Handler> {
-        self.handlers.iter().find(|handler| handler.method == method_id(method)).ok_or_else(|| {
-            let name = type_name::<Method>();
-            Error::new(format_args!("{name} is not in the plugin's handlers! block. Put it there, under #[event]."))
+    pub(crate) fn handler<Method: 'static>(&self, method: &Method, is_for_calls: bool) -> Result<&Handler> {
+        let mut of_kind = self.handlers.iter().filter(|each| matches!(each.subject, Subject::Calls(_)) == is_for_calls);
+        of_kind.find(|handler| handler.method == method_id(method)).ok_or_else(|| {
+            let (name, attribute) = (type_name::<Method>(), if is_for_calls { "call" } else { "event" });
+            Error::new(format_args!(
+                "{name} is not in the plugin's handlers! block. Put it there, under #[{attribute}]."
+            ))
         })
     }
 
     fn attach(&self, handler: &Handler, events: &str, flags: u32) -> Result {
         let events = c_string(events);
-        let names: Vec<_> = handler.parameters.iter().map(|(name, ..)| c_string(name)).collect();
-        let parameters: Vec<_> = std::iter::zip(&names, &handler.parameters)
-            .map(|(name, &(_, r#type, flags))| sys::ph_trace_parameter { name: name.as_ptr(), r#type, flags })
-            .collect();
+        let (_names, parameters) = handler.raw_parameters();
         let raw = sys::ph_trace_handler {
             size: std::mem::size_of::<sys::ph_trace_handler>() as u32,
             flags,

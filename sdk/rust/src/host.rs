@@ -231,6 +231,7 @@ pub struct Setup<'a> {
     pub(crate) host: &'a Host,
     /// Those of the plugin that is being configured.
     pub(crate) handlers: &'a [Handler],
+    pub(crate) plugin: std::any::TypeId,
 }
 
 impl Deref for Setup<'_> {

@@ -32,7 +32,9 @@
 //! | --- | --- |
 //! | read samples, and name what is in them | [`Sample`], [`Host`], [`Text`] |
 //! | group and measure, with printing and merging done for you | [`Aggregate`], [`Measure`] |
+//! | take system calls and probed calls, with their files | [`Call`], [`OpenFile`] |
 //! | pair a beginning with its end | [`Spans`] |
+//! | keep state for each thread, process or CPU | [`Locals`] |
 //! | sum by id | [`IdMap`] |
 //! | take options | [`Opt`], [`choices!`] |
 //! | handle tracepoints | [`handlers!`], [`Field`] |

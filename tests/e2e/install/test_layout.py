@@ -25,7 +25,7 @@ REACHES_INTO_THE_READER = {
     "probes": "binary unwind",
     "settings": "session",
     "dlfilter": "binary stacks session filter",
-    "toolkit": "input binary stacks trace session filter services",
+    "toolkit": "binary stacks trace session filter services",
     "plugin": "input trace filter services",
     "run": "stacks session filter delivery",
     "live": "input machine binary stacks session filter",

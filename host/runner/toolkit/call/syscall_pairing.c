@@ -217,6 +217,15 @@ static inline bool is_across_loss(const struct syscall_pairing *self, const stru
            losses_touch(losses, caller->losses_before, caller->call.begin, task);
 }
 
+static void stop_short(ph_call *call, uint16_t status, uint64_t end, const ph_sample *sample)
+{
+    call->status = status;
+    call->end = end;
+    call->duration = PH_NO_VALUE;
+    call->result = 0;
+    call->sample = sample;
+}
+
 /* For an open call that no exit ends. `time` may be NO_TIME. */
 static __attribute__((noinline)) ph_status leave_unfinished(struct syscall_pairing *self, uint32_t task,
                                                             uint16_t status, uint64_t time)
@@ -225,12 +234,12 @@ static __attribute__((noinline)) ph_status leave_unfinished(struct syscall_pairi
     if (!caller || !caller->open)
         return PH_CONTINUE;
     ph_call *call = &caller->call;
-    call->status = is_across_loss(self, caller, task) ? PH_CALL_ACROSS_LOSS : time == NO_TIME ? PH_CALL_NO_END : status;
-    call->end = call->status == status && status != PH_CALL_NO_END && call->begin != NO_TIME ? MAX(time, call->begin)
-                                                                                             : call->begin;
-    call->duration = PH_NO_VALUE;
-    call->result = 0;
-    call->sample = NULL;
+    if (is_across_loss(self, caller, task))
+        stop_short(call, PH_CALL_ACROSS_LOSS, call->begin, NULL);
+    else if (time == NO_TIME || call->begin == NO_TIME)
+        stop_short(call, time == NO_TIME ? PH_CALL_NO_END : status, call->begin, NULL);
+    else
+        stop_short(call, status, MAX(time, call->begin), NULL);
     return deliver(self, caller->open, caller, task);
 }
 
@@ -326,7 +335,10 @@ static inline ph_status enter(struct syscall_pairing *self, const struct sightin
     signature_convert(&syscall->signature, call->arguments);
     if (syscall->has_details)
         enter_in_detail(self, seen, syscall);
-    return LIKELY(syscall->has_exits) ? PH_CONTINUE : leave_unfinished(self, seen->task, PH_CALL_NO_END, NO_TIME);
+    if (LIKELY(syscall->has_exits))
+        return PH_CONTINUE;
+    stop_short(call, PH_CALL_NO_END, call->begin, seen->sample);
+    return deliver(self, syscall, caller, seen->task);
 }
 
 static __attribute__((noinline)) void apply_to_files(struct syscall_pairing *self, const struct sighting *seen,

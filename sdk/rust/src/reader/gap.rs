@@ -51,6 +51,10 @@ kinds! {
         ShortPayload = PH_GAP_SHORT_PAYLOAD,
         /// `plugin-note`.
         PluginNote = PH_GAP_PLUGIN_NOTE,
+        /// `missing-calls`.
+        MissingCalls = PH_GAP_MISSING_CALLS,
+        /// `unknown-files`.
+        UnknownFiles = PH_GAP_UNKNOWN_FILES,
     }
 }
 

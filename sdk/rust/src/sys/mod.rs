@@ -5,8 +5,11 @@ use std::os::raw::{c_char, c_void};
 
 mod aggregates;
 mod base;
+mod calls;
 mod counters;
+mod files;
 mod host;
+mod locals;
 mod names;
 mod plugin;
 mod profile_tables;
@@ -24,8 +27,11 @@ mod trace;
 
 pub use aggregates::*;
 pub use base::*;
+pub use calls::*;
 pub use counters::*;
+pub use files::*;
 pub use host::*;
+pub use locals::*;
 pub use names::*;
 pub use plugin::*;
 pub use profile_tables::*;

@@ -108,6 +108,8 @@ pub const PH_GAP_SHARED_CODE: u32 = 19;
 pub const PH_GAP_UNFINISHED_SPANS: u32 = 20;
 pub const PH_GAP_SHORT_PAYLOAD: u32 = 21;
 pub const PH_GAP_PLUGIN_NOTE: u32 = 22;
+pub const PH_GAP_MISSING_CALLS: u32 = 23;
+pub const PH_GAP_UNKNOWN_FILES: u32 = 24;
 
 pub const PH_OWNER_RECORDING: u32 = 0;
 pub const PH_OWNER_MODULE: u32 = 1;

@@ -41,6 +41,7 @@ pub struct ph_task {
     pub index: u32,
     pub tid: i32,
     pub comm: ph_comm_id,
+    pub thread: ph_thread_id,
 }
 
 pub type ph_spans_id = u64;
@@ -75,4 +76,10 @@ pub struct ph_spans_api {
     pub unfinished: unsafe extern "C" fn(host: *mut ph_host, spans: ph_spans_id) -> *const ph_span,
     pub select_task: unsafe extern "C" fn(host: *mut ph_host, tid: i32, comm: *const c_char) -> *const ph_task,
     pub is_reported: unsafe extern "C" fn(host: *mut ph_host) -> u32,
+    pub set_unfinished_handler: unsafe extern "C" fn(
+        host: *mut ph_host,
+        spans: ph_spans_id,
+        function: unsafe extern "C" fn(state: *mut c_void, span: *const ph_span, host: *mut ph_host) -> ph_status,
+    ),
+    pub find_task: unsafe extern "C" fn(host: *mut ph_host, tid: i32, comm: *const c_char) -> *const ph_task,
 }

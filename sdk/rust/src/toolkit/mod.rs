@@ -14,8 +14,12 @@ macro_rules! toolkit_service {
 }
 
 mod aggregate;
+mod callback;
+mod calls;
 mod column;
+mod files;
 mod inputs;
+mod locals;
 mod profile;
 mod profile_tables;
 mod sources;
@@ -23,15 +27,18 @@ mod spans;
 mod system_names;
 
 pub use aggregate::{Aggregate, Cell, Row};
+pub use calls::{Call, CallStatus, Calls};
 pub use column::{Column, Unit};
+pub use files::{FileFlags, FileKind, OpenFile};
 pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
+pub use locals::{EndedLocal, LocalEnd, LocalFlags, Locals, Per};
 pub use profile::{FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileKeys, ProfileStack};
 pub use profile_tables::{
     PlaceFlags, ProfileCost, ProfileEvent, ProfileEventFlags, ProfileLabels, ProfilePlace, ProfileStackFlags,
     ProfileTables, TablesFlags,
 };
 pub use sources::SourceVerdict;
-pub use spans::{Span, SpanFlags, SpanStatus, Spans, Task};
+pub use spans::{span_key, Span, SpanFlags, SpanStatus, Spans, Task};
 
 use crate::{Extension, Host};
 

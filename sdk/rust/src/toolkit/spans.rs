@@ -4,10 +4,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::mem::size_of;
 
-use super::table;
+use super::{callback, table};
+use crate::dispatch::dispatch;
 use crate::sys::{self, ph_spans_api};
 use crate::view::FromAbi;
-use crate::{CommId, Error, Extension, Host, Result, Sample, Setup, StackId, Text, ThreadId};
+use crate::{CommId, Error, Extension, Host, Plugin, Result, Sample, Setup, StackId, Text, ThreadId};
 
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_spans_api {
@@ -32,7 +33,7 @@ flags! {
         FILTER_AT_END = PH_SPANS_FILTER_AT_END,
         /// Measure across lost records too.
         IGNORE_LOSSES = PH_SPANS_IGNORE_LOSSES,
-        /// Any thread of the process may end a span, as with a mapping or a descriptor. It belongs to the main thread.
+        /// Any thread of the process may end a span, as with a mapping. It can last until the last thread ends.
         PER_PROCESS = PH_SPANS_PER_PROCESS,
     }
 }
@@ -44,7 +45,8 @@ kinds! {
         Paired = PH_SPAN_PAIRED,
         /// Only its end was seen. It has no duration and no payload.
         NoBeginning = PH_SPAN_NO_BEGINNING,
-        /// Records were lost while it was open, so its end may be that of another. It has no duration.
+        /// Records that may have been its own were lost while it was open, so its end may be that of another. It has no
+        /// duration.
         AcrossLoss = PH_SPAN_ACROSS_LOSS,
         /// Another began in its place. It has no duration.
         NoEnd = PH_SPAN_NO_END,
@@ -91,11 +93,46 @@ pub struct Task {
     pub tid: i32,
     /// Its latest name.
     pub comm: CommId,
+    /// For a key by thread or by process. A task without samples gets a thread that stands in for it. In a host older
+    /// than ABI 1.2 it is no id.
+    pub thread: ThreadId,
+}
+
+/// A key of several integers. Two differ unless by a chance of about one in 2^64.
+pub fn span_key(parts: &[u64]) -> u64 {
+    let stir = |key: u64| (key ^ key >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    parts.iter().fold(0, |key, part| {
+        let key = stir(stir((key ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15)));
+        key ^ key >> 32
+    })
+}
+
+/// `ask` gets the name as a C string.
+#[inline]
+pub(super) fn task_of(
+    comm: Option<&Text>,
+    ask: impl FnOnce(*const std::os::raw::c_char) -> *const sys::ph_task,
+) -> Task {
+    let mut name = [0u8; 64];
+    std::iter::zip(&mut name[..63], comm.map_or(&[][..], Text::as_bytes)).for_each(|(to, from)| *to = *from);
+    let raw = ask(name.as_ptr().cast());
+    // SAFETY: the task is valid until the next call, and is read only as far as its size.
+    unsafe {
+        let thread = ThreadId(later!(raw, thread).unwrap_or(u32::MAX));
+        Task { index: (*raw).index as usize, tid: (*raw).tid, comm: CommId((*raw).comm), thread }
+    }
+}
+
+impl Host {
+    /// The task that a payload names, for a key by thread, process or name. Since ABI 1.2.
+    pub fn find_task(&self, tid: i32, comm: Option<&Text>) -> Task {
+        task_of(comm, |name| toolkit_service!(table::<ph_spans_api>(None, self), self, find_task(tid, name)))
+    }
 }
 
 /// Pairs a beginning with its end, rightly under filters, losses, exits and execs. Each span carries a `T`.
 ///
-/// Filters choose what is reported, never what is paired. So a plugin that has spans also gets the samples and switch
+/// Filters choose what is reported, never what is paired. So a plugin that has spans also gets the samples and
 /// records that the user's filters drop. While it handles one, additions to aggregates and profiles are ignored, unless
 /// [`end`](Self::end) has returned a span. A span is reported if the filters kept its beginning.
 pub struct Spans<T = ()> {
@@ -167,15 +204,34 @@ impl<T: Copy + 'static> Spans<T> {
         std::iter::from_fn(move || Self::read(toolkit_service!(api, host, unfinished(id))))
     }
 
+    /// Has each span that [`unfinished`](Self::unfinished) would give go to a method of the plugin, given as
+    /// `Self::name`, as soon as it is known, so that none piles up. Since ABI 1.2.
+    pub fn on_unfinished<P, Method>(&self, host: &Setup<'_>, method: Method) -> Result
+    where
+        P: Plugin,
+        Method: Fn(&mut P, &Host, Span<T>) -> Result + Copy,
+    {
+        unsafe extern "C" fn left<P: Plugin, T: Copy + 'static, Method: Fn(&mut P, &Host, Span<T>) -> Result + Copy>(
+            state: *mut std::os::raw::c_void,
+            span: *const sys::ph_span,
+            host: *mut sys::ph_host,
+        ) -> sys::ph_status {
+            // SAFETY: the plugin is a `P`, and the span is one of a `Spans<T>`.
+            unsafe {
+                dispatch::<P>(state, host, |plugin, host| {
+                    Spans::read(span).map_or(Ok(()), |span| callback::method::<Method>()(plugin, host, span))
+                })
+            }
+        }
+        callback::check::<P, Method>(host, method)?;
+        toolkit_service!(table(self.api, host), host, set_unfinished_handler(self.id, left::<P, T, Method>));
+        Ok(())
+    }
+
     /// Makes the current sample one about the task with this tid from its payload, until the callback returns or selects
     /// another: all spans are that task's, and `--pid`, `--tid` and `--comms` judge it.
     pub fn select_task(&self, host: &Host, tid: i32, comm: Option<&Text>) -> Task {
-        let mut name = [0u8; 64];
-        std::iter::zip(&mut name[..63], comm.map_or(&[][..], Text::as_bytes)).for_each(|(to, from)| *to = *from);
-        let raw = toolkit_service!(table(self.api, host), host, select_task(tid, name.as_ptr().cast()));
-        // SAFETY: the task is valid until the next call.
-        let raw = unsafe { *raw };
-        Task { index: raw.index as usize, tid: raw.tid, comm: CommId(raw.comm) }
+        task_of(comm, |name| toolkit_service!(table(self.api, host), host, select_task(tid, name)))
     }
 
     /// False while the plugin handles a sample that it gets only for pairing. Ask before printing or counting by hand.

@@ -50,7 +50,14 @@ static inline ph_status ph_profile_add_to_span(ph_host *host, ph_measure measure
     return PH_CONTINUE;
 }
 
-/* The same, with the span's duration as the weight. */
+/* As ph_profile_add_to_span, for a call of a handler with PH_CALLS_STACK. [since 1.2] */
+static inline ph_status ph_profile_add_to_call(ph_host *host, ph_measure measure, const ph_call *call, uint64_t weight)
+{
+    ph_profiles_api_(host, measure.api)->add(host, measure.id, call->thread, call->comm, call->stack, weight);
+    return PH_CONTINUE;
+}
+
+/* As ph_profile_add_to_span, with the span's duration as the weight. */
 static inline ph_status ph_profile_add_span(ph_host *host, ph_measure measure, const ph_span *span)
 {
     return ph_profile_add_to_span(host, measure, span, span ? span->duration : PH_NO_VALUE);

@@ -71,7 +71,7 @@ static void list_loaded(struct target *target)
     for (const char *rest = target->tasks; rest && *rest && number_list_next(&rest, false, &task);)
         list_mappings(target, task.first);
     AUTO_WORDS word_list programs = {0};
-    if (!target->tasks)
+    if (!target->tasks && target->program)
         find_programs(target->program, &programs);
     if (programs.count)
         list_needed(target, programs.items[0]);

@@ -12,7 +12,7 @@ struct target {
     struct account *account;
     /* The list of --pid or --tid, or NULL. */
     const char *tasks;
-    /* What the command runs. */
+    /* What the command runs, or NULL. */
     const char *program;
 
     bool is_listed;

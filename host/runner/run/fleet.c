@@ -295,9 +295,10 @@ enum exit_code fleet_merge_base(struct run *total, size_t plugin, struct binary_
     settings.plugins.count = 1;
     settings.left_out = 0;
     /* In a live run they name what to record, which the base has not seen. */
-    if (*settings.command)
+    if (is_live(&settings))
         settings.reading.filters.pids = settings.reading.filters.tids = NULL;
     settings.command = no_command;
+    settings.live = false;
 
     struct run alone = {.settings = total->settings,
                         .session = total->session,

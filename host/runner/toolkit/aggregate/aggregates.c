@@ -300,8 +300,8 @@ static void print_all(struct toolkit *toolkit)
     aggregates->printed = true;
     const char *sort = toolkit_option(toolkit, &options[OPTION_SORT]);
     struct error *wrong_sort = aggregates_check_sort(aggregates, sort ?: "");
-    /* What a command did cannot be read again, so its rows are printed in the order that is left. */
-    if (*toolkit->settings->command)
+    /* A live recording cannot be read again, so its rows are printed in the order that is left. */
+    if (is_live(toolkit->settings))
         toolkit->late_refusal = wrong_sort;
     else
         toolkit_fail(toolkit, wrong_sort);

@@ -129,6 +129,9 @@ struct error *parse_arguments(const char *const *words, struct settings *setting
     free(parser.early.merge_states.items);
     free(parser.early.bases.items);
     *wish = parser.wish;
+    /* With no target, --duration may be a slip for --time, and must not record the whole system unasked. */
+    const struct filter_options *filters = &settings->reading.filters;
+    settings->live |= settings->duration && (settings->all_cpus || filters->pids || filters->tids);
     if (!error && parser.wish == WISH_RUN && !settings->plugins.count)
         return error_usage("no plugin is named.\nTry `perfhost count`; `perfhost list` shows the others, and "
                            "`perfhost --help` the options.");

@@ -30,6 +30,7 @@ void print_host_help(void)
          "Usage: perfhost NAME [OPTION]...                the same as --plugin NAME\n"
          "       perfhost [-i FILE]... [OPTION]... --plugin NAME|PATH [-o FILE] [ITS OPTIONS] [--plugin ...]...\n"
          "       perfhost NAME [OPTION]... -- COMMAND...  record COMMAND with perf, and analyse it as it runs\n"
+         "       perfhost NAME [OPTION]... --live         record the system, or --pid, until Ctrl-C or for --duration\n"
          "       perfhost new DIR [--lang c|rust] [--from perf.data | --example NAME]\n"
          "       perfhost check PLUGIN | list | info [-i FILE]\n"
          "\n"

@@ -1,6 +1,7 @@
 /* The host's own options, and what each does to the settings. */
 #include "cli/host_options.h"
 
+#include <perfhost/sdk/durations.h>
 #include <perfhost/sdk/options.h>
 
 #include "itrace/itrace.h"
@@ -14,20 +15,20 @@ const ph_option host_options[] = {
             .letter = 'i'),
     PH_TEXT("output", "FILE", "Where the last named plugin writes; replaced only on success", .letter = 'o'),
     PH_DURATION("interval", "Give a result for each interval of this length, such as 5s"),
-    PH_FLAG("live", "Record without a command, until Ctrl-C"),
+    PH_FLAG("live", "Record --pid, --tid or else the whole system, without a command and until Ctrl-C"),
     PH_DURATION("duration", "End a live run after this time, such as 10s"),
-    PH_FLAG("all-cpus", "Record the whole system, with -- COMMAND", .letter = 'a'),
-    PH_INTEGER("freq", "N", "Take N samples a second, with -- COMMAND"),
+    PH_FLAG("all-cpus", "Record the whole system, in a live run", .letter = 'a'),
+    PH_INTEGER("freq", "N", "Take N samples a second, in a live run"),
     PH_TEXT("call-graph", "KIND",
-            "How to record stacks, with -- COMMAND: dwarf (the default), dwarf,BYTES, fp, lbr or none"),
-    PH_TEXT("keep", "FILE", "Save the recording too, with -- COMMAND"),
-    PH_TEXT("record-args", "WORDS", "More arguments for perf record, with -- COMMAND"),
-    PH_INTEGER("runs", "N", "Record the command N times, with -- COMMAND"),
+            "How to record stacks, in a live run: dwarf (the default), dwarf,BYTES, fp, lbr or none"),
+    PH_TEXT("keep", "FILE", "Save the recording too, in a live run"),
+    PH_TEXT("record-args", "WORDS", "More arguments for perf record, in a live run"),
+    PH_INTEGER("runs", "N", "Record N times, in a live run"),
     PH_TEXT("base-command", "WORDS",
-            "For diff and flamegraph: a command to compare with, recorded in turn with -- COMMAND"),
+            "For diff and flamegraph: a command to compare with, recorded in turn with the one after --"),
     PH_TEXT("event", "NAMES", "Only the samples of these events"),
-    PH_TEXT("pid", "PIDS", "Only these processes; with -- COMMAND, attach to them"),
-    PH_TEXT("tid", "TIDS", "Only these threads; with -- COMMAND, attach to them"),
+    PH_TEXT("pid", "PIDS", "Only these processes; a live run attaches to them"),
+    PH_TEXT("tid", "TIDS", "Only these threads; a live run attaches to them"),
     PH_TEXT("comms", "NAMES", "Only threads with these names", .letter = 'c'),
     PH_TEXT("cpu", "LIST", "Only these CPUs, such as 0,2-3", .letter = 'C'),
     PH_TEXT("time", "RANGES", "Only these times: +1s,+2.5s from the first sample, START,END on the clock, or 0%-10%"),
@@ -76,7 +77,8 @@ static struct error *set_number(uint32_t *number, const char *name, const char *
 
 static struct error *set_time(uint64_t *nanoseconds, const char *name, const char *value)
 {
-    *nanoseconds = strtoull(value, NULL, 10);
+    if (!ph_parse_duration(value, nanoseconds))
+        return error_usage("--%s %s has no unit.\nGive a length such as 5s or 250ms.", name, value);
     return *nanoseconds ? NULL : error_usage("--%s is no time at all.\nGive a length such as 5s.", name);
 }
 

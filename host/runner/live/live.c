@@ -62,9 +62,11 @@ static struct error *prepare(struct live *live, struct run *run)
     if (live->options.attaches)
         stop_filtering_tasks(run);
     TRY(prepare_opening(run));
-    TRY(find_real_perf("to record a command", &live->perf));
-    TRY(live_check_program(settings->command[0]));
-    live->record = (struct perf_record){live->perf, &live->options.words, settings->command, live->asked.without_input};
+    TRY(find_real_perf("for a live run", &live->perf));
+    if (*settings->command)
+        TRY(live_check_program(settings->command[0]));
+    live->record = (struct perf_record){live->perf, &live->options.words, settings->command, live->asked.without_input,
+                                        settings->duration};
     if (settings->keep && strcmp(settings->keep, "-") == 0)
         return error_usage("--keep takes the name of a file, such as perf.data.");
     return settings->keep ? output_to_path(settings->keep, NULL, &live->record.copy) : NULL;
@@ -87,6 +89,14 @@ static struct error *interrupted_early(struct live *live)
 
 static enum live_ending ending_of(const struct live *live, const struct run *run, struct program_end end)
 {
+    /* Without a command or a duration, Ctrl-C and the end of the target are how a run is meant to end. */
+    if (!*live->record.command)
+        return !end.stopped && !interrupts_came() && end.status != 0                  ? LIVE_COMMAND_FAILED
+               : !live->record.duration || end.timed_out || !run->reader->read_to_end ? LIVE_WHOLE
+                                                                                      : LIVE_INTERRUPTED;
+    /* A command that is cut off would pass for a faster one, unless it only times an attach. */
+    if (end.timed_out && !interrupts_came())
+        return live_compares(run->settings) && !live->options.attaches ? LIVE_INTERRUPTED : LIVE_WHOLE;
     /* When what perf has attached to is gone, it ends the command. */
     const bool lost_target = live->options.attaches && WIFSIGNALED(end.status) && WTERMSIG(end.status) == SIGTERM;
     if (interrupts_came() || (end.stopped ? run->reader->read_to_end : lost_target))
@@ -110,7 +120,7 @@ static struct error *judge(struct live *live, struct run *run, struct program_en
     /* perf ends the way its command did. */
     if (end.status != 0 && !end.stopped && !interrupts_came()) {
         AUTO_FREE char *ending = describe_ending(end.status);
-        note("%s ended with %s.", live->record.command[0], ending);
+        note("%s ended with %s.", live->record.command[0] ?: "perf", ending);
     }
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include "run/run.h"
 
 enum live_ending {
-    /* The command succeeded, or the plugins wanted no more. */
+    /* The command succeeded, the time was up, or the plugins wanted no more. */
     LIVE_WHOLE,
     LIVE_COMMAND_FAILED,
     /* By a signal, or by the end of what --pid names. Without a reader, the run has an error that says so. */
@@ -21,7 +21,7 @@ struct live_options {
     bool without_input;
 };
 
-/* Records the settings' command with what the configured plugins asked for, and reads the recording as run_read does.
+/* Records what the settings name with what the configured plugins asked for, and reads the recording as run_read does.
  * The caller catches the interrupts. */
 enum live_ending live_read(struct run *run, struct binary_cache *binary_cache, struct live_options options);
 

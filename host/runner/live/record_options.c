@@ -128,14 +128,16 @@ static struct error *add_target(struct planner *planner)
 {
     const struct filter_options *filters = &planner->settings->reading.filters;
     word_list *words = &planner->options->words;
-    if (planner->settings->all_cpus)
+    const bool has_target = filters->pids || filters->tids || record_arguments_have(&planner->given, "aCptu");
+    /* As in perf, no target means the whole system. */
+    const bool all_cpus = planner->settings->all_cpus || !(has_target || *planner->settings->command);
+    if (all_cpus)
         words_add(words, "-a");
     if (filters->cpus)
         planner->fields |= PH_FIELD_CPU;
-    planner->options->is_whole_system = planner->settings->all_cpus || record_arguments_have(&planner->given, "aCu");
+    planner->options->is_whole_system = all_cpus || record_arguments_have(&planner->given, "aCu");
     /* Where more is recorded, --pid and --tid stay filters. */
-    if (planner->settings->all_cpus || record_arguments_have(&planner->given, "aCptu") ||
-        !(filters->pids || filters->tids))
+    if (all_cpus || record_arguments_have(&planner->given, "aCptu") || !(filters->pids || filters->tids))
         return NULL;
     planner->options->attaches = !(filters->pids && filters->tids);
     return filters->tids ? add_tasks(words, "--tid", filters->tids) : add_tasks(words, "--pid", filters->pids);

@@ -88,13 +88,19 @@ static struct error *make_keep_folders(struct series *series)
 
 static struct error *prepare(struct series *series)
 {
+    const bool has_command = *series->settings->command;
+    if (!has_command && series->settings->base_command)
+        return error_usage("--base-command has no command to be compared with.\nName that after --.");
+    if (!has_command && !series->settings->duration)
+        return error_usage("--runs needs an end to each run.\nPass --duration, or name a command after --.");
     if (series->settings->base_command) {
         TRY(base_command_split(series->settings->base_command, &series->base_command));
         TRY(live_check_program(series->base_command.items[0]));
         base_command_equate(series->settings->reading.wanted_names, (const char *const *)series->base_command.items,
                             series->settings->command);
     }
-    TRY(live_check_program(series->settings->command[0]));
+    if (has_command)
+        TRY(live_check_program(series->settings->command[0]));
     return series->settings->keep ? make_keep_folders(series) : NULL;
 }
 

@@ -23,7 +23,8 @@ static word_list record_command(const struct perf_record *record, const char *se
     words_split(&words, settings);
     for (size_t at = 0; at < record->options->count; at++)
         words_add(&words, "%s", record->options->items[at]);
-    words_add(&words, "--");
+    if (*command)
+        words_add(&words, "--");
     for (; *command; command++)
         words_add(&words, "%s", *command);
     return words;
@@ -42,7 +43,8 @@ static bool start_perf(struct perf_record *record)
     if (pinged)
         append_format(&settings, " --control fd:%d,%d", control[1], control[1]);
     AUTO_WORDS word_list words = record_command(record, settings, record->command);
-    const bool started = supervisor_start(&record->supervisor, &words, pinged ? control[1] : -1, record->without_input);
+    const struct launch launch = {&words, pinged ? control[1] : -1, record->without_input, record->duration};
+    const bool started = supervisor_start(&record->supervisor, &launch);
     const int cause = errno;
     close(control[1]);
     if (!started)

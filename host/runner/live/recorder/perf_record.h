@@ -4,12 +4,14 @@
 
 #include "live/recorder/relay.h"
 
-/* Set the first five, which are borrowed. `copy` is for --keep, and may be NULL. */
+/* Set the first six, which are borrowed. `command` may be empty, `duration` 0, and `copy`, which is for --keep, NULL.
+ */
 struct perf_record {
     const char *perf;
     const word_list *options;
     const char *const *command;
     bool without_input;
+    uint64_t duration;
     struct output *copy;
 
     struct supervisor supervisor;

@@ -16,11 +16,14 @@ enum { PING_INTERVAL_MS = 200, CHUNK_SIZE = 256 << 10 };
 
 /* The state of the relaying process. */
 struct passage {
-    int from_perf;
+    const struct supervisor *supervisor;
     int to_reader;
     int socket;
     /* Whether perfhost has spoken or gone, and so reads no more. */
     bool is_unread;
+    /* Whether perf has got past its preparations, which can take seconds on a large machine. */
+    bool has_begun;
+    struct record_cutter cutter;
     struct kept_file kept;
 };
 
@@ -49,6 +52,13 @@ static void give_to_reader(struct passage *passage, const void *data, size_t siz
     }
 }
 
+static void see_beginning(struct passage *passage)
+{
+    if (!passage->has_begun)
+        supervisor_start_clock(passage->supervisor);
+    passage->has_begun = true;
+}
+
 static void ping(struct pinger *pinger)
 {
     static const char command[] = "ping\n";
@@ -69,6 +79,7 @@ static void take_answer(struct pinger *pinger, struct passage *passage)
         return;
     }
     pinger->awaits_answer = false;
+    see_beginning(passage);
     if (!pinger->has_unflushed_records)
         return;
     if (pinger->quiet_pings == 1) {
@@ -79,16 +90,36 @@ static void take_answer(struct pinger *pinger, struct passage *passage)
     }
 }
 
+static void see_record(struct passage *passage, struct output_piece record)
+{
+    if (passage->kept.output)
+        kept_file_prepare(&passage->kept, record);
+    if (record.type == RECORD_FINISHED_INIT || record.type == RECORD_FINISHED_ROUND)
+        see_beginning(passage);
+}
+
+static bool pass_records(struct passage *passage)
+{
+    struct record_cutter *cutter = &passage->cutter;
+    const bool more = cutter_read(cutter, passage->supervisor->output, CHUNK_SIZE);
+    for (struct output_piece piece; cutter_next(cutter, &piece);)
+        if (piece.type)
+            see_record(passage, piece);
+    const struct bytes pieces = cutter_pieces(cutter), rest = cutter_rest(cutter);
+    if (passage->kept.output)
+        kept_file_write(&passage->kept, pieces);
+    give_to_reader(passage, pieces.data, pieces.size);
+    if (!more)
+        give_to_reader(passage, rest.data, rest.size);
+    return more && (passage->kept.output || !passage->is_unread);
+}
+
 /* False at the end of perf's output, or when nobody wants more of it. */
 static bool pass_on(struct passage *passage)
 {
-    if (!passage->kept.output)
-        return TEMP_FAILURE_RETRY(splice(passage->from_perf, NULL, passage->to_reader, NULL, CHUNK_SIZE, 0)) > 0;
-    uint8_t *chunk = kept_file_room(&passage->kept, CHUNK_SIZE);
-    const ssize_t size = TEMP_FAILURE_RETRY(read(passage->from_perf, chunk, CHUNK_SIZE));
-    const struct bytes bytes = size > 0 ? kept_file_add(&passage->kept, (size_t)size) : kept_file_rest(&passage->kept);
-    give_to_reader(passage, bytes.data, bytes.size);
-    return size > 0;
+    if (passage->kept.output || !passage->has_begun || cutter_rest(&passage->cutter).size)
+        return pass_records(passage);
+    return TEMP_FAILURE_RETRY(splice(passage->supervisor->output, NULL, passage->to_reader, NULL, CHUNK_SIZE, 0)) > 0;
 }
 
 static void pass_all(struct passage *passage, int control)
@@ -97,7 +128,7 @@ static void pass_all(struct passage *passage, int control)
     for (bool more = true; more;) {
         enum { PERF, PERFHOST, CONTROL };
         struct pollfd ends[] = {
-            [PERF] = {passage->from_perf, POLLIN, 0},
+            [PERF] = {passage->supervisor->output, POLLIN, 0},
             [PERFHOST] = {passage->kept.output ? -1 : passage->socket, POLLIN, 0},
             [CONTROL] = {pinger.control, POLLIN, 0},
         };
@@ -149,9 +180,8 @@ bool relay_start(struct relay *relay)
     if (child.pid == 0) {
         /* The supervisor learns from this socket that perfhost is gone. */
         close(relay->supervisor->socket);
-        run_relay(
-            &(struct passage){relay->supervisor->output, child.pipe, child.socket, .kept = {relay->copy, relay->start}},
-            relay->control);
+        run_relay(&(struct passage){relay->supervisor, child.pipe, child.socket, .kept = {relay->copy, relay->start}},
+                  relay->control);
     }
     relay->pid = child.pid;
     relay->socket = child.socket;

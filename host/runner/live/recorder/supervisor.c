@@ -10,16 +10,18 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "live/recorder/forked_process.h"
 
-enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20 };
+enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20, START_CLOCK = SIGUSR1 };
 
 /* The state of the supervising process. */
 struct watch {
+    const struct launch *launch;
     /* 0 once it has ended. */
     pid_t program;
     struct program_end end;
@@ -123,15 +125,29 @@ static void obey(struct watch *watch, enum supervisor_request request)
         kill(watch->program, SIGINT);
 }
 
+static void take_signal(struct watch *watch, int signal)
+{
+    if (signal == START_CLOCK && watch->launch->duration) {
+        const uint64_t microseconds = MAX(watch->launch->duration / 1000, 1);
+        const struct timeval left = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)};
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+    } else if (signal == SIGALRM && watch->program && !watch->end.stopped) {
+        watch->end.timed_out = true;
+        obey(watch, REQUEST_STOP);
+    } else if (signal == SIGHUP) {
+        watch->hang_up_arrived = true;
+        obey(watch, REQUEST_HANG_UP);
+    } else if (signal == SIGINT || signal == SIGTERM) {
+        obey(watch, REQUEST_INTERRUPT);
+    }
+}
+
 static void await_news(struct watch *watch, int timeout_ms)
 {
     struct pollfd sources[] = {{watch->requests, POLLIN, 0}, {watch->signals, POLLIN, 0}};
     poll(sources, LENGTH_OF(sources), timeout_ms);
-    for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;) {
-        watch->hang_up_arrived |= signal.ssi_signo == SIGHUP;
-        if (signal.ssi_signo != SIGCHLD)
-            obey(watch, signal.ssi_signo == SIGHUP ? REQUEST_HANG_UP : REQUEST_INTERRUPT);
-    }
+    for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;)
+        take_signal(watch, (int)signal.ssi_signo);
     if (sources[0].revents) {
         char request = REQUEST_STOP;
         if (read(watch->requests, &request, 1) <= 0)
@@ -171,8 +187,7 @@ static void end_descendants(struct watch *watch)
     }
 }
 
-static int spawn_program(const word_list *command, const struct forked_process *self, bool without_input,
-                         pid_t *program)
+static int spawn_program(const struct launch *launch, const struct forked_process *self, pid_t *program)
 {
     sigset_t defaults;
     sigemptyset(&defaults);
@@ -184,9 +199,9 @@ static int spawn_program(const word_list *command, const struct forked_process *
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     if (dup2(self->pipe, STDOUT_FILENO) < 0 ||
-        (without_input && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0))
+        (launch->without_input && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0))
         return errno;
-    return posix_spawn(program, command->items[0], NULL, &attributes, command->items, environ);
+    return posix_spawn(program, launch->command->items[0], NULL, &attributes, launch->command->items, environ);
 }
 
 bool hang_ups_are_ignored(void)
@@ -196,21 +211,24 @@ bool hang_ups_are_ignored(void)
 }
 
 /* It starts with every signal blocked, and keeps them so. */
-static _Noreturn void supervise(const word_list *command, const struct forked_process *self, bool without_input)
+static _Noreturn void supervise(const struct launch *launch, const struct forked_process *self)
 {
     sigset_t heard;
     sigemptyset(&heard);
     sigaddset(&heard, SIGCHLD);
     sigaddset(&heard, SIGINT);
     sigaddset(&heard, SIGTERM);
+    sigaddset(&heard, SIGALRM);
+    sigaddset(&heard, START_CLOCK);
     if (!hang_ups_are_ignored())
         sigaddset(&heard, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* So that `pkill -9 perfhost` spares the one process that cleans up. */
     prctl(PR_SET_NAME, "supervisor");
-    struct watch watch = {.requests = self->socket, .signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK)};
-    watch.end.start_error = watch.signals < 0 ? errno : spawn_program(command, self, without_input, &watch.program);
+    struct watch watch = {launch, .requests = self->socket,
+                          .signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK)};
+    watch.end.start_error = watch.signals < 0 ? errno : spawn_program(launch, self, &watch.program);
     close(self->pipe);
     close(STDOUT_FILENO);
     if (!watch.end.start_error)
@@ -222,17 +240,24 @@ static _Noreturn void supervise(const word_list *command, const struct forked_pr
     _exit(0);
 }
 
-bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited, bool without_input)
+bool supervisor_start(struct supervisor *supervisor, const struct launch *launch)
 {
     struct forked_process child;
     if (!fork_with_channels(&child))
         return false;
-    if (child.pid == 0 && inherited >= 0)
-        fcntl(inherited, F_SETFD, 0);
+    if (child.pid == 0 && launch->inherited >= 0)
+        fcntl(launch->inherited, F_SETFD, 0);
     if (child.pid == 0)
-        supervise(command, &child, without_input);
+        supervise(launch, &child);
     *supervisor = (struct supervisor){child.pid, child.socket, child.pipe};
     return true;
+}
+
+void supervisor_start_clock(const struct supervisor *supervisor)
+{
+    /* While the output is open, the supervisor lives and its pid is nobody else's. */
+    if (supervisor_has_output_open(supervisor))
+        kill(supervisor->pid, START_CLOCK);
 }
 
 void supervisor_ask(int socket, enum supervisor_request request)

@@ -17,6 +17,16 @@ struct supervisor {
     int output;
 };
 
+/* All is borrowed. */
+struct launch {
+    const word_list *command;
+    /* A descriptor that the program gets too, or -1. */
+    int inherited;
+    bool without_input;
+    /* The nanoseconds from supervisor_start_clock until the program is stopped, or 0. */
+    uint64_t duration;
+};
+
 struct program_end {
     /* A wait status. */
     int status;
@@ -26,6 +36,8 @@ struct program_end {
     bool stopped;
     /* Whether a hang-up ended it, and so perhaps in the middle of its output. */
     bool hung_up;
+    /* Whether it was stopped because its duration was over. */
+    bool timed_out;
 };
 
 enum supervisor_request {
@@ -36,8 +48,10 @@ enum supervisor_request {
     REQUEST_HANG_UP,
 };
 
-/* The program also gets the descriptor `inherited`, unless that is -1. False, with errno set, on failure. */
-bool supervisor_start(struct supervisor *supervisor, const word_list *command, int inherited, bool without_input);
+/* False, with errno set, on failure. */
+bool supervisor_start(struct supervisor *supervisor, const struct launch *launch);
+/* It needs no socket, so the relay can call it. */
+void supervisor_start_clock(const struct supervisor *supervisor);
 /* Safe in a signal handler. */
 void supervisor_ask(int socket, enum supervisor_request request);
 bool supervisor_has_output_open(const struct supervisor *supervisor);

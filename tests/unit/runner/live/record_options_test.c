@@ -16,6 +16,8 @@ static struct error *choose(struct settings settings, const struct requests *fir
                             char **line)
 {
     struct instance instances[] = {{.requests = *first}, {.requests = second ? *second : *first}};
+    static const char *const command[] = {"true", NULL}, *const no_command[] = {NULL};
+    settings.command = settings.live ? no_command : command;
     struct record_options options = {0};
     struct error *error =
         record_options_choose(&options, &settings, (struct instance *[]){instances, instances + 1}, second ? 2 : 1);

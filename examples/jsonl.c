@@ -385,6 +385,8 @@ static ph_status on_sample(struct jsonl *self, const ph_sample *sample, ph_host 
 static ph_status on_configure(struct jsonl *self, ph_host *host)
 {
     self->with_stack = !ph_option_is(host, "stack", "none");
+    if (self->with_stack)
+        host->declare_fields(host, 0, PH_FIELD_CALLCHAIN);
     self->names_only = ph_option_is(host, "stack", "names");
     self->with_lines = ph_option_flag(host, "lines");
     if (self->with_lines && !ph_option_is(host, "stack", "frames"))
@@ -399,7 +401,7 @@ static ph_status on_begin(struct jsonl *self, ph_host *host)
 }
 
 PH_PLUGIN(struct jsonl, .name = "jsonl", .summary = "One JSON object for each sample, for jq, DuckDB and pandas",
-          .flags = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_APPENDS, .wants = PH_FIELD_CALLCHAIN,
+          .flags = PH_PLUGIN_USES_SYMBOLS | PH_PLUGIN_APPENDS,
           .options = PH_OPTIONS(PH_CHOICE("stack", "frames|names|none", "What `stack` holds",
                                           .default_value = "frames"),
                                 PH_FLAG("lines", "Give each frame its file and line")),

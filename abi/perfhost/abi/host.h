@@ -16,7 +16,12 @@ typedef struct ph_output {
 #define PH_OUTPUT_ROOM 65536
 
 /* Kinds of `request`. The host refuses a run whose plugins disagree on the decoding or the order. */
-/* An event for a live run to record, as `perf record -e` spells it. */
+/* An event for a live run to record, as `perf record -e` spells it. Each event is recorded once, however many plugins,
+ * handlers and options ask for it, by name or by a pattern such as "syscalls:sys_exit_*". Of several periods the user's
+ * holds, or else the shortest.
+ * A plugin that declares PH_FIELD_CALLCHAIN asks for a stack with each of its events. With the term of
+ * "syscalls:sys_exit_read/call-graph=no/", this request asks for none. The event still has a stack if any other request
+ * for it, even one of the same plugin, asks for one. [since 1.2] */
 #define PH_REQUEST_EVENT 1
 /* One more argument of `perf record` for a live run, such as "--switch-events". */
 #define PH_REQUEST_RECORD_ARGUMENT 2

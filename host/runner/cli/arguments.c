@@ -149,6 +149,7 @@ void settings_free(struct settings *settings)
     }
     free(settings->plugins.items);
     free(settings->inputs.items);
+    free(settings->events);
     wanted_names_free(settings->reading.wanted_names);
     free(settings->dlfilter_arguments.items);
     *settings = (struct settings){0};

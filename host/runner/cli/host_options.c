@@ -26,7 +26,8 @@ const ph_option host_options[] = {
     PH_INTEGER("runs", "N", "Record N times, in a live run"),
     PH_TEXT("base-command", "WORDS",
             "For diff and flamegraph: a command to compare with, recorded in turn with the one after --"),
-    PH_TEXT("event", "NAMES", "Only the samples of these events"),
+    PH_TEXT("event", "NAMES", "Only these events; a live run records them, as perf record -e does. It may repeat",
+            .letter = 'e'),
     PH_TEXT("pid", "PIDS", "Only these processes; a live run attaches to them"),
     PH_TEXT("tid", "TIDS", "Only these threads; a live run attaches to them"),
     PH_TEXT("comms", "NAMES", "Only threads with these names", .letter = 'c'),
@@ -108,7 +109,6 @@ static const char **find_text(struct settings *settings, const char *name)
         {"keep", &settings->keep},
         {"gaps", &settings->gaps_file},
         {"base-command", &settings->base_command},
-        {"event", &settings->reading.filters.events},
         {"pid", &settings->reading.filters.pids},
         {"tid", &settings->reading.filters.tids},
         {"comms", &settings->reading.filters.comms},
@@ -180,6 +180,9 @@ struct error *apply_host_option(struct settings *settings, const char *name, con
         return set_number(&settings->left_out, name, value, INT32_MAX);
     if (strcmp(name, "input") == 0) {
         *ARRAY_PUSH(&settings->inputs) = value;
+    } else if (strcmp(name, "event") == 0) {
+        append_format(&settings->events, "%s%s", settings->events ? "," : "", value);
+        settings->reading.filters.events = settings->events;
     } else if (strcmp(name, "dlarg") == 0) {
         *ARRAY_PUSH(&settings->dlfilter_arguments) = value;
     } else if (strcmp(name, "order") == 0) {

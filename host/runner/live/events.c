@@ -1,10 +1,43 @@
 #include "live/events.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <linux/perf_event.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define MODIFIERS "ukhpPGHSDIWebRX"
+
+/* The events that every perf knows by name. */
+static const struct known_event {
+    const char *name;
+    const char *alias;
+    enum { CPU_TIME, OCCURRENCE, OTHER } kind;
+} known_events[] = {
+    {"cycles", "cpu-cycles", CPU_TIME},
+    {"cpu-clock", "", CPU_TIME},
+    {"task-clock", "", CPU_TIME},
+    {"page-faults", "faults", OCCURRENCE},
+    {"minor-faults", "", OCCURRENCE},
+    {"major-faults", "", OCCURRENCE},
+    {"alignment-faults", "", OCCURRENCE},
+    {"emulation-faults", "", OCCURRENCE},
+    {"context-switches", "cs", OCCURRENCE},
+    {"cgroup-switches", "", OCCURRENCE},
+    {"cpu-migrations", "migrations", OCCURRENCE},
+    {"branches", "branch-instructions", OTHER},
+    {"branch-misses", "", OTHER},
+    {"instructions", "", OTHER},
+    {"cache-references", "", OTHER},
+    {"cache-misses", "", OTHER},
+};
+
+static const char *tracepoint_folder(void)
+{
+    static const char usual[] = "/sys/kernel/tracing/events";
+    return access(usual, F_OK) == 0 ? usual : "/sys/kernel/debug/tracing/events";
+}
 
 /* Terms lie between two slashes, and may have commas. A breakpoint's length has one slash alone. */
 static size_t event_length(const char *list)
@@ -16,21 +49,35 @@ static size_t event_length(const char *list)
     return length;
 }
 
-/* The length of what comes before the next event: commas, spaces, braces and a group's modifiers. */
-static size_t gap_length(const char *list)
+static void pass_gap(struct event_cursor *cursor)
 {
-    size_t length = strspn(list, ",{} ");
-    if (length && list[length] == ':')
-        length += strcspn(list + length, ",");
-    return length + strspn(list + length, ",{} ");
+    for (; *cursor->rest && strchr(",{} \t", *cursor->rest); cursor->rest++) {
+        if (*cursor->rest == '{')
+            cursor->group = ++cursor->groups_seen;
+        if (*cursor->rest == '}') {
+            cursor->group = 0;
+            cursor->rest += cursor->rest[1] == ':' ? strcspn(cursor->rest + 1, ",") : 0;
+        }
+    }
 }
 
-void events_split(word_list *events, const char *list)
+char *events_next(struct event_cursor *cursor)
 {
-    for (size_t length; *(list += gap_length(list)); list += length) {
-        length = event_length(list);
-        words_add(events, "%.*s", (int)length, list);
+    for (pass_gap(cursor); *cursor->rest; pass_gap(cursor)) {
+        AUTO_FREE char *event = must_format("%.*s", (int)event_length(cursor->rest), cursor->rest);
+        cursor->rest += strlen(event);
+        /* What stands before a brace is the name of a group. */
+        if (*cursor->rest != '{')
+            return must_copy(trimmed(event));
     }
+    return NULL;
+}
+
+char *events_group_modifiers(const struct event_cursor *cursor)
+{
+    const char *closing = cursor->group ? strchr(cursor->rest, '}') : NULL;
+    return closing && closing[1] == ':' ? must_format("%.*s", (int)strcspn(closing + 1, ", "), closing + 1)
+                                        : must_copy("");
 }
 
 bool event_is_traced(const char *event)
@@ -40,45 +87,157 @@ bool event_is_traced(const char *event)
         return false;
     const char *rest = event + system_length + 1;
     /* A tracepoint's name may be made of the letters of modifiers, as "keep" is. */
-    AUTO_FREE char *folder = must_format("/sys/kernel/tracing/events/%.*s", (int)system_length, event);
+    AUTO_FREE char *folder = must_format("%s/%.*s", tracepoint_folder(), (int)system_length, event);
     return rest[strspn(rest, MODIFIERS)] || access(folder, F_OK) == 0;
 }
 
-static bool is_called(const char *event, const char *name)
+bool event_is_tracepoint(const char *event)
 {
-    return starts_with(event, name) && strchr(":/", event[strlen(name)]);
+    return !starts_with(event, "mem:") && event_is_traced(event);
+}
+
+struct event_parts event_parts(const char *event)
+{
+    if (starts_with(event, "mem:"))
+        return (struct event_parts){(int)strlen(event), "", 0, ""};
+    const char *opening = strchr(event, '/');
+    const char *closing = strrchr(event, '/');
+    if (opening != closing)
+        return (struct event_parts){(int)(opening - event), opening + 1, (int)(closing - opening - 1),
+                                    closing + 1 + (closing[1] == ':')};
+    const char *end = strchrnul(event_is_traced(event) ? strchr(event, ':') + 1 : event, ':');
+    return (struct event_parts){(int)(end - event), "", 0, end + (*end == ':')};
+}
+
+/* Where the term KEY=VALUE starts, or NULL. */
+static const char *find_term(struct event_parts parts, const char *key)
+{
+    for (const char *term = parts.terms; term < parts.terms + parts.terms_length; term += strcspn(term, ",/") + 1) {
+        const char *name = term + strspn(term, " ");
+        if (starts_with(name, key) && name[strlen(key)] == '=')
+            return term;
+    }
+    return NULL;
+}
+
+char *event_term(const char *event, const char *key)
+{
+    const char *term = find_term(event_parts(event), key);
+    const char *value = term ? strchr(term, '=') + 1 : NULL;
+    return value ? must_format("%.*s", (int)strcspn(value, ",/"), value) : NULL;
+}
+
+char *event_with_term(const char *event, const char *term)
+{
+    const struct event_parts parts = event_parts(event);
+    if (starts_with(event, "mem:"))
+        return must_copy(event);
+    char *result = must_format("%.*s/%.*s%s%s", parts.base_length, event, parts.terms_length, parts.terms,
+                               parts.terms_length ? "," : "", term);
+    if (!strchr(event, '/') && !event_is_traced(event))
+        append_format(&result, ",name='%s'", event);
+    append_format(&result, "/%s", parts.modifiers);
+    return result;
+}
+
+char *event_without_term(const char *event, const char *key)
+{
+    const struct event_parts parts = event_parts(event);
+    const char *term = find_term(parts, key);
+    if (!term)
+        return must_copy(event);
+    const char *end = term + strcspn(term, ",/");
+    if (end - term == parts.terms_length)
+        return must_format("%.*s%s%s", parts.base_length, event, *parts.modifiers ? ":" : "", parts.modifiers);
+    return must_format("%.*s%s", (int)(term - event) - (*end == '/'), event, end + (*end == ','));
+}
+
+bool event_has_rate(const char *event)
+{
+    const struct event_parts parts = event_parts(event);
+    return find_term(parts, "period") || find_term(parts, "freq");
+}
+
+static bool has_base(const char *event, const char *name)
+{
+    const size_t length = strlen(name);
+    return length && strncasecmp(event, name, length) == 0 && strchr(":/", event[length]);
+}
+
+static const struct known_event *find_known(const char *event)
+{
+    for (size_t at = 0; at < LENGTH_OF(known_events); at++)
+        if (has_base(event, known_events[at].name) || has_base(event, known_events[at].alias))
+            return event_is_traced(event) ? NULL : &known_events[at];
+    return NULL;
+}
+
+/* Returns whether any matched. */
+static bool add_tracepoints(word_list *events, const char *pattern, const char *suffix)
+{
+    const char *folder = tracepoint_folder();
+    const int system_length = (int)strcspn(pattern, ":");
+    AUTO_FREE char *paths = must_format("%s/%.*s/%s/id", folder, system_length, pattern, pattern + system_length + 1);
+    glob_t found = {0};
+    const bool any = glob(paths, 0, NULL, &found) == 0;
+    for (size_t at = 0; any && at < found.gl_pathc; at++) {
+        char *name = found.gl_pathv[at] + strlen(folder) + 1;
+        *strchr(name, '/') = ':';
+        words_add(events, "%.*s%s", (int)strcspn(name, "/"), name, suffix);
+    }
+    globfree(&found);
+    return any;
+}
+
+void event_expand(word_list *events, const char *event)
+{
+    const int length = event_parts(event).base_length;
+    AUTO_FREE char *base = must_format("%.*s", length, event);
+    const bool is_tracepoint = event_is_tracepoint(event);
+    if (is_tracepoint && add_tracepoints(events, base, event + length))
+        return;
+    for (char *letter = base; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    if (find_known(event))
+        words_add(events, "%s%s", base, event + length);
+    else if (!is_tracepoint || !add_tracepoints(events, base, event + length))
+        words_add(events, "%s", event);
+}
+
+bool events_share_base(const char *a, const char *b)
+{
+    const int length = event_parts(a).base_length;
+    return (strncmp(a, b, (size_t)length) == 0 && event_parts(b).base_length == length) ||
+           (find_known(a) && find_known(a) == find_known(b));
+}
+
+bool event_is_system_call(const char *event)
+{
+    return starts_with(event, "syscalls:") || starts_with(event, "raw_syscalls:");
+}
+
+bool event_is_occurrence(const char *event)
+{
+    const struct known_event *known = find_known(event);
+    return known && known->kind == OCCURRENCE;
+}
+
+bool event_is_frequent(const char *event)
+{
+    static const char *const starts[] = {
+        "exceptions:page_fault", "kmem:",           "lock:",     "net:", "skb:", "sched:sched_switch",
+        "sched:sched_stat_",     "sched:sched_wak", "perfhost_",
+    };
+    for (size_t at = 0; at < LENGTH_OF(starts); at++)
+        if (starts_with(event, starts[at]))
+            return true;
+    return event_is_occurrence(event) || event_is_system_call(event);
 }
 
 bool event_is_cpu_time(const char *event)
 {
-    return is_called(event, "cycles") || is_called(event, "cpu-cycles") || is_called(event, "cpu-clock") ||
-           is_called(event, "task-clock");
-}
-
-static void append_with_rate(char **list, const char *event, const char *term)
-{
-    const char *closing = strrchr(event, '/');
-    const char *colon = strchrnul(event, ':');
-    if (event_is_traced(event) || strstr(event, "period=") || strstr(event, "freq="))
-        append_format(list, "%s", event);
-    else if (closing && closing > event)
-        append_format(list, "%.*s%s%s%s", (int)(closing - event), event, closing[-1] == '/' ? "" : ",", term, closing);
-    else
-        append_format(list, "%.*s/%s,name='%s'/%s", (int)(colon - event), event, term, event, colon + (*colon == ':'));
-}
-
-char *events_with_rate(const char *list, const char *term)
-{
-    char *result = must_copy("");
-    while (*list) {
-        const size_t gap = gap_length(list);
-        append_format(&result, "%.*s", (int)gap, list);
-        AUTO_FREE char *event = must_format("%.*s", (int)event_length(list + gap), list + gap);
-        if (*event)
-            append_with_rate(&result, event, term);
-        list += gap + strlen(event);
-    }
-    return result;
+    const struct known_event *known = find_known(event);
+    return known && known->kind == CPU_TIME;
 }
 
 /* What perf keeps of an event's spelling in its name, whatever it adds for a PMU, terms or modifiers. */
@@ -101,7 +260,7 @@ bool event_stems_from(const struct event *event, const char *asked)
     const struct attr *attr = &event->attr;
     /* Without hardware counters, perf records a clock in place of cycles. */
     if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK &&
-        (is_called(asked, "cycles") || is_called(asked, "cpu-cycles")))
+        events_share_base(asked, "cycles"))
         return true;
     AUTO_FREE char *stem = stem_of(asked);
     AUTO_FREE char *name = must_format("/%s/", event->view.name);

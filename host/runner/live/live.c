@@ -46,11 +46,15 @@ bool live_compares(const struct settings *settings)
     return false;
 }
 
-/* perf follows the children of what it attaches to, and the filters would drop those. */
-static void stop_filtering_tasks(struct run *run)
+/* What tells perf what to record is no filter. That would drop the children of what perf attaches to, and the events
+ * that plugins request. */
+static void drop_filters(struct run *run, const struct record_options *options)
 {
     struct settings *settings = arena_copy(&run->session->recording->arena, run->settings, sizeof *settings);
-    settings->reading.filters.pids = settings->reading.filters.tids = NULL;
+    if (options->attaches)
+        settings->reading.filters.pids = settings->reading.filters.tids = NULL;
+    if (options->records_named_events)
+        settings->reading.filters.events = NULL;
     run->settings = settings;
     run->session->settings = &settings->reading;
 }
@@ -59,8 +63,8 @@ static struct error *prepare(struct live *live, struct run *run)
 {
     const struct settings *settings = run->settings;
     TRY(record_options_choose(&live->options, settings, run->instances.items, run->instances.count));
-    if (live->options.attaches)
-        stop_filtering_tasks(run);
+    if (live->options.attaches || live->options.records_named_events)
+        drop_filters(run, &live->options);
     TRY(prepare_opening(run));
     TRY(find_real_perf("for a live run", &live->perf));
     if (*settings->command)

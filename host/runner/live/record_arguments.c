@@ -19,6 +19,7 @@ static const char *const spellings[][2] = {
     {"--uid", "-u"},
     {"--call-graph", "--call-graph"},
     {"--control", "--control"},
+    {"--filter", "--filter"},
 };
 
 static void add_long_option(word_list *arguments, const char *word)

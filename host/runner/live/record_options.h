@@ -13,6 +13,8 @@ struct record_options {
     word_list requested_events;
     /* Whether --pid and --tid tell perf what to record, and so have nothing left to filter. */
     bool attaches;
+    /* The same for --event. */
+    bool records_named_events;
     /* False when the user told perf to leave its build-id cache alone. */
     bool caches_binaries;
     bool is_whole_system;

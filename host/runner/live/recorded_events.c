@@ -26,24 +26,22 @@ struct error *check_recorded_events(void *record_options, struct session *sessio
 {
     const struct record_options *options = record_options;
     struct recording *recording = session->recording;
-    AUTO_WORDS word_list requested = {0};
-    for (size_t at = 0; at < options->requested_events.count; at++)
-        events_split(&requested, options->requested_events.items[at]);
+    const word_list *requested = &options->requested_events;
     bool any_renamed = false;
     for (size_t at = 0; at < recording->events.count; at++) {
         struct event *event = recording->events.items[at];
         if (stems_from_any(event, &options->chosen_events))
             continue;
-        if (stems_from_any(event, &requested))
+        if (stems_from_any(event, requested))
             event->view.flags |= PH_EVENT_REQUESTED;
         else
             any_renamed |= !attr_is_dummy(&event->attr);
     }
     /* An event that nobody asked for may be the missing one, under a name of perf's. */
     const char *missing =
-        any_renamed ? NULL : find_missing(recording, &options->chosen_events) ?: find_missing(recording, &requested);
+        any_renamed ? NULL : find_missing(recording, &options->chosen_events) ?: find_missing(recording, requested);
     return missing ? error_failed("this machine cannot record the event %s, and perf left it out.\n"
-                                  "Choose another, such as: --record-args '-e cpu-clock'",
+                                  "Choose another, such as: -e cpu-clock",
                                   missing)
                    : NULL;
 }

@@ -46,6 +46,8 @@ struct settings {
     uint32_t runs;
 
     struct read_settings reading;
+    /* The lists of each --event as one, which `reading` borrows. It is owned. */
+    char *events;
     const char *dlfilter;
     string_list dlfilter_arguments;
     bool force;

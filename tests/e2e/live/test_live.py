@@ -69,7 +69,8 @@ def test_one_plugins_event_does_not_cost_a_profiler_the_default(monkeypatch):
     stand_in(monkeypatch, events=("cpu-clock", "page-faults"))
     plugins = (*asking("a", "page-faults"), *asking("b", wants="PH_FIELD_CALLCHAIN"))
     perfhost(*plugins, "--call-graph", "fp", "--", "true")
-    assert perf_options() == ["--call-graph", "fp", "-e", "cycles", "-e", "page-faults", "--", "true"]
+    each_fault = "page-faults/period=1,name='page-faults'/"
+    assert perf_options() == ["--call-graph", "fp", "-e", "cycles", "-e", each_fault, "--", "true"]
 
 
 def test_an_event_that_perf_left_out_is_an_error(monkeypatch):

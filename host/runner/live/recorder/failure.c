@@ -36,7 +36,7 @@ const char *explain_record_failure(const char *said)
                                   "Record on hardware that can, and read the file with -i."},
         {"event syntax error", "perf does not know one of the events.\nSee those it knows with: perf list"},
         {"is not supported", "this machine cannot record one of the events.\n"
-                             "Choose another, such as: --record-args '-e cpu-clock'"},
+                             "Choose another, such as: -e cpu-clock"},
         {"unknown option", unknown_option},
         {"unknown switch", unknown_option},
         {"not found for kernel",

@@ -154,7 +154,7 @@ static void pass_all(struct passage *passage, int control)
 static _Noreturn void run_relay(struct passage *passage, int control)
 {
     /* So that `pkill -9 perfhost` spares it. */
-    prctl(PR_SET_NAME, "relay");
+    prctl(PR_SET_NAME, RELAY_NAME);
     if (passage->kept.output)
         fcntl(passage->to_reader, F_SETFL, O_NONBLOCK);
     pass_all(passage, control);

@@ -8,6 +8,9 @@
 #include "live/recorder/supervisor.h"
 #include "output/output.h"
 
+/* The comm of the process. A system-wide run leaves out its system calls, so no other program should have it. */
+#define RELAY_NAME "perf.relay"
+
 struct relay {
     /* Set these four. The first three are borrowed. `control` is the socket of perf's --control, and `copy` may be
      * NULL. */

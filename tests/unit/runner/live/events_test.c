@@ -7,11 +7,10 @@
 
 static void assert_splits(const char *list, const char *expected)
 {
-    AUTO_WORDS word_list events = {0};
+    struct event_cursor cursor = {list};
     AUTO_FREE char *found = must_copy("");
-    events_split(&events, list);
-    for (size_t at = 0; at < events.count; at++)
-        append_format(&found, "<%s>", events.items[at]);
+    for (char *event; (event = events_next(&cursor)); free(event))
+        append_format(&found, "<%s>", event);
     assert_string_equal(found, expected);
 }
 
@@ -45,22 +44,28 @@ TEST(cpu_time_is_known_by_its_whole_name)
     assert_false(event_is_cpu_time("cycles-ct"));
 }
 
-static void assert_rated(const char *list, const char *expected)
+static void assert_spelled(char *spelling, const char *expected)
 {
-    AUTO_FREE char *rated = events_with_rate(list, "freq=99");
-    assert_string_equal(rated, expected);
+    assert_string_equal(spelling, expected);
+    free(spelling);
 }
 
-TEST(a_rate_becomes_a_term_and_the_event_keeps_its_name)
+TEST(an_event_that_gets_a_term_keeps_its_name)
 {
-    assert_rated("cycles:u", "cycles/freq=99,name='cycles:u'/u");
-    assert_rated("cpu/event=1/k,intel_pt//", "cpu/event=1,freq=99/k,intel_pt/freq=99/");
-    assert_rated("{cs,sched:sched_switch}:S", "{cs/freq=99,name='cs'/,sched:sched_switch}:S");
+    assert_spelled(event_with_term("cycles:u", "freq=99"), "cycles/freq=99,name='cycles:u'/u");
+    assert_spelled(event_with_term("cpu/event=1/k", "freq=99"), "cpu/event=1,freq=99/k");
+    assert_spelled(event_with_term("intel_pt//", "freq=99"), "intel_pt/freq=99/");
+    assert_spelled(event_with_term("sched:sched_switch:k", "call-graph=no"), "sched:sched_switch/call-graph=no/k");
+    assert_spelled(event_with_term("mem:0x1000/8:w", "call-graph=no"), "mem:0x1000/8:w");
 }
 
-TEST(an_event_keeps_a_rate_of_its_own)
+TEST(a_term_is_found_and_removed_wherever_it_stands)
 {
-    assert_rated("cycles/period=1000/,cs/freq=5/", "cycles/period=1000/,cs/freq=5/");
+    assert_spelled(event_term("cs/name=period,period=5/", "period"), "5");
+    assert_null(event_term("cs/max-period=5/", "period"));
+    assert_spelled(event_without_term("cs/period=5,a=1/u", "period"), "cs/a=1/u");
+    assert_spelled(event_without_term("cs/a=1,period=5/u", "period"), "cs/a=1/u");
+    assert_spelled(event_without_term("cs/period=5/u", "period"), "cs:u");
 }
 
 static bool stems_from(uint32_t type, const char *name, const char *asked)
@@ -83,6 +88,6 @@ RUN_TESTS(cmocka_unit_test(a_list_splits_at_commas_outside_terms),
           cmocka_unit_test(a_group_gives_its_members_without_its_modifiers),
           cmocka_unit_test(a_tracepoint_is_told_from_an_event_with_modifiers),
           cmocka_unit_test(cpu_time_is_known_by_its_whole_name),
-          cmocka_unit_test(a_rate_becomes_a_term_and_the_event_keeps_its_name),
-          cmocka_unit_test(an_event_keeps_a_rate_of_its_own),
+          cmocka_unit_test(an_event_that_gets_a_term_keeps_its_name),
+          cmocka_unit_test(a_term_is_found_and_removed_wherever_it_stands),
           cmocka_unit_test(a_recorded_event_is_known_whatever_perf_added_to_its_name))

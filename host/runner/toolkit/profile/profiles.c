@@ -40,8 +40,13 @@ struct profiles *profiles_of(struct toolkit *toolkit)
 static struct error *configure(struct toolkit *toolkit)
 {
     profiles_of(toolkit)->unmarked = toolkit_option(toolkit, &options[OPTION_NO_MARK]);
-    toolkit->host->declare_fields(
-        toolkit->host, 0, PH_FIELD_CALLCHAIN | (toolkit->profiles->tally.keys & PH_PROFILE_BY_CPU ? PH_FIELD_CPU : 0));
+    const uint32_t keys = toolkit->profiles->tally.keys;
+    /* A state may be merged for another view. */
+    const bool shows_stacks =
+        !(keys & PH_PROFILE_HIDES_CALLERS) || !(keys & PH_PROFILE_HIDES_NAMES) || toolkit->choice->save_state;
+    toolkit->host->declare_fields(toolkit->host, 0,
+                                  (shows_stacks ? PH_FIELD_CALLCHAIN : PH_FIELD_IP) |
+                                      (keys & PH_PROFILE_BY_CPU ? PH_FIELD_CPU : 0));
     toolkit->observes_samples = true;
     return NULL;
 }

@@ -138,6 +138,8 @@ enum circumstance {
     /* Names or stacks chose the samples, so that every result depends on them. */
     FILTERS_BY_NAME = 1 << 11,
     FILTERS_BY_STACK = 1 << 12,
+    /* Some event has the smaller stack copy that a live run gives to frequent events, or less. */
+    COPIES_LITTLE = 1 << 13,
 
     /* Whoever reports the gap sets the rest. */
     HAS_BUILD_ID = 1 << 16,

@@ -43,7 +43,9 @@ uint64_t recorded_buffer_size(const ph_recording *recording, bool of_trace)
 static uint32_t circumstances_of_event(const struct event *event)
 {
     const ph_event *view = &event->view;
-    const uint32_t copies = event->attr.user_stack_size ? COPIES_STACKS : 0;
+    enum { LITTLE_COPY = 16384 };
+    const uint32_t size = event->attr.user_stack_size;
+    const uint32_t copies = !size ? 0 : COPIES_STACKS | (size <= LITTLE_COPY ? COPIES_LITTLE : 0);
     if (attr_is_dummy(&event->attr))
         return 0;
     if (view->type == PH_EVENT_TYPE_TRACEPOINT)

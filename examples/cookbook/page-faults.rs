@@ -14,7 +14,7 @@ impl Plugin for PageFaults {
 
     fn configure(&mut self, host: &Setup<'_>) -> Result {
         self.0 = Measure::new(host, "page faults", Unit::None)?;
-        host.request_event("page-faults/period=1/")
+        host.request_event("page-faults")
     }
 
     fn sample(&mut self, host: &Host, sample: &Sample<'_>) -> Result {

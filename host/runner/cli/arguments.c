@@ -135,6 +135,9 @@ struct error *parse_arguments(const char *const *words, struct settings *setting
     if (!error && parser.wish == WISH_RUN && !settings->plugins.count)
         return error_usage("no plugin is named.\nTry `perfhost count`; `perfhost list` shows the others, and "
                            "`perfhost --help` the options.");
+    if (!error && parser.wish == WISH_RUN && settings->duration && settings->plugins.items[0].plugin->script.run)
+        return error_usage("%s records nothing, so it takes no --duration.\nEnd it with a command, as in: -- sleep 10",
+                           settings->plugins.items[0].plugin->descriptor.name);
     return error ? error : wanted_names_parse(&settings->reading.filters, &settings->reading.wanted_names);
 }
 

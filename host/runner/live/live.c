@@ -5,6 +5,7 @@
 
 #include "input/source.h"
 #include "live/build_id_cache.h"
+#include "live/held_tracepoints.h"
 #include "live/probes.h"
 #include "live/real_perf.h"
 #include "live/recorded_events.h"
@@ -22,6 +23,7 @@ struct live {
     struct record_options options;
     struct perf_record record;
     struct probes probes;
+    held_tracepoints held;
     enum live_ending ending;
 };
 
@@ -69,8 +71,9 @@ static struct error *prepare(struct live *live, struct run *run)
     TRY(find_real_perf("for a live run", &live->perf));
     if (*settings->command)
         TRY(live_check_program(settings->command[0]));
-    live->record = (struct perf_record){live->perf, &live->options.words, settings->command, live->asked.without_input,
-                                        settings->duration};
+    live->record =
+        (struct perf_record){live->perf,         &live->options.words,    settings->command, live->asked.without_input,
+                             settings->duration, live->options.is_unpaced};
     if (settings->keep && strcmp(settings->keep, "-") == 0)
         return error_usage("--keep takes the name of a file, such as perf.data.");
     return settings->keep ? output_to_path(settings->keep, NULL, &live->record.copy) : NULL;
@@ -129,6 +132,13 @@ static struct error *judge(struct live *live, struct run *run, struct program_en
     return NULL;
 }
 
+static struct error *see_events(void *context, struct session *session)
+{
+    struct live *live = context;
+    tracepoints_hold(&live->held, session->recording);
+    return check_recorded_events(&live->options, session);
+}
+
 static struct error *record(struct live *live, struct run *run, struct binary_cache *binary_cache)
 {
     TRY(prepare(live, run));
@@ -138,7 +148,7 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
         return interrupted_early(live);
     TRY(perf_record_start(&live->record));
     run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
-                                        .opened = check_recorded_events, .context = &live->options});
+                                        .opened = see_events, .context = live});
     const bool wants_copy = run->reader->order && (run_has_results(run) || run->reader->counts.samples);
     const struct replacement *kept = live->record.copy ? &live->record.copy->replacement : NULL;
     if (kept && replacement_has_target(kept) && !source_is_recording(kept->target))
@@ -156,6 +166,7 @@ enum live_ending live_read(struct run *run, struct binary_cache *binary_cache, s
     struct error *error = probes_place(&live.probes, binary_cache, run->instances.items, run->instances.count)
                               ?: record(&live, run, binary_cache);
     const enum exit_code removal = error_report(probes_remove(&live.probes));
+    tracepoints_release(&live.held);
     if (error) {
         error_free(run->error);
         run->error = error;

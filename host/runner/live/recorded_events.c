@@ -1,6 +1,6 @@
 #include "live/recorded_events.h"
 
-#include "live/events.h"
+#include "live/planner/events.h"
 
 static bool stems_from_any(const struct event *event, const word_list *asked)
 {

@@ -3,7 +3,7 @@
 #define PERFHOST_LIVE_RECORDED_EVENTS_H
 
 #include "input/recording.h"
-#include "live/record_options.h"
+#include "live/planner/record_options.h"
 
 /* Sets PH_EVENT_REQUESTED, and refuses a recording that lacks an event: a newer perf drops one that it cannot open.
  * It is the `opened` of a live run's read_options. */

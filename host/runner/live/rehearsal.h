@@ -2,7 +2,7 @@
 #ifndef PERFHOST_LIVE_REHEARSAL_H
 #define PERFHOST_LIVE_REHEARSAL_H
 
-#include "live/record_options.h"
+#include "live/planner/record_options.h"
 #include "run/run.h"
 
 /* If an option speaks of the recording's events, CPUs or times, this records `true`, and has new filters and plugins

@@ -31,6 +31,8 @@ const char *explain_record_failure(const char *said)
         {"Operation not permitted", no_permission},
         {"Permission error mapping pages", "this user may not lock that much memory for perf's buffers.\n"
                                            "Ask for less with --record-args '-m 16', or raise ulimit -l."},
+        {"Too many events are opened", "each event takes a descriptor for each CPU and thread, and there are too few.\n"
+                                       "Raise ulimit -n, or record fewer events."},
         {"LBR callstack", no_call_stack_register},
         {"branch stack sampling", "this CPU or event cannot sample branch stacks; most virtual machines cannot.\n"
                                   "Record on hardware that can, and read the file with -i."},

@@ -1,6 +1,7 @@
 #include "live/recorder/kept_file.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "input/format.h"
 #include "live/recorder/missing_build_ids.h"
@@ -14,8 +15,13 @@ void kept_file_prepare(struct kept_file *file, struct output_piece record)
 
 void kept_file_write(struct kept_file *file, struct bytes pieces)
 {
-    if (!file->failure && !write_all(fileno(file->output->stream), pieces.data, pieces.size))
-        file->failure = errno;
+    const int descriptor = fileno(file->output->stream);
+    if (file->failure || write_all(descriptor, pieces.data, pieces.size))
+        return;
+    file->failure = errno;
+    /* It will not be put in place, and must not keep a disk full for the rest of a long run. */
+    if (file->output->replacement.target)
+        (void)!ftruncate(descriptor, 0);
 }
 
 int kept_file_commit(struct kept_file *file)

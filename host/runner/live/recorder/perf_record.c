@@ -7,9 +7,12 @@
 
 #include "live/recorder/failure.h"
 #include "live/recorder/interrupts.h"
+#include "live/recorder/priority.h"
 #include "system/messages.h"
 #include "system/process.h"
 #include "util/temporary.h"
+
+enum { LONGEST_SHOWN_OPTIONS = 400 };
 
 /* The one with a copy to save, should this process end suddenly. A signal handler has to reach it. */
 static _Atomic(const struct perf_record *) keeping;
@@ -43,7 +46,8 @@ static bool start_perf(struct perf_record *record)
     if (pinged)
         append_format(&settings, " --control fd:%d,%d", control[1], control[1]);
     AUTO_WORDS word_list words = record_command(record, settings, record->command);
-    const struct launch launch = {&words, pinged ? control[1] : -1, record->without_input, record->duration};
+    const struct launch launch = {&words, pinged ? control[1] : -1, record->without_input, record->duration,
+                                  record->is_urgent};
     const bool started = supervisor_start(&record->supervisor, &launch);
     const int cause = errno;
     close(control[1]);
@@ -69,6 +73,8 @@ static struct program_end finish_perf(struct perf_record *record)
     interrupts_forward(-1);
     const struct program_end end = supervisor_finish(&record->supervisor);
     close(record->relay.control);
+    if (record->has_raised_priority)
+        restore_priority();
     return end;
 }
 
@@ -76,6 +82,8 @@ struct error *perf_record_start(struct perf_record *record)
 {
     if (!start_perf(record))
         return error_failed("cannot start perf: %s.", strerror(errno));
+    /* The supervisor has been forked, so the command does not inherit this. */
+    record->has_raised_priority = record->is_urgent && raise_priority(0);
     if (!relay_start(&record->relay)) {
         struct error *error = error_failed("cannot read from perf: %s.", strerror(errno));
         finish_perf(record);
@@ -109,6 +117,9 @@ struct error *perf_record_diagnose(const struct perf_record *record, int status)
     const char *explanation = failed ? explain_record_failure(said) : NULL;
     AUTO_FREE char *options = words_joined(record->options);
     const char *gap = *options ? " " : "";
+    /* A hundred tracepoints would bury the cause. */
+    if (strlen(options) > LONGEST_SHOWN_OPTIONS)
+        strcpy(options + LONGEST_SHOWN_OPTIONS - strlen("..."), "...");
     if (explanation)
         return error_failed("perf record%s%s failed: %s", gap, options, explanation);
     AUTO_FREE char *ending = describe_ending(status);

@@ -4,7 +4,7 @@
 
 #include "live/recorder/relay.h"
 
-/* Set the first six, which are borrowed. `command` may be empty, `duration` 0, and `copy`, which is for --keep, NULL.
+/* Set the first seven, which are borrowed. `command` may be empty, `duration` 0, and `copy`, which is for --keep, NULL.
  */
 struct perf_record {
     const char *perf;
@@ -12,8 +12,11 @@ struct perf_record {
     const char *const *command;
     bool without_input;
     uint64_t duration;
+    /* Whether perf, the relay and the calling thread get a higher priority while it records. */
+    bool is_urgent;
     struct output *copy;
 
+    bool has_raised_priority;
     struct supervisor supervisor;
     /* The recording comes from its `to_reader`. */
     struct relay relay;

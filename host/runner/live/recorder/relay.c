@@ -55,7 +55,7 @@ static void give_to_reader(struct passage *passage, const void *data, size_t siz
 static void see_beginning(struct passage *passage)
 {
     if (!passage->has_begun)
-        supervisor_start_clock(passage->supervisor);
+        supervisor_tell_beginning(passage->supervisor);
     passage->has_begun = true;
 }
 

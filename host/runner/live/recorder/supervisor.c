@@ -16,8 +16,9 @@
 #include <unistd.h>
 
 #include "live/recorder/forked_process.h"
+#include "live/recorder/priority.h"
 
-enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20, START_CLOCK = SIGUSR1 };
+enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20, BEGINNING = SIGUSR1 };
 
 /* The state of the supervising process. */
 struct watch {
@@ -125,12 +126,19 @@ static void obey(struct watch *watch, enum supervisor_request request)
         kill(watch->program, SIGINT);
 }
 
+static void see_beginning(const struct watch *watch)
+{
+    const uint64_t microseconds = (watch->launch->duration + 999) / 1000;
+    const struct timeval left = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+    if (watch->launch->is_urgent && watch->program)
+        raise_priority(watch->program);
+}
+
 static void take_signal(struct watch *watch, int signal)
 {
-    if (signal == START_CLOCK && watch->launch->duration) {
-        const uint64_t microseconds = MAX(watch->launch->duration / 1000, 1);
-        const struct timeval left = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)};
-        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+    if (signal == BEGINNING) {
+        see_beginning(watch);
     } else if (signal == SIGALRM && watch->program && !watch->end.stopped) {
         watch->end.timed_out = true;
         obey(watch, REQUEST_STOP);
@@ -219,13 +227,13 @@ static _Noreturn void supervise(const struct launch *launch, const struct forked
     sigaddset(&heard, SIGINT);
     sigaddset(&heard, SIGTERM);
     sigaddset(&heard, SIGALRM);
-    sigaddset(&heard, START_CLOCK);
+    sigaddset(&heard, BEGINNING);
     if (!hang_ups_are_ignored())
         sigaddset(&heard, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* So that `pkill -9 perfhost` spares the one process that cleans up. */
-    prctl(PR_SET_NAME, "supervisor");
+    prctl(PR_SET_NAME, SUPERVISOR_NAME);
     struct watch watch = {launch, .requests = self->socket,
                           .signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK)};
     watch.end.start_error = watch.signals < 0 ? errno : spawn_program(launch, self, &watch.program);
@@ -253,11 +261,11 @@ bool supervisor_start(struct supervisor *supervisor, const struct launch *launch
     return true;
 }
 
-void supervisor_start_clock(const struct supervisor *supervisor)
+void supervisor_tell_beginning(const struct supervisor *supervisor)
 {
     /* While the output is open, the supervisor lives and its pid is nobody else's. */
     if (supervisor_has_output_open(supervisor))
-        kill(supervisor->pid, START_CLOCK);
+        kill(supervisor->pid, BEGINNING);
 }
 
 void supervisor_ask(int socket, enum supervisor_request request)

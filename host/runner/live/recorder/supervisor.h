@@ -7,6 +7,9 @@
 
 #include "util/words.h"
 
+/* The comm of the process. */
+#define SUPERVISOR_NAME "perf.supervisor"
+
 /* How long a process gets to end by itself before it is killed. */
 enum { GRACE_SECONDS = 2 };
 
@@ -23,8 +26,10 @@ struct launch {
     /* A descriptor that the program gets too, or -1. */
     int inherited;
     bool without_input;
-    /* The nanoseconds from supervisor_start_clock until the program is stopped, or 0. */
+    /* The nanoseconds from its beginning until the program is stopped, or 0. */
     uint64_t duration;
+    /* Whether its priority is raised at its beginning, when it has started its own command already. */
+    bool is_urgent;
 };
 
 struct program_end {
@@ -50,8 +55,8 @@ enum supervisor_request {
 
 /* False, with errno set, on failure. */
 bool supervisor_start(struct supervisor *supervisor, const struct launch *launch);
-/* It needs no socket, so the relay can call it. */
-void supervisor_start_clock(const struct supervisor *supervisor);
+/* Says that the program's preparations are over. It needs no socket, so the relay can call it. */
+void supervisor_tell_beginning(const struct supervisor *supervisor);
 /* Safe in a signal handler. */
 void supervisor_ask(int socket, enum supervisor_request request);
 bool supervisor_has_output_open(const struct supervisor *supervisor);

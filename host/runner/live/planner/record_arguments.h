@@ -1,6 +1,6 @@
 /* Arguments of `perf record` that a user or a plugin wrote, in one spelling so that they can be searched. */
-#ifndef PERFHOST_LIVE_RECORD_ARGUMENTS_H
-#define PERFHOST_LIVE_RECORD_ARGUMENTS_H
+#ifndef PERFHOST_LIVE_PLANNER_RECORD_ARGUMENTS_H
+#define PERFHOST_LIVE_PLANNER_RECORD_ARGUMENTS_H
 
 #include "util/words.h"
 

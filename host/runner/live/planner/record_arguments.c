@@ -1,4 +1,4 @@
-#include "live/record_arguments.h"
+#include "live/planner/record_arguments.h"
 
 #define LETTERS_WITH_VALUE "cCDeFGjkmoprtu"
 #define LETTERS_WITH_OPTIONAL_VALUE "ISz"

@@ -1,8 +1,8 @@
 /* The arguments that a live run gives `perf record`. Those that depend on the machine are left open. */
 #include <unistd.h>
 
-#include "live/record_arguments.h"
-#include "live/record_options.h"
+#include "live/planner/record_arguments.h"
+#include "live/planner/record_options.h"
 
 /* After the host, since cmocka has a macro named fail. */
 #include "unit.h"
@@ -15,7 +15,10 @@ static const struct requests tracer = {.events = {switches, 1, 1}};
 static struct error *choose(struct settings settings, const struct requests *first, const struct requests *second,
                             char **line)
 {
-    struct instance instances[] = {{.requests = *first}, {.requests = second ? *second : *first}};
+    struct loaded_plugin plugins[] = {{.descriptor.flags = first == &profile ? PH_PLUGIN_SAMPLE_PROFILE : 0}, {0}};
+    const struct plugin_choice choices[] = {{.plugin = plugins}, {.plugin = plugins + 1}};
+    struct instance instances[] = {{.choice = choices, .requests = *first},
+                                   {.choice = choices + 1, .requests = second ? *second : *first}};
     static const char *const command[] = {"true", NULL}, *const no_command[] = {NULL};
     settings.command = settings.live ? no_command : command;
     struct record_options options = {0};
@@ -112,6 +115,96 @@ TEST(a_pid_is_attached_to_unless_more_is_recorded)
     assert_times(all, "--tid", 0);
 }
 
+#define REQUESTS(fields, ...)              \
+    (&(struct requests){.wants = (fields), \
+                        .events = {(const char *[]){__VA_ARGS__}, LENGTH_OF(((const char *[]){__VA_ARGS__}))}})
+
+static struct settings naming(const char *events)
+{
+    return (struct settings){.reading.filters.events = events};
+}
+
+TEST(the_event_option_chooses_what_is_recorded_unless_perfs_arguments_do)
+{
+    AUTO_FREE char *line = line_for(naming(" CPU-Clock:u,, {cycles, instructions}:u"), &tracer, NULL);
+    assert_times(line, "-e cpu-clock:u,{cycles,instructions}:u", 1);
+    assert_times(line, "-e sched:sched_switch", 1);
+    struct settings both = naming("cs");
+    both.record_arguments = "-e cs,cycles";
+    AUTO_FREE char *filtered = line_for(both, &(struct requests){0}, NULL);
+    assert_times(filtered, "-e cs,cycles", 1);
+    assert_times(filtered, "-e", 1);
+    AUTO_FREE char *pattern = line_for(naming("cpu-*"), &profile, NULL);
+    assert_times(pattern, "-e", 0);
+}
+
+TEST(an_event_has_a_stack_if_any_request_for_it_wants_one)
+{
+    const struct requests *mixed =
+        REQUESTS(PH_FIELD_CALLCHAIN, "x:one/call-graph=no/", "x:two/call-graph=no/", "x:two", "x:three/call-graph=no/");
+    AUTO_FREE char *line = line_for((struct settings){0}, mixed, REQUESTS(PH_FIELD_CALLCHAIN, "x:three"));
+    assert_times(line, "-e x:one/call-graph=no/ -e x:two -e x:three", 1);
+    assert_times(line, "-e", 3);
+    AUTO_FREE char *none = line_for((struct settings){0}, REQUESTS(PH_FIELD_CALLCHAIN, "x:one/call-graph=no/"), NULL);
+    assert_times(none, "-e x:one", 1);
+    assert_times(none, "--call-graph", 0);
+}
+
+TEST(a_filter_by_stack_needs_stacks)
+{
+    AUTO_FREE char *line = line_for((struct settings){.reading.filters.in_stack = "main"}, REQUESTS(0, "x:one"), NULL);
+    assert_times(line, "--call-graph dwarf,32768", 1);
+    assert_times(line, "-e x:one", 1);
+}
+
+TEST(of_several_periods_the_users_holds_or_else_the_shortest)
+{
+    const struct requests *each = REQUESTS(0, "page-faults/period=1/");
+    AUTO_FREE char *plugins = line_for((struct settings){0}, REQUESTS(0, "page-faults/period=100/"), each);
+    assert_times(plugins, "-e page-faults/period=1,name='page-faults'/", 1);
+    assert_times(plugins, "-e", 1);
+    AUTO_FREE char *users = line_for(naming("page-faults/period=9/"), each, NULL);
+    assert_times(users, "-e page-faults/period=9/", 1);
+    assert_times(users, "-e", 1);
+    AUTO_FREE char *alias = line_for(naming("faults:u"), each, each);
+    assert_times(alias, "-e page-faults/period=1,name='page-faults:u'/u", 1);
+    assert_times(alias, "-e", 1);
+}
+
+TEST(faults_are_thinned_out_only_for_copies_of_stacks_in_profiles)
+{
+    const char *each = "page-faults/period=1,name='page-faults'/";
+    AUTO_FREE char *thinned = line_for(naming("page-faults"), &profile, NULL);
+    assert_times(thinned, each, 0);
+    AUTO_FREE char *counted = line_for(naming("page-faults"), &profile, &(struct requests){0});
+    assert_times(counted, each, 1);
+    struct settings settings = naming("page-faults");
+    settings.call_graph = "fp";
+    AUTO_FREE char *cheap = line_for(settings, &profile, NULL);
+    assert_times(cheap, each, 1);
+}
+
+TEST(only_a_frequent_event_gets_the_smaller_copy)
+{
+    AUTO_FREE char *line = line_for(naming("sched:sched_switch,cpu-clock/freq=9/,x:rare"), &profile, NULL);
+    assert_times(line, "--call-graph dwarf,16384", 1);
+    assert_times(line,
+                 "sched:sched_switch,cpu-clock/freq=9,call-graph=dwarf,stack-size=32768/,"
+                 "x:rare/call-graph=dwarf,stack-size=32768/",
+                 1);
+}
+
+TEST(the_whole_system_is_recorded_without_the_system_calls_of_the_recorder)
+{
+    struct settings settings = naming("syscalls:sys_enter_read,sched:sched_switch");
+    settings.live = true;
+    settings.record_arguments = "--filter=common_pid>1";
+    AUTO_FREE char *line = line_for(settings, &(struct requests){0}, NULL);
+    assert_times(line, "-a", 1);
+    assert_times(line, "-e syscalls:sys_enter_read --filter COMM", 1);
+    assert_times(line, "--filter common_pid>1 -e sched:sched_switch --filter common_pid>1", 1);
+}
+
 static void assert_refused(struct settings settings, const char *reason)
 {
     AUTO_FREE char *line = NULL;
@@ -148,5 +241,12 @@ RUN_TESTS(cmocka_unit_test(stacks_are_copied_only_for_a_plugin_that_wants_them),
           cmocka_unit_test(the_users_arguments_take_the_place_of_the_defaults),
           cmocka_unit_test(a_processor_trace_gets_no_copies_of_the_stack_and_no_clock),
           cmocka_unit_test(a_pid_is_attached_to_unless_more_is_recorded),
+          cmocka_unit_test(the_event_option_chooses_what_is_recorded_unless_perfs_arguments_do),
+          cmocka_unit_test(an_event_has_a_stack_if_any_request_for_it_wants_one),
+          cmocka_unit_test(a_filter_by_stack_needs_stacks),
+          cmocka_unit_test(of_several_periods_the_users_holds_or_else_the_shortest),
+          cmocka_unit_test(faults_are_thinned_out_only_for_copies_of_stacks_in_profiles),
+          cmocka_unit_test(only_a_frequent_event_gets_the_smaller_copy),
+          cmocka_unit_test(the_whole_system_is_recorded_without_the_system_calls_of_the_recorder),
           cmocka_unit_test(what_cannot_work_is_refused_in_any_spelling),
           cmocka_unit_test(the_value_of_a_short_option_is_not_read_as_more_options))

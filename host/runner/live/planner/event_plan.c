@@ -1,6 +1,6 @@
-#include "live/event_plan.h"
+#include "live/planner/event_plan.h"
 
-#include "live/events.h"
+#include "live/planner/events.h"
 
 static void respell(struct planned_event *event, char *spelling)
 {

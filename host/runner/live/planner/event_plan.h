@@ -1,6 +1,6 @@
 /* The events of a live run: each of them once, whoever asked for it and however it was spelled. */
-#ifndef PERFHOST_LIVE_EVENT_PLAN_H
-#define PERFHOST_LIVE_EVENT_PLAN_H
+#ifndef PERFHOST_LIVE_PLANNER_EVENT_PLAN_H
+#define PERFHOST_LIVE_PLANNER_EVENT_PLAN_H
 
 #include "util/words.h"
 

@@ -1,6 +1,6 @@
 /* Events as `perf record -e` spells them: lists, groups, terms and modifiers. The caller frees each `char *`. */
-#ifndef PERFHOST_LIVE_EVENTS_H
-#define PERFHOST_LIVE_EVENTS_H
+#ifndef PERFHOST_LIVE_PLANNER_EVENTS_H
+#define PERFHOST_LIVE_PLANNER_EVENTS_H
 
 #include "input/recording.h"
 #include "util/words.h"

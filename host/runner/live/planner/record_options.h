@@ -1,6 +1,6 @@
 /* The options of `perf record` for a live run: what the plugins need, what the user chose, and the defaults. */
-#ifndef PERFHOST_LIVE_RECORD_OPTIONS_H
-#define PERFHOST_LIVE_RECORD_OPTIONS_H
+#ifndef PERFHOST_LIVE_PLANNER_RECORD_OPTIONS_H
+#define PERFHOST_LIVE_PLANNER_RECORD_OPTIONS_H
 
 #include "plugin/instance.h"
 #include "util/words.h"
@@ -18,6 +18,8 @@ struct record_options {
     /* False when the user told perf to leave its build-id cache alone. */
     bool caches_binaries;
     bool is_whole_system;
+    /* Whether some event is sampled by its hits, so that nothing bounds the samples of a second. */
+    bool is_unpaced;
 };
 
 /* Free the options whatever the result. */

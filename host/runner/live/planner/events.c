@@ -1,4 +1,4 @@
-#include "live/events.h"
+#include "live/planner/events.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,4 +1,4 @@
-#include "live/own_calls.h"
+#include "live/planner/own_calls.h"
 
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -20,7 +20,7 @@ void exclude_own_calls(word_list *arguments)
     prctl(PR_GET_NAME, name);
     const bool knows_pids = has_the_kernels_pids();
     words_add(arguments, "--filter");
-    words_add(arguments, "COMM != \"%s\" && COMM != \"" RELAY_NAME "\"%s", name,
+    words_add(arguments, "COMM != \"%s\" && COMM != \"" RELAY_NAME "\" && COMM != \"" SUPERVISOR_NAME "\"%s", name,
               knows_pids ? "" : " && COMM != \"perf\"");
     if (knows_pids)
         words_add(arguments, "--exclude-perf");

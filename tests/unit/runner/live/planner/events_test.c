@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "live/events.h"
+#include "live/planner/events.h"
 
 static void assert_splits(const char *list, const char *expected)
 {

@@ -1,4 +1,4 @@
-#include "live/kernel_limits.h"
+#include "live/planner/kernel_limits.h"
 
 #include <errno.h>
 #include <linux/capability.h>
@@ -10,7 +10,7 @@
 #include "util/os/files.h"
 #include "util/os/perf_event.h"
 
-enum { MOST_LOCKED_BYTES = 256 << 20 };
+enum { USUAL_LOCKED_BYTES = 256 << 20, LOCKED_PART_OF_MEMORY = 64 };
 
 /* The errno of opening an event that does nothing, or 0. */
 static int try_event(struct perf_event_attr attr)
@@ -45,10 +45,12 @@ static uint64_t lockable_bytes(void)
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {0};
     struct rlimit limit = {0};
+    const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
+    const uint64_t most = MIN(MAX(memory / LOCKED_PART_OF_MEMORY, USUAL_LOCKED_BYTES), memory / 8);
     if (syscall(SYS_capget, &header, held) == 0 && held[0].effective & CAP_TO_MASK(CAP_IPC_LOCK))
-        return MOST_LOCKED_BYTES;
+        return most;
     getrlimit(RLIMIT_MEMLOCK, &limit);
-    return MIN(limit.rlim_cur, MOST_LOCKED_BYTES);
+    return MIN(limit.rlim_cur, most);
 }
 
 uint64_t lockable_buffer_size(uint64_t wanted)
@@ -58,4 +60,15 @@ uint64_t lockable_buffer_size(uint64_t wanted)
     while (wanted && wanted + (uint64_t)getpagesize() > share)
         wanted /= 2;
     return wanted;
+}
+
+/* perf raises its soft limit by itself, after it has forked the command. */
+uint64_t allow_descriptors(uint64_t wanted)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return wanted;
+    const bool is_raised =
+        limit.rlim_max < wanted && setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_cur, wanted}) == 0;
+    return is_raised ? wanted : limit.rlim_max;
 }

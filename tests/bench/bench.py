@@ -21,6 +21,7 @@ def tables(suite: Suite) -> dict[str, Rows]:
     return {
         races.HEADING: races.rows(suite),
         live.HEADING: live.rows(suite),
+        live.KEEPING_UP_HEADING: live.keeping_up_rows(suite),
         every_plugin.HEADING: every_plugin.rows(suite),
         **costs.tables(suite),
         **growth.tables(suite),

@@ -1,7 +1,7 @@
 /* perf's command lines, --record-args, and the rules that compilers write. */
 #include "fuzz.h"
 
-#include "live/record_arguments.h"
+#include "live/planner/record_arguments.h"
 #include "load/build_cache.h"
 #include "stand_in/as_perf.h"
 

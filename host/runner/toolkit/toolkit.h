@@ -18,6 +18,14 @@ struct coverage {
     uint64_t missed;
 };
 
+/* What the first interval with a sample showed, and the later ones keep to. The name is NULL until then. */
+struct main_event {
+    char *name;
+    uint32_t label_flags;
+    bool has_weight;
+    bool is_counted;
+};
+
 /* With --interval, the one that the plugin's present life is for. Zero in any other run. */
 struct interval {
     /* From 0. */
@@ -32,6 +40,11 @@ struct interval {
     bool is_followed_in_output;
     /* For whoever prints: the output has rows of an earlier interval. It lasts as long as the output does. */
     bool output_has_rows;
+    /* The name of its output has {n} or {time}. */
+    bool has_own_file;
+    /* When the first interval starts, on the recording's clock; 0 until that is known. */
+    uint64_t origin;
+    struct main_event main_event;
 };
 
 struct toolkit {
@@ -65,6 +78,11 @@ struct toolkit {
     /* The parts of a comparison were saved with unlike values of --dsos. */
     bool compares_other_modules;
     struct interval interval;
+    /* What wall time has seen of switches, in all the intervals so far. */
+    struct {
+        uint64_t records;
+        bool has_sample;
+    } switches;
     /* The gaps that are the plugin's own. */
     struct gaps gaps;
     /* The aspects of its profile, in the sense of gap.h, that the plugin does not show. */

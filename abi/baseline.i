@@ -128,6 +128,7 @@ typedef struct ph_source {
 #define PH_RECORDING_SWAPPED 0x8U
 #define PH_RECORDING_LIVE 0x10U
 #define PH_RECORDING_ONE_OF_SEVERAL 0x20U
+#define PH_RECORDING_IN_INTERVALS 0x40U
 typedef struct ph_recording {
     uint32_t size;
     uint32_t flags;
@@ -475,6 +476,17 @@ typedef struct ph_decode_error {
     const ph_sample *origin;
     const char *message;
 } ph_decode_error;
+#define PH_INTERVAL_LAST 0x1U
+#define PH_INTERVAL_FOLLOWS_IN_OUTPUT 0x2U
+#define PH_INTERVAL_FOLLOWED_IN_OUTPUT 0x4U
+typedef struct ph_interval {
+    uint32_t size;
+    uint32_t flags;
+    uint64_t number;
+    uint64_t start;
+    uint64_t end;
+    uint64_t origin;
+} ph_interval;
 typedef struct ph_script {
     uint32_t size;
     uint32_t reserved;
@@ -499,6 +511,7 @@ typedef struct ph_script {
     ph_status (*merge)(void *state, const uint8_t *data, uint64_t size, uint32_t version, ph_host *host);
     ph_status (*run)(void *state, ph_host *host);
     ph_status (*finish)(void *state, ph_host *host);
+    ph_status (*interval)(void *state, const ph_interval *interval, ph_host *host);
 } ph_script;
 #define PH_OPTION_FLAG 0
 #define PH_OPTION_TEXT 1
@@ -520,6 +533,7 @@ typedef struct ph_option {
 #define PH_PLUGIN_USES_SYMBOLS 0x1U
 #define PH_PLUGIN_BINARY_OUTPUT 0x2U
 #define PH_PLUGIN_APPENDS 0x4U
+#define PH_PLUGIN_USES_LINES 0x8U
 #define PH_NAME_SIZE 48
 typedef struct ph_plugin {
     uint32_t size;

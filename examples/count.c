@@ -42,14 +42,30 @@ static row_list sorted_rows(const struct count *self, ph_host *host)
     return list;
 }
 
-static ph_status on_end(struct count *self, ph_host *host)
+static void print_rows(const struct count *self, ph_host *host, const ph_interval *interval)
 {
     const row_list list = sorted_rows(self, host);
     for (size_t at = 0; at < list.count; at++) {
+        if (interval)
+            ph_printf(host, "%" PRIu64 " ", interval->number);
         ph_printf(host, "%" PRIu64 " ", list.rows[at].samples);
         ph_print_escaped(host, PH_AS_LINE, list.rows[at].name);
         ph_print_char(host, '\n');
     }
+    host->resize(host, list.rows, 0);
+}
+
+static ph_status on_interval(struct count *self, const ph_interval *interval, ph_host *host)
+{
+    print_rows(self, host, interval);
+    for (ph_event_id event = 0; event < self->by_event.count; event++)
+        self->by_event.rows[event] = 0;
+    return PH_CONTINUE;
+}
+
+static ph_status on_end(struct count *self, ph_host *host)
+{
+    print_rows(self, host, NULL);
     return PH_CONTINUE;
 }
 
@@ -78,4 +94,4 @@ static ph_status on_merge(struct count *self, const uint8_t *data, uint64_t size
 }
 
 PH_PLUGIN(struct count, .name = "count", .summary = "The number of samples of each event", .sample = on_sample,
-          .end = on_end, .save = on_save, .merge = on_merge, .state_version = 1);
+          .interval = on_interval, .end = on_end, .save = on_save, .merge = on_merge, .state_version = 1);

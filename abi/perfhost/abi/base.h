@@ -23,11 +23,12 @@ typedef int32_t ph_status;
 #define PH_ERROR (-1)
 /* As PH_ERROR, for options that make no sense: the exit code is 2. */
 #define PH_USAGE_ERROR (-2)
-/* From `end` or `run`: the output is whole and is kept, but its verdict is negative, so the exit code is 1. */
+/* From `end`, `interval` or `run`: the output is whole and is kept, but its verdict is negative, so the exit code is 1.
+ */
 #define PH_CHECK_FAILED (-3)
 
 /* Ids are dense, count from 0 and keep their meaning throughout one recording, so they can index an array.
- * They mean nothing in another run: `save` must write names. */
+ * They mean nothing in another run: `save` must write names. With --interval they last for one interval. */
 typedef uint32_t ph_event_id;
 typedef uint32_t ph_thread_id;
 typedef uint32_t ph_comm_id;

@@ -4,6 +4,26 @@
 
 #include "records.h"
 
+/* No interval follows. */
+#define PH_INTERVAL_LAST 0x1U
+/* The output holds earlier intervals, so a heading is there already. */
+#define PH_INTERVAL_FOLLOWS_IN_OUTPUT 0x2U
+/* The output will hold later intervals, so it is too early for a trailer. */
+#define PH_INTERVAL_FOLLOWED_IN_OUTPUT 0x4U
+
+/* One of the intervals of --interval. It is [call]. [since 1.2] */
+typedef struct ph_interval {
+    uint32_t size;
+    uint32_t flags;
+    /* From 0, as {n} in the name of an output. */
+    uint64_t number;
+    /* Nanoseconds after `origin`. The last interval ends with the recording. */
+    uint64_t start;
+    uint64_t end;
+    /* When the first interval starts, on the recording's clock; 0 for a recording without a sample. */
+    uint64_t origin;
+} ph_interval;
+
 /* The script vtable. Every slot may be NULL, and then costs nothing. One running plugin is called from one thread,
  * in this order:
  *
@@ -11,6 +31,8 @@
  *   begin, process_file_header, the records in time order, finish      or merge for each saved state, or run
  *   end                                                                or save
  *   destroy
+ *
+ * With --interval a plugin has one such life for each interval, unless it has the slot `interval`.
  *
  * A record goes to process_event_header, then to process_event_raw_data, then to its typed slot. Filters apply to
  * the typed slots alone. `state` is the descriptor's `state_size` bytes, zero at first and aligned to 64. Keep
@@ -61,6 +83,15 @@ typedef struct ph_script {
     /* The last record has been delivered, and `end` or `save` comes next: ids still have their meaning. A plugin that
      * only merges does not get it. [since 1.1] */
     ph_status (*finish)(void *state, ph_host *host);
+
+    /* With --interval, an interval is over: write its result, and start afresh. For the last one this comes between
+     * `finish` and `end`. With {n} or {time} in its name, the output is another file afterwards.
+     *
+     * Once it returns, the host may give out anew every id and free all that is [run], except for the options, the
+     * recording, its events and their fields. An id in an open span keeps its meaning.
+     *
+     * It is for a plugin without results in the toolkit, and is not called with --save-state. [since 1.2] */
+    ph_status (*interval)(void *state, const ph_interval *interval, ph_host *host);
 } ph_script;
 
 /* Kinds of option. The host refuses a value that does not fit. */

@@ -13,6 +13,8 @@
 #define PH_RECORDING_LIVE 0x10U
 /* A plugin with PH_PLUGIN_APPENDS reads others before it or after it. [since 1.1] */
 #define PH_RECORDING_ONE_OF_SEVERAL 0x20U
+/* It is read with --interval, so what one result lacks may be in another. `configure` sees this too. [since 1.2] */
+#define PH_RECORDING_IN_INTERVALS 0x40U
 
 /* It and its strings are [run]. What the recording does not say is "" or 0. */
 typedef struct ph_recording {

@@ -113,6 +113,10 @@ struct error *descriptor_copy(struct loaded_plugin *plugin, const ph_plugin *exp
                             plugin->path);
     if (plugin->script.save ? !plugin->script.merge : plugin->script.merge && !(descriptor->flags & TOOLKIT_FLAGS))
         return error_failed("%s has only one of save and merge.\nGive it both, or neither.", plugin->path);
+    if (plugin->script.interval && descriptor->flags & TOOLKIT_FLAGS)
+        return error_failed("%s has the callback interval, and also aggregates or a profile.\n"
+                            "Leave out the callback: the host gives those results for each interval by itself.",
+                            plugin->path);
     if (!descriptor->summary)
         descriptor->summary = "";
     return copy_options(plugin);

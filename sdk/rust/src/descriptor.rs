@@ -8,11 +8,11 @@ use std::ptr::null;
 
 use crate::dispatch::{self, Slot};
 use crate::handlers::{Handlers, ListHandlers};
-use crate::sys::{self, ph_host, ph_option, ph_plugin, ph_script, ph_status};
-use crate::{Merge, Plugin, Run};
+use crate::sys::{self, ph_host, ph_interval, ph_option, ph_plugin, ph_script, ph_status};
+use crate::{Intervals, Merge, Plugin, Run};
 
-/// Makes a [`Plugin`] the plugin of this `cdylib`, with its [`Merge`], [`Run`] and [`handlers!`](macro@crate::handlers)
-/// if it has them. Use it once.
+/// Makes a [`Plugin`] the plugin of this `cdylib`, with its [`Merge`], [`Run`], [`Intervals`] and
+/// [`handlers!`](macro@crate::handlers) if it has them. Use it once.
 #[macro_export]
 macro_rules! export {
     ($Plugin:ty) => {
@@ -38,6 +38,7 @@ macro_rules! export {
                 perfhost_configure,
                 $crate::internal::Probe::<$Plugin>::MERGE,
                 $crate::internal::Probe::<$Plugin>::RUN,
+                $crate::internal::Probe::<$Plugin>::INTERVAL,
             );
 
             #[no_mangle]
@@ -56,6 +57,7 @@ macro_rules! export {
 
 type Callback = unsafe extern "C" fn(*mut c_void, *mut ph_host) -> ph_status;
 type MergeCallback = unsafe extern "C" fn(*mut c_void, *const u8, u64, u32, *mut ph_host) -> ph_status;
+type IntervalCallback = unsafe extern "C" fn(*mut c_void, *const ph_interval, *mut ph_host) -> ph_status;
 
 /// Finds out which optional traits a plugin has: an inherent constant, where it applies, wins over [`Absent`]'s.
 pub struct Probe<P>(PhantomData<P>);
@@ -65,6 +67,7 @@ pub trait Absent {
     const MERGE: (Option<Callback>, Option<MergeCallback>) = (None, None);
     const STATE_VERSION: u32 = 0;
     const RUN: Option<Callback> = None;
+    const INTERVAL: Option<IntervalCallback> = None;
 }
 
 impl<P> Absent for Probe<P> {}
@@ -83,12 +86,17 @@ impl<P: Run> Probe<P> {
     pub const RUN: Option<Callback> = Some(dispatch::run::<P>);
 }
 
+impl<P: Intervals> Probe<P> {
+    pub const INTERVAL: Option<IntervalCallback> = Some(dispatch::interval::<P>);
+}
+
 pub const fn script<P: Plugin>(
     configure: Callback,
     (save, merge): (Option<Callback>, Option<MergeCallback>),
     run: Option<Callback>,
+    interval: Option<IntervalCallback>,
 ) -> ph_script {
-    ph_script { configure: Some(configure), save, merge, run, ..dispatch::script::<P>() }
+    ph_script { configure: Some(configure), save, merge, run, interval, ..dispatch::script::<P>() }
 }
 
 const PLUGIN_STRINGS: usize = 2;

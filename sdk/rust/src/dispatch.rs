@@ -12,7 +12,7 @@ use crate::handlers::ListHandlers;
 use crate::sys::{self, ph_host, ph_status};
 use crate::text::c_string;
 use crate::view::FromAbi;
-use crate::{Error, Host, Merge, Plugin, Result, Run, Setup, StateReader, StateWriter};
+use crate::{Error, Host, Intervals, Merge, Plugin, Result, Run, Setup, StateReader, StateWriter};
 
 /// The state that the host keeps for us. It starts as zero.
 #[repr(C)]
@@ -173,6 +173,7 @@ slots! {
     aux: Plugin(record: ph_aux_record);
     decode_error: Plugin(error: ph_decode_error);
     run: Run();
+    interval: Intervals(interval: ph_interval);
 }
 
 /// Whether the current callback is `finish`.
@@ -246,5 +247,6 @@ pub(crate) const fn script<P: Plugin>() -> sys::ph_script {
         merge: None,
         run: None,
         finish: Some(finish::<P>),
+        interval: None,
     }
 }

@@ -171,3 +171,43 @@ pub trait Run: Plugin {
     /// Comes after `configure`, with no `end`. The [`command`](Host::command) is the plugin's own to start.
     fn run(&mut self, host: &Host) -> Result;
 }
+
+flags! {
+    /// Facts about an [`Interval`].
+    IntervalFlags(u32) {
+        /// No interval follows.
+        LAST = PH_INTERVAL_LAST,
+        /// The output holds earlier intervals, so a heading is there already.
+        FOLLOWS_IN_OUTPUT = PH_INTERVAL_FOLLOWS_IN_OUTPUT,
+        /// The output will hold later intervals, so it is too early for a trailer.
+        FOLLOWED_IN_OUTPUT = PH_INTERVAL_FOLLOWED_IN_OUTPUT,
+    }
+}
+
+view! {
+    /// One of the intervals of `--interval`.
+    Interval(ph_interval) {
+        /// Its place in the run and in its output.
+        flags: IntervalFlags = flags;
+        /// From 0, as `{n}` in the name of an output.
+        number: u64 = number;
+        /// Nanoseconds after the origin.
+        start: u64 = start;
+        /// Nanoseconds after the origin. The last interval ends with the recording.
+        end: u64 = end;
+        /// When the first interval starts, on the recording's clock; 0 for a recording without a sample.
+        origin: u64 = origin;
+    }
+}
+
+/// A plugin that lives through all the intervals of `--interval`. Since ABI 1.2.
+///
+/// Any other plugin is made anew for each interval, as is this one with `--save-state`. A plugin with aggregates or a
+/// profile cannot have this trait.
+pub trait Intervals: Plugin {
+    /// An interval is over: write its result, and start afresh. For the last one this comes between `finish` and `end`.
+    ///
+    /// Once it returns, the host may give out anew every id but those of events and fields. An id in an open span keeps
+    /// its meaning.
+    fn interval(&mut self, host: &Host, interval: &Interval<'_>) -> Result;
+}

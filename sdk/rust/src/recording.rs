@@ -21,6 +21,8 @@ flags! {
         LIVE = PH_RECORDING_LIVE,
         /// A plugin with [`PluginFlags::APPENDS`](crate::PluginFlags::APPENDS) reads others before it or after it.
         ONE_OF_SEVERAL = PH_RECORDING_ONE_OF_SEVERAL,
+        /// It is read with `--interval`, so what one result lacks may be in another. Since ABI 1.2.
+        IN_INTERVALS = PH_RECORDING_IN_INTERVALS,
     }
 }
 

@@ -2,6 +2,21 @@
 
 use super::*;
 
+pub const PH_INTERVAL_LAST: u32 = 0x1;
+pub const PH_INTERVAL_FOLLOWS_IN_OUTPUT: u32 = 0x2;
+pub const PH_INTERVAL_FOLLOWED_IN_OUTPUT: u32 = 0x4;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ph_interval {
+    pub size: u32,
+    pub flags: u32,
+    pub number: u64,
+    pub start: u64,
+    pub end: u64,
+    pub origin: u64,
+}
+
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ph_script {
@@ -67,6 +82,8 @@ pub struct ph_script {
     >,
     pub run: Option<unsafe extern "C" fn(state: *mut c_void, host: *mut ph_host) -> ph_status>,
     pub finish: Option<unsafe extern "C" fn(state: *mut c_void, host: *mut ph_host) -> ph_status>,
+    pub interval:
+        Option<unsafe extern "C" fn(state: *mut c_void, interval: *const ph_interval, host: *mut ph_host) -> ph_status>,
 }
 
 pub const PH_OPTION_FLAG: u32 = 0;

@@ -8,6 +8,7 @@ pub const PH_RECORDING_COMPRESSED: u32 = 0x4;
 pub const PH_RECORDING_SWAPPED: u32 = 0x8;
 pub const PH_RECORDING_LIVE: u32 = 0x10;
 pub const PH_RECORDING_ONE_OF_SEVERAL: u32 = 0x20;
+pub const PH_RECORDING_IN_INTERVALS: u32 = 0x40;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

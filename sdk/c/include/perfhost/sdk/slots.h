@@ -34,7 +34,8 @@
     m(ph_status, save, (State *, ph_host *))                                                  \
     m(ph_status, merge, (State *, const uint8_t *, uint64_t, uint32_t, ph_host *))            \
     m(ph_status, run, (State *, ph_host *))                                                   \
-    m(ph_status, finish, (State *, ph_host *))
+    m(ph_status, finish, (State *, ph_host *))                                                \
+    m(ph_status, interval, (State *, const ph_interval *, ph_host *))
 
 #ifndef __cplusplus
 

@@ -89,7 +89,7 @@ pub use names::{
 };
 pub use options::{Opt, OptionKind, OptionSpec, OptionType, OptionValue};
 pub use output::Output;
-pub use plugin::{Merge, Plugin, PluginFlags, Run};
+pub use plugin::{Interval, IntervalFlags, Intervals, Merge, Plugin, PluginFlags, Run};
 #[cfg(feature = "reader")]
 pub use reader::*;
 pub use recording::{AuxAction, Event, EventFlags, EventKind, Recording, RecordingFlags};

@@ -78,6 +78,19 @@ static inline bool has_base(const struct settings *settings, const struct plugin
     return choice->bases.count || (settings->base_command && choice->plugin->descriptor.flags & PH_PLUGIN_BASE_PROFILE);
 }
 
+/* What --save-state or -o names; NULL for standard output. */
+static inline const char *path_of_result(const struct plugin_choice *choice)
+{
+    const char *path = choice->save_state ?: choice->output;
+    return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
+/* Whether the plugin has one life for all the intervals, and hears of each through its callback. */
+static inline bool lives_through_intervals(const struct settings *settings, const struct plugin_choice *choice)
+{
+    return settings->interval && choice->plugin->script.interval && !choice->save_state;
+}
+
 /* `options` ends with one whose name is NULL. NULL when there is none of that name. */
 const ph_option *find_option(const ph_option *options, const char *name);
 /* The value of the `index`th use of a plugin's option, with the default as the only use of one that was not given.

@@ -44,7 +44,7 @@ static bool is_data_file(const struct module *module)
     return module->kind == MODULE_FILE && !module->first_code.end;
 }
 
-static void add_modules(struct gaps *gaps, struct session *session)
+static void add_modules(struct gaps *gaps, struct session *session, bool is_in_parts)
 {
     const struct modules *modules = &session->machine->modules;
     AUTO_FREE struct blame *by_module = must_allocate(modules->by_id.count, sizeof *by_module);
@@ -61,17 +61,22 @@ static void add_modules(struct gaps *gaps, struct session *session)
         const struct blame *blame = &by_module[id];
         if (!blame->gap)
             continue;
+        struct module *module = modules->by_id.items[id];
         struct gap gap = *blame->gap;
-        gap.owner = modules->by_id.items[id]->view.name;
+        gap.owner = module->view.name;
         gap.samples = MAX(blame->by_ip, blame->by_stack);
+        /* Its nameless frames are those of an earlier part. */
+        if (!gap.samples && module->had_nameless_samples)
+            continue;
+        module->had_nameless_samples = is_in_parts && gap.samples;
         /* Nobody counts the samples for which another address than their own was looked up. */
         gap.is_counted = gap.samples || !blame->has_nameless_frame;
-        if (gap.samples || !is_data_file(modules->by_id.items[id]))
+        if (gap.samples || !is_data_file(module))
             gaps_add_of(gaps, session->recording->label, gap);
     }
 }
 
-void reader_find_losses(const ph_recording_reader *reader, struct gaps *gaps)
+static void add_losses(struct gaps *gaps, const ph_recording_reader *reader)
 {
     const struct recording *recording = reader->session->recording;
     const ph_recording *view = &recording->view;
@@ -103,18 +108,27 @@ static void add_records(struct gaps *gaps, const ph_recording_reader *reader)
             gaps_add_of(gaps, reader->session->recording->label, found[at]);
 }
 
+void reader_find_losses(ph_recording_reader *reader, struct gaps *gaps)
+{
+    add_losses(gaps, reader);
+    gaps_subtract(gaps, &delivery_of(reader)->earlier_gaps);
+}
+
 void reader_find_gaps(ph_recording_reader *reader, uint32_t circumstances, struct gaps *gaps)
 {
     struct session *session = reader->session;
     const struct recording *recording = session->recording;
+    const struct delivery *delivery = delivery_of(reader);
+    const bool is_early_part = reader->has_gaps_in_parts && !delivery->has_ended;
     if (reader->order) {
-        reader_find_losses(reader, gaps);
+        add_losses(gaps, reader);
         add_records(gaps, reader);
-        if (delivery_of(reader)->itrace)
-            itrace_find_gaps(delivery_of(reader)->itrace, gaps);
+        gaps_subtract(gaps, &delivery->earlier_gaps);
+        if (delivery->itrace && !is_early_part)
+            itrace_find_gaps(delivery->itrace, gaps);
         symbolizer_report_changes(session->symbolizer);
-        add_modules(gaps, session);
-        stacks_find_gaps(session->stacks, session->settings->max_stack, gaps);
+        add_modules(gaps, session, reader->has_gaps_in_parts);
+        stacks_find_gaps(session->stacks, session->settings->max_stack, is_early_part, gaps);
     }
     /* Last, since looking at the modules adds to it. */
     account_copy(recording->account, recording->label, gaps);
@@ -125,4 +139,16 @@ void reader_find_gaps(ph_recording_reader *reader, uint32_t circumstances, struc
         if (gap->cause == GAP_TRUNCATED_TRACE)
             gap->buffer_size = recorded_buffer_size(&recording->view, true);
     }
+}
+
+void reader_restart_gaps(ph_recording_reader *reader)
+{
+    struct session *session = reader->session;
+    struct gaps *earlier = &delivery_of(reader)->earlier_gaps;
+    gaps_free(earlier);
+    add_losses(earlier, reader);
+    add_records(earlier, reader);
+    frames_restart_counts(session->frames);
+    stacks_restart_gaps(session->stacks);
+    account_restart(session->recording->account);
 }

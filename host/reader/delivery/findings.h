@@ -8,6 +8,8 @@
  * those that only the caller knows. */
 void reader_find_gaps(ph_recording_reader *reader, uint32_t circumstances, struct gaps *gaps);
 /* The same with the losses alone, which takes no time. */
-void reader_find_losses(const ph_recording_reader *reader, struct gaps *gaps);
+void reader_find_losses(ph_recording_reader *reader, struct gaps *gaps);
+/* After reader_find_gaps. From now on, both tell only of what comes later, so that the parts add up. */
+void reader_restart_gaps(ph_recording_reader *reader);
 
 #endif

@@ -95,6 +95,14 @@ static bool ends_round_of_pipe(const struct delivery *delivery)
     return !total;
 }
 
+static void take_settled_time(struct delivery *delivery)
+{
+    const record_header *round = delivery->span.begin;
+    if (round->size == sizeof(struct settled_round) &&
+        delivery->reader.session->recording->view.flags & PH_RECORDING_LIVE)
+        delivery->reader.settled_time = ((const struct settled_round *)round)->time;
+}
+
 const ph_record *step_next_span(struct delivery *delivery)
 {
     struct session *session = delivery->reader.session;
@@ -102,6 +110,8 @@ const ph_record *step_next_span(struct delivery *delivery)
     if (delivery->records_ended)
         return end_records(delivery);
     const bool pauses = ends_round_of_pipe(delivery);
+    if (UNLIKELY(pauses))
+        take_settled_time(delivery);
     if (pauses || !order_next(delivery->reader.order, &delivery->span)) {
         delivery->span = (struct span){0};
         delivery->records_ended = delivery->reader.read_to_end = !pauses;
@@ -145,6 +155,38 @@ static void close_window(struct delivery *delivery)
     delivery->scout = NULL;
 }
 
+static void count_suspended_sample(struct delivery *delivery, int times)
+{
+    if (delivery->handed_out.kind != PH_RECORD_SAMPLE)
+        return;
+    delivery->reader.counts.samples += times;
+    if (delivery->handed_out.flags & PH_DROPPED_BY_FILTER)
+        delivery->reader.counts.filtered_samples += times;
+}
+
+void reader_suspend(ph_recording_reader *reader)
+{
+    struct delivery *delivery = delivery_of(reader);
+    struct session *session = reader->session;
+    delivery->suspended = (struct suspended){session->current, session->origin, session->record_is_kept};
+    count_suspended_sample(delivery, -1);
+    session->current = session->origin = NULL;
+    session->record_is_kept = true;
+    stack_queue_flush(session->stack_queue);
+    stack_queue_dismiss_listeners(session->stack_queue);
+    frames_flush_prefetch(session->frames);
+}
+
+void reader_resume(ph_recording_reader *reader)
+{
+    struct delivery *delivery = delivery_of(reader);
+    struct session *session = reader->session;
+    count_suspended_sample(delivery, 1);
+    session->current = delivery->suspended.current;
+    session->origin = delivery->suspended.origin;
+    session->record_is_kept = delivery->suspended.record_is_kept;
+}
+
 void reader_end(ph_recording_reader *reader)
 {
     struct delivery *delivery = delivery_of(reader);
@@ -175,6 +217,7 @@ void reader_free(ph_recording_reader *reader)
     read_values_free(&delivery->reads);
     latest_values_free(&delivery->last_values);
     losses_free(&reader->counts.losses);
+    gaps_free(&delivery->earlier_gaps);
     deferred_free(&delivery->deferred);
     free(delivery->released);
     free(delivery->chain.items);

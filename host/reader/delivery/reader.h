@@ -31,6 +31,10 @@ struct ph_recording_reader {
     uint32_t wanted;
     struct reader_counts counts;
     bool read_to_end;
+    /* In a live run, all that happened before this time of CLOCK_MONOTONIC has been handed out. 0 until it is known. */
+    uint64_t settled_time;
+    /* Whoever has the reader takes its gaps in parts, with reader_restart_gaps. */
+    bool has_gaps_in_parts;
     /* It ends the reading. Whoever takes it leaves NULL. */
     struct error *error;
     /* NULL unless ph_recording_open made it. */
@@ -46,6 +50,10 @@ MUST_USE struct error *reader_open(ph_recording_reader *reader, struct order_opt
 bool reader_will_decode(const ph_recording_reader *reader);
 /* Sets up the decoder, with a value of --itrace or NULL, and the session's filter if it has been given one. */
 MUST_USE struct error *reader_start(ph_recording_reader *reader, const char *itrace_options);
+/* Between these two the record that was handed out last is as if still to come, so that what was gathered before it can
+ * be concluded. The listeners of the queue of stacks are dismissed. */
+void reader_suspend(ph_recording_reader *reader);
+void reader_resume(ph_recording_reader *reader);
 /* Reads no further, and completes `error`. The end of the records does this by itself. */
 void reader_end(ph_recording_reader *reader);
 void reader_free(ph_recording_reader *reader);

@@ -32,6 +32,13 @@ union typed_record {
     ph_aux_record aux;
 };
 
+/* What the session had before reader_suspend. */
+struct suspended {
+    const ph_sample *current;
+    const ph_sample *origin;
+    bool record_is_kept;
+};
+
 struct delivery {
     /* First, so that each finds the other. */
     struct ph_recording_reader reader;
@@ -82,6 +89,9 @@ struct delivery {
     address_list chain;
     /* The time of the latest record, leaving out ordinary samples: their layouts have theirs. */
     uint64_t side_band_time;
+    struct suspended suspended;
+    /* The gaps of the records before the latest reader_restart_gaps. */
+    struct gaps earlier_gaps;
 };
 
 static inline struct delivery *delivery_of(ph_recording_reader *reader)

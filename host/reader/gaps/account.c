@@ -35,3 +35,17 @@ void account_copy(struct account *account, const char *label, struct gaps *gaps)
         gaps_add_of(gaps, label, account->gaps.list.items[at]);
     pthread_mutex_unlock(&account->lock);
 }
+
+void account_restart(struct account *account)
+{
+    pthread_mutex_lock(&account->lock);
+    struct gaps lasting = {0};
+    for (size_t at = 0; at < account->gaps.list.count; at++) {
+        const struct gap *gap = &account->gaps.list.items[at];
+        if (!*gap->owner && !*gap->subject && !*gap->detail)
+            gaps_add(&lasting, gap);
+    }
+    gaps_free(&account->gaps);
+    account->gaps = lasting;
+    pthread_mutex_unlock(&account->lock);
+}

@@ -14,5 +14,7 @@ void account_free(struct account *account);
 void account_report(struct account *account, const struct gap *gap);
 /* Adds them all to the gaps of the recording called `label`. */
 void account_copy(struct account *account, const char *label, struct gaps *gaps);
+/* Drops those that are about a file or a module. The others hold for the rest of the recording too. */
+void account_restart(struct account *account);
 
 #endif

@@ -34,7 +34,7 @@ static int compare_keys(const struct gap *a, const struct gap *b)
     return order;
 }
 
-static struct gap *find(struct gaps *gaps, const struct gap *gap)
+static struct gap *find(const struct gaps *gaps, const struct gap *gap)
 {
     if (!gaps->list.items)
         return NULL;
@@ -203,4 +203,27 @@ void gaps_unite(struct gaps *total, const struct gaps *other)
     total->samples = MAX(total->samples, other->samples);
     for (size_t at = 0; at < other->list.count; at++)
         gaps_add_once(total, &other->list.items[at]);
+}
+
+static bool take_from(uint64_t *number, uint64_t earlier)
+{
+    *number -= MIN(*number, earlier);
+    return *number;
+}
+
+void gaps_subtract(struct gaps *gaps, const struct gaps *earlier)
+{
+    struct gaps rest = {.recordings = gaps->recordings, .samples = gaps->samples};
+    take_from(&rest.samples, earlier->samples);
+    for (size_t at = 0; at < gaps->list.count; at++) {
+        struct gap gap = gaps->list.items[at];
+        const struct gap *before = find(earlier, &gap);
+        bool has_grown = !before || take_from(&gap.samples, before->samples);
+        for (size_t amount = 0; before && amount < GAP_AMOUNTS; amount++)
+            has_grown |= take_from(&gap.amounts[amount], before->amounts[amount]);
+        if (has_grown)
+            gaps_add(&rest, &gap);
+    }
+    gaps_free(gaps);
+    *gaps = rest;
 }

@@ -33,6 +33,9 @@ void gaps_merge(struct gaps *total, const struct gaps *part, uint32_t aspects);
 /* Adds the gaps that another result of the same recordings has. */
 void gaps_unite(struct gaps *total, const struct gaps *other);
 
+/* For sums that only grow: leaves what has come since they were `earlier`. */
+void gaps_subtract(struct gaps *gaps, const struct gaps *earlier);
+
 /* Whether its samples are absent from the recording. */
 bool gap_is_loss(const struct gap *gap);
 /* How many samples the losses come to. */

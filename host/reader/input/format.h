@@ -132,4 +132,11 @@ static inline struct cursor record_body(const record_header *record, bool swappe
     return cursor_over(record + 1, (uint16_t)(record->size - sizeof *record), swapped);
 }
 
+/* The end of a round, as the relay of a live run makes it up. perf's own have no body. */
+struct settled_round {
+    record_header header;
+    /* Of CLOCK_MONOTONIC. No later record is from before it. */
+    uint64_t time;
+};
+
 #endif

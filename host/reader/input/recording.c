@@ -100,3 +100,13 @@ const struct listed_file *recording_listed_file(const struct recording *recordin
     const uint32_t id = strings_find(&recording->listed_paths, path);
     return id == NO_ID ? NULL : &recording->listed_files.items[id];
 }
+
+int32_t recorded_clock(const struct recording *recording)
+{
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const struct attr *attr = &recording->events.items[at]->attr;
+        if (attr->flags & ATTR_USE_CLOCK_ID)
+            return attr->clock_id;
+    }
+    return -1;
+}

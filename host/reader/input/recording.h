@@ -71,6 +71,9 @@ void recording_name_event(struct recording *recording, struct event *event, cons
 /* NULL when the build-id table does not list the path. */
 const struct listed_file *recording_listed_file(const struct recording *recording, const char *path);
 
+/* The clock that `perf record -k` chose, or -1 for the kernel's own. */
+int32_t recorded_clock(const struct recording *recording);
+
 static inline struct cursor recording_feature(const struct recording *recording, enum feature feature)
 {
     return cursor_over(recording->features[feature].data, recording->features[feature].size, recording->swapped);

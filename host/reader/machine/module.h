@@ -63,6 +63,8 @@ struct module {
     bool may_hold_jit_code;
     /* Whether `perf inject --jit` made the file. */
     bool is_injected;
+    /* Whether a part of the recording's gaps has counted samples that it has no name for. */
+    bool had_nameless_samples;
     /* For a perf map: that of the parent process, which names the code that was compiled before the fork. */
     const struct module *inherited;
     /* For the three kernel kinds: where it was loaded. For a file: what sets it apart from other code of that file. */

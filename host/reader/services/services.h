@@ -58,9 +58,11 @@ bool host_check_id(ph_host *host, uint32_t id, size_t count, const char *service
 bool host_check_pointer(ph_host *host, const void *pointer, const char *service);
 bool host_check_flags(ph_host *host, uint64_t flags, uint64_t known, const char *service);
 
+/* Frees all that `resize` has given out. */
+void allocations_free(struct services *services);
+
 /* Between the files of this folder. */
 void offer_lookups(ph_host *host);
 void *allocation_resize(ph_host *host, void *memory, uint64_t bytes);
-void allocations_free(struct services *services);
 
 #endif

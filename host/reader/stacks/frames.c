@@ -308,6 +308,12 @@ uint64_t frames_samples(const struct frames *frames, ph_frame_id frame)
     return frames->by_id.items[frame]->samples;
 }
 
+void frames_restart_counts(struct frames *frames)
+{
+    for (size_t id = 0; id < frames->by_id.count; id++)
+        frames->by_id.items[id]->samples = 0;
+}
+
 bool frames_module_was_searched(const struct frames *frames, ph_module_id module)
 {
     return module < frames->module_was_searched.count && frames->module_was_searched.items[module];

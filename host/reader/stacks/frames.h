@@ -74,6 +74,7 @@ ph_frame_id frames_inside_call(struct frames *frames, ph_frame_id id);
 /* Counts a sample that was taken in the frame. */
 void frames_count_sample(struct frames *frames, ph_frame_id frame);
 uint64_t frames_samples(const struct frames *frames, ph_frame_id frame);
+void frames_restart_counts(struct frames *frames);
 
 /* Whether a symbol has been looked up in a module. */
 bool frames_module_was_searched(const struct frames *frames, ph_module_id module);

@@ -24,8 +24,6 @@ static const enum gap_cause cut_short[END_COUNT] = {
     [END_KERNEL_LIMIT] = GAP_KERNEL_LIMIT,
 };
 
-enum skip { SKIPS_NOTHING, SKIPS_IN_GO, SKIPS_ELSEWHERE, SKIP_COUNT };
-
 /* A chain that reaches a limit outside all code has followed something else than frame pointers, often in a loop. */
 static uint32_t cause_of_end(const struct stacks *stacks, const struct frame_list *stack)
 {
@@ -86,7 +84,22 @@ static enum gap_cause why_no_unwind_data(struct stacks *stacks, const struct fra
     return module->may_hold_jit_code ? GAP_NO_UNWIND_IN_JIT : GAP_NO_UNWIND_FILE;
 }
 
-void stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct gaps *gaps)
+/* The share is that of the whole recording so far. Few samples say little about it while more are to come. */
+static void count_skips(struct stacks *stacks, uint64_t walked, bool is_early_part, uint64_t by_cause[GAP_CAUSES])
+{
+    struct skips *skips = &stacks->skips;
+    *skips = stacks->earlier_skips;
+    skips->walked += walked;
+    estimate_skips(stacks, walked, skips->by_skip);
+    if ((skips->by_skip[SKIPS_IN_GO] + skips->by_skip[SKIPS_ELSEWHERE]) * 100 <= skips->walked * TOLERATED_PERCENT ||
+        (is_early_part && skips->walked < SAMPLES_EXAMINED))
+        return;
+    by_cause[GAP_GO_LEAF] = skips->by_skip[SKIPS_IN_GO] - skips->reported[SKIPS_IN_GO];
+    by_cause[GAP_NO_FRAME_POINTER] = skips->by_skip[SKIPS_ELSEWHERE] - skips->reported[SKIPS_ELSEWHERE];
+    memcpy(skips->reported, skips->by_skip, sizeof skips->reported);
+}
+
+void stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, bool is_early_part, struct gaps *gaps)
 {
     uint64_t by_cause[GAP_CAUSES] = {0};
     uint64_t walked = 0;
@@ -100,14 +113,16 @@ void stacks_find_gaps(struct stacks *stacks, bool limit_was_chosen, struct gaps 
     }
     if (limit_was_chosen)
         by_cause[GAP_MAX_STACK] = 0;
-    uint64_t by_skip[SKIP_COUNT] = {0};
-    estimate_skips(stacks, walked, by_skip);
-    if ((by_skip[SKIPS_IN_GO] + by_skip[SKIPS_ELSEWHERE]) * 100 > walked * TOLERATED_PERCENT) {
-        by_cause[GAP_GO_LEAF] = by_skip[SKIPS_IN_GO];
-        by_cause[GAP_NO_FRAME_POINTER] = by_skip[SKIPS_ELSEWHERE];
-    }
+    count_skips(stacks, walked, is_early_part, by_cause);
     for (enum gap_cause cause = GAP_NONE + 1; cause < GAP_CAUSES; cause++)
         if (by_cause[cause])
             gaps_add_of(gaps, stacks->machine->recording->label,
                         (struct gap){cause, .samples = by_cause[cause], .is_counted = true});
+}
+
+void stacks_restart_gaps(struct stacks *stacks)
+{
+    stacks->earlier_skips = stacks->skips;
+    stacks->uncounted = NO_ID;
+    memset(stacks->samples.items, 0, stacks->samples.count * sizeof *stacks->samples.items);
 }

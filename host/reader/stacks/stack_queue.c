@@ -60,6 +60,11 @@ void stack_queue_listen(struct stack_queue *queue, stack_listener *listener, voi
     *ARRAY_PUSH(&queue->listeners) = (struct listening){listener, context};
 }
 
+void stack_queue_dismiss_listeners(struct stack_queue *queue)
+{
+    queue->listeners.count = 0;
+}
+
 static void enqueue(struct stack_queue *queue, const struct space *user, struct hashed_chain found)
 {
     const struct chain chain = found.chain;

@@ -17,6 +17,7 @@ struct stack_queue *stack_queue_new(struct stacks *stacks);
 void stack_queue_free(struct stack_queue *queue);
 /* The context must last until the last sample has been flushed. */
 void stack_queue_listen(struct stack_queue *queue, stack_listener *listener, void *context);
+void stack_queue_dismiss_listeners(struct stack_queue *queue);
 
 /* Returns the sample's place, and counts the sample. It may flush first. */
 uint32_t stack_queue_add(struct stack_queue *queue, const ph_sample *sample);

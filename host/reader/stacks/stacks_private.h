@@ -33,6 +33,16 @@ struct go_code {
     ARRAY(uint8_t) roles;
 };
 
+enum skip { SKIPS_NOTHING, SKIPS_IN_GO, SKIPS_ELSEWHERE, SKIP_COUNT };
+
+/* Counts of the samples whose chain the kernel walked, and of those in which it skipped a caller. */
+struct skips {
+    uint64_t walked;
+    uint64_t by_skip[SKIP_COUNT];
+    /* How many of those have been in a gap. */
+    uint64_t reported[SKIP_COUNT];
+};
+
 struct stacks {
     struct machine *machine;
     struct symbolizer *symbolizer;
@@ -55,6 +65,9 @@ struct stacks {
     struct chain_cache chains;
     struct cached_address *addresses;
     struct go_code go;
+    /* Up to the latest restart of the gaps, and up to when they were last found. */
+    struct skips earlier_skips;
+    struct skips skips;
     /* Room for the frames being worked on. */
     ARRAY(struct frame_key) keys;
     frame_array found;

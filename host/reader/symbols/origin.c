@@ -64,16 +64,6 @@ bool is_since_boot(int64_t wall_time)
            wall_time / 1000000000 >= now.tv_sec - uptime.tv_sec - 1;
 }
 
-int32_t recorded_clock(const struct recording *recording)
-{
-    for (size_t at = 0; at < recording->events.count; at++) {
-        const struct attr *attr = &recording->events.items[at]->attr;
-        if (attr->flags & ATTR_USE_CLOCK_ID)
-            return attr->clock_id;
-    }
-    return -1;
-}
-
 bool asked_for_build_ids(const struct recording *recording)
 {
     enum { BUILD_ID_BIT = 34 };

@@ -24,8 +24,6 @@ struct origin origin_of(const struct recording *recording);
 int64_t latest_wall_time(const struct origin *origin, const struct recording *recording, uint64_t time);
 bool is_since_boot(int64_t wall_time);
 
-/* The clock that `perf record -k` chose, or -1 for the kernel's own. */
-int32_t recorded_clock(const struct recording *recording);
 /* Whether it was made with --buildid-mmap, as newer perfs do by default. */
 bool asked_for_build_ids(const struct recording *recording);
 /* From the kernel's mapping or from the recording's table; its size is 0 if there is none. */

@@ -11,7 +11,9 @@ struct clock_pair {
     uint64_t wall;
 };
 
-/* That clock and the wall clock, read together once for the process. Zero without the permission to record. */
+/* That clock and the wall clock, read together. Zero without the permission to record. */
+struct clock_pair perf_clock_now(void);
+/* The same, read once for the process. */
 struct clock_pair perf_clock_reading(void);
 
 #endif

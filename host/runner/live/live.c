@@ -74,6 +74,7 @@ static struct error *prepare(struct live *live, struct run *run)
     live->record =
         (struct perf_record){live->perf,         &live->options.words,    settings->command, live->asked.without_input,
                              settings->duration, live->options.is_unpaced};
+    live->record.tells_time = settings->interval;
     if (settings->keep && strcmp(settings->keep, "-") == 0)
         return error_usage("--keep takes the name of a file, such as perf.data.");
     return settings->keep ? output_to_path(settings->keep, NULL, &live->record.copy) : NULL;

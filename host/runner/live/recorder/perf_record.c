@@ -39,7 +39,7 @@ static bool start_perf(struct perf_record *record)
     int control[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) != 0)
         return false;
-    record->relay = (struct relay){&record->supervisor, control[0], record->copy};
+    record->relay = (struct relay){&record->supervisor, control[0], record->copy, .tells_time = record->tells_time};
     clock_gettime(CLOCK_REALTIME, &record->relay.start);
     const bool pinged = !words_have(record->options, "--control");
     AUTO_FREE char *settings = must_copy("-q -o -");

@@ -15,6 +15,8 @@ struct perf_record {
     /* Whether perf, the relay and the calling thread get a higher priority while it records. */
     bool is_urgent;
     struct output *copy;
+    /* As the relay's. */
+    bool tells_time;
 
     bool has_raised_priority;
     struct supervisor supervisor;

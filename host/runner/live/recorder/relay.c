@@ -35,6 +35,9 @@ struct pinger {
     /* The pings that were sent since perf last wrote anything. */
     unsigned quiet_pings;
     bool has_unflushed_records;
+    bool tells_time;
+    /* When the first of the quiet pings was sent, by CLOCK_MONOTONIC. */
+    struct timespec quiet_since;
 };
 
 /* A perfhost that has crashed may hold its pipe open without reading it. */
@@ -64,8 +67,19 @@ static void ping(struct pinger *pinger)
     static const char command[] = "ping\n";
     if (pinger->awaits_answer)
         return;
+    if (!pinger->quiet_pings)
+        clock_gettime(CLOCK_MONOTONIC, &pinger->quiet_since);
     pinger->awaits_answer = send(pinger->control, command, strlen(command), MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
     pinger->quiet_pings += pinger->awaits_answer;
+}
+
+static void tell_time(struct pinger *pinger, struct passage *passage)
+{
+    const struct timespec time = pinger->quiet_since;
+    const struct settled_round round = {{RECORD_FINISHED_ROUND, 0, sizeof round},
+                                        (uint64_t)time.tv_sec * 1000 * 1000 * 1000 + (uint64_t)time.tv_nsec};
+    give_to_reader(passage, &round, sizeof round);
+    pinger->quiet_pings = 0;
 }
 
 /* Between two answers with nothing written, perf has found every buffer empty. That is a round, for which perf writes
@@ -80,13 +94,15 @@ static void take_answer(struct pinger *pinger, struct passage *passage)
     }
     pinger->awaits_answer = false;
     see_beginning(passage);
-    if (!pinger->has_unflushed_records)
+    if (!pinger->has_unflushed_records && !pinger->tells_time)
         return;
     if (pinger->quiet_pings == 1) {
         ping(pinger);
     } else if (pinger->quiet_pings) {
         give_to_reader(passage, &round, sizeof round);
         pinger->has_unflushed_records = false;
+        if (pinger->tells_time)
+            tell_time(pinger, passage);
     }
 }
 
@@ -122,9 +138,8 @@ static bool pass_on(struct passage *passage)
     return TEMP_FAILURE_RETRY(splice(passage->supervisor->output, NULL, passage->to_reader, NULL, CHUNK_SIZE, 0)) > 0;
 }
 
-static void pass_all(struct passage *passage, int control)
+static void pass_all(struct passage *passage, struct pinger pinger)
 {
-    struct pinger pinger = {.control = control};
     for (bool more = true; more;) {
         enum { PERF, PERFHOST, CONTROL };
         struct pollfd ends[] = {
@@ -151,13 +166,13 @@ static void pass_all(struct passage *passage, int control)
 
 /* It starts with every signal blocked, and keeps them so. If perfhost goes without a farewell, it puts the copy in
  * place itself. Its answer is the copy's errno, or 0. */
-static _Noreturn void run_relay(struct passage *passage, int control)
+static _Noreturn void run_relay(struct passage *passage, struct pinger pinger)
 {
     /* So that `pkill -9 perfhost` spares it. */
     prctl(PR_SET_NAME, RELAY_NAME);
     if (passage->kept.output)
         fcntl(passage->to_reader, F_SETFL, O_NONBLOCK);
-    pass_all(passage, control);
+    pass_all(passage, pinger);
     char farewell;
     /* After a crash, the threads that are left must not take the recording for whole. */
     ssize_t heard = recv(passage->socket, &farewell, 1, MSG_DONTWAIT);
@@ -181,7 +196,7 @@ bool relay_start(struct relay *relay)
         /* The supervisor learns from this socket that perfhost is gone. */
         close(relay->supervisor->socket);
         run_relay(&(struct passage){relay->supervisor, child.pipe, child.socket, .kept = {relay->copy, relay->start}},
-                  relay->control);
+                  (struct pinger){relay->control, .tells_time = relay->tells_time});
     }
     relay->pid = child.pid;
     relay->socket = child.socket;

@@ -19,6 +19,8 @@ struct relay {
     struct output *copy;
     /* A moment before the command started. */
     struct timespec start;
+    /* Whether to tell the reader how far the time has come while perf has nothing to write. */
+    bool tells_time;
 
     /* What the reader reads. */
     int to_reader;

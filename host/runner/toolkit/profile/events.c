@@ -1,6 +1,7 @@
 #include "toolkit/profile/events.h"
 
 #include "system/messages.h"
+#include "toolkit/toolkit.h"
 #include "util/words.h"
 
 enum { MOST_EVENTS_NAMED = 8 };
@@ -157,6 +158,25 @@ event_list profile_events(const struct profile *profile)
     return events;
 }
 
+void keep_to_main_event(struct main_event *earlier, event_list *events, struct strings *names)
+{
+    if (!events->count)
+        return;
+    if (!earlier->name) {
+        earlier->name = must_copy(events->items->text);
+        earlier->label_flags = events->items->flags;
+    }
+    const uint32_t name = strings_intern(names, earlier->name);
+    size_t at = 0;
+    while (at < events->count && events->items[at].name != name)
+        at++;
+    if (at == events->count)
+        *ARRAY_PUSH(events) = (struct event_total){name, names->by_id.items[name], earlier->label_flags};
+    const struct event_total first = events->items[at];
+    memmove(events->items + 1, events->items, at * sizeof first);
+    events->items[0] = first;
+}
+
 bool profile_has_even_periods(const struct profile *profile, const struct event_total *event)
 {
     if (event->flags & LABEL_UNEVEN || !event->samples)
@@ -216,6 +236,8 @@ void keep_main_event(ph_host *host, uint64_t *samples, uint32_t count, bool note
             (struct event_total){name, names.by_id.items[name], .samples = saturating_add(event->samples, samples[id])};
     }
     rank_events(&events);
+    if (host->recording(host)->flags & PH_RECORDING_IN_INTERVALS)
+        keep_to_main_event(&toolkit_of(host)->interval.main_event, &events, &names);
     if (notes_others)
         note_events_left_out(host, &events);
     for (ph_event_id id = 0; events.count && id < count; id++)

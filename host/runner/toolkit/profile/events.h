@@ -46,6 +46,10 @@ bool is_wall_time(const struct event_total *event);
 bool is_clock(const struct event_total *event);
 /* The main one comes first: wall time, or else the one with the most samples. The caller frees the items. */
 event_list profile_events(const struct profile *profile);
+struct main_event;
+/* Puts the main event of earlier intervals first, also if it has no samples in this one. `names` has the events' names.
+ */
+void keep_to_main_event(struct main_event *earlier, event_list *events, struct strings *names);
 /* Whether every sample of an event has the same period, so that their counts tell as much as their periods. */
 bool profile_has_even_periods(const struct profile *profile, const struct event_total *event);
 /* Tells the user that all events but the first were left out, and how to choose another. */

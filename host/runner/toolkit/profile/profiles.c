@@ -1,4 +1,6 @@
 /* The profile as parts of the toolkit: gathering, saving and merging it. */
+#include <linux/perf_event.h>
+
 #include "toolkit/profile/profile_state.h"
 #include "toolkit/profile/profiles_private.h"
 #include "toolkit/profile/sides.h"
@@ -70,6 +72,9 @@ static struct error *begin(struct toolkit *toolkit)
 {
     struct profiles *profiles = toolkit->profiles;
     profiles->is_reading = true;
+    const struct interval *interval = &toolkit->interval;
+    if (interval->origin)
+        tally_start_interval(&profiles->tally, interval->origin, saturating_add(interval->origin, interval->start));
     frames_expect_lookups(toolkit->session->frames, profiles->tally.keys & PH_PROFILE_BY_LINE ? LOOK_UP_LINES
                                                     : toolkit->session->settings->inlines     ? LOOK_UP_INLINES
                                                                                               : LOOK_UP_SYMBOLS);
@@ -93,6 +98,9 @@ void profiles_see_record(struct toolkit *toolkit, const ph_record *record)
 
 static void finish(struct toolkit *toolkit)
 {
+    const struct interval *interval = &toolkit->interval;
+    if (interval->has_next)
+        tally_see_time(&toolkit->profiles->tally, saturating_add(interval->origin, interval->end) - 1);
     if (toolkit->profiles->sampling.wall)
         wall_finish(toolkit->profiles->sampling.wall);
 }
@@ -205,6 +213,35 @@ static enum weight choose_weight(const struct profiles *profiles, bool prefers_c
     return counts ? WEIGHT_SAMPLES : WEIGHT_PERIOD;
 }
 
+static bool has_varying_periods(const struct recording *recording)
+{
+    for (size_t at = 0; at < recording->events.count; at++) {
+        const ph_event *event = &recording->events.items[at]->view;
+        const bool is_dummy = event->type == PH_EVENT_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
+        if (event->flags & PH_EVENT_FREQUENCY && !ph_event_is_clock(event) && !is_dummy)
+            return true;
+    }
+    return false;
+}
+
+/* The intervals add up only if all show one event with one weight, whatever each would choose. */
+static void choose_as_earlier_intervals(struct toolkit *toolkit, bool prefers_counts)
+{
+    struct profiles *profiles = toolkit->profiles;
+    struct profile_view *view = &profiles->view;
+    struct main_event *main_event = &toolkit->interval.main_event;
+    if (!view->events.count)
+        return;
+    if (!main_event->has_weight) {
+        const bool may_count = is_clock(view->events.items) || !has_varying_periods(toolkit->session->recording);
+        main_event->is_counted = choose_weight(profiles, prefers_counts && may_count) == WEIGHT_SAMPLES;
+        main_event->has_weight = true;
+    }
+    keep_to_main_event(main_event, &view->events, &profiles->profile.strings);
+    if (profiles->weight == WEIGHT_AUTO)
+        view->weight = main_event->is_counted ? WEIGHT_SAMPLES : WEIGHT_PERIOD;
+}
+
 struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_counts)
 {
     struct profiles *profiles = profiles_of(toolkit);
@@ -225,6 +262,8 @@ struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_cou
     if (profile->base_recordings)
         toolkit_fail(toolkit,
                      align_sides(&profiles->view, toolkit_plugin_name(toolkit), toolkit->compares_other_modules));
+    else if (toolkit->settings->interval)
+        choose_as_earlier_intervals(toolkit, prefers_counts);
     else if (!profiles->view.events.count)
         ph_note(toolkit->host, "the result is empty: no sample was recorded, or none passed the filters.");
     return &profiles->view;

@@ -21,8 +21,19 @@ void tally_start_time(struct stack_tally *tally, uint64_t time)
 {
     const ph_recording *recording = &tally->session->recording->view;
     tally->first_time = time ? recording->first_sample_time ?: time : 0;
-    if (time && recording->last_sample_time > tally->first_time)
+    if (time && recording->last_sample_time > tally->first_time && !(recording->flags & PH_RECORDING_IN_INTERVALS))
         grow_steps(tally, recording->last_sample_time);
+}
+
+void tally_start_interval(struct stack_tally *tally, uint64_t origin, uint64_t start)
+{
+    tally->interval_start = tally->last_time = start;
+    tally->first_time = tally->steps_grow ? start : origin;
+}
+
+static uint64_t covered_from(const struct stack_tally *tally)
+{
+    return MAX(tally->first_time, tally->interval_start);
 }
 
 static void enter_step(struct stack_tally *tally, uint64_t time)
@@ -174,7 +185,8 @@ static void cover_time(struct stack_tally *tally, struct profile *profile)
         return;
     enter_step(tally, tally->last_time);
     const uint64_t length = tally->current.length;
-    for (uint64_t step = 0; step <= (uint64_t)tally->current.index; step++) {
+    for (uint64_t step = (covered_from(tally) - tally->first_time) / length; step <= (uint64_t)tally->current.index;
+         step++) {
         const uint64_t start = tally->first_time + step * length;
         if (filter_time_within(tally->session->filter, start, saturating_add(start, length)))
             profile_cover(profile, step * length, saturating_add(step * length, length));
@@ -228,7 +240,7 @@ void tally_finish(struct stack_tally *tally, struct profile *profile)
     profile->recordings++;
     if (tally->last_time > tally->first_time)
         profile->duration = saturating_add(
-            profile->duration, filter_time_within(tally->session->filter, tally->first_time, tally->last_time));
+            profile->duration, filter_time_within(tally->session->filter, covered_from(tally), tally->last_time));
     cover_time(tally, profile);
     costs_free(&tally->costs);
 }

@@ -58,6 +58,8 @@ struct stack_tally {
     /* Of all samples, whatever the filters say. `first_time` is 0 until there is one. */
     uint64_t first_time;
     uint64_t last_time;
+    /* With --interval, when the present one starts; otherwise 0. */
+    uint64_t interval_start;
     struct current_step current;
     bool has_too_many_steps;
     ARRAY(struct weight_source) sources;
@@ -72,6 +74,8 @@ struct stack_tally {
 /* `flags` are label flags. */
 uint32_t tally_add_source(struct stack_tally *tally, const char *name, uint32_t flags);
 void tally_start_time(struct stack_tally *tally, uint64_t time);
+/* Before any time is seen. Steps of a fixed length count from `origin`, so that those of all intervals line up. */
+void tally_start_interval(struct stack_tally *tally, uint64_t origin, uint64_t start);
 
 static inline void tally_see_time(struct stack_tally *tally, uint64_t time)
 {

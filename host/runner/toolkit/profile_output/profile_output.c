@@ -41,6 +41,19 @@ static uint32_t chosen_format(const struct toolkit *toolkit)
     return format;
 }
 
+/* Readers of folded text add up its lines, so the intervals on one stream stand for the whole. */
+static struct error *check_intervals_fit(const struct toolkit *toolkit, uint32_t format)
+{
+    if (!toolkit->settings->interval || toolkit->interval.has_own_file || format == PH_PROFILE_FORMAT_FOLDED)
+        return NULL;
+    return error_usage("%s cannot write several intervals to one output, except as folded text.\n"
+                       "Name a file for each, with {n} or {time} in it, as in -o 'profile-{n}.%s'.",
+                       toolkit_plugin_name(toolkit),
+                       format == PH_PROFILE_FORMAT_PPROF ? "pb.gz"
+                       : format == PH_PROFILE_FORMAT_SVG ? "svg"
+                                                         : "html");
+}
+
 static struct error *configure(struct toolkit *toolkit)
 {
     struct profiles *profiles = profiles_of(toolkit);
@@ -50,6 +63,7 @@ static struct error *configure(struct toolkit *toolkit)
     if (width < NARROWEST || width > WIDEST)
         return error_usage("%s: --width takes %d to %d pixels, not %" PRId64 ".", name, NARROWEST, WIDEST, width);
     profiles->format = chosen_format(toolkit) ?: profiles->format ?: PH_PROFILE_FORMAT_FOLDED;
+    TRY(check_intervals_fit(toolkit, profiles->format));
     if (profiles->format == PH_PROFILE_FORMAT_PPROF && (*toolkit->output)->is_terminal && !toolkit->choice->save_state)
         return error_usage("%s: pprof is not text, so it is not written to a terminal.\nName a file with -o.", name);
     if (has_base(toolkit->settings, toolkit->choice) && profiles->format != PH_PROFILE_FORMAT_HTML &&
@@ -131,6 +145,7 @@ void profile_write(struct toolkit *toolkit, uint32_t format, uint32_t style)
     struct profiles *profiles = toolkit->profiles;
     /* A plugin may write it twice, and a format reads it as a plugin does. */
     profiles->is_written = false;
+    toolkit_fail(toolkit, check_intervals_fit(toolkit, format));
     if (!*toolkit->fault)
         toolkit_fail(toolkit, write_as(toolkit->host, format, style, profiles->graph_style));
     profiles->is_written = true;

@@ -162,10 +162,14 @@ static ph_status end(struct report *self, ph_host *host)
 {
     const ph_profile profile = ph_profile_read(host);
     read_frames(self, host, profile);
-    if (self->focus)
-        PH_TRY(check_focus(self, host, profile));
+    const bool is_interval = host->recording(host)->flags & PH_RECORDING_IN_INTERVALS;
+    const ph_status found = self->focus ? check_focus(self, host, profile) : PH_CONTINUE;
+    if (found != PH_CONTINUE && is_interval)
+        ph_note(host, "an interval has no sample of a function called '%s'.", self->focus);
+    else
+        PH_TRY(found);
     if (self->focus && !self->neighbour)
-        return report_source(host, profile, self->focus);
+        return found == PH_CONTINUE ? report_source(host, profile, self->focus) : PH_CONTINUE;
     make_rows(self, host, profile.summary->unit);
     for (uint64_t at = 0; at < profile.summary->stack_count; at++) {
         const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/interval_rules.h"
 #include "cli/paths.h"
 #include "filter/filter.h"
 #include "live/base_command.h"
@@ -162,12 +163,11 @@ static struct error *open_output(struct plan *plan, size_t at)
     struct output **output = &plan->outputs[at];
     const ph_plugin *descriptor = &choice->plugin->descriptor;
     const string_list *inputs = plan->mode == MODE_LIVE ? NULL : &plan->inputs;
-    if (choice->save_state)
-        TRY(output_to_path(choice->save_state, inputs, &plan->state_files[at]));
-    if (choice->output && strcmp(choice->output, "-") != 0)
-        TRY(output_to_path(choice->output, inputs, output));
-    else
-        *output = plan->standard_output;
+    AUTO_FREE char *path = first_path_of_result(plan->settings, choice);
+    *output = plan->standard_output;
+    if (path)
+        TRY(output_to_path(arena_string(&plan->arena, path), inputs,
+                           choice->save_state ? &plan->state_files[at] : output));
     if ((*output)->is_terminal && descriptor->flags & PH_PLUGIN_BINARY_OUTPUT && !choice->save_state)
         return error_usage("%s does not write text, so it does not write to a terminal.\nName a file with -o.",
                            descriptor->name);
@@ -226,6 +226,8 @@ static struct error *prepare(struct plan *plan)
 {
     const struct settings *settings = plan->settings;
     TRY(choose_mode(plan));
+    if (settings->interval)
+        TRY(check_intervals(settings, plan->recordings.count));
     if (settings->base_command)
         TRY(check_base_command(settings));
     for (size_t at = 0; at < settings->plugins.count; at++)

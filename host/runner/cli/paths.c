@@ -5,10 +5,12 @@
 #include <fnmatch.h>
 #include <link.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "input/source.h"
 #include "output/output.h"
+#include "output/pattern.h"
 #include "system/messages.h"
 #include "util/os/files.h"
 #include "util/os/files_read.h"
@@ -171,8 +173,58 @@ static bool is_same_output(const char *a, const char *b)
 
 static const char *path_written(const struct plugin_choice *choice)
 {
-    const char *path = choice->save_state ? choice->save_state : choice->output;
-    return path && strcmp(path, "-") != 0 ? path : standard_output;
+    return path_of_result(choice) ?: standard_output;
+}
+
+static bool names_many(const struct settings *settings, const char *path)
+{
+    return settings->interval && is_pattern(path);
+}
+
+static char *first_path(const struct settings *settings, const char *path)
+{
+    const struct pattern_values values = {0, (uint64_t)time(NULL) * 1000 * 1000 * 1000, settings->interval};
+    return names_many(settings, path) ? pattern_fill(path, values) : must_copy(path);
+}
+
+char *first_path_of_result(const struct settings *settings, const struct plugin_choice *choice)
+{
+    return path_of_result(choice) ? first_path(settings, path_of_result(choice)) : NULL;
+}
+
+/* The file of that name beside a pattern. The caller frees it. */
+static char *path_beside(const char *pattern, const char *name)
+{
+    return must_format("%.*s%s", (int)(base_name(pattern) - pattern), pattern, name);
+}
+
+static bool may_come_to(const struct settings *settings, const char *pattern, const char *other)
+{
+    AUTO_FREE char *path = first_path(settings, other);
+    AUTO_FREE char *target = follow_links(path);
+    AUTO_FREE char *beside = path_beside(pattern, base_name(target));
+    return names_many(settings, pattern) && pattern_matches(base_name(pattern), base_name(target)) &&
+           is_same_output(beside, path);
+}
+
+static bool may_be_same_output(const struct settings *settings, const char *a, const char *b)
+{
+    return is_same_output(a, b) || may_come_to(settings, a, b) || may_come_to(settings, b, a);
+}
+
+static struct error *check_none_read(const struct settings *settings, const char *pattern)
+{
+    AUTO_FREE char *folder = folder_name(pattern);
+    DIR *listing = opendir(folder);
+    struct error *error = NULL;
+    for (const struct dirent *entry; listing && !error && (entry = readdir(listing));) {
+        AUTO_FREE char *path = path_beside(pattern, entry->d_name);
+        if (pattern_matches(base_name(pattern), entry->d_name))
+            error = check_not_read(settings, path);
+    }
+    if (listing)
+        closedir(listing);
+    return error;
 }
 
 static struct error *check_gaps_file(const struct settings *settings)
@@ -183,7 +235,7 @@ static struct error *check_gaps_file(const struct settings *settings)
     TRY(check_not_read(settings, path));
     bool is_taken = settings->keep && is_same_output(path, settings->keep);
     for (size_t at = 0; at < settings->plugins.count; at++)
-        is_taken |= is_same_output(path, path_written(&settings->plugins.items[at]));
+        is_taken |= may_be_same_output(settings, path, path_written(&settings->plugins.items[at]));
     return is_taken ? error_usage("--gaps would write %s, as another output does.\nGive each a file of its own.", path)
                     : NULL;
 }
@@ -196,12 +248,12 @@ struct error *check_outputs(const struct settings *settings, const string_list *
     TRY(keep ? check_not_read(settings, keep) : NULL);
     for (size_t at = 0; at < settings->plugins.count; at++) {
         const char *path = path_written(&settings->plugins.items[at]);
-        TRY(check_not_read(settings, path));
-        if (keep && is_same_output(path, keep))
+        TRY(names_many(settings, path) ? check_none_read(settings, path) : check_not_read(settings, path));
+        if (keep && may_be_same_output(settings, path, keep))
             return error_usage("--keep and a plugin would both write %s.\nGive each a file of its own.", keep);
         for (size_t earlier = 0; earlier < at; earlier++) {
             const char *other = path_written(&settings->plugins.items[earlier]);
-            if ((path != standard_output || other != standard_output) && is_same_output(path, other))
+            if ((path != standard_output || other != standard_output) && may_be_same_output(settings, path, other))
                 return error_usage("two plugins would write %s.\nGive each an -o of its own.",
                                    path == standard_output ? other : path);
         }

@@ -267,6 +267,28 @@ static void copy_side_file(struct output *output)
     output->side_file = NULL;
 }
 
+static void put_in_place(struct output *output)
+{
+    note_failure(output, fflush(output->stream) != 0);
+    if (!output->failure && output->replacement.target)
+        note_failure(output, !replacement_commit(&output->replacement, fileno(output->stream)));
+    if (!output->failure && output->replacement.has_fewer_readers)
+        note("%s is now closed to those who may not read the recording.\nTo share it, use chmod.", output->label);
+}
+
+void output_publish(struct output *output)
+{
+    output_flush(output);
+    /* A library that writes by name may open the file again. */
+    if (!output->replacement.target || output->replacement.plain_path || output->side_file)
+        return;
+    put_in_place(output);
+    if (output->failure)
+        return;
+    replacement_free(&output->replacement);
+    output->replacement = (struct replacement){0};
+}
+
 void output_finish(struct output *output)
 {
     if (output->side_file)
@@ -274,11 +296,7 @@ void output_finish(struct output *output)
     output_flush(output);
     if (!output->stream || output->stream == stdout)
         return;
-    note_failure(output, fflush(output->stream) != 0);
-    if (!output->failure && output->replacement.target)
-        note_failure(output, !replacement_commit(&output->replacement, fileno(output->stream)));
-    if (!output->failure && output->replacement.has_fewer_readers)
-        note("%s is now closed to those who may not read the recording.\nTo share it, use chmod.", output->label);
+    put_in_place(output);
     note_failure(output, !close_stream(output));
 }
 

@@ -20,6 +20,7 @@ struct output {
     FILE *stream;
     bool is_terminal;
     bool has_written;
+    bool is_redrawn;
     /* It is started once the output has proved long, and may then still be NULL. */
     struct write_behind *behind;
     size_t filled_buffers;
@@ -57,6 +58,8 @@ const char *output_file_name(struct output *output);
 void output_before_stdio(struct output *output);
 void output_after_stdio(struct output *output);
 
+/* Puts a file in place with what it has so far. What follows is added to it there. */
+void output_publish(struct output *output);
 /* Writes what is left, and puts a file in place. Standard output can be finished more than once. */
 void output_finish(struct output *output);
 /* The error for `failure`, the first time it is asked for; otherwise NULL. A closed pipe is no error. */

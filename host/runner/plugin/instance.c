@@ -6,6 +6,7 @@
 #include "load/descriptor.h"
 #include "load/guard.h"
 #include "output/output.h"
+#include "output/pattern.h"
 #include "plugin/handlers.h"
 #include "plugin/services.h"
 #include "plugin/toolkit_parts.h"
@@ -34,6 +35,18 @@ static void blame(ph_host *host, enum misuse misuse, const char *deed)
                           : error_failed("%s %s, %s.\nThis is a bug in the plugin.", instance->name, deed, place);
 }
 
+static void prepare_life(struct instance *instance)
+{
+    const ph_plugin *descriptor = &instance->choice->plugin->descriptor;
+    instance->script = instance->choice->plugin->script;
+    instance->requests = (struct requests){.needs = descriptor->needs, .wants = descriptor->wants};
+    if (instance->settings->interval)
+        instance->requests.wants |= PH_FIELD_TIME;
+    const uintptr_t room = (uintptr_t)arena_allocate(&instance->arena, descriptor->state_size + STATE_ALIGNMENT);
+    instance->state = (void *)((room + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT);
+    instance->toolkit.state = instance->state;
+}
+
 struct instance *instance_new(const struct settings *settings, struct session *session,
                               const struct plugin_choice *choice, struct output *output)
 {
@@ -56,17 +69,15 @@ struct instance *instance_new(const struct settings *settings, struct session *s
     instance->session = session;
     instance->choice = choice;
     instance->name = descriptor->name;
-    instance->script = choice->plugin->script;
-    instance->requests.needs = descriptor->needs;
-    instance->requests.wants = descriptor->wants;
+    if (settings->interval)
+        instance->toolkit.interval =
+            (struct interval){.end = settings->interval, .has_own_file = is_pattern(path_of_result(choice))};
     instance_set_output(instance, output);
-    const uintptr_t room = (uintptr_t)arena_allocate(&instance->arena, descriptor->state_size + STATE_ALIGNMENT);
-    instance->state = (void *)((room + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT);
-    instance->toolkit.state = instance->state;
+    prepare_life(instance);
     return instance;
 }
 
-void instance_free(struct instance *instance)
+static void destroy(struct instance *instance)
 {
     if (instance->phase != INSTANCE_NEW && instance->script.destroy) {
         guard_enter(instance->name, "destroy");
@@ -74,15 +85,47 @@ void instance_free(struct instance *instance)
         guard_leave();
     }
     handlers_free(instance->handlers);
+    instance->handlers = NULL;
+    free(instance->message);
+    instance->message = NULL;
+}
+
+static void requests_free(struct requests *requests)
+{
+    free(requests->events.items);
+    free(requests->probes.items);
+    free(requests->record_arguments.items);
+}
+
+void instance_free(struct instance *instance)
+{
+    destroy(instance);
     toolkit_free(&instance->toolkit);
     services_free(&instance->services);
     error_free(instance->fault);
-    free(instance->message);
-    free(instance->requests.events.items);
-    free(instance->requests.probes.items);
-    free(instance->requests.record_arguments.items);
+    requests_free(&instance->requests);
+    strings_free(&instance->durations);
     arena_free(&instance->arena);
+    arena_free(&instance->first_arena);
     free(instance);
+}
+
+void instance_renew(struct instance *instance)
+{
+    destroy(instance);
+    toolkit_renew(&instance->toolkit);
+    allocations_free(&instance->services);
+    /* The recording was made for the requests of the first life, and those stand. */
+    const struct requests granted = instance->requests;
+    if (instance->first_arena.total)
+        arena_free(&instance->arena);
+    else
+        instance->first_arena = instance->arena;
+    instance->arena = (struct arena){0};
+    prepare_life(instance);
+    instance_configure(instance);
+    requests_free(&instance->requests);
+    instance->requests = granted;
 }
 
 void instance_set_output(struct instance *instance, struct output *output)
@@ -129,7 +172,7 @@ static void fail_check(struct instance *instance)
 {
     output_flush(instance->output);
     if (instance->message)
-        note("%s: %s", instance->name, instance->message);
+        error_report(error_failed("%s: %s", instance->name, instance->message));
     instance->outcome = EXIT_FAILED;
 }
 

@@ -67,7 +67,11 @@ struct instance {
     /* Its result is merged with those of other recordings. */
     bool reads_a_part;
     enum exit_code outcome;
+    /* The values of its options that are times, as it gets them. */
+    struct strings durations;
+    /* Of its present life; and of its first, once it has had another. */
     struct arena arena;
+    struct arena first_arena;
 };
 
 _Static_assert(offsetof(struct instance, toolkit) == sizeof(struct services),
@@ -82,6 +86,8 @@ static inline struct instance *instance_of(ph_host *host)
 struct instance *instance_new(const struct settings *settings, struct session *session,
                               const struct plugin_choice *choice, struct output *output);
 void instance_free(struct instance *instance);
+/* For the next interval: destroys the plugin, and configures it again with a state of zeros. */
+void instance_renew(struct instance *instance);
 
 void instance_set_output(struct instance *instance, struct output *output);
 /* Makes a failed write the plugin's fault. */
@@ -100,6 +106,8 @@ void instance_merge(struct instance *instance, const char *path, struct bytes pa
 /* These may also answer PH_CHECK_FAILED. */
 void instance_end(struct instance *instance);
 void instance_run(struct instance *instance);
+/* In the place of `finish` and `end`, for a plugin that lives on into the next interval. */
+void instance_end_interval(struct instance *instance);
 /* Reports the error, and ends the plugin. */
 void instance_fail(struct instance *instance, struct error *error);
 /* Acts on a callback's answer, other than PH_UNSUBSCRIBE. */

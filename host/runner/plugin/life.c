@@ -105,10 +105,38 @@ static void conclude(struct instance *instance, ph_status (*slot)(void *, ph_hos
     call(instance, slot, slot_name);
     call_toolkit(instance, toolkit_print);
     instance->outcome = worse_exit_code(instance->outcome, error_report(instance->toolkit.late_refusal));
+    instance->toolkit.late_refusal = NULL;
+}
+
+static void tell_of_interval(struct instance *instance)
+{
+    const struct interval *own = &instance->toolkit.interval;
+    if (instance->phase == INSTANCE_FAILED || !instance->script.interval)
+        return;
+    const uint32_t flags = (own->has_next ? 0 : PH_INTERVAL_LAST) |
+                           (own->follows_in_output ? PH_INTERVAL_FOLLOWS_IN_OUTPUT : 0) |
+                           (own->is_followed_in_output ? PH_INTERVAL_FOLLOWED_IN_OUTPUT : 0);
+    const ph_interval interval = {sizeof interval, flags, own->number, own->start, own->end, own->origin};
+    instance->toolkit.concluding = true;
+    guard_enter(instance->name, "interval");
+    const ph_status status = instance->script.interval(instance->state, &interval, &instance->services.host);
+    guard_leave();
+    if (status == PH_UNSUBSCRIBE)
+        instance->script.interval = NULL;
+    instance_settle(instance, status);
+    instance->toolkit.concluding = false;
+}
+
+void instance_end_interval(struct instance *instance)
+{
+    tell_of_interval(instance);
+    call_toolkit(instance, toolkit_finished);
 }
 
 void instance_end(struct instance *instance)
 {
+    if (lives_through_intervals(instance->settings, instance->choice))
+        tell_of_interval(instance);
     conclude(instance, instance->script.end, "end");
 }
 

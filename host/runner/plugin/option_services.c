@@ -9,8 +9,8 @@ static const char *as_given_to_plugin(struct instance *instance, const ph_option
     if (!value || option->kind != PH_OPTION_DURATION || !ph_parse_time(value, &time))
         return value;
     AUTO_FREE char *nanoseconds = must_format("%" PRIu64, time.nanoseconds);
-    const uint32_t id = strings_intern(&instance->toolkit.texts, nanoseconds);
-    return instance->toolkit.texts.by_id.items[id];
+    const uint32_t id = strings_intern(&instance->durations, nanoseconds);
+    return instance->durations.by_id.items[id];
 }
 
 static const char *option(ph_host *host, const char *name, uint32_t index)

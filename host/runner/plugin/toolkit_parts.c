@@ -89,14 +89,39 @@ void toolkit_print(struct toolkit *toolkit)
     }
 }
 
-void toolkit_free(struct toolkit *toolkit)
+static void free_results(struct toolkit *toolkit)
 {
     EACH_PART(part, flags_of(toolkit)) {
         if (part->free)
             part->free(toolkit);
     }
-    pairing_free(toolkit->pairing);
     sources_free(toolkit->sources);
+}
+
+void toolkit_renew(struct toolkit *toolkit)
+{
+    free_results(toolkit);
+    *toolkit = (struct toolkit){.interval = toolkit->interval,
+                                .switches = toolkit->switches,
+                                .gaps = toolkit->gaps,
+                                .host = toolkit->host,
+                                .settings = toolkit->settings,
+                                .session = toolkit->session,
+                                .choice = toolkit->choice,
+                                .output = toolkit->output,
+                                .fault = toolkit->fault,
+                                .pairing = toolkit->pairing,
+                                .system_names = toolkit->system_names,
+                                .texts = toolkit->texts};
+    if (toolkit->pairing)
+        pairing_start_life(toolkit->pairing);
+}
+
+void toolkit_free(struct toolkit *toolkit)
+{
+    free_results(toolkit);
+    free(toolkit->interval.main_event.name);
+    pairing_free(toolkit->pairing);
     system_names_free(toolkit->system_names);
     strings_free(&toolkit->texts);
     free(toolkit->late_keys.items);

@@ -14,6 +14,8 @@ void toolkit_begin(struct toolkit *toolkit);
 void toolkit_finish(struct toolkit *toolkit);
 void toolkit_finished(struct toolkit *toolkit);
 void toolkit_print(struct toolkit *toolkit);
+/* For the plugin's next life: its results go, and its spans and texts stay. */
+void toolkit_renew(struct toolkit *toolkit);
 void toolkit_free(struct toolkit *toolkit);
 
 /* Writes the parts. What the plugin saves itself follows. */

@@ -28,7 +28,8 @@ struct output *run_save(struct instance *instance)
 
 static void finish_output(struct instance *instance)
 {
-    if (instance->phase == INSTANCE_FAILED || instance->session->recording->view.flags & PH_RECORDING_ONE_OF_SEVERAL)
+    if (instance->phase == INSTANCE_FAILED || instance->session->recording->view.flags & PH_RECORDING_ONE_OF_SEVERAL ||
+        instance->toolkit.interval.is_followed_in_output)
         return;
     output_finish(instance->output);
     instance->output_closed = instance->output->failure == EPIPE;
@@ -36,6 +37,8 @@ static void finish_output(struct instance *instance)
         instance->outcome = EXIT_FAILED;
         error_report(output_take_error(instance->output));
     }
+    if (instance->output->failure && instance->toolkit.interval.has_next)
+        instance->phase = INSTANCE_FAILED;
 }
 
 void run_end_filter(struct run *run)
@@ -48,7 +51,7 @@ void run_end_filter(struct run *run)
         dlfilter_stop(run->dlfilter);
 }
 
-static const struct gaps *gaps_of_recording(struct run *run)
+const struct gaps *run_find_gaps(struct run *run)
 {
     if (run->has_found_gaps)
         return &run->gaps;
@@ -78,7 +81,7 @@ static void add_own_gaps(struct run *run, const struct instance *instance, uint3
 {
     const struct gaps *of_plugin = &instance->toolkit.gaps;
     struct gaps gaps = {0};
-    gaps_merge(&gaps, gaps_of_recording(run), aspects & (aspects_asked_for(run, instance) | ASPECT_ONE_RECORDING));
+    gaps_merge(&gaps, run_find_gaps(run), aspects & (aspects_asked_for(run, instance) | ASPECT_ONE_RECORDING));
     for (size_t at = 0; at < of_plugin->list.count; at++)
         gaps_add_of(&gaps, run->session->recording->label, of_plugin->list.items[at]);
     gaps_merge(total, &gaps, ALL_ASPECTS);
@@ -116,8 +119,13 @@ static void add_own_coverage(struct run *run)
 {
     struct gaps gaps = {0};
     reader_find_losses(run->reader, &gaps);
-    EACH_INSTANCE(instance, run)
-        run_add_coverage(instance, &gaps);
+    const struct coverage so_far = {gaps.samples, gaps_missed_samples(&gaps)};
+    EACH_INSTANCE(instance, run) {
+        struct coverage *own = &instance->toolkit.coverage;
+        own->samples = saturating_add(own->samples, so_far.samples - run->covered.samples);
+        own->missed = saturating_add(own->missed, so_far.missed - MIN(so_far.missed, run->covered.missed));
+    }
+    run->covered = so_far;
     gaps_free(&gaps);
 }
 
@@ -134,35 +142,57 @@ static void write_state(struct run *run, struct instance *instance, const struct
     gaps_free(&gaps);
 }
 
-void run_end(struct run *run)
+/* Its callback has written this interval's result. */
+static bool lives_on(const struct instance *instance)
 {
-    if (!run_has_results(run))
-        return;
+    return instance->toolkit.interval.has_next && lives_through_intervals(instance->settings, instance->choice);
+}
+
+static void write_results(struct run *run, bool is_last)
+{
     add_own_coverage(run);
     AUTO_FREE struct output **states = must_allocate(run->instances.count, sizeof(struct output *));
     AUTO_FREE bool *waits = must_allocate(run->instances.count, sizeof *waits);
+    bool any_waits = false;
     for (size_t at = 0; at < run->instances.count; at++) {
         struct instance *instance = run->instances.items[at];
+        if (run->results[at].is_complete || (instance->phase == INSTANCE_FAILED && !is_last))
+            continue;
         if (run->results[at].state_file)
             states[at] = run_save(instance);
-        else if (!instance->script.run)
+        else if (!instance->script.run && !lives_on(instance))
             instance_end(instance);
         /* A later plugin may yet read the file that this one would replace. */
-        waits[at] = replacement_has_target(&instance->output->replacement);
+        waits[at] =
+            !instance->toolkit.interval.is_followed_in_output && replacement_has_target(&instance->output->replacement);
+        any_waits |= waits[at];
         if (!waits[at])
             finish_output(instance);
     }
-    spare_recorded_code(run->session);
+    if (is_last || any_waits)
+        spare_recorded_code(run->session);
     for (size_t at = 0; at < run->instances.count; at++)
         if (waits[at])
             finish_output(run->instances.items[at]);
-    run_end_filter(run);
+    if (is_last)
+        run_end_filter(run);
     /* Only now is the account whole. */
     for (size_t at = 0; at < run->instances.count; at++) {
         if (states[at] && run_has_results(run))
             write_state(run, run->instances.items[at], &run->results[at], output_bytes(states[at]));
         output_free(states[at]);
     }
+}
+
+void run_write_results(struct run *run)
+{
+    write_results(run, false);
+}
+
+void run_end(struct run *run)
+{
+    if (run_has_results(run))
+        write_results(run, true);
 }
 
 static void tell_of_emptiness(const struct run *run, const struct gaps *gaps)

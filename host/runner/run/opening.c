@@ -56,6 +56,10 @@ struct error *prepare_opening(struct run *run)
 {
     if (!run->session->settings->file_order)
         TRY(agree_on_order(run));
+    if (run->settings->interval && (run->session->settings->file_order || run->instances.items[0]->requests.file_order))
+        return error_usage("--interval needs the records in time order, and %s asks for the order of the file.\n"
+                           "Leave out one of the two.",
+                           run->session->settings->file_order ? "--order" : run->instances.items[0]->name);
     return run->session->filter || run->dlfilter ? NULL : make_filters(run);
 }
 

@@ -1,6 +1,7 @@
 /* Beginning the plugins, and taking a recording to them from its first record to its last. */
 #include "output/output.h"
 #include "plugin/handlers.h"
+#include "run/intervals.h"
 #include "run/opening.h"
 #include "session/fields.h"
 #include "stacks/frames.h"
@@ -8,7 +9,19 @@
 
 enum { RECORDS_BETWEEN_LOOKS = 1 << 10, MEGABYTE = 1000 * 1000 };
 
-static void begin_plugin(struct run *run, struct instance *instance)
+/* A plugin's later life gets the header as its first did. */
+static void tell_newest_of_header(struct run *run, const struct instance *instance)
+{
+    struct subscribers *subscribers = &run->subscribers;
+    if (!instance->script.process_file_header)
+        return;
+    const size_t last = subscribers->slots[SLOT_FILE_HEADER].count - 1;
+    const ph_status status =
+        listener_call(&subscribers->slots[SLOT_FILE_HEADER].items[last], &run->session->recording->header);
+    subscribers_settle(subscribers, SLOT_FILE_HEADER, last, status);
+}
+
+void run_begin_plugin(struct run *run, struct instance *instance)
 {
     bool has_handlers = false;
     if (instance->phase == INSTANCE_FAILED)
@@ -26,6 +39,8 @@ static void begin_plugin(struct run *run, struct instance *instance)
         frames_enable_prefetch(run->session->frames);
     if (flags & PH_PLUGIN_USES_LINES)
         frames_expect_lookups(run->session->frames, LOOK_UP_LINES);
+    if (instance->toolkit.interval.number)
+        tell_newest_of_header(run, instance);
 }
 
 /* A live run's buffer may never fill, so this is where its plugins learn that their reader is gone. */
@@ -96,7 +111,17 @@ static __attribute__((noinline)) const ph_record *deliver_to_one(struct run *run
     return record;
 }
 
-/* Returns whether there may be more. */
+static inline __attribute__((always_inline)) void deliver(struct run *run, const ph_record *record)
+{
+    if (LIKELY(record->kind == PH_RECORD_SAMPLE && !record->flags)) {
+        subscribers_tell(&run->subscribers, SLOT_SAMPLE, record->as.sample);
+        subscribers_tell(&run->subscribers, SLOT_HANDLERS, record->as.sample);
+    } else {
+        deliver_other(run, record);
+    }
+}
+
+/* These two return whether there may be more. */
 static bool deliver_some(struct run *run)
 {
     struct subscribers *subscribers = &run->subscribers;
@@ -108,12 +133,20 @@ static bool deliver_some(struct run *run)
             record = deliver_to_one(run, record, &left);
         if (UNLIKELY(!record))
             return false;
-        if (LIKELY(record->kind == PH_RECORD_SAMPLE && !record->flags)) {
-            subscribers_tell(subscribers, SLOT_SAMPLE, record->as.sample);
-            subscribers_tell(subscribers, SLOT_HANDLERS, record->as.sample);
-        } else {
-            deliver_other(run, record);
-        }
+        deliver(run, record);
+    }
+    return true;
+}
+
+static __attribute__((noinline)) bool deliver_some_in_intervals(struct run *run)
+{
+    for (size_t left = RECORDS_BETWEEN_LOOKS; left; left--) {
+        run->reader->wanted = wanted_records(&run->subscribers);
+        const ph_record *record = run->subscribers.size ? ph_recording_next(run->reader) : NULL;
+        if (UNLIKELY(!record))
+            return false;
+        intervals_see_record(run, record);
+        deliver(run, record);
     }
     return true;
 }
@@ -123,25 +156,30 @@ static void deliver_records(struct run *run, struct read_options options)
     struct progress progress = progress_start(options.alone && options.descriptor < 0);
     subscribers_tell(&run->subscribers, SLOT_FILE_HEADER, &run->session->recording->header);
     guard.offset = &run->session->offset;
-    while (deliver_some(run))
+    while (run->intervals ? deliver_some_in_intervals(run) : deliver_some(run))
         show_progress(run, &progress);
     progress_end(&progress);
     guard.offset = NULL;
 }
 
-void run_begin(struct run *run, struct read_options options)
+static void begin(struct run *run, struct read_options options, bool has_intervals)
 {
     guard.recording = run->session->recording->label;
-    run->error = open_recording(run, options);
+    run->error = open_recording(run, options) ?: has_intervals ? intervals_start(run) : NULL;
     if (run->error)
         return;
     EACH_INSTANCE(instance, run)
-        begin_plugin(run, instance);
+        run_begin_plugin(run, instance);
+}
+
+void run_begin(struct run *run, struct read_options options)
+{
+    begin(run, options, false);
 }
 
 void run_read(struct run *run, struct read_options options)
 {
-    run_begin(run, options);
+    begin(run, options, run->settings->interval);
     if (!run->error)
         deliver_records(run, options);
     reader_end(run->reader);
@@ -149,6 +187,9 @@ void run_read(struct run *run, struct read_options options)
         return;
     run->error = run->reader->error;
     run->reader->error = NULL;
+    if (run->intervals)
+        intervals_stop(run);
     for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)
-        instance_finish(run->instances.items[at]);
+        if (!run->results[at].is_complete)
+            instance_finish(run->instances.items[at]);
 }

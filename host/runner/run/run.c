@@ -2,6 +2,7 @@
 
 #include "dlfilter/dlfilter.h"
 #include "output/output.h"
+#include "run/intervals.h"
 #include "system/messages.h"
 
 struct run *run_new(const struct settings *settings, struct binary_cache *binary_cache, const char *path,
@@ -13,6 +14,8 @@ struct run *run_new(const struct settings *settings, struct binary_cache *binary
     run->session = run->reader->session;
     if (is_live(settings))
         run->session->recording->view.flags |= PH_RECORDING_LIVE;
+    if (settings->interval)
+        run->session->recording->view.flags |= PH_RECORDING_IN_INTERVALS;
     run->results = must_allocate(settings->plugins.count, sizeof *run->results);
     for (size_t at = 0; at < settings->plugins.count; at++)
         *ARRAY_PUSH(&run->instances) = instance_new(settings, run->session, &settings->plugins.items[at], outputs[at]);
@@ -42,6 +45,8 @@ void run_flush_outputs(struct run *run)
 enum exit_code run_close(struct run *run)
 {
     run_flush_outputs(run);
+    if (run->intervals)
+        intervals_sum_up(run);
     const enum exit_code outcome = run_report(run);
     for (size_t at = 0; at < run->instances.count; at++) {
         gaps_free(&run->instances.items[at]->toolkit.gaps);
@@ -50,6 +55,7 @@ enum exit_code run_close(struct run *run)
         gaps_free(&run->results[at].from_states);
         words_free(&run->results[at].filters.common);
     }
+    intervals_free(run->intervals);
     gaps_free(&run->gaps);
     guard.recording = NULL;
     subscribers_free(&run->subscribers);

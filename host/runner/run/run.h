@@ -17,6 +17,8 @@ struct result {
     struct gaps from_recordings;
     struct gaps from_states;
     struct merged_filters filters;
+    /* The plugin stopped in an earlier interval, and has written its last result. */
+    bool is_complete;
 };
 
 struct run {
@@ -32,6 +34,10 @@ struct run {
     /* Those of its own recording, once `has_found_gaps`. */
     struct gaps gaps;
     bool has_found_gaps;
+    /* How much of those the plugins have had as their coverage. */
+    struct coverage covered;
+    /* NULL unless a recording is being read with --interval. */
+    struct intervals *intervals;
     struct dlfilter *dlfilter;
     struct subscribers subscribers;
     /* What went wrong with the recording. Unless it is mere damage, the plugins have no result. */
@@ -92,6 +98,12 @@ void run_add_gaps(struct run *run, const struct instance *instance, struct gaps 
 char *run_describe_merged_gaps(const struct run *run);
 
 /* For the parts of a run. */
+/* Begins a configured plugin, and subscribes it. */
+void run_begin_plugin(struct run *run, struct instance *instance);
+/* As run_end, for an interval that is not the last. An output that goes on is not finished. */
+void run_write_results(struct run *run);
+/* Those of the run's own recording. */
+const struct gaps *run_find_gaps(struct run *run);
 /* Counts the samples and the losses of an account for the side that is being merged. */
 void run_add_coverage(struct instance *instance, const struct gaps *gaps);
 void run_flush_outputs(struct run *run);

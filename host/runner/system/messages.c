@@ -17,6 +17,11 @@ static const char clear_line[] = "\r\033[K";
 static _Atomic int message_descriptor = STDERR_FILENO;
 static _Atomic(void (*)(void)) flush_before_message;
 
+static _Thread_local struct {
+    void (*take)(void *context, const char *message);
+    void *context;
+} interception;
+
 enum exit_code error_report(struct error *error)
 {
     if (!error)
@@ -24,7 +29,7 @@ enum exit_code error_report(struct error *error)
     static const enum exit_code codes[] = {
         [ERROR_FAILED] = EXIT_FAILED, [ERROR_USAGE] = EXIT_USAGE, [ERROR_DAMAGED] = EXIT_DAMAGED};
     const enum exit_code code = codes[error->kind];
-    note("%s", error->message);
+    print_note(error->message);
     error_free(error);
     return code;
 }
@@ -128,19 +133,33 @@ void clear_progress_line(void)
         write_message(clear_line);
 }
 
+void intercept_notes(void (*take)(void *context, const char *message), void *context)
+{
+    interception.take = take;
+    interception.context = context;
+}
+
 void note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *message = must_vformat(format, arguments);
     va_end(arguments);
+    if (interception.take)
+        interception.take(interception.context, message);
+    else
+        print_note(message);
+}
 
+void print_note(const char *message)
+{
+    AUTO_FREE char *lines = must_copy(message);
     AUTO_FREE char *text = must_allocate(strlen(message) + 3, sizeof prefix);
     char *end = stpcpy(text, messages_go_to_terminal() ? clear_line : "");
-    for (char *rest = message; rest;) {
+    for (char *rest = lines; rest;) {
         char *line = strsep(&rest, "\n");
         make_printable(line);
-        end += sprintf(end, "%*s%s\n", (int)strlen(prefix), line == message ? prefix : "", line);
+        end += sprintf(end, "%*s%s\n", (int)strlen(prefix), line == lines ? prefix : "", line);
     }
     write_message(text);
 }

@@ -19,6 +19,10 @@ enum exit_code worse_exit_code(enum exit_code a, enum exit_code b);
 
 /* Prints "perfhost: MESSAGE" in one write. Further lines are indented, and control characters are made harmless. */
 PRINTF_LIKE(1, 2) void note(const char *format, ...);
+/* From now on this thread's notes go to `take` instead, until that is NULL. Errors are printed all the same. */
+void intercept_notes(void (*take)(void *context, const char *message), void *context);
+/* Prints a note, whoever intercepts them. */
+void print_note(const char *message);
 /* Replaces each control character with '?': those of C0, C1 and Unicode's text direction. The text may get shorter. */
 void make_printable(char *text);
 /* The same for `size` bytes, but tabs and newlines stay, and CR LF becomes a newline. Returns the new size. */

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -189,6 +190,25 @@ int terminal_flush(int descriptor)
     if (guarded)
         drain(guarded->passage, &failure);
     return failure;
+}
+
+static int terminal_behind(int descriptor)
+{
+    const struct guarded *guarded = find_guarded(descriptor);
+    return guarded ? guarded->original : descriptor;
+}
+
+int terminal_write(int descriptor, const char *text)
+{
+    return terminal_flush(descriptor) ?: write_all(terminal_behind(descriptor), text, strlen(text)) ? 0 : errno;
+}
+
+struct terminal_size terminal_size(int descriptor)
+{
+    enum { USUAL_ROWS = 24, USUAL_COLUMNS = 80 };
+    struct winsize size = {0};
+    ioctl(terminal_behind(descriptor), TIOCGWINSZ, &size);
+    return (struct terminal_size){size.ws_row ?: USUAL_ROWS, size.ws_col ?: USUAL_COLUMNS};
 }
 
 void terminal_flush_all(void)

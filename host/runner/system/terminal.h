@@ -19,6 +19,16 @@ void terminal_forget(int descriptor);
 bool is_terminal(int descriptor);
 /* Passes on what has been written so far. Returns the errno of a failed write to the descriptor's terminal, or 0. */
 int terminal_flush(int descriptor);
+/* Does that, and then writes the host's own text with its control characters. */
+int terminal_write(int descriptor, const char *text);
+
+struct terminal_size {
+    unsigned rows;
+    unsigned columns;
+};
+
+/* The usual size for one that does not tell. */
+struct terminal_size terminal_size(int descriptor);
 /* For the end of the process. */
 void terminal_flush_all(void);
 

@@ -16,6 +16,8 @@ enum {
     NANOSECONDS_PER_SECOND = 1000000000,
     /* A thread runs on for a moment after its switch record. A sample later than this means that it is back. */
     LONGEST_SWITCH_NANOSECONDS = 100000,
+    /* The samples of so many may all come in the next interval. */
+    FEW_SWITCHES = 64,
 };
 
 enum role { ROLE_UNDECIDED, ROLE_OTHER, ROLE_CLOCK, ROLE_SWITCH, ROLE_OFF_CPU, ROLE_SPARE };
@@ -35,6 +37,14 @@ struct absence {
     bool thread_is_kept;
     /* The thread is new. It may be one whose switches are not recorded, until it is seen to come onto a CPU. */
     bool is_birth;
+    /* Earlier intervals have had the time before this. */
+    uint64_t charged_until;
+};
+
+/* The payload of a span that takes a departure into the next interval, where its record comes. */
+struct carried_departure {
+    ph_thread_id thread;
+    struct departure departure;
 };
 
 struct wall {
@@ -42,12 +52,12 @@ struct wall {
     struct stack_tally *tally;
     uint32_t source;
     struct spans *absences;
+    /* NULL without --interval. */
+    struct spans *carried;
     /* By event, and by thread. */
     ARRAY(enum role) roles;
     ARRAY(struct departure) departures;
     bool has_clock;
-    bool saw_switch_record;
-    bool saw_switch_sample;
     uint64_t across_losses;
 };
 
@@ -61,6 +71,8 @@ struct wall *wall_new(struct toolkit *toolkit, struct stack_tally *tally)
     struct wall *wall = NEW(struct wall);
     *wall = (struct wall){toolkit, tally, tally_add_source(tally, WALL_EVENT, LABEL_TIMED | LABEL_UNEVEN),
                           pairing_new_spans(toolkit, 0, sizeof(struct absence))};
+    if (toolkit->settings->interval)
+        wall->carried = pairing_new_spans(toolkit, PH_SPANS_DROP_UNFINISHED, sizeof(struct carried_departure));
     return wall;
 }
 
@@ -158,9 +170,23 @@ static struct error *check_event_filter(struct wall *wall)
     return NULL;
 }
 
+static void take_carried_departures(struct wall *wall)
+{
+    for (uint32_t task = 0; task < wall->toolkit->pairing->tasks.count; task++) {
+        const struct span_entry *entry = spans_find(wall->carried, task, 0, NO_TIME);
+        if (!entry)
+            continue;
+        const struct carried_departure *carried = entry->view.payload;
+        *ARRAY_REACH(&wall->departures, carried->thread) = carried->departure;
+        spans_cancel(wall->carried, task, 0);
+    }
+}
+
 struct error *wall_begin(struct wall *wall)
 {
     ph_host *host = wall->toolkit->host;
+    if (wall->carried)
+        take_carried_departures(wall);
     if (!any_event(wall, writes_switch_records) && !any_event(wall, is_off_cpu))
         return error_failed("%s: --weight wall needs switch records, which %s does not have.\n" HOW_TO_RECORD,
                             toolkit_plugin_name(wall->toolkit), wall->toolkit->session->recording->label);
@@ -181,7 +207,8 @@ static void charge(struct wall *wall, const struct span_entry *entry, bool is_ba
         !(absence->departure.is_known ? absence->departure.is_kept : absence->thread_is_kept))
         return;
     wall->across_losses += entry->view.status == PH_SPAN_ACROSS_LOSS;
-    tally_interval(wall->tally, absence->owner, absence->departure.stack, entry->view.begin, entry->view.end);
+    tally_interval(wall->tally, absence->owner, absence->departure.stack,
+                   MAX(entry->view.begin, absence->charged_until), entry->view.end);
 }
 
 static uint32_t task_of(const struct wall *wall, const ph_sample *sample)
@@ -208,7 +235,7 @@ static void see_switch_sample(struct wall *wall, const ph_sample *sample, bool k
         departure.stack = session_stack(wall->toolkit->session, UNMAPPED_AS_ZERO);
     *(open ? &((struct absence *)open->view.payload)->departure : ARRAY_REACH(&wall->departures, sample->thread)) =
         departure;
-    wall->saw_switch_sample = true;
+    wall->toolkit->switches.has_sample = true;
 }
 
 static void see_off_cpu_sample(struct wall *wall, const ph_sample *sample, bool kept)
@@ -270,7 +297,7 @@ static void see_switch(struct wall *wall, const ph_switch_record *record)
     if (!leaves || wall->toolkit->session->machine->threads.items[origin->thread]->exited)
         return;
     leave_cpu(wall, origin, record->flags & PH_SWITCH_PREEMPTED ? LABEL_PREEMPTED : LABEL_ASLEEP, false);
-    wall->saw_switch_record = true;
+    wall->toolkit->switches.records++;
 }
 
 /* A new thread waits for its first turn on a CPU. */
@@ -294,17 +321,55 @@ void wall_record(struct wall *wall, const ph_record *record)
         see_fork(wall, record->as.task);
 }
 
+static void carry_departures(struct wall *wall)
+{
+    for (ph_thread_id id = 0; id < wall->departures.count; id++) {
+        const struct thread *thread = wall->toolkit->session->machine->threads.items[id];
+        if (!wall->departures.items[id].is_known || thread->exited || thread->view.tid <= 0)
+            continue;
+        const uint32_t task = task_of(wall, &(ph_sample){.thread = id, .tid = thread->view.tid});
+        *(struct carried_departure *)spans_begin(wall->carried, task, 0, NO_TIME)->view.payload =
+            (struct carried_departure){id, wall->departures.items[id]};
+    }
+}
+
+/* A birth may never count, and a switch may yet get its sample. Those wait for a later interval. */
+static void charge_until(struct wall *wall, uint64_t time)
+{
+    for (uint32_t task = 0; task < wall->toolkit->pairing->tasks.count; task++) {
+        const struct span_entry *entry = spans_find(wall->absences, task, 0, time);
+        if (!entry || entry->view.status != PH_SPAN_STILL_OPEN || wall->toolkit->pairing->tasks.items[task].exited)
+            continue;
+        struct absence *absence = entry->view.payload;
+        if (absence->is_birth ||
+            (!absence->departure.is_known && time <= saturating_add(entry->view.begin, LONGEST_SWITCH_NANOSECONDS)))
+            continue;
+        charge(wall, entry, false);
+        absence->charged_until = MAX(absence->charged_until, time);
+    }
+}
+
 void wall_finish(struct wall *wall)
 {
+    const struct interval *interval = &wall->toolkit->interval;
+    if (interval->has_next) {
+        charge_until(wall, saturating_add(interval->origin, interval->end));
+        carry_departures(wall);
+    }
     ph_host *host = wall->toolkit->host;
-    for (const struct span_entry *entry; (entry = spans_take_unfinished(wall->absences));)
+    for (struct span_entry *entry; (entry = spans_take_unfinished(wall->absences));) {
+        /* The clock knows that a live run went on after its last record. */
+        if (entry->view.status == PH_SPAN_STILL_OPEN && interval->origin && is_live(wall->toolkit->settings))
+            entry->view.end = MAX(entry->view.end, interval->origin + interval->end);
         charge(wall, entry, false);
+    }
     if (wall->across_losses)
         ph_note_as(host, PH_NOTE_INCOMPLETE,
                    "records were lost during %" PRIu64 " times off the CPU, which are left out.\n"
                    "Record with a larger buffer: perf record -m SIZE, or in a live run --record-args '-m SIZE'.",
                    wall->across_losses);
-    if (wall->saw_switch_record && !wall->saw_switch_sample)
+    if (!wall->toolkit->switches.has_sample &&
+        wall->toolkit->switches.records > (interval->has_next ? FEW_SWITCHES : 0))
         host->note(host, PH_NOTE_INCOMPLETE,
                    "no switch has a sample, so the time off the CPU has no stacks. Those samples are taken in the "
                    "kernel, which needs root or kernel.perf_event_paranoid <= 1.\n" HOW_TO_RECORD);

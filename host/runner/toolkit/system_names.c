@@ -58,6 +58,12 @@ void system_names_free(struct system_names *names)
     free(names);
 }
 
+void system_names_forget_keys(struct system_names *names)
+{
+    if (names)
+        memset(names->call_keys, 0, sizeof names->call_keys);
+}
+
 const char *architecture_of(struct toolkit *toolkit)
 {
     return names_of(toolkit)->architecture ?: toolkit->session->recording->view.arch;

@@ -17,6 +17,8 @@ bool thread_is_32_bit(struct toolkit *toolkit, ph_thread_id thread);
 uint64_t error_key(struct toolkit *toolkit, int64_t number);
 uint64_t signal_key(struct toolkit *toolkit, int64_t number);
 /* `names` may be NULL. */
+/* Before texts are forgotten. `names` may be NULL. */
+void system_names_forget_keys(struct system_names *names);
 void system_names_free(struct system_names *names);
 
 #endif

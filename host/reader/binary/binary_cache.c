@@ -205,6 +205,21 @@ static void let_go(struct binary *binary, size_t *holders)
         binary_free(surplus);
 }
 
+void binary_cache_trim(struct binary_cache *binary_cache)
+{
+    pthread_mutex_lock(&binary_cache->lock);
+    binary_cache->peak_busy_weight = 0;
+    pthread_mutex_unlock(&binary_cache->lock);
+    for (struct binary *surplus; (surplus = take_surplus(binary_cache));)
+        binary_free(surplus);
+    pthread_mutex_lock(&binary_cache->lock);
+    AUTO_FREE bool *marks = must_allocate(binary_cache->binaries.count + 1, sizeof *marks);
+    for (size_t key = 0; key < binary_cache->binaries.count; key++)
+        marks[key] = binary_cache->binaries.items[key];
+    strings_keep(&binary_cache->binary_keys, marks);
+    pthread_mutex_unlock(&binary_cache->lock);
+}
+
 void binary_release(struct binary *binary)
 {
     if (binary)

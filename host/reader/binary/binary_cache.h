@@ -39,6 +39,8 @@ struct binary_cache *binary_cache_new(const struct symbol_options *options);
 /* Stops the workers, and saves what later runs can use. Only binary_cache_free may follow. */
 void binary_cache_close(struct binary_cache *binary_cache);
 void binary_cache_free(struct binary_cache *binary_cache);
+/* For a run that goes on and on: closes idle binaries down to the least allowance, and forgets the closed ones. */
+void binary_cache_trim(struct binary_cache *binary_cache);
 /* The workers of the run. */
 struct background *binary_cache_background(const struct binary_cache *binary_cache);
 /* Refuses a PERFHOST_CACHE_MB that is no number. */

@@ -74,6 +74,18 @@ void losses_add_throttle(struct losses *losses, struct session *session, const p
     number_map_set(&losses->pause_began, record->stream_id, CLOCK_MASK + 1U);
 }
 
+void losses_forget_ended_pauses(struct losses *losses)
+{
+    struct number_map open = {0};
+    for (size_t at = 0; losses->pause_began.slots && at <= losses->pause_began.mask; at++) {
+        const struct number_slot slot = losses->pause_began.slots[at];
+        if (slot.occupant && slot.occupant - 1 <= CLOCK_MASK)
+            number_map_set(&open, slot.key, slot.occupant - 1);
+    }
+    number_map_free(&losses->pause_began);
+    losses->pause_began = open;
+}
+
 void losses_free(struct losses *losses)
 {
     latest_values_free(&losses->report_times);

@@ -22,6 +22,7 @@ void losses_add_lost(struct losses *losses, struct session *session, const ph_lo
 void losses_add_throttle(struct losses *losses, struct session *session, const ph_throttle_record *record);
 /* The most lost samples that the filters might have kept. */
 uint64_t losses_wanted_samples(const struct losses *losses, const ph_recording *recording);
+void losses_forget_ended_pauses(struct losses *losses);
 void losses_free(struct losses *losses);
 
 #endif

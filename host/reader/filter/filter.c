@@ -201,6 +201,14 @@ void filter_end(struct filter *filter)
         report_empty_result(filter);
 }
 
+void filter_forget_ids(struct filter *filter)
+{
+    if (!filter)
+        return;
+    name_filter_match_the_rest(&filter->names);
+    name_filter_forget_verdicts(&filter->names);
+}
+
 bool filter_has_extra_stages(const struct filter *filter)
 {
     return filter && (filter->extras.early || filter->extras.late);

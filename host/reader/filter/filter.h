@@ -32,6 +32,9 @@ void filter_account(const struct session *session);
 /* Call it after the last record. If no sample was kept, that is a gap in the session's account. */
 void filter_end(struct filter *filter);
 
+/* Before ids change their meaning. `filter` may be NULL. */
+void filter_forget_ids(struct filter *filter);
+
 /* `filter` may be NULL. */
 bool filter_has_extra_stages(const struct filter *filter);
 

@@ -141,6 +141,13 @@ void name_filter_match_the_rest(struct name_filter *filter)
         keeps_module(filter, id);
 }
 
+void name_filter_forget_verdicts(struct name_filter *filter)
+{
+    for (size_t kind = 0; kind < NAME_KINDS; kind++)
+        filter->by_id[kind].count = filter->by_symbol[kind].count = 0;
+    filter->by_stack.count = 0;
+}
+
 void name_filter_free(struct name_filter *filter)
 {
     for (size_t kind = 0; kind < NAME_KINDS; kind++) {

@@ -20,6 +20,7 @@ bool name_filter_keeps_comm(struct name_filter *filter, ph_comm_id comm);
 bool name_filter_keeps_code(struct name_filter *filter, const ph_sample *sample);
 /* A thread or a module that the recording has is no mistake in a list, even without a sample. */
 void name_filter_match_the_rest(struct name_filter *filter);
+void name_filter_forget_verdicts(struct name_filter *filter);
 void name_filter_free(struct name_filter *filter);
 
 #endif

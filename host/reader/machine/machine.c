@@ -18,12 +18,21 @@ static void mark_exited(struct machine *machine, struct thread *thread)
     if (thread->exited)
         return;
     thread->exited = true;
+    thread->exit_number = ++machine->thread_exits;
     if (--thread->process->live_threads)
         return;
     struct process **oldest = &machine->recent_exits[machine->exit_count++ % RECENT_EXITS];
     if (*oldest && !(*oldest)->live_threads)
         space_clear(&(*oldest)->space);
     *oldest = thread->process;
+}
+
+static struct process *add_process(struct machine *machine)
+{
+    struct process *process = machine->spare_processes.count
+                                  ? machine->spare_processes.items[--machine->spare_processes.count]
+                                  : ARENA_NEW(&machine->arena, struct process);
+    return *ARRAY_PUSH(&machine->processes) = process;
 }
 
 static void join_process(struct machine *machine, struct thread *thread, int32_t pid)
@@ -40,7 +49,7 @@ static void join_process(struct machine *machine, struct thread *thread, int32_t
     } else if (thread->process) {
         return;
     } else {
-        thread->process = ARENA_NEW(&machine->arena, struct process);
+        thread->process = add_process(machine);
     }
     thread->exited = false;
     thread->process->live_threads++;
@@ -50,10 +59,11 @@ static struct thread *add_thread(struct machine *machine, int32_t tid)
 {
     char name[16];
     snprintf(name, sizeof name, ":%d", tid);
-    const ph_thread_id id = (ph_thread_id)machine->threads.count;
-    struct thread *thread = ARENA_NEW(&machine->arena, struct thread);
+    const ph_thread_id id = take_vacancy(&machine->vacant_threads, machine->threads.count);
+    struct thread *thread = machine->spare_threads.count ? machine->spare_threads.items[--machine->spare_threads.count]
+                                                         : ARENA_NEW(&machine->arena, struct thread);
     thread->view = (ph_thread){sizeof(ph_thread), id, UNKNOWN_PID, tid, strings_intern(&machine->comms, name), id};
-    return *ARRAY_PUSH(&machine->threads) = thread;
+    return *ARRAY_REACH(&machine->threads, id) = thread;
 }
 
 /* Any earlier thread with this tid is gone. */
@@ -87,13 +97,14 @@ struct machine *machine_new(const struct recording *recording)
 
 void machine_free(struct machine *machine)
 {
-    for (size_t at = 0; at < machine->threads.count; at++)
-        space_clear(&machine->threads.items[at]->process->space);
-    for (size_t at = 0; at < RECENT_EXITS; at++)
-        if (machine->recent_exits[at])
-            space_clear(&machine->recent_exits[at]->space);
+    for (size_t at = 0; at < machine->processes.count; at++)
+        space_clear(&machine->processes.items[at]->space);
     space_clear(&machine->kernel);
     free(machine->threads.items);
+    free(machine->vacant_threads.items);
+    free(machine->processes.items);
+    free(machine->spare_threads.items);
+    free(machine->spare_processes.items);
     number_map_free(&machine->thread_by_tid);
     number_map_free(&machine->thread_by_kernel_tid);
     strings_free(&machine->comms);

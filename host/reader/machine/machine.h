@@ -15,6 +15,8 @@ struct process {
     uint32_t live_threads;
     /* Whether its program is a 32-bit one on a 64-bit machine. */
     bool is_32_bit;
+    /* Only while threads are being forgotten. */
+    bool is_kept;
 };
 
 /* Its address never changes. */
@@ -30,6 +32,8 @@ struct thread {
     /* Whether a record gave the name; otherwise it is ":TID". */
     bool named;
     bool exited;
+    /* How many threads had exited once it did. */
+    uint64_t exit_number;
 };
 
 /* A process can still be sampled just after its exit, so this many keep their mappings. */
@@ -37,7 +41,14 @@ enum { RECENT_EXITS = 2048 };
 
 struct machine {
     const struct recording *recording;
+    /* NULL at the id of one that has been forgotten. */
     ARRAY(struct thread *) threads;
+    vacancies vacant_threads;
+    ARRAY(struct process *) processes;
+    /* The memory of those that have been forgotten. */
+    ARRAY(struct thread *) spare_threads;
+    ARRAY(struct process *) spare_processes;
+    uint64_t thread_exits;
     struct number_map thread_by_tid;
     struct number_map thread_by_kernel_tid;
     /* It grows whenever one of those two changes. */

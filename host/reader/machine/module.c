@@ -53,14 +53,15 @@ static void share_path(struct modules *modules, struct module *module)
 static struct module *add_module(struct modules *modules, const struct module *wanted, uint64_t hash)
 {
     struct arena *arena = &modules->arena;
-    struct module *module = ARENA_NEW(arena, struct module);
+    const size_t file_size = strlen(wanted->file) + 1;
+    struct module *module = must_allocate(1, sizeof *module + file_size);
     *module = *wanted;
     module->table = modules;
-    module->file = arena_string(arena, wanted->file);
+    module->file = memcpy(module + 1, wanted->file, file_size);
     module->anchor_name = wanted->anchor_name ? arena_string(arena, wanted->anchor_name) : NULL;
     module->view = (ph_module){
         .size = sizeof(ph_module),
-        .id = (ph_module_id)modules->by_id.count,
+        .id = take_vacancy(&modules->vacant, modules->by_id.count),
 
         .build_id = module->build_id.bytes,
         .build_id_size = module->build_id.size,
@@ -68,7 +69,7 @@ static struct module *add_module(struct modules *modules, const struct module *w
     };
     module->view.name = short_name(arena, module);
     module->view.path = module->goes_by_name ? module->view.name : module->file;
-    *ARRAY_PUSH(&modules->by_id) = module;
+    *ARRAY_REACH(&modules->by_id, module->view.id) = module;
     hash_index_add(&modules->index, hash, module->view.id);
     if (module->kind == MODULE_KERNEL)
         modules->kernel = module;
@@ -120,8 +121,28 @@ void modules_init(struct modules *modules)
     modules_intern(modules, &(struct module){.kind = MODULE_NONE, .file = "[unknown]"});
 }
 
+static void free_module(struct modules *modules, size_t id)
+{
+    if (modules->by_id.items[id]->view.id == id)
+        free(modules->by_id.items[id]);
+    modules->by_id.items[id] = id ? modules->by_id.items[PH_UNKNOWN] : NULL;
+}
+
+void modules_keep(struct modules *modules, const bool *marks)
+{
+    for (size_t id = 0; id < modules->by_id.count; id++)
+        if (!marks[id])
+            free_module(modules, id);
+    hash_index_keep(&modules->index, marks);
+    number_map_keep(&modules->latest_at_path, marks);
+    vacate_unmarked(&modules->vacant, marks, modules->by_id.count);
+}
+
 void modules_free(struct modules *modules)
 {
+    for (size_t id = modules->by_id.count; id--;)
+        free_module(modules, id);
+    free(modules->vacant.items);
     free(modules->by_id.items);
     hash_index_free(&modules->index);
     number_map_free(&modules->latest_at_path);

@@ -78,7 +78,9 @@ struct module {
 
 /* Zero is not a valid table: use modules_init. */
 struct modules {
+    /* Module 0 stands at the id of one that has been forgotten. */
     ARRAY(struct module *) by_id;
+    vacancies vacant;
     struct hash_index index;
     /* From the hash of a path to the latest module there that has an identity. */
     struct number_map latest_at_path;
@@ -96,6 +98,16 @@ void modules_free(struct modules *modules);
 /* The module that has the kind, file, build id, identity, start and inheritance of `wanted`; if it is new, a copy of
  * `wanted`. `wanted->view` is not read. */
 struct module *modules_intern(struct modules *modules, const struct module *wanted);
+
+/* Forgets those without a mark, to which nothing may point any more. */
+void modules_keep(struct modules *modules, const bool *marks);
+
+/* Marks a module, which may be NULL, and those that it inherits from. */
+static inline void module_mark(const struct module *module, bool *marks)
+{
+    for (; module && !marks[module->view.id]; module = module->inherited)
+        marks[module->view.id] = true;
+}
 
 static inline bool module_has_file_offsets(const struct module *module)
 {

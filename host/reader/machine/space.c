@@ -155,6 +155,20 @@ void space_replace_module(struct space *space, const struct module *old, const s
     }
 }
 
+static void mark_modules(const struct space_node *node, bool *marks)
+{
+    for (; node; node = node->higher) {
+        module_mark(node->mapping.module, marks);
+        mark_modules(node->lower, marks);
+    }
+}
+
+void space_mark_modules(const struct space *space, bool *marks)
+{
+    mark_modules(space->mappings, marks);
+    mark_modules(space->jit_code, marks);
+}
+
 void space_copy(struct space *to, const struct space *from)
 {
     const struct space copy = {share(from->mappings), share(from->jit_code), from->generation};

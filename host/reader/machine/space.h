@@ -32,6 +32,8 @@ void space_forget_jit_code(struct space *space);
 /* The mappings of one module become another's. */
 void space_replace_module(struct space *space, const struct module *old, const struct module *replacement);
 
+void space_mark_modules(const struct space *space, bool *marks);
+
 void space_copy(struct space *to, const struct space *from);
 void space_clear(struct space *space);
 

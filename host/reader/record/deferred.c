@@ -64,6 +64,20 @@ void deferred_join(struct deferred *deferred, ph_sample *sample, struct cursor r
     sample->callchain_count = (uint32_t)(kept + 1 + count);
 }
 
+void deferred_forget_threads(struct deferred *deferred)
+{
+    uint32_t count = 0;
+    number_map_free(&deferred->by_tid);
+    for (size_t at = 0; at < deferred->waiting.count; at++) {
+        struct held_record *latest = deferred->waiting.items[at];
+        if (!latest)
+            continue;
+        number_map_set(&deferred->by_tid, (uint32_t)latest->tid, count);
+        deferred->waiting.items[count++] = latest;
+    }
+    deferred->waiting.count = count;
+}
+
 void deferred_free(struct deferred *deferred)
 {
     while (deferred->first)

@@ -52,6 +52,8 @@ struct held_record *deferred_take(struct deferred *deferred);
  * when the cookies differ. The chain is valid until the next call. */
 void deferred_join(struct deferred *deferred, ph_sample *sample, struct cursor rest);
 
+/* Frees the places of the threads that have no sample waiting. */
+void deferred_forget_threads(struct deferred *deferred);
 void deferred_free(struct deferred *deferred);
 
 #endif

@@ -66,7 +66,8 @@ static uint32_t record_is_kept(ph_host *host)
 static const ph_thread *thread(ph_host *host, ph_thread_id id)
 {
     const struct machine *machine = session_of(host)->machine;
-    return &machine->threads.items[checked(host, id, machine->threads.count, "thread")]->view;
+    const bool is_known = id < machine->threads.count && machine->threads.items[id];
+    return &machine->threads.items[checked(host, id, is_known ? machine->threads.count : 0, "thread")]->view;
 }
 
 static uint32_t find_thread(ph_host *host, int32_t tid, ph_thread_id *id)

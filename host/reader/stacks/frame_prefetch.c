@@ -32,7 +32,7 @@ bool frames_prefetch_address(struct frames *frames, const struct module *module,
 
 static void prefetch_new_frames(struct frames *frames)
 {
-    while (frames->prefetched < frames->by_id.count) {
+    while (frames->prefetched < frames->next_id) {
         const struct frame *frame = frames->by_id.items[frames->prefetched++];
         const bool is_known = frames->depth_asked == LOOK_UP_LINES     ? frame->source != NULL
                               : frames->depth_asked == LOOK_UP_INLINES ? frame->inlines != NULL
@@ -44,7 +44,7 @@ static void prefetch_new_frames(struct frames *frames)
 
 void frames_catch_up(struct frames *frames)
 {
-    if (frames->is_asked_at_end || frames->by_id.count - frames->count_at_lookup > PATIENCE)
+    if (frames->is_asked_at_end || frames->next_id - frames->count_at_lookup > PATIENCE)
         prefetch_new_frames(frames);
 }
 

@@ -8,9 +8,11 @@ enum { FIRST_SLOT_COUNT = 256 };
 struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags)
 {
     struct frame *frame = ARENA_NEW(&frames->arena, struct frame);
-    frame->view = (ph_frame){sizeof(ph_frame), (ph_frame_id)frames->by_id.count, address, module, flags};
+    const ph_frame_id id = take_vacancy(&frames->vacant, frames->by_id.count);
+    frame->view = (ph_frame){sizeof(ph_frame), id, address, module, flags};
     frame->symbol = frame->inside_call = NO_ID;
-    *ARRAY_PUSH(&frames->by_id) = frame;
+    *ARRAY_REACH(&frames->by_id, id) = frame;
+    frames->next_id = next_vacancy(&frames->vacant, frames->by_id.count);
     return frame;
 }
 
@@ -28,7 +30,7 @@ ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, co
     const char *linkage_name = arena_string(&frames->arena, match->linkage_name);
     const char *name = match->name == match->linkage_name ? linkage_name : match->name;
     ph_symbol *symbol = ARENA_NEW(&frames->arena, ph_symbol);
-    *symbol = (ph_symbol){sizeof *symbol, (ph_symbol_id)frames->symbols.count,
+    *symbol = (ph_symbol){sizeof *symbol, take_vacancy(&frames->vacant_symbols, frames->symbols.count),
                           name,           linkage_name,
                           match->start,   match->length,
                           module,         flags,
@@ -37,8 +39,8 @@ ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, co
         AUTO_FREE char *plain = frames->demangle ? demangle(match->linkage_name) : NULL;
         symbol->name = plain ? arena_string(&frames->arena, plain) : linkage_name;
     }
-    *ARRAY_PUSH(&frames->symbols) = symbol;
-    *ARRAY_PUSH(&frames->foldings) = match->folding;
+    *ARRAY_REACH(&frames->symbols, symbol->id) = symbol;
+    *ARRAY_REACH(&frames->foldings, symbol->id) = match->folding;
     hash_index_add(&frames->symbol_index, hash, symbol->id);
     return symbol->id;
 }
@@ -60,6 +62,8 @@ struct frames *frames_new(struct machine *machine, struct symbolizer *symbolizer
 void frames_free(struct frames *frames)
 {
     free(frames->by_id.items);
+    free(frames->vacant.items);
+    free(frames->vacant_symbols.items);
     free(frames->slots);
     free(frames->symbols.items);
     free(frames->foldings.items);
@@ -102,15 +106,33 @@ bool frames_have(const struct frames *frames, struct frame_key key)
     return slot_of(frames, key)->occupant;
 }
 
-static void grow_slots(struct frames *frames)
+struct frame *frames_plain_of(const struct frames *frames, const struct frame *frame)
+{
+    const struct frame_key key = {frame->view.address,
+                                  frame->view.module << FRAME_FLAG_BITS | (frame->view.flags & ~PH_FRAME_INLINED)};
+    return frames->by_id.items[slot_of(frames, key)->occupant - 1];
+}
+
+static void move_slots(struct frames *frames, size_t new_count)
 {
     AUTO_FREE struct frame_slot *old = frames->slots;
     const size_t count = frames->slot_mask + 1;
-    frames->slots = must_allocate_table(2 * count, sizeof *old);
-    frames->slot_mask = 2 * count - 1;
+    frames->slots = must_allocate_table(new_count, sizeof *old);
+    frames->slot_mask = new_count - 1;
     for (size_t at = 0; at < count; at++)
         if (old[at].occupant)
             *slot_of(frames, (struct frame_key){old[at].address, old[at].module_and_flags}) = old[at];
+}
+
+void frames_keep_slots(struct frames *frames, const bool *marks)
+{
+    for (struct frame_slot *slot = frames->slots; slot <= frames->slots + frames->slot_mask; slot++) {
+        if (slot->occupant && !marks[slot->occupant - 1]) {
+            slot->occupant = 0;
+            frames->slots_used--;
+        }
+    }
+    move_slots(frames, frames->slot_mask + 1);
 }
 
 static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, struct frame_key key)
@@ -123,7 +145,7 @@ static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, stru
     const struct frame *frame =
         frames_add(frames, module->view.id, key.address, key.module_and_flags & ((1U << FRAME_FLAG_BITS) - 1));
     if (++frames->slots_used > frames->slot_mask - frames->slot_mask / 4)
-        grow_slots(frames);
+        move_slots(frames, 2 * (frames->slot_mask + 1));
     *slot_of(frames, key) = (struct frame_slot){key.address, key.module_and_flags, frame->view.id + 1};
     if (frames->depth_asked && module->kind == MODULE_FILE)
         frames_catch_up(frames);
@@ -165,6 +187,11 @@ size_t frames_count(const struct frames *frames)
     return frames->by_id.count;
 }
 
+ph_frame_id frames_next_id(const struct frames *frames)
+{
+    return (ph_frame_id)frames->next_id;
+}
+
 size_t frames_symbol_count(const struct frames *frames)
 {
     return frames->symbols.count;
@@ -197,6 +224,7 @@ static void mark_searched(struct frames *frames, struct module *module)
         module->view.build_id = binary_build_id(binary)->bytes;
         module->view.build_id_size = binary_build_id(binary)->size;
     }
+    frames->names_may_change |= !*searched && module->kind == MODULE_PERF_MAP;
     *searched = true;
 }
 
@@ -310,8 +338,11 @@ uint64_t frames_samples(const struct frames *frames, ph_frame_id frame)
 
 void frames_restart_counts(struct frames *frames)
 {
-    for (size_t id = 0; id < frames->by_id.count; id++)
-        frames->by_id.items[id]->samples = 0;
+    for (size_t id = 0; id < frames->by_id.count; id++) {
+        struct frame *frame = frames->by_id.items[id];
+        frame->was_sampled |= frame->samples > 0;
+        frame->samples = 0;
+    }
 }
 
 bool frames_module_was_searched(const struct frames *frames, ph_module_id module)

@@ -53,6 +53,8 @@ ph_frame_id frames_resolve(struct frames *frames, const struct thread *thread, u
                            uint32_t flags);
 
 size_t frames_count(const struct frames *frames);
+/* The frames that are made from now on get this id and higher ones. */
+ph_frame_id frames_next_id(const struct frames *frames);
 size_t frames_symbol_count(const struct frames *frames);
 
 /* The ids must be valid. What these return lasts as long as the table. */

@@ -12,7 +12,9 @@ struct frame {
     ph_frame_id inside_call;
     /* Which of the functions at its address it is, from the innermost. Only inlines.c makes others than 0. */
     uint32_t level;
-    uint32_t inline_count;
+    uint16_t inline_count;
+    /* It had samples before their count was restarted, and since frames were last forgotten. */
+    bool was_sampled;
     const ph_frame_id *inlines;
     const ph_source *source;
     uint64_t samples;
@@ -41,14 +43,19 @@ struct frames {
     bool prefetch;
     enum lookup_depth depth_asked;
     bool is_asked_at_end;
-    /* Counts of frames: at the latest look-up, and those that have been considered for the workers. */
+    /* Values of `next_id`: at the latest look-up, and up to which frames have been considered for the workers. */
     size_t count_at_lookup;
     size_t prefetched;
     /* Unless it is NULL, it is called before a look-up that must read debug data. */
     void (*before_reading)(void *context);
     void *reading_context;
     ARRAY(struct prefetch_batch *) batches;
+    /* Frame 0 and symbol 0 stand at the ids of those that have been forgotten. */
     ARRAY(struct frame *) by_id;
+    vacancies vacant;
+    vacancies vacant_symbols;
+    /* The id of the next new frame. It only grows, until frames are forgotten. */
+    size_t next_id;
     struct frame_slot *slots;
     size_t slot_mask;
     size_t slots_used;
@@ -63,6 +70,8 @@ struct frames {
     bool latest_is_alone;
     ARRAY(bool) module_has_frames;
     ARRAY(bool) module_was_searched;
+    /* A perf map that has been searched may yet change. */
+    bool names_may_change;
     /* Set once a look-up has shown that no other can find anything. */
     ARRAY(bool) module_lacks_source;
     /* From where the debug data holds an inlined function's name to its symbol. */
@@ -72,6 +81,10 @@ struct frames {
 
 /* A frame that frames_intern does not find. */
 struct frame *frames_add(struct frames *frames, ph_module_id module, uint64_t address, uint32_t flags);
+/* The one that frames_intern gives for the same place as any other. */
+struct frame *frames_plain_of(const struct frames *frames, const struct frame *frame);
+/* Empties the slots of the frames without a mark. */
+void frames_keep_slots(struct frames *frames, const bool *marks);
 bool frames_have(const struct frames *frames, struct frame_key key);
 /* Without a name, the symbol gets its linkage name, demangled. */
 ph_symbol_id frames_intern_symbol(struct frames *frames, ph_module_id module, const struct symbol_match *match,
@@ -89,7 +102,7 @@ static inline void frames_note_lookup(struct frames *frames, enum lookup_depth d
 {
     if (UNLIKELY(depth > frames->depth_asked))
         frames_deepen(frames, depth);
-    frames->count_at_lookup = frames->by_id.count;
+    frames->count_at_lookup = frames->next_id;
 }
 
 static inline struct module *module_of(const struct frames *frames, const struct frame *frame)

@@ -15,8 +15,8 @@ static const struct module *go_module_of(struct stacks *stacks, const ph_frame *
 
 void stacks_look_for_go(struct stacks *stacks, ph_frame_id first)
 {
-    const size_t count = frames_count(stacks->frames);
-    for (ph_frame_id id = first; id < count && !stacks->go.was_found; id++)
+    const ph_frame_id end = frames_next_id(stacks->frames);
+    for (ph_frame_id id = first; id < end && !stacks->go.was_found; id++)
         stacks->go.was_found = go_module_of(stacks, frames_get(stacks->frames, id));
 }
 

@@ -84,7 +84,7 @@ static void expand_inlines(struct frames *frames, struct frame *frame)
         ids[level] = part->view.id;
     }
     frame->inlines = ids;
-    frame->inline_count = (uint32_t)count;
+    frame->inline_count = (uint16_t)count;
 }
 
 const ph_frame_id *frames_inlines_of(struct frames *frames, ph_frame_id id, uint32_t *count)

@@ -17,9 +17,9 @@ static ph_stack_id intern(struct stacks *stacks, const struct stack_search *sear
         if (known->end == search->end && has_frames(known, frames, search->count))
             return id;
     }
-    const ph_stack_id id = (ph_stack_id)stacks->by_id.count;
-    *ARRAY_PUSH(&stacks->by_id) = stacks_keep(stacks, frames, search->count, search->end);
-    *ARRAY_PUSH(&stacks->samples) = 0;
+    const ph_stack_id id = take_vacancy(&stacks->vacant, stacks->by_id.count);
+    *ARRAY_REACH(&stacks->by_id, id) = stacks_keep(stacks, frames, search->count, search->end);
+    *ARRAY_REACH(&stacks->samples, id) = 0;
     hash_index_add(&stacks->index, search->frames_hash, id);
     return id;
 }
@@ -59,6 +59,7 @@ void stacks_free(struct stacks *stacks)
     stacks_end_searches(stacks);
     chain_finder_free(&stacks->finder);
     free(stacks->by_id.items);
+    free(stacks->vacant.items);
     free(stacks->samples.items);
     arena_free(&stacks->arena);
     free(stacks->addresses);
@@ -169,9 +170,9 @@ static void resolve(struct stacks *stacks, struct stack_search *const *open, siz
     for (size_t at = 0; at < count; at++)
         add_keys(stacks, open[at], unmapped);
     ARRAY_RESERVE(&stacks->found, stacks->keys.count);
-    const size_t known_frames = frames_count(stacks->frames);
+    const ph_frame_id first_new = frames_next_id(stacks->frames);
     frames_of_keys(stacks->frames, stacks->keys.items, stacks->keys.count, stacks->found.items);
-    stacks_look_for_go(stacks, (ph_frame_id)known_frames);
+    stacks_look_for_go(stacks, first_new);
     for (size_t at = 0; at < count; at++) {
         if (UNLIKELY(stacks->go.was_found))
             stacks_correct_go_chain(stacks, open[at]);
@@ -212,14 +213,18 @@ ph_stack_id stacks_find(struct stacks *stacks, const ph_sample *sample, enum unm
     return search.stack;
 }
 
-void stacks_forget_file(struct stacks *stacks, const struct module *module)
+void stacks_forget_rules(struct stacks *stacks)
 {
-    if (!unwinder_knows_file(stacks->finder.unwinder, module))
-        return;
     if (stacks->window)
         window_forget_rules(stacks->window);
     chain_finder_free(&stacks->finder);
     stacks->finder = chain_finder_new(stacks->symbolizer, stacks->machine->recording, stacks->options.max_frames);
+}
+
+void stacks_forget_file(struct stacks *stacks, const struct module *module)
+{
+    if (unwinder_knows_file(stacks->finder.unwinder, module))
+        stacks_forget_rules(stacks);
 }
 
 void stacks_count_sample(struct stacks *stacks, ph_stack_id stack)

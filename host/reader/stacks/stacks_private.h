@@ -52,7 +52,9 @@ struct stacks {
     /* NULL unless workers may unwind ahead. */
     struct window *window;
 
+    /* Stack 0 stands at the id of one that has been forgotten. */
     ARRAY(const struct frame_list *) by_id;
+    vacancies vacant;
     /* By view and then by stack, as far as they have been asked for. */
     ARRAY(const struct frame_list *) views[KNOWN_VIEWS + 1];
     /* Apart from the stacks, since every sample touches it. */
@@ -134,6 +136,8 @@ static inline struct hashed_chain stacks_chain_of(struct stacks *stacks, const s
     return hash_chain(chain, chain_context_of(user, kernel, unmapped));
 }
 
+/* Stops the workers, and drops all that unwinding has learnt of modules. */
+void stacks_forget_rules(struct stacks *stacks);
 /* For a module that is about to lose its file, or to get another. */
 void stacks_forget_file(struct stacks *stacks, const struct module *module);
 

@@ -109,11 +109,14 @@ static bool has_same_installation(const struct provider *provider, const char *p
     for (; known->listed_files < recording->listed_files.count; known->listed_files++)
         weigh_build_id(known, recording->listed_paths.by_id.items[known->listed_files],
                        &recording->listed_files.items[known->listed_files].build_id);
-    for (; known->modules < modules->by_id.count; known->modules++) {
-        const struct module *other = modules->by_id.items[known->modules];
-        if (!other->has_listed_id)
+    for (size_t id = known->modules; id < modules->by_id.count; id++) {
+        const struct module *other = modules->by_id.items[id];
+        bool *is_compared = ARRAY_REACH(&known->compared_modules, other->view.id);
+        if (!other->has_listed_id && !*is_compared)
             weigh_build_id(known, other->file, &other->build_id);
+        *is_compared = true;
     }
+    known->modules = next_vacancy(&modules->vacant, modules->by_id.count);
     return *likeness_of_installation(known, path) == SAME;
 }
 

@@ -10,9 +10,10 @@
 struct installations {
     struct strings names;
     ARRAY(enum likeness) likenesses;
-    /* How many of each have been compared. */
+    /* How many of each have been compared. Above those modules, the ones that have been are marked. */
     size_t listed_files;
     size_t modules;
+    ARRAY(bool) compared_modules;
 };
 
 /* What the providers of a recording share. */
@@ -28,6 +29,8 @@ struct surroundings {
     ARRAY(struct provider *) jitdumps;
     /* From a pid to the index of its latest jitdump. */
     struct number_map latest_jitdump;
+    /* How many lines and nameless addresses the perf maps hold. */
+    size_t perf_map_entries;
 };
 
 /* Each kind's struct begins with this. */
@@ -53,6 +56,9 @@ struct provider_calls {
     /* Called before `missing` is read. */
     void (*review)(struct provider *provider);
     void (*release)(struct provider *provider);
+    /* Frees what it no longer needs once its gap has been taken. The names that it has given may move. */
+    void (*trim)(struct provider *provider);
+    enum names_news (*look_for_news)(struct provider *provider);
 };
 
 extern const struct provider_calls file_provider;

@@ -1,5 +1,6 @@
 #include "symbols/symbolizer.h"
 
+#include "symbols/jit/jitdump_provider.h"
 #include "symbols/provider.h"
 
 struct module_state {
@@ -22,24 +23,36 @@ struct symbolizer *symbolizer_new(struct binary_cache *binary_cache, const struc
     return symbolizer;
 }
 
+static void release_module(struct module_state *state)
+{
+    struct provider *provider = state->provider;
+    *state = (struct module_state){0};
+    if (!provider)
+        return;
+    if (provider->calls->release)
+        provider->calls->release(provider);
+    gaps_free(&provider->missing);
+    free(provider);
+}
+
+static void installations_free(struct installations *known)
+{
+    strings_free(&known->names);
+    free(known->likenesses.items);
+    free(known->compared_modules.items);
+    *known = (struct installations){0};
+}
+
 void symbolizer_free(struct symbolizer *symbolizer)
 {
     if (!symbolizer)
         return;
-    for (size_t id = symbolizer->modules.count; id-- > 0;) {
-        struct provider *provider = symbolizer->modules.items[id].provider;
-        if (!provider)
-            continue;
-        if (provider->calls->release)
-            provider->calls->release(provider);
-        gaps_free(&provider->missing);
-        free(provider);
-    }
+    for (size_t id = symbolizer->modules.count; id-- > 0;)
+        release_module(&symbolizer->modules.items[id]);
     elf_file_close(symbolizer->around.kernel_memory);
     free(symbolizer->around.jitdumps.items);
     number_map_free(&symbolizer->around.latest_jitdump);
-    strings_free(&symbolizer->around.installations.names);
-    free(symbolizer->around.installations.likenesses.items);
+    installations_free(&symbolizer->around.installations);
     free(symbolizer->modules.items);
     free(symbolizer);
 }
@@ -149,4 +162,41 @@ void symbolizer_report_changes(struct symbolizer *symbolizer)
                            &(struct gap){GAP_MODULE_CHANGED, provider->module->view.name, watch_path(changed),
                                          watch_deed(changed)});
     }
+}
+
+enum names_news symbolizer_look_for_news(struct symbolizer *symbolizer, const struct module *module)
+{
+    struct provider *provider = symbolizer_provider(symbolizer, module);
+    return provider && provider->calls->look_for_news ? provider->calls->look_for_news(provider) : 0;
+}
+
+size_t symbolizer_entries(const struct symbolizer *symbolizer)
+{
+    return symbolizer->around.perf_map_entries;
+}
+
+/* What the forgotten modules have shown still holds, unless they came from ever new folders. */
+static void keep_installations(struct installations *known, const bool *module_marks)
+{
+    enum { MOST_INSTALLATIONS = 10000 };
+    if (known->names.by_id.count > MOST_INSTALLATIONS)
+        installations_free(known);
+    for (size_t id = 0; id < known->compared_modules.count; id++)
+        known->compared_modules.items[id] &= module_marks[id];
+    known->modules = 0;
+}
+
+void symbolizer_keep(struct symbolizer *symbolizer, const bool *module_marks)
+{
+    jitdumps_keep(&symbolizer->around, module_marks);
+    keep_installations(&symbolizer->around.installations, module_marks);
+    symbolizer->around.perf_map_entries = 0;
+    for (size_t id = 0; id < symbolizer->modules.count; id++) {
+        struct module_state *state = &symbolizer->modules.items[id];
+        if (!module_marks[id])
+            release_module(state);
+        else if (state->provider && state->provider->calls->trim)
+            state->provider->calls->trim(state->provider);
+    }
+    binary_cache_trim(symbolizer->around.binary_cache);
 }

@@ -49,4 +49,18 @@ const struct gap *symbolizer_gap(struct symbolizer *symbolizer, const struct mod
 /* Adds a gap for each module of which a file has been cut or overwritten. symbolizer_gap has none for it. */
 void symbolizer_report_changes(struct symbolizer *symbolizer);
 
+enum names_news {
+    /* Names that were given for the module may have changed, or have come for addresses that had none. */
+    NAMES_CHANGED = 1 << 0,
+    /* That may happen again. */
+    NAMES_MAY_CHANGE = 1 << 1,
+};
+
+/* What has happened since this was last asked. Only the perf map of a running process has news. */
+enum names_news symbolizer_look_for_news(struct symbolizer *symbolizer, const struct module *module);
+/* How much it holds that symbolizer_keep may free, besides the modules' files. */
+size_t symbolizer_entries(const struct symbolizer *symbolizer);
+/* Once the gaps have been taken: lets go of the modules without a mark. Earlier matches are no longer valid. */
+void symbolizer_keep(struct symbolizer *symbolizer, const bool *module_marks);
+
 #endif

@@ -19,8 +19,8 @@ uint32_t strings_intern(struct strings *strings, const char *string)
     const uint64_t hash = hash_bytes(string, strlen(string), 0);
     uint32_t id = find_hashed(strings, string, hash);
     if (id == NO_ID) {
-        id = (uint32_t)strings->by_id.count;
-        *ARRAY_PUSH(&strings->by_id) = arena_string(&strings->arena, string);
+        id = take_vacancy(&strings->vacant, strings->by_id.count);
+        *ARRAY_REACH(&strings->by_id, id) = arena_string(&strings->arena, string);
         hash_index_add(&strings->index, hash, id);
     }
     return id;
@@ -40,8 +40,20 @@ const char **strings_in_order(const struct strings *strings)
     return order;
 }
 
+void strings_keep(struct strings *strings, const bool *marks)
+{
+    struct arena arena = {0};
+    for (size_t id = 0; id < strings->by_id.count; id++)
+        strings->by_id.items[id] = marks[id] ? arena_string(&arena, strings->by_id.items[id]) : "";
+    arena_free(&strings->arena);
+    strings->arena = arena;
+    hash_index_keep(&strings->index, marks);
+    vacate_unmarked(&strings->vacant, marks, strings->by_id.count);
+}
+
 void strings_free(struct strings *strings)
 {
+    free(strings->vacant.items);
     free(strings->by_id.items);
     hash_index_free(&strings->index);
     arena_free(&strings->arena);

@@ -110,11 +110,16 @@ void instance_free(struct instance *instance)
     free(instance);
 }
 
-void instance_renew(struct instance *instance)
+void instance_end_life(struct instance *instance)
 {
     destroy(instance);
+    instance->script = (ph_script){0};
     toolkit_renew(&instance->toolkit);
     allocations_free(&instance->services);
+}
+
+void instance_start_life(struct instance *instance)
+{
     /* The recording was made for the requests of the first life, and those stand. */
     const struct requests granted = instance->requests;
     if (instance->first_arena.total)

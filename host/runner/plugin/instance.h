@@ -86,8 +86,9 @@ static inline struct instance *instance_of(ph_host *host)
 struct instance *instance_new(const struct settings *settings, struct session *session,
                               const struct plugin_choice *choice, struct output *output);
 void instance_free(struct instance *instance);
-/* For the next interval: destroys the plugin, and configures it again with a state of zeros. */
-void instance_renew(struct instance *instance);
+/* Between two intervals: the first destroys the plugin, and the second configures it again with a state of zeros. */
+void instance_end_life(struct instance *instance);
+void instance_start_life(struct instance *instance);
 
 void instance_set_output(struct instance *instance, struct output *output);
 /* Makes a failed write the plugin's fault. */

@@ -104,6 +104,7 @@ void toolkit_renew(struct toolkit *toolkit)
     *toolkit = (struct toolkit){.interval = toolkit->interval,
                                 .switches = toolkit->switches,
                                 .gaps = toolkit->gaps,
+                                .hidden_aspects = toolkit->hidden_aspects,
                                 .host = toolkit->host,
                                 .settings = toolkit->settings,
                                 .session = toolkit->session,
@@ -115,6 +116,21 @@ void toolkit_renew(struct toolkit *toolkit)
                                 .texts = toolkit->texts};
     if (toolkit->pairing)
         pairing_start_life(toolkit->pairing);
+}
+
+void toolkit_list_kept(const struct toolkit *toolkit, struct number_map *kept)
+{
+    if (toolkit->pairing)
+        pairing_list_kept(toolkit->pairing, kept);
+}
+
+void toolkit_forget(struct toolkit *toolkit, const struct number_map *kept)
+{
+    if (toolkit->pairing)
+        pairing_forget(toolkit->pairing, kept);
+    system_names_forget_keys(toolkit->system_names);
+    AUTO_FREE bool *marks = marks_of(kept, &toolkit->texts.vacant, toolkit->texts.by_id.count);
+    strings_keep(&toolkit->texts, marks);
 }
 
 void toolkit_free(struct toolkit *toolkit)

@@ -16,6 +16,10 @@ void toolkit_finished(struct toolkit *toolkit);
 void toolkit_print(struct toolkit *toolkit);
 /* For the plugin's next life: its results go, and its spans and texts stay. */
 void toolkit_renew(struct toolkit *toolkit);
+/* Between two lives. The first adds the numbers that may be ids in what outlives them. The second comes once the reader
+ * has forgotten all other ids, and does the same for the tasks and texts. */
+void toolkit_list_kept(const struct toolkit *toolkit, struct number_map *kept);
+void toolkit_forget(struct toolkit *toolkit, const struct number_map *kept);
 void toolkit_free(struct toolkit *toolkit);
 
 /* Writes the parts. What the plugin saves itself follows. */

@@ -67,8 +67,9 @@ const struct gaps *run_find_gaps(struct run *run)
 /* Plugins share the names and the stacks, so what one of them finds missing need not concern another. */
 static uint32_t aspects_asked_for(const struct run *run, const struct instance *instance)
 {
-    return run->instances.count == 1 || instance->toolkit.profiles ? ASPECT_NAMES | ASPECT_STACKS
-                                                                   : instance->services.aspects;
+    return run->instances.count == 1 || instance->choice->plugin->descriptor.flags & PROFILE_FLAGS
+               ? ASPECT_NAMES | ASPECT_STACKS
+               : instance->services.aspects;
 }
 
 /* A state keeps the gaps of the hidden aspects too, since the run that merges it may show those. */
@@ -268,7 +269,7 @@ enum exit_code run_report(struct run *run)
         outcome = worse_exit_code(outcome, instance->outcome);
         const enum exit_code of_states = gaps_exit_code(&run->results[at].from_states);
         /* A reader that leaves early wants no notes, but it does not turn a failure into a success. */
-        const bool is_judged = instance->toolkit.concluding &&
+        const bool is_judged = (instance->toolkit.concluding || instance->toolkit.interval.has_next) &&
                                (run->settings->strict || run->settings->gaps_file || of_states != EXIT_DONE);
         if (instance->output_closed ? !is_judged : instance->phase == INSTANCE_FAILED)
             continue;

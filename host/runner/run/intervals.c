@@ -4,9 +4,12 @@
 #include <time.h>
 
 #include "delivery/findings.h"
+#include "delivery/forgetting.h"
+#include "run/forgetting.h"
 #include "run/interval_notes.h"
 #include "run/interval_outputs.h"
 #include "run/schedule.h"
+#include "stacks/forgetting.h"
 #include "util/os/perf_clock.h"
 
 /* What is kept of each plugin from one interval to the next. */
@@ -29,6 +32,7 @@ struct intervals {
     /* Those of the recording, as far as the reader has been made to restart them. */
     struct gaps gaps;
     struct interval_notes notes;
+    struct forgetting forgetting;
 };
 
 static uint64_t read_clock(clockid_t clock)
@@ -102,6 +106,7 @@ struct error *intervals_start(struct run *run)
     intervals->clocks = clocks;
     intervals->origin = is_recorded_now ? clocks.clock : 0;
     intervals->awaits_sample = true;
+    intervals->forgetting = forgetting_new();
     run->reader->has_gaps_in_parts = true;
     for (size_t at = 0; at < run->instances.count; at++) {
         struct course *course = ARRAY_REACH(&intervals->courses, at);
@@ -174,13 +179,23 @@ static void put_gaps_aside(struct run *run)
     run->covered = (struct coverage){0};
 }
 
+/* Also for one that has stopped or failed, whose `destroy` may use its ids. */
+static void end_lives(struct run *run)
+{
+    for (size_t at = 0; at < run->instances.count; at++) {
+        struct instance *instance = run->instances.items[at];
+        if (!takes_part(run, at) || !lives_through_intervals(run->settings, instance->choice))
+            instance_end_life(instance);
+    }
+}
+
 static void begin_interval(struct run *run, size_t plugin)
 {
     struct instance *instance = run->instances.items[plugin];
     enter_interval(run, plugin);
     if (instance->phase == INSTANCE_FAILED || lives_through_intervals(run->settings, instance->choice))
         return;
-    instance_renew(instance);
+    instance_start_life(instance);
     run_begin_plugin(run, instance);
 }
 
@@ -209,8 +224,13 @@ static void change_interval(struct run *run, uint64_t time)
     each_taking_part(run, finish_interval);
     run_write_results(run);
     each_taking_part(run, leave_interval);
-    if (run->has_found_gaps)
+    const bool forgets = forgetting_is_due(&intervals->forgetting, run);
+    /* A frame's samples count as nameless only while it has no name. */
+    if (forgets || run->has_found_gaps || frames_may_be_renamed(run->session->frames))
         put_gaps_aside(run);
+    end_lives(run);
+    if (forgets)
+        run_forget(run, &intervals->forgetting);
     intervals->notes.round++;
     if (schedule_advance(&intervals->schedule, time))
         note("interval %" PRIu64 " stands for %" PRIu64 " intervals in a row without a record.",
@@ -225,6 +245,7 @@ static __attribute__((noinline)) void reach_time(struct run *run, uint64_t time)
     const uint64_t *offset = guard.offset;
     guard.offset = NULL;
     reader_suspend(run->reader);
+    reader_refresh_names(run->reader);
     run->intervals->awaits_sample = false;
     while (run->subscribers.size && schedule_is_over(&run->intervals->schedule, time))
         change_interval(run, time);
@@ -276,6 +297,7 @@ static void stop_plugin(struct run *run, size_t plugin)
 
 void intervals_stop(struct run *run)
 {
+    reader_refresh_names(run->reader);
     each_taking_part(run, stop_plugin);
 }
 

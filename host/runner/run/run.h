@@ -38,6 +38,9 @@ struct run {
     struct coverage covered;
     /* NULL unless a recording is being read with --interval. */
     struct intervals *intervals;
+    /* Called, unless it is NULL, before the session forgets modules and frames between two intervals. */
+    void (*before_forgetting)(void *context, struct session *session);
+    void *forgetting_context;
     struct dlfilter *dlfilter;
     struct subscribers subscribers;
     /* What went wrong with the recording. Unless it is mere damage, the plugins have no result. */

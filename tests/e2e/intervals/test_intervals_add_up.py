@@ -63,8 +63,7 @@ def test_profiles_add_up(seed):
         whole = folded(perfhost(*words))
         assert len(whole) > 10
         for length in "77us", "7ms", "250ms":
-            parts = perfhost(*words, "--interval", length).splitlines()
-            assert sum(map(folded, parts), Counter()) == whole, (weight, filters, length)
+            assert folded(perfhost(*words, "--interval", length)) == whole, (weight, filters, length)
 
 
 @pytest.mark.parametrize("seed", range(2))

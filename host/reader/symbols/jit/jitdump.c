@@ -147,3 +147,19 @@ uint64_t jit_feed_advance(struct jit_feed *feed, uint64_t time)
     }
     return feed->turns.count ? feed->turns.items[0].time : UINT64_MAX;
 }
+
+void jit_feed_keep(struct jit_feed *feed, const bool *module_marks)
+{
+    uint32_t count = 0;
+    feed->turns.count = 0;
+    number_map_free(&feed->dump_by_module);
+    for (size_t at = 0; at < feed->dumps.count; at++) {
+        const struct dump dump = feed->dumps.items[at];
+        if (!module_marks[dump.provider->module->view.id])
+            continue;
+        feed->dumps.items[count] = dump;
+        number_map_set(&feed->dump_by_module, dump.provider->module->view.id, count);
+        schedule(feed, count++, dump.due);
+    }
+    feed->dumps.count = count;
+}

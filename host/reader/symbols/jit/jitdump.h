@@ -18,5 +18,7 @@ void jit_settle_covered_code(struct symbolizer *symbolizer, struct machine *mach
 void jit_feed_add(struct jit_feed *feed, const struct module *module, int32_t pid);
 /* Maps the code made up to `time`. Returns the time of the next piece, or UINT64_MAX. */
 uint64_t jit_feed_advance(struct jit_feed *feed, uint64_t time);
+/* Drops the jitdumps without a mark. */
+void jit_feed_keep(struct jit_feed *feed, const bool *module_marks);
 
 #endif

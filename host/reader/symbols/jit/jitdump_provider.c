@@ -66,6 +66,16 @@ static void enlist(struct dump_names *names)
     *ARRAY_PUSH(&around->jitdumps) = &names->provider;
 }
 
+void jitdumps_keep(struct surroundings *around, const bool *module_marks)
+{
+    const size_t count = around->jitdumps.count;
+    around->jitdumps.count = 0;
+    number_map_free(&around->latest_jitdump);
+    for (size_t at = 0; at < count; at++)
+        if (module_marks[around->jitdumps.items[at]->module->view.id])
+            enlist((struct dump_names *)around->jitdumps.items[at]);
+}
+
 const struct jit_records *jitdump_records(struct provider *provider)
 {
     struct dump_names *names = (struct dump_names *)provider;
@@ -193,6 +203,14 @@ bool jitdump_find_late(const struct provider *map, uint64_t address, struct symb
         return true;
     }
     return false;
+}
+
+size_t jitdump_count_placements(const struct provider *map)
+{
+    size_t count = 0;
+    for (struct dump_names *names = latest_dump(map->around, map->module->pid); names; names = names->earlier)
+        count += jitdump_records(&names->provider)->placements.count;
+    return count;
 }
 
 static void explain_doubt(struct dump_names *names)

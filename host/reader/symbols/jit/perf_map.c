@@ -39,6 +39,24 @@ bool perf_map_find(const struct perf_map *map, uint64_t address, struct symbol_m
     return true;
 }
 
+void perf_map_drop_hidden(struct perf_map *map)
+{
+    struct range_layer *visible = range_log_flatten(&map->line_by_address);
+    if (!visible || visible->ranges.count > map->lines.count / 2)
+        return;
+    struct perf_map rest = {.line_by_address = map->line_by_address};
+    for (size_t at = 0; at < visible->ranges.count; at++) {
+        struct perf_map_line line = map->lines.items[visible->ranges.items[at].id];
+        line.name = arena_string(&rest.names, line.name);
+        visible->ranges.items[at].id = (uint32_t)at;
+        *ARRAY_PUSH(&rest.lines) = line;
+    }
+    visible->added = visible->ranges.count;
+    map->line_by_address = (struct range_log){0};
+    perf_map_free(map);
+    *map = rest;
+}
+
 void perf_map_free(struct perf_map *map)
 {
     free(map->lines.items);

@@ -23,6 +23,8 @@ struct perf_map {
 void perf_map_add(struct perf_map *map, struct bytes text);
 /* Of lines that overlap, the latest wins. */
 bool perf_map_find(const struct perf_map *map, uint64_t address, struct symbol_match *match);
+/* Frees the lines that later ones hide. Earlier matches are no longer valid. */
+void perf_map_drop_hidden(struct perf_map *map);
 void perf_map_free(struct perf_map *map);
 
 #endif

@@ -22,6 +22,10 @@ struct map_names {
     bool is_utf16;
     /* The addresses that went without a name. */
     ARRAY(uint64_t) missed;
+    /* How many lines have been read in all; and those with the jitdumps' code, when news was last looked for. */
+    size_t lines_read;
+    size_t names_seen;
+    bool writer_has_ended;
 };
 
 static bool read_at(int descriptor, uint8_t *buffer, size_t *size, size_t offset)
@@ -63,7 +67,10 @@ static bool read_new_lines(struct map_names *names, int descriptor, bool is_fina
         names->is_utf16 = size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
     const uint8_t *last_end = memrchr(text + known, '\n', size - known);
     const size_t whole = last_end ? (size_t)(last_end + 1 - text) : known;
+    const size_t earlier_lines = names->map.lines.count;
     perf_map_add(&names->map, (struct bytes){text + known, (is_final ? size : whole) - known});
+    names->lines_read += names->map.lines.count - earlier_lines;
+    names->provider.around->perf_map_entries += names->map.lines.count - earlier_lines;
     names->has_cut_line = whole < size && !is_final;
     names->read = start + whole;
     names->tail = hash_of_tail(text, whole);
@@ -119,6 +126,7 @@ static bool find(struct provider *provider, uint64_t address, struct symbol_matc
     if (look_up(names, address, match))
         return true;
     *ARRAY_PUSH(&names->missed) = address;
+    provider->around->perf_map_entries++;
     return false;
 }
 
@@ -172,9 +180,33 @@ static void release(struct provider *provider)
     free(names->file.path);
 }
 
+/* The addresses that have been reviewed have had their gap. */
+static void trim(struct provider *provider)
+{
+    struct map_names *names = (struct map_names *)provider;
+    perf_map_drop_hidden(&names->map);
+    names->missed.count = 0;
+    provider->around->perf_map_entries += names->map.lines.count;
+}
+
+static enum names_news look_for_news(struct provider *provider)
+{
+    struct map_names *names = (struct map_names *)provider;
+    if (names->writer_has_ended || !provider->around->origin.is_stream)
+        return 0;
+    /* Ask first, so that nothing is written between the last reading and the exit. */
+    names->writer_has_ended = !jit_writer_is_alive(provider);
+    refresh(names);
+    const size_t seen = names->names_seen;
+    names->names_seen = names->lines_read + jitdump_count_placements(provider);
+    return (names->names_seen != seen ? NAMES_CHANGED : 0) | (names->writer_has_ended ? 0 : NAMES_MAY_CHANGE);
+}
+
 const struct provider_calls perf_map_provider = {
     .size = sizeof(struct map_names),
     .find = find,
     .review = review,
     .release = release,
+    .trim = trim,
+    .look_for_news = look_for_news,
 };

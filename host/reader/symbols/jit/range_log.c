@@ -31,12 +31,12 @@ static struct range_layer overlay(const struct range_layer *top, const struct ra
     return both;
 }
 
-static void merge_small_layers(struct range_log *log)
+static void merge_layers(struct range_log *log, bool only_small)
 {
     for (; log->layers.count > 1; log->layers.count--) {
         struct range_layer *newer = &log->layers.items[log->layers.count - 1];
         struct range_layer *older = newer - 1;
-        if (older->added > 2 * newer->added)
+        if (only_small && older->added > 2 * newer->added)
             return;
         const struct range_layer both = log->earliest_wins ? overlay(older, newer) : overlay(newer, older);
         free(older->ranges.items);
@@ -57,7 +57,7 @@ void range_log_add(struct range_log *log, uint64_t start, uint64_t size, uint32_
     }
     append(last, start, start + size, id);
     last->added++;
-    merge_small_layers(log);
+    merge_layers(log, true);
 }
 
 uint32_t range_log_find(const struct range_log *log, uint64_t address)
@@ -70,6 +70,12 @@ uint32_t range_log_find(const struct range_log *log, uint64_t address)
             return ranges[started - 1].id;
     }
     return NO_ID;
+}
+
+struct range_layer *range_log_flatten(struct range_log *log)
+{
+    merge_layers(log, false);
+    return log->layers.items;
 }
 
 void range_log_free(struct range_log *log)

@@ -28,6 +28,8 @@ struct range_log {
 void range_log_add(struct range_log *log, uint64_t start, uint64_t size, uint32_t id);
 /* NO_ID when no range covers the address. */
 uint32_t range_log_find(const struct range_log *log, uint64_t address);
+/* Joins the layers into one, which has only what is visible. NULL for the empty log. */
+struct range_layer *range_log_flatten(struct range_log *log);
 void range_log_free(struct range_log *log);
 
 #endif

@@ -25,6 +25,7 @@ struct live {
     struct probes probes;
     held_tracepoints held;
     enum live_ending ending;
+    struct binary_cache *binary_cache;
 };
 
 struct error *live_check_program(const char *program)
@@ -140,6 +141,13 @@ static struct error *see_events(void *context, struct session *session)
     return check_recorded_events(&live->options, session);
 }
 
+static void cache_binaries(void *context, struct session *session)
+{
+    const struct live *live = context;
+    if (live->record.copy && live->options.caches_binaries)
+        build_id_cache_fill(session, live->binary_cache, live->options.is_whole_system);
+}
+
 static struct error *record(struct live *live, struct run *run, struct binary_cache *binary_cache)
 {
     TRY(prepare(live, run));
@@ -148,6 +156,9 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
     if (interrupts_came())
         return interrupted_early(live);
     TRY(perf_record_start(&live->record));
+    live->binary_cache = binary_cache;
+    run->before_forgetting = cache_binaries;
+    run->forgetting_context = live;
     run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
                                         .opened = see_events, .context = live});
     const bool wants_copy = run->reader->order && (run_has_results(run) || run->reader->counts.samples);
@@ -155,8 +166,8 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
     if (kept && replacement_has_target(kept) && !source_is_recording(kept->target))
         spare_code_and_sources(run->session);
     const struct program_end end = perf_record_finish(&live->record, wants_copy);
-    if (live->record.copy && wants_copy && live->options.caches_binaries)
-        build_id_cache_fill(run->session, binary_cache, live->options.is_whole_system);
+    if (wants_copy)
+        cache_binaries(live, run->session);
     return judge(live, run, end);
 }
 

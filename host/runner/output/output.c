@@ -135,6 +135,7 @@ void output_free(struct output *output)
     replacement_free(&output->replacement);
     temporary_remove(output->side_file);
     janitor_finish(&output->janitor);
+    strings_free(&output->csv_columns);
     free(output->buffer);
     free(output);
 }

@@ -10,6 +10,7 @@
 #include "system/janitor.h"
 #include "system/messages.h"
 #include "util/cursor.h"
+#include "util/strings.h"
 
 struct output {
     ph_output room;
@@ -27,6 +28,8 @@ struct output {
     /* The errno of the first write that failed, or 0. What comes after it is dropped. */
     int failure;
     bool failure_reported;
+    /* The names in the CSV header that it has had, under which the rows of later intervals go. */
+    struct strings csv_columns;
 
     /* Its target is NULL when the stream is written directly. */
     struct replacement replacement;

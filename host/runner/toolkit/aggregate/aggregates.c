@@ -292,9 +292,21 @@ static void check_signs(struct toolkit *toolkit, const struct aggregate *aggrega
     }
 }
 
+static void note_default_top(struct toolkit *toolkit, const struct aggregate *aggregate)
+{
+    if (toolkit->settings->interval && !toolkit->interval.number)
+        ph_note(toolkit->host, "each interval shows at most %" PRIu64 " rows. For all, pass --top 0.",
+                aggregate->default_top);
+    else if (!toolkit->settings->interval && aggregate->default_top < aggregate->rows.count)
+        ph_note(toolkit->host, "this shows %" PRIu64 " of %" PRIu32 " rows. For all, pass --top 0.",
+                aggregate->default_top, aggregate->rows.count);
+}
+
 static void print_all(struct toolkit *toolkit)
 {
     struct aggregates *aggregates = toolkit->aggregates;
+    if (!aggregates && toolkit->settings->interval)
+        print_tables(toolkit, NULL, 0, chosen_format(toolkit));
     if (!aggregates || aggregates->printed)
         return;
     aggregates->printed = true;
@@ -315,9 +327,8 @@ static void print_all(struct toolkit *toolkit)
         check_signs(toolkit, aggregate);
         if (aggregate->columns.computed_count)
             aggregate_sort(toolkit, aggregate, sort);
-        if (shown < aggregate->rows.count && !toolkit_option(toolkit, &options[OPTION_TOP]))
-            ph_note(toolkit->host, "this shows %" PRIu64 " of %" PRIu32 " rows. For all, pass --top 0.", shown,
-                    aggregate->rows.count);
+        if (aggregate->default_top && !toolkit_option(toolkit, &options[OPTION_TOP]))
+            note_default_top(toolkit, aggregate);
         tables[count++] = (struct printed_table){aggregate, shown};
     }
     if (!*toolkit->fault)
@@ -326,7 +337,8 @@ static void print_all(struct toolkit *toolkit)
 
 static void print(ph_host *host)
 {
-    print_all(toolkit_of(host));
+    if (toolkit_of(host)->aggregates)
+        print_all(toolkit_of(host));
 }
 
 const ph_aggregates_api aggregate_services = {

@@ -1,10 +1,15 @@
 /* Aggregates as aligned text, as CSV or as JSON. Names are untrusted, and stay text in each. */
+#include <strings.h>
+
 #include "toolkit/aggregate/aggregate.h"
 #include "toolkit/aggregate/units.h"
 
 enum { COLUMN_GAP = 2, BAR_WIDTH = 40, POWER_COUNT = 65, BOUND_WIDTH = 7 };
 
 #define INDENT "    "
+/* The columns that the host puts before those of an aggregate. */
+#define INTERVAL_COLUMN "interval"
+#define AGGREGATE_COLUMN "aggregate"
 
 struct printer {
     struct toolkit *toolkit;
@@ -12,12 +17,16 @@ struct printer {
     enum table_format format;
     /* Control characters must not get out, whatever the format could hold. */
     bool harmless;
+    /* Whether a row starts with the number of its interval, and with the name of its aggregate. */
+    bool numbered;
+    bool labelled;
     const struct aggregate *aggregate;
     /* The columns that have a cell in each line, and for people those that are drawn below it. */
     uint32_t shown[PH_MAX_COLUMNS];
     uint32_t shown_count;
     uint32_t below[PH_MAX_COLUMNS];
     uint32_t below_count;
+    ph_text heading;
     ph_text name;
     ph_text cell;
 };
@@ -164,11 +173,23 @@ static void add_value(struct printer *printer, const ph_cell *cell, const ph_col
         ph_text_add(printer->host, &printer->cell, format_in_unit(number, cell, column->unit, for_people(printer)));
 }
 
+/* A column that is called like one of the host's has its aggregate's name in front. Valid until the next call. */
+static const char *heading_of(struct printer *printer, uint32_t column)
+{
+    const char *name = declared(printer, column)->name;
+    if (!(printer->numbered && strcasecmp(name, INTERVAL_COLUMN) == 0) &&
+        !(printer->labelled && strcasecmp(name, AGGREGATE_COLUMN) == 0))
+        return name;
+    printer->heading.length = 0;
+    ph_text_printf(printer->host, &printer->heading, "%s.%s", printer->aggregate->name, name);
+    return ph_text_string(printer->host, &printer->heading);
+}
+
 /* Line 0 has the headings. The text is valid until the next cell is made. */
 static const char *cell_text(struct printer *printer, uint64_t line, uint32_t column)
 {
     if (line == 0)
-        return name_text(printer, declared(printer, column)->name);
+        return name_text(printer, heading_of(printer, column));
     const uint32_t row = printer->aggregate->order[line - 1];
     printer->cell.length = 0;
     if (declared(printer, column)->kind == PH_COLUMN_HISTOGRAM) {
@@ -252,43 +273,147 @@ static void print_csv(struct printer *printer, uint64_t row_count)
     }
 }
 
-/* `labelled` adds the aggregate's name, for an array that several share. */
-static void print_object(struct printer *printer, uint64_t line, bool labelled)
+static void print_blocks(struct printer *printer, const struct printed_table *tables, size_t count)
 {
-    ph_print_char(printer->host, '{');
-    if (labelled)
-        ph_printf(printer->host, "\"aggregate\": %s", name_text(printer, printer->aggregate->name));
-    for (uint32_t at = 0; at < printer->shown_count; at++) {
-        ph_print(printer->host, at || labelled ? ", " : "");
-        ph_print(printer->host, cell_text(printer, 0, printer->shown[at]));
-        ph_print(printer->host, ": ");
-        ph_print(printer->host, cell_text(printer, line, printer->shown[at]));
+    for (size_t at = 0; at < count; at++) {
+        choose_columns(printer, tables[at].aggregate);
+        ph_print(printer->host, at ? "\n" : "");
+        if (count > 1 && for_people(printer))
+            ph_printf(printer->host, "%s:\n", name_text(printer, tables[at].aggregate->name));
+        (for_people(printer) ? print_aligned : print_csv)(printer, tables[at].row_count);
     }
-    ph_print_char(printer->host, '}');
+}
+
+/* As --time takes them. */
+static void print_interval_heading(struct printer *printer)
+{
+    const struct interval *interval = &printer->toolkit->interval;
+    char start[NUMBER_TEXT_SIZE];
+    char end[NUMBER_TEXT_SIZE];
+    ph_printf(printer->host, "%sinterval %" PRIu64 ": +%ss to +%ss\n", interval->follows_in_output ? "\n" : "",
+              interval->number, format_seconds(start, interval->start), format_seconds(end, interval->end));
+}
+
+/* All the aggregates of all intervals share it. */
+static void print_shared_header(struct printer *printer, struct strings *header, const struct printed_table *tables,
+                                size_t count)
+{
+    strings_intern(header, INTERVAL_COLUMN);
+    if (printer->labelled)
+        strings_intern(header, AGGREGATE_COLUMN);
+    for (size_t table = 0; table < count; table++) {
+        choose_columns(printer, tables[table].aggregate);
+        for (uint32_t at = 0; at < printer->shown_count; at++)
+            strings_intern(header, heading_of(printer, printer->shown[at]));
+    }
+    for (size_t at = 0; at < header->by_id.count; at++)
+        ph_printf(printer->host, "%s%s", at ? "," : "", name_text(printer, header->by_id.items[at]));
+    ph_print_char(printer->host, '\n');
+}
+
+static void refuse_new_column(struct printer *printer, const char *name)
+{
+    toolkit_fail(printer->toolkit,
+                 error_failed("%s has the column \"%s\" in interval %" PRIu64 ", and the CSV header lacks it.\n"
+                              "Pass --format json, or write a file for each interval with -o 'NAME-{n}.csv'.",
+                              toolkit_plugin_name(printer->toolkit), name, printer->toolkit->interval.number));
+}
+
+static void print_under_header(struct printer *printer, const struct strings *header, struct printed_table table)
+{
+    AUTO_FREE uint32_t *column_plus_one = must_allocate(header->by_id.count, sizeof *column_plus_one);
+    choose_columns(printer, table.aggregate);
+    for (uint32_t at = 0; at < printer->shown_count; at++) {
+        const uint32_t place = strings_find(header, heading_of(printer, printer->shown[at]));
+        if (place == NO_ID) {
+            refuse_new_column(printer, heading_of(printer, printer->shown[at]));
+            return;
+        }
+        column_plus_one[place] = printer->shown[at] + 1;
+    }
+    const uint32_t label = strings_find(header, AGGREGATE_COLUMN);
+    if (printer->labelled && label == NO_ID) {
+        refuse_new_column(printer, AGGREGATE_COLUMN);
+        return;
+    }
+    for (uint64_t line = 1; line <= table.row_count; line++) {
+        ph_printf(printer->host, "%" PRIu64, printer->toolkit->interval.number);
+        for (size_t place = 1; place < header->by_id.count; place++) {
+            ph_print_char(printer->host, ',');
+            if (column_plus_one[place])
+                ph_print(printer->host, cell_text(printer, line, column_plus_one[place] - 1));
+            else if (place == label)
+                ph_print(printer->host, name_text(printer, table.aggregate->name));
+        }
+        ph_print_char(printer->host, '\n');
+    }
+}
+
+/* The header waits for the first rows, since a plugin may choose its columns by what it has seen. */
+static void print_interval_as_csv(struct printer *printer, const struct printed_table *tables, size_t count)
+{
+    struct strings *header = &(*printer->toolkit->output)->csv_columns;
+    bool needs_header = count && !printer->toolkit->interval.is_followed_in_output;
+    for (size_t at = 0; at < count; at++)
+        needs_header |= tables[at].row_count > 0;
+    if (needs_header && !header->by_id.count)
+        print_shared_header(printer, header, tables, count);
+    for (size_t at = 0; at < count && !*printer->toolkit->fault; at++)
+        if (tables[at].row_count)
+            print_under_header(printer, header, tables[at]);
+}
+
+static void print_object(struct printer *printer, uint64_t line)
+{
+    ph_host *host = printer->host;
+    ph_print_char(host, '{');
+    if (printer->numbered)
+        ph_printf(host, "\"" INTERVAL_COLUMN "\": %" PRIu64, printer->toolkit->interval.number);
+    if (printer->labelled)
+        ph_printf(host, "%s\"" AGGREGATE_COLUMN "\": %s", printer->numbered ? ", " : "",
+                  name_text(printer, printer->aggregate->name));
+    for (uint32_t at = 0; at < printer->shown_count; at++) {
+        ph_print(host, at || printer->numbered || printer->labelled ? ", " : "");
+        ph_print(host, cell_text(printer, 0, printer->shown[at]));
+        ph_print(host, ": ");
+        ph_print(host, cell_text(printer, line, printer->shown[at]));
+    }
+    ph_print_char(host, '}');
+}
+
+/* An interval ends with a whole line, for a reader that waits for one. So the next one starts with the comma. */
+static void print_json(struct printer *printer, const struct printed_table *tables, size_t count)
+{
+    struct interval *interval = &printer->toolkit->interval;
+    bool any_object = false;
+    for (size_t at = 0; at < count; at++) {
+        choose_columns(printer, tables[at].aggregate);
+        for (uint64_t line = 1; line <= tables[at].row_count; line++, any_object = true) {
+            ph_print(printer->host, any_object ? ",\n  " : interval->output_has_rows ? ", " : "[\n  ");
+            print_object(printer, line);
+        }
+    }
+    ph_print(printer->host, any_object ? "\n" : "");
+    interval->output_has_rows |= any_object;
+    /* A plugin that hides all its aggregates writes its own result. */
+    const bool writes_its_own = !count && printer->toolkit->aggregates;
+    if (!interval->is_followed_in_output)
+        ph_print(printer->host, interval->output_has_rows ? "]\n" : writes_its_own ? "" : "[]\n");
 }
 
 void print_tables(struct toolkit *toolkit, const struct printed_table *tables, size_t count, enum table_format format)
 {
-    ph_host *host = toolkit->host;
-    struct printer printer = {toolkit, host, format};
+    struct printer printer = {toolkit, toolkit->host, format};
+    const bool has_intervals = toolkit->settings->interval;
     printer.harmless = for_people(&printer) || (*toolkit->output)->is_terminal;
-    bool any_object = false;
-    for (size_t at = 0; at < count; at++) {
-        choose_columns(&printer, tables[at].aggregate);
-        if (format == FORMAT_JSON) {
-            for (uint64_t line = 1; line <= tables[at].row_count; line++, any_object = true) {
-                ph_print(host, any_object ? ",\n  " : "[\n  ");
-                print_object(&printer, line, count > 1);
-            }
-            continue;
-        }
-        ph_print(host, at ? "\n" : "");
-        if (count > 1 && for_people(&printer))
-            ph_printf(host, "%s:\n", name_text(&printer, tables[at].aggregate->name));
-        (format == FORMAT_CSV ? print_csv : print_aligned)(&printer, tables[at].row_count);
-    }
-    if (format == FORMAT_JSON && count)
-        ph_print(host, any_object ? "\n]\n" : "[]\n");
-    ph_text_free(host, &printer.name);
-    ph_text_free(host, &printer.cell);
+    printer.numbered = has_intervals && !for_people(&printer);
+    printer.labelled = count > 1 && (format == FORMAT_JSON || printer.numbered);
+    if (has_intervals && for_people(&printer) && (count || !toolkit->aggregates))
+        print_interval_heading(&printer);
+    (format == FORMAT_JSON ? print_json
+     : printer.numbered    ? print_interval_as_csv
+                           : print_blocks)(&printer, tables, count);
+    ph_text_free(printer.host, &printer.heading);
+    ph_text_free(printer.host, &printer.name);
+    ph_text_free(printer.host, &printer.cell);
 }

@@ -63,3 +63,13 @@ const char *format_in_unit(char text[NUMBER_TEXT_SIZE], const ph_cell *cell, uin
                        for_people);
     return text;
 }
+
+const char *format_seconds(char text[NUMBER_TEXT_SIZE], uint64_t nanoseconds)
+{
+    format_decimal(text, "", nanoseconds, (uint64_t)THOUSAND * MILLION, 9);
+    char *end = strchr(text, '\0');
+    while (end[-1] == '0')
+        end--;
+    end[end[-1] == '.' ? -1 : 0] = '\0';
+    return text;
+}

@@ -28,6 +28,16 @@ static void check_trace_piece(struct delivery *delivery, struct cursor body)
         account_report(delivery->reader.session->recording->account, &(struct gap){GAP_TRUNCATED_TRACE});
 }
 
+/* perf gives no time to the records that it makes for what is there at the start. */
+static bool apply_cgroup(struct machine *machine, struct cursor body, const ph_sample *origin)
+{
+    const uint64_t id = cursor_u64(&body);
+    const char *path = cursor_string(&body);
+    if (!body.overran)
+        cgroups_add(&machine->cgroups, id, path, !origin->time);
+    return !body.overran;
+}
+
 /* False when the record is shorter than its fields. One that has no typed form is left with the kind PH_RECORD_RAW. */
 static bool apply(struct delivery *delivery, uint32_t type, struct cursor body, const ph_sample *origin,
                   union typed_record *typed)
@@ -78,6 +88,8 @@ static bool apply(struct delivery *delivery, uint32_t type, struct cursor body, 
     case RECORD_AUX:
         check_trace_piece(delivery, body);
         return true;
+    case RECORD_CGROUP:
+        return apply_cgroup(machine, body, origin);
     case RECORD_KSYMBOL:
         if (!parse_kernel_symbol(body, &symbol))
             return false;

@@ -109,6 +109,7 @@ void machine_free(struct machine *machine)
     number_map_free(&machine->thread_by_kernel_tid);
     strings_free(&machine->comms);
     modules_free(&machine->modules);
+    cgroups_free(&machine->cgroups);
     arena_free(&machine->arena);
     free(machine);
 }

@@ -2,6 +2,7 @@
 #ifndef PERFHOST_MACHINE_MACHINE_H
 #define PERFHOST_MACHINE_MACHINE_H
 
+#include "machine/cgroups.h"
 #include "machine/space.h"
 
 struct process {
@@ -56,6 +57,7 @@ struct machine {
     struct strings comms;
     struct modules modules;
     struct space kernel;
+    struct cgroups cgroups;
     bool has_guest;
     bool has_32_bit_process;
     /* The last generation given to a space. */

@@ -54,6 +54,8 @@ static inline ph_status call_sample_and_handlers(struct instance *instance, cons
 static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
 {
     struct toolkit *toolkit = &instance->toolkit;
+    if (UNLIKELY(toolkit->times_samples))
+        toolkit_see_time(toolkit, sample->time);
     if (toolkit->profiles)
         profiles_see_sample(toolkit, sample, kept);
     if (!toolkit->pairing)
@@ -160,7 +162,7 @@ static record_callback sample_callback(const struct instance *instance)
     const struct toolkit *toolkit = &instance->toolkit;
     if (!toolkit->observes_samples)
         return (record_callback)instance->script.sample;
-    if (!toolkit->pairing || toolkit->profiles || instance->script.sample)
+    if (!toolkit->pairing || toolkit->profiles || toolkit->times_samples || instance->script.sample)
         return call_kept;
     return instance->handlers ? call_pairing_handlers : toolkit->pairs ? call_kept : call_followers;
 }

@@ -96,6 +96,7 @@ static void free_results(struct toolkit *toolkit)
             part->free(toolkit);
     }
     sources_free(toolkit->sources);
+    free(toolkit->key_cache);
 }
 
 void toolkit_renew(struct toolkit *toolkit)

@@ -47,6 +47,12 @@ struct interval {
     struct main_event main_event;
 };
 
+/* On the recording's clock. Both are 0 while it is empty. */
+struct extent {
+    uint64_t start;
+    uint64_t end;
+};
+
 struct toolkit {
     /* The filters drop what is being delivered, so additions are ignored. */
     bool muted;
@@ -83,6 +89,9 @@ struct toolkit {
         uint64_t records;
         bool has_sample;
     } switches;
+    /* Set in `configure`, with `observes_samples`: the times of all samples then go to `sample_times`. */
+    bool times_samples;
+    struct extent sample_times;
     /* The gaps that are the plugin's own. */
     struct gaps gaps;
     /* The aspects of its profile, in the sense of gap.h, that the plugin does not show. */
@@ -107,6 +116,7 @@ struct toolkit {
     struct pairing *pairing;
     struct system_names *system_names;
     struct sources *sources;
+    struct key_cache *key_cache;
     /* The texts of keys. */
     struct strings texts;
     /* The text key that each late key stands for at present. */
@@ -149,6 +159,19 @@ static inline struct toolkit *toolkit_of(ph_host *host)
 static inline const char *toolkit_plugin_name(const struct toolkit *toolkit)
 {
     return toolkit->choice->plugin->descriptor.name;
+}
+
+static inline void toolkit_see_time(struct toolkit *toolkit, uint64_t time)
+{
+    toolkit->sample_times.start = toolkit->sample_times.start ?: time;
+    toolkit->sample_times.end = MAX(toolkit->sample_times.end, time);
+}
+
+/* With --interval: where the present one lies. */
+static inline struct extent interval_extent(const struct toolkit *toolkit)
+{
+    const uint64_t origin = toolkit->interval.origin;
+    return (struct extent){origin + toolkit->interval.start, origin + toolkit->interval.end};
 }
 
 /* Ends the plugin with `error` when its callback returns, unless there is an earlier one. NULL is no error. */

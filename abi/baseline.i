@@ -573,6 +573,16 @@ typedef struct ph_plugin {
 #define PH_COLUMN_SYSCALL 12
 #define PH_COLUMN_ERRNO 13
 #define PH_COLUMN_SIGNAL 14
+#define PH_COLUMN_FRAME 15
+#define PH_COLUMN_LINE 16
+#define PH_COLUMN_CGROUP 17
+#define PH_COLUMN_DATA_SYMBOL 18
+#define PH_COLUMN_DATA_OPERATION 19
+#define PH_COLUMN_DATA_LEVEL 20
+#define PH_COLUMN_DATA_HIT 21
+#define PH_COLUMN_DATA_SNOOP 22
+#define PH_COLUMN_DATA_TLB 23
+#define PH_COLUMN_DATA_LOCK 24
 #define PH_COLUMN_COUNT 32
 #define PH_COLUMN_SUM 33
 #define PH_COLUMN_MINIMUM 34
@@ -583,6 +593,11 @@ typedef struct ph_plugin {
 #define PH_COLUMN_AT_MAXIMUM 39
 #define PH_COLUMN_SHARE 40
 #define PH_COLUMN_COMPUTED 41
+#define PH_COLUMN_RATIO 42
+#define PH_COLUMN_RATE 43
+#define PH_COLUMN_EVENT_SUM 44
+#define PH_COLUMN_BUCKETS 45
+#define PH_MAX_BUCKET_BOUNDS 500
 #define PH_UNIT_NONE 0
 #define PH_UNIT_NANOSECONDS 1
 #define PH_UNIT_BYTES 2
@@ -628,6 +643,11 @@ typedef struct ph_aggregates_api {
     const ph_cell *(*cell)(ph_host *host, ph_aggregate_id aggregate, uint64_t row, const char *column);
     void (*set_cell)(ph_host *host, ph_aggregate_id aggregate, uint64_t row, const char *column, double value);
     void (*print)(ph_host *host);
+    void (*add_exact)(ph_host *host, ph_aggregate_id aggregate, const uint64_t *inputs, uint32_t count, uint64_t times,
+                      uint64_t missing);
+    void (*set_buckets)(ph_host *host, ph_aggregate_id aggregate, const char *column, const uint64_t *bounds,
+                        uint32_t count);
+    const char *(*key_name)(ph_host *host, uint32_t kind, uint64_t input);
 } ph_aggregates_api;
 #define PERFHOST_ABI_PROFILES_H
 #define PERFHOST_ABI_PROFILE_TABLES_H

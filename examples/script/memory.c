@@ -2,37 +2,7 @@
 #include "columns.h"
 #include "script.h"
 
-/* The bit-fields of the kernel's perf_mem_data_src. */
-struct access {
-    unsigned operation, level, snoop, lock, tlb, level_number, is_remote, snoop_more, blocked, hops;
-};
-
-/* Most of those fields start with these bits. */
-enum { NOT_AVAILABLE = 1 << 0, HIT = 1 << 1, MISS = 1 << 2 };
 enum { LOCKED = 1 << 1, BLOCKED_BY_DATA = 1 << 1, BLOCKED_BY_ADDRESS = 1 << 2, SNOOP_BITS = 5 };
-
-static unsigned take_bits(uint64_t *value, unsigned count)
-{
-    const unsigned bits = (unsigned)(*value & ((1U << count) - 1));
-    *value >>= count;
-    return bits;
-}
-
-static struct access unpack(uint64_t value)
-{
-    struct access access;
-    access.operation = take_bits(&value, 5);
-    access.level = take_bits(&value, 14);
-    access.snoop = take_bits(&value, SNOOP_BITS);
-    access.lock = take_bits(&value, 2);
-    access.tlb = take_bits(&value, 7);
-    access.level_number = take_bits(&value, 4);
-    access.is_remote = take_bits(&value, 1);
-    access.snoop_more = take_bits(&value, 2);
-    access.blocked = take_bits(&value, 3);
-    access.hops = take_bits(&value, 3);
-    return access;
-}
 
 /* The names of the bits that are set, with " or " between them. */
 static void add_alternatives(ph_text *text, unsigned bits, const char *const *names, ph_host *host)
@@ -43,7 +13,7 @@ static void add_alternatives(ph_text *text, unsigned bits, const char *const *na
 
 static void add_outcome(ph_text *text, unsigned bits, ph_host *host)
 {
-    ph_text_printf(host, text, "%s%s", bits & HIT ? " hit" : "", bits & MISS ? " miss" : "");
+    ph_text_printf(host, text, "%s%s", bits & PH_DATA_HIT ? " hit" : "", bits & PH_DATA_MISS ? " miss" : "");
 }
 
 static const char *const named_levels[] = {"N/A",
@@ -66,7 +36,7 @@ static const char *const numbered_levels[16] = {
 
 enum { FIRST_LEVEL_THAT_6_1_NAMES = 9, NO_LEVEL = 15 };
 
-static void add_distance(ph_text *text, const struct access *access, ph_host *host)
+static void add_distance(ph_text *text, const ph_data_source *access, ph_host *host)
 {
     static const char *const hops[8] = {
         "", "core, same node", "node, same socket", "socket, same board", "board", "N/A", "N/A", "N/A"};
@@ -76,10 +46,10 @@ static void add_distance(ph_text *text, const struct access *access, ph_host *ho
         ph_text_printf(host, text, "%s ", hops[access->hops]);
 }
 
-static void add_both_levels(ph_text *text, const struct access *access, ph_host *host)
+static void add_both_levels(ph_text *text, const ph_data_source *access, ph_host *host)
 {
     const size_t start = text->length;
-    const unsigned named = access->hops ? 0 : access->level & ~(HIT | MISS);
+    const unsigned named = access->hops ? 0 : access->level & ~(PH_DATA_HIT | PH_DATA_MISS);
     add_distance(text, access, host);
     add_alternatives(text, named, named_levels, host);
     if (named && access->level_number)
@@ -93,9 +63,9 @@ static void add_both_levels(ph_text *text, const struct access *access, ph_host 
     add_outcome(text, access->level, host);
 }
 
-static void add_one_level(ph_text *text, const struct access *access, ph_host *host)
+static void add_one_level(ph_text *text, const ph_data_source *access, ph_host *host)
 {
-    const unsigned named = access->level & ~(NOT_AVAILABLE | HIT | MISS);
+    const unsigned named = access->level & ~(PH_DATA_NOT_AVAILABLE | PH_DATA_HIT | PH_DATA_MISS);
     if (access->level_number && access->level_number != NO_LEVEL) {
         add_distance(text, access, host);
         ph_text_add(host, text, numbered_levels[access->level_number]);
@@ -105,7 +75,7 @@ static void add_one_level(ph_text *text, const struct access *access, ph_host *h
         ph_text_add(host, text, "N/A");
         return;
     }
-    ph_text_add(host, text, access->level & HIT ? " hit" : access->level & MISS ? " miss" : " ");
+    ph_text_add(host, text, access->level & PH_DATA_HIT ? " hit" : access->level & PH_DATA_MISS ? " miss" : " ");
 }
 
 static void describe_access(ph_text *text, const struct dialect *dialect, uint64_t value, ph_host *host)
@@ -113,22 +83,22 @@ static void describe_access(ph_text *text, const struct dialect *dialect, uint64
     static const char *const operations[] = {"N/A", "LOAD", "STORE", "PFETCH", "EXEC"};
     static const char *const snoops[] = {"N/A", "None", "Hit", "Miss", "HitM", "Fwd", "Peer"};
     static const char *const tlbs[] = {"N/A", "", "", "L1", "L2", "Walker", "Fault"};
-    const struct access access = unpack(value);
+    const ph_data_source access = ph_data_source_of(value);
     const unsigned snoop = access.snoop | access.snoop_more << SNOOP_BITS;
-    const unsigned tlb = access.tlb & ~(HIT | MISS);
+    const unsigned tlb = access.tlb & ~(PH_DATA_HIT | PH_DATA_MISS);
     ph_text_printf(host, text, "%16" PRIx64 " |OP %s|LVL ", value,
                    access.operation ? operations[__builtin_ctz(access.operation)] : "No");
     (dialect->numbered_levels ? add_one_level : add_both_levels)(text, &access, host);
     ph_text_add(host, text, "|SNP ");
-    add_alternatives(text, snoop ? snoop : NOT_AVAILABLE, snoops, host);
+    add_alternatives(text, snoop ? snoop : PH_DATA_NOT_AVAILABLE, snoops, host);
     ph_text_add(host, text, "|TLB ");
-    add_alternatives(text, tlb ? tlb : NOT_AVAILABLE, tlbs, host);
+    add_alternatives(text, tlb ? tlb : PH_DATA_NOT_AVAILABLE, tlbs, host);
     add_outcome(text, access.tlb, host);
     ph_text_printf(host, text, "|LCK %s|BLK ",
-                   access.lock & NOT_AVAILABLE ? "N/A"
-                   : access.lock & LOCKED      ? "Yes"
-                                               : "No");
-    if (!access.blocked || access.blocked & NOT_AVAILABLE)
+                   access.lock & PH_DATA_NOT_AVAILABLE ? "N/A"
+                   : access.lock & LOCKED              ? "Yes"
+                                                       : "No");
+    if (!access.blocked || access.blocked & PH_DATA_NOT_AVAILABLE)
         ph_text_add(host, text, " N/A");
     else
         ph_text_printf(host, text, "%s%s", access.blocked & BLOCKED_BY_DATA ? " Data" : "",

@@ -6,7 +6,8 @@
 
 #define PH_EXTENSION_AGGREGATES "aggregates/1"
 
-/* An input that is missing. As a value it is left out of the statistics, and as a key it prints as a blank. */
+/* An input that is missing. As a value it is left out of the statistics, and as a key it prints as a blank.
+ * `add_exact` takes it as the number that it is. */
 #define PH_NO_VALUE 0x8000000000000000ULL
 
 #define PH_MAX_COLUMNS 64
@@ -32,6 +33,23 @@
 /* An error number, with or without the minus that a system call gives it. */
 #define PH_COLUMN_ERRNO 13
 #define PH_COLUMN_SIGNAL 14
+/* The rest of the keys are [since 1.2]. These two take a frame's id. They print "parse+0x1c", or without a function
+ * "libc.so.6+0x2a1c"; and "src/parse.c:12", or without a line the function. */
+#define PH_COLUMN_FRAME 15
+#define PH_COLUMN_LINE 16
+/* It takes a sample's `cgroup`, and prints its path. The plugin then needs PH_FIELD_CGROUP. */
+#define PH_COLUMN_CGROUP 17
+/* It takes an address in the process of the current sample, and prints the variable there; without one, the memory
+ * that the address lies in, such as "[heap]" or "[libc.so.6]". The plugin then needs PH_FIELD_ADDR. */
+#define PH_COLUMN_DATA_SYMBOL 18
+/* These take a sample's `data_src`, and print one part of it, as <perfhost/sdk/data_sources.h> names it. A part that
+ * the CPU did not tell is blank. The plugin then needs PH_FIELD_DATA_SRC. */
+#define PH_COLUMN_DATA_OPERATION 19
+#define PH_COLUMN_DATA_LEVEL 20
+#define PH_COLUMN_DATA_HIT 21
+#define PH_COLUMN_DATA_SNOOP 22
+#define PH_COLUMN_DATA_TLB 23
+#define PH_COLUMN_DATA_LOCK 24
 
 /* The number of additions; with `of`, of those that had a value. It takes no input. */
 #define PH_COLUMN_COUNT 32
@@ -51,6 +69,21 @@
 #define PH_COLUMN_SHARE 40
 /* What the plugin gives `set_cell`. It takes no input, and is not saved. */
 #define PH_COLUMN_COMPUTED 41
+/* The rest are [since 1.2]. One column divided by another: `of` has their names, as "instructions:cycles". With
+ * PH_UNIT_PERCENT it is a percentage. It is blank where either is, or the second is 0. It takes no input. */
+#define PH_COLUMN_RATIO 42
+/* The count or sum `of` for each second that the result covers: an interval, or a recording from its first sample to
+ * its last, as far as that lies inside --time. Merging adds up those times. It takes no input. An aggregate that `end`
+ * makes can have one only if an aggregate of `configure` has. */
+#define PH_COLUMN_RATE 43
+/* A sum for one event. It takes no input: each addition during a sample of that event adds the sample's period. `of`
+ * names the event as --event does, and is by default the column's name. A live run records that event. */
+#define PH_COLUMN_EVENT_SUM 44
+/* As PH_COLUMN_HISTOGRAM, with the bounds that `set_buckets` gives. Its values may be signed. No column can be of it.
+ */
+#define PH_COLUMN_BUCKETS 45
+
+#define PH_MAX_BUCKET_BOUNDS 500
 
 /* Units: how a column prints. Times are always added in nanoseconds. */
 #define PH_UNIT_NONE 0
@@ -138,6 +171,18 @@ typedef struct ph_aggregates_api {
     /* Prints the aggregates now, and not after `end`, so that the plugin can write more below them. Nothing may be
      * added afterwards. */
     void (*print)(ph_host *host);
+
+    /* The rest are [since 1.2]. As `add`, but every input is a value, also one that equals PH_NO_VALUE, unless
+     * `missing` has its bit. Bit 0 is for the first input. */
+    void (*add_exact)(ph_host *host, ph_aggregate_id aggregate, const uint64_t *inputs, uint32_t count, uint64_t times,
+                      uint64_t missing);
+    /* For each PH_COLUMN_BUCKETS, before the aggregate has rows: 1 to PH_MAX_BUCKET_BOUNDS values that ascend. Each
+     * starts a bucket, and one more bucket has the values below the first. */
+    void (*set_buckets)(ph_host *host, ph_aggregate_id aggregate, const char *column, const uint64_t *bounds,
+                        uint32_t count);
+    /* What a key of this kind, from PH_COLUMN_TEXT up, prints for an input; "" for a blank. Equal names have one
+     * address. The plugin needs no aggregate for this, and declares the fields that it needs by itself. [run] */
+    const char *(*key_name)(ph_host *host, uint32_t kind, uint64_t input);
 } ph_aggregates_api;
 
 #endif

@@ -21,6 +21,11 @@ REFUSING(uint64_t, count_rows, "aggregates", 0, ph_aggregate_id id)
 REFUSING(const ph_cell *, cell, "aggregates", &no_cell, ph_aggregate_id id, uint64_t row, const char *column)
 REFUSING(void, set_cell, "aggregates", , ph_aggregate_id id, uint64_t row, const char *column, double value)
 REFUSING(void, print, "aggregates", )
+REFUSING(void, add_exact, "aggregates", , ph_aggregate_id id, const uint64_t *inputs, uint32_t count, uint64_t times,
+         uint64_t missing)
+REFUSING(void, set_buckets, "aggregates", , ph_aggregate_id id, const char *column, const uint64_t *bounds,
+         uint32_t count)
+REFUSING(const char *, key_name, "aggregates", "", uint32_t kind, uint64_t input)
 
 static const ph_task no_task = {sizeof no_task};
 REFUSING(ph_spans_id, create_spans, "spans", 0, uint32_t flags, uint32_t payload_size)
@@ -67,8 +72,8 @@ REFUSING(const char *, name_number, "system names", "", int64_t number)
 REFUSING(void, set_architecture, "system names", , const char *architecture)
 
 static const ph_aggregates_api aggregates = {
-    sizeof aggregates, 0,          create_aggregate, set_sort, set_top,  set_hidden, text_key,
-    add_inputs,        count_rows, count_rows,       cell,     set_cell, print};
+    sizeof aggregates, 0,    create_aggregate, set_sort, set_top,   set_hidden,  text_key, add_inputs, count_rows,
+    count_rows,        cell, set_cell,         print,    add_exact, set_buckets, key_name};
 static const ph_spans_api spans = {sizeof spans, 0,           create_spans,     begin,
                                    find,         find,        cancel,           unfinished,
                                    select_task,  is_reported, set_span_handler, select_task};
@@ -84,7 +89,7 @@ static const ph_system_names_api system_names = {sizeof system_names, 0,        
 
 /* A service that is appended to a table needs its refusal. */
 #define ENDS_WITH(Table, last) (offsetof(Table, last) + sizeof(void *) == sizeof(Table))
-_Static_assert(ENDS_WITH(ph_aggregates_api, print) && ENDS_WITH(ph_spans_api, find_task) &&
+_Static_assert(ENDS_WITH(ph_aggregates_api, key_name) && ENDS_WITH(ph_spans_api, find_task) &&
                    ENDS_WITH(ph_calls_api, add_handler) && ENDS_WITH(ph_files_api, find) &&
                    ENDS_WITH(ph_locals_api, set_end_handler) && ENDS_WITH(ph_profiles_api, keep_main_event) &&
                    ENDS_WITH(ph_sources_api, check) && ENDS_WITH(ph_system_names_api, set_architecture),

@@ -4,8 +4,10 @@
  *     for each row: its key, its count
  *       for each measure: its count, and unless that is 0: the halves of its sum, its minimum, its maximum, what came
  *       with the maximum, and with a histogram the number of buckets and each one's largest value and count
+ *   in a plugin that has a rate: the nanoseconds that the rows cover
  *
- * A part of a key is a number; a name is 0 for a blank, or 1 and a string. */
+ * A part of a key is a number; a name is 0 for a blank, or 1 and a string. Where PH_NO_VALUE is a number, the row's
+ * count follows a 0, the bits of those parts of the key, and the bits of the measures that have it at their maximum. */
 #include "toolkit/aggregate/aggregate.h"
 
 /* What the rows hold, as opposed to how they are shown. The caller frees it. */
@@ -14,9 +16,13 @@ static char *shape_of(const struct columns *columns, uint32_t measure_count)
     char *shape = must_copy("");
     for (const struct key_part *part = columns->keys; part < columns->keys + columns->key_count; part++)
         append_format(&shape, "%s:%s,", part->name, is_named_kind(part->kind) ? "name" : "number");
-    for (const struct measure *measure = columns->measures; measure < columns->measures + measure_count; measure++)
-        append_format(&shape, "%s:%s%s%s,", measure->name, measure->is_signed ? "signed" : "unsigned",
+    for (const struct measure *measure = columns->measures; measure < columns->measures + measure_count; measure++) {
+        append_format(&shape, "%s:%s%s%s", measure->name, measure->is_signed ? "signed" : "unsigned",
                       measure->has_histogram ? "+histogram" : "", measure->companion != NO_INDEX ? "+at-maximum" : "");
+        for (uint32_t at = 0; at < measure->bound_count; at++)
+            append_format(&shape, "+%" PRIu64, measure->bounds[at]);
+        append_format(&shape, "%s%s,", measure->event ? "+event=" : "", measure->event ?: "");
+    }
     return shape;
 }
 
@@ -41,9 +47,9 @@ static void save_statistics(ph_host *host, const struct statistics *statistics, 
     }
 }
 
-static void merge_statistics(struct statistics *into, bool has_histogram, ph_reader *state)
+static void merge_statistics(struct statistics *into, bool has_histogram, bool is_exact, ph_reader *state)
 {
-    struct statistics saved = {.count = ph_read_number(state)};
+    struct statistics saved = {.count = ph_read_number(state), .at_maximum_is_exact = is_exact};
     if (!saved.count)
         return;
     const uint64_t low = ph_read_number(state);
@@ -70,6 +76,14 @@ static void save_row(struct toolkit *toolkit, const struct rows *rows, const str
         if (named && row->key[part] != PH_NO_VALUE)
             ph_save_string(host, text_of_key(toolkit, row->key[part]));
     }
+    uint64_t exact_measures = 0;
+    for (uint32_t at = 0; at < columns->measure_count; at++)
+        exact_measures |= (uint64_t)row_statistics(rows, row)[at].at_maximum_is_exact << at;
+    if (row->exact || exact_measures || !row->count) {
+        ph_save_number(host, 0);
+        ph_save_number(host, row->exact);
+        ph_save_number(host, exact_measures);
+    }
     ph_save_number(host, row->count);
     for (uint32_t at = 0; at < columns->measure_count; at++)
         save_statistics(host, &row_statistics(rows, row)[at], columns->measures[at].has_histogram);
@@ -79,15 +93,22 @@ static void merge_row(struct toolkit *toolkit, struct rows *rows, uint32_t measu
 {
     const struct columns *columns = rows->columns;
     uint64_t key[PH_MAX_COLUMNS];
+    uint64_t may_be_exact = 0;
     for (uint32_t part = 0; part < columns->key_count; part++) {
         key[part] = ph_read_number(state);
         if (is_named_kind(columns->keys[part].kind))
             key[part] = key[part] ? text_key(toolkit, ph_read_string(state)) : PH_NO_VALUE;
+        else
+            may_be_exact |= (uint64_t)(key[part] == PH_NO_VALUE) << part;
     }
-    struct row *row = rows_find(rows, key, columns->key_count);
-    row->count = saturating_add(row->count, ph_read_number(state));
+    const uint64_t count = ph_read_number(state);
+    const uint64_t exact = count ? 0 : ph_read_number(state);
+    const uint64_t exact_measures = count ? 0 : ph_read_number(state);
+    struct row *row = rows_find(rows, key, exact & may_be_exact);
+    row->count = saturating_add(row->count, count ?: ph_read_number(state));
     for (uint32_t at = 0; at < measure_count; at++)
-        merge_statistics(&row_statistics(rows, row)[at], columns->measures[at].has_histogram, state);
+        merge_statistics(&row_statistics(rows, row)[at], columns->measures[at].has_histogram, exact_measures >> at & 1,
+                         state);
 }
 
 /* Those that `configure` made come first. */
@@ -120,6 +141,8 @@ void aggregates_save(struct toolkit *toolkit)
         for (uint32_t row = 0; row < aggregate->rows.count; row++)
             save_row(toolkit, &aggregate->rows, row_at(&aggregate->rows, row));
     }
+    if (toolkit->times_samples && !toolkit->aggregates->lacks_duration)
+        ph_save_number(toolkit->host, toolkit->aggregates->duration);
 }
 
 /* A later version of a plugin may have more measures at the end. `*measure_count` gets how many the state has. */
@@ -157,5 +180,11 @@ void aggregates_merge(struct toolkit *toolkit, ph_reader *state)
         aggregate->settled = false;
         for (uint64_t rows = ph_read_number(state); rows && !state->failed; rows--)
             merge_row(toolkit, &aggregate->rows, measure_count, state);
+    }
+    const bool has_duration = state->left;
+    const uint64_t duration = has_duration ? ph_read_number(state) : 0;
+    if (toolkit->aggregates) {
+        toolkit->aggregates->lacks_duration |= !has_duration;
+        toolkit->aggregates->duration = saturating_add(toolkit->aggregates->duration, duration);
     }
 }

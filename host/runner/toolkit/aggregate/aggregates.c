@@ -3,8 +3,8 @@
 
 #include <math.h>
 
+#include "filter/filter.h"
 #include "toolkit/aggregate/aggregate.h"
-#include "toolkit/system_names.h"
 
 enum { MAX_AGGREGATES = 1024 };
 enum { OPTION_FORMAT, OPTION_SORT, OPTION_TOP };
@@ -49,9 +49,42 @@ static void aggregate_free(struct aggregate *aggregate)
     arena_free(&aggregate->columns.names);
     free(aggregate->name);
     free(aggregate->default_sort.items);
+    free(aggregate->sums_of_event.items);
     free(aggregate->order);
     free(aggregate->computed);
     free(aggregate);
+}
+
+static char *flaw_of_columns(const struct toolkit *toolkit, struct columns *columns, const ph_column *declared,
+                             uint32_t count)
+{
+    char *flaw = columns_declare(columns, declared, count);
+    if (!flaw && columns->has_rate && toolkit->configured && !toolkit->times_samples)
+        return must_copy("no time was kept for its rate. Make it in configure, and again in end");
+    return flaw;
+}
+
+/* Has the recording checked for what the columns need, or a live run record it. */
+static void declare_needs(struct toolkit *toolkit, const struct columns *columns)
+{
+    ph_host *host = toolkit->host;
+    for (const struct key_part *part = columns->keys; part < columns->keys + columns->key_count; part++) {
+        const uint64_t needs = part->kind >= PH_COLUMN_DATA_OPERATION ? PH_FIELD_DATA_SRC
+                               : part->kind == PH_COLUMN_DATA_SYMBOL  ? PH_FIELD_ADDR
+                               : part->kind == PH_COLUMN_CGROUP       ? PH_FIELD_CGROUP
+                                                                      : 0;
+        host->declare_fields(host, needs, part->kind == PH_COLUMN_STACK ? PH_FIELD_CALLCHAIN : 0);
+    }
+    for (uint32_t at = 0; at < columns->measure_count; at++) {
+        if (columns->measures[at].event) {
+            host->request(host, PH_REQUEST_EVENT, columns->measures[at].event);
+            host->declare_fields(host, PH_FIELD_PERIOD, 0);
+        }
+    }
+    if (columns->has_rate) {
+        host->declare_fields(host, PH_FIELD_TIME, 0);
+        toolkit->observes_samples = toolkit->times_samples = true;
+    }
 }
 
 static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *columns, uint32_t count)
@@ -59,7 +92,7 @@ static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *
     struct toolkit *toolkit = toolkit_of(host);
     struct aggregate *aggregate = NEW(struct aggregate);
     AUTO_FREE char *flaw = !name ? must_copy("it has no name")
-                                 : flaw_of_new(toolkit, name) ?: columns_declare(&aggregate->columns, columns, count);
+                                 : flaw_of_new(toolkit, name) ?: flaw_of_columns(toolkit, &aggregate->columns, columns, count);
     if (!name || flaw) {
         toolkit_misuse(toolkit, "cannot make the aggregate \"%s\": %s", name ?: "", flaw);
         aggregate_free(aggregate);
@@ -68,25 +101,20 @@ static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *
     aggregate->rows = rows_new(&aggregate->columns);
     aggregate->name = must_copy(name);
     aggregate->saved = !toolkit->configured;
+    aggregate->quick_count = NEVER_QUICK;
     for (uint32_t part = 0; part < aggregate->columns.key_count; part++) {
         const uint32_t kind = aggregate->columns.keys[part].kind;
         aggregate->syscall_parts |= (uint64_t)(kind == PH_COLUMN_SYSCALL) << part;
-        if (kind == PH_COLUMN_STACK && !toolkit->configured)
-            host->declare_fields(host, 0, PH_FIELD_CALLCHAIN);
+        aggregate->data_symbol_parts |= (uint64_t)(kind == PH_COLUMN_DATA_SYMBOL) << part;
     }
+    if (!toolkit->configured)
+        declare_needs(toolkit, &aggregate->columns);
+    toolkit->aggregates->changes++;
     const size_t at = place_for(toolkit->aggregates, name);
     if (at < toolkit->aggregates->list.count)
         aggregate_free(toolkit->aggregates->list.items[at]);
     *ARRAY_REACH(&toolkit->aggregates->list, at) = aggregate;
     return (ph_aggregate_id)at + 1;
-}
-
-static inline struct aggregate *aggregate_of(struct toolkit *toolkit, ph_aggregate_id id)
-{
-    if (LIKELY(toolkit->aggregates && id - 1 < toolkit->aggregates->list.count))
-        return toolkit->aggregates->list.items[id - 1];
-    toolkit_misuse(toolkit, "used an aggregate that it has not made");
-    return NULL;
 }
 
 static void set_sort(ph_host *host, ph_aggregate_id id, const char *columns)
@@ -116,76 +144,16 @@ static void set_hidden(ph_host *host, ph_aggregate_id id, uint32_t hidden)
         aggregate->hidden = hidden;
 }
 
-static uint64_t make_text_key(ph_host *host, const char *text)
+static void set_buckets(ph_host *host, ph_aggregate_id id, const char *column, const uint64_t *bounds, uint32_t count)
 {
-    return text ? text_key(toolkit_of(host), text) : PH_NO_VALUE;
-}
-
-/* A number means a call only together with its process. Those that stay numbers are later named as native ones. */
-static __attribute__((noinline)) struct row *row_for_named_calls(struct toolkit *toolkit, struct aggregate *aggregate,
-                                                                 const uint64_t *inputs)
-{
-    uint64_t key[PH_MAX_COLUMNS];
-    for (uint32_t part = 0; part < aggregate->columns.key_count; part++) {
-        key[part] = inputs[aggregate->columns.keys[part].input];
-        if (aggregate->syscall_parts >> part & 1 && !is_text_key(key[part]) && key[part] != PH_NO_VALUE)
-            key[part] = syscall_key(toolkit, (int64_t)key[part]);
-    }
-    return rows_find(&aggregate->rows, key, aggregate->columns.key_count);
-}
-
-/* `key_count` is a constant for the usual keys, which unrolls the loops. */
-static inline __attribute__((always_inline)) struct row *row_for(struct toolkit *toolkit, struct aggregate *aggregate,
-                                                                 const uint64_t *inputs, uint32_t key_count)
-{
-    uint64_t key[PH_MAX_COLUMNS];
-    if (UNLIKELY(toolkit->session->machine->has_32_bit_process) && aggregate->syscall_parts)
-        return row_for_named_calls(toolkit, aggregate, inputs);
-#pragma GCC unroll 3
-    for (uint32_t part = 0; part < key_count; part++)
-        key[part] = inputs[aggregate->columns.keys[part].input];
-    return rows_find(&aggregate->rows, key, key_count);
-}
-
-static inline __attribute__((always_inline)) void add_once(struct aggregate *aggregate, struct row *row,
-                                                           const uint64_t *inputs)
-{
-    aggregate->settled = false;
-    row->count = saturating_add(row->count, 1);
-    struct statistics *statistics = (struct statistics *)(row->key + aggregate->columns.key_count);
-    const struct measure *measure = aggregate->columns.measures;
-    for (uint32_t left = aggregate->columns.measure_count; left; left--)
-        statistics_add(statistics++, measure++, inputs);
-}
-
-static void add(ph_host *host, ph_aggregate_id id, const uint64_t *inputs, uint32_t count, uint64_t times)
-{
-    struct toolkit *toolkit = toolkit_of(host);
-    struct aggregate *aggregate = aggregate_of(toolkit, id);
-    if (UNLIKELY(!aggregate))
+    struct aggregate *aggregate = aggregate_of(toolkit_of(host), id);
+    if (!aggregate)
         return;
-    const struct columns *columns = &aggregate->columns;
-    if (UNLIKELY(count != columns->input_count || !inputs)) {
-        toolkit_misuse(toolkit, "gave \"%s\" %" PRIu32 " inputs, and its columns take %" PRIu32, aggregate->name,
-                       inputs ? count : 0, columns->input_count);
-        return;
-    }
-    if (UNLIKELY(toolkit->aggregates->printed))
-        toolkit_misuse(toolkit, "added to \"%s\" after printing its aggregates", aggregate->name);
-    if (UNLIKELY(toolkit->muted || !times))
-        return;
-    struct row *row = columns->key_count == 1   ? row_for(toolkit, aggregate, inputs, 1)
-                      : columns->key_count == 2 ? row_for(toolkit, aggregate, inputs, 2)
-                      : columns->key_count == 3 ? row_for(toolkit, aggregate, inputs, 3)
-                                                : row_for(toolkit, aggregate, inputs, columns->key_count);
-    if (LIKELY(times == 1)) {
-        add_once(aggregate, row, inputs);
-        return;
-    }
-    aggregate->settled = false;
-    row->count = saturating_add(row->count, times);
-    for (uint32_t at = 0; at < columns->measure_count; at++)
-        statistics_add_many(&row_statistics(&aggregate->rows, row)[at], &columns->measures[at], inputs, times);
+    const char *flaw =
+        aggregate->rows.count ? "it has rows already" : columns_set_buckets(&aggregate->columns, column, bounds, count);
+    if (flaw)
+        toolkit_misuse(toolkit_of(host), "cannot set the buckets of \"%s\" in \"%s\": %s", column ?: "",
+                       aggregate->name, flaw);
 }
 
 static void settle(struct toolkit *toolkit, struct aggregate *aggregate)
@@ -201,6 +169,7 @@ static void settle(struct toolkit *toolkit, struct aggregate *aggregate)
         aggregate->computed[at] = NAN;
     aggregate_sort(toolkit, aggregate, toolkit_option(toolkit, &options[OPTION_SORT]));
     aggregate->settled = true;
+    aggregate->quick_count = NEVER_QUICK;
 }
 
 static uint64_t row_count(ph_host *host, ph_aggregate_id id)
@@ -256,6 +225,7 @@ static void set_cell(ph_host *host, ph_aggregate_id id, uint64_t row, const char
         return;
     struct aggregate *aggregate = toolkit->aggregates->list.items[id - 1];
     const struct column *column = &aggregate->columns.list[found];
+    toolkit->aggregates->changes++;
     if (column->declared.kind == PH_COLUMN_COMPUTED)
         aggregate->computed[(size_t)aggregate->order[row] * aggregate->columns.computed_count + column->index] = value;
     else
@@ -321,8 +291,12 @@ static void print_all(struct toolkit *toolkit)
     size_t count = 0;
     for (ph_aggregate_id id = 1; id <= aggregates->list.count; id++) {
         struct aggregate *aggregate = aggregates->list.items[id - 1];
+        aggregate->quick_count = NEVER_QUICK;
         if (aggregate->hidden)
             continue;
+        if (aggregate->columns.has_rate && aggregates->lacks_duration)
+            ph_note_as(toolkit->host, PH_NOTE_INCOMPLETE,
+                       "the rates are blank, since a merged state does not tell how long it lasted. Save it again.");
         const uint64_t shown = top_count(toolkit->host, id);
         check_signs(toolkit, aggregate);
         if (aggregate->columns.computed_count)
@@ -347,13 +321,16 @@ const ph_aggregates_api aggregate_services = {
     .set_sort = set_sort,
     .set_top = set_top,
     .set_hidden = set_hidden,
-    .text_key = make_text_key,
-    .add = add,
+    .text_key = key_of_text,
+    .add = aggregate_add,
     .row_count = row_count,
     .top_count = top_count,
     .cell = cell,
     .set_cell = set_cell,
     .print = print,
+    .add_exact = aggregate_add_exact,
+    .set_buckets = set_buckets,
+    .key_name = name_of_key,
 };
 
 /* Better now than after an hour of reading. A plugin with only hidden aggregates may yet make the one to print. */
@@ -363,9 +340,23 @@ static struct error *check_options(struct toolkit *toolkit)
     if (top && strtoll(top, NULL, 10) < 0)
         return error_usage("--top takes a number of rows, or 0 for all, not %s.", top);
     for (size_t at = 0; toolkit->aggregates && at < toolkit->aggregates->list.count; at++)
+        aggregate_check_buckets(toolkit, toolkit->aggregates->list.items[at]);
+    for (size_t at = 0; toolkit->aggregates && at < toolkit->aggregates->list.count; at++)
         if (!toolkit->aggregates->list.items[at]->hidden)
             return aggregates_check_sort(toolkit->aggregates, toolkit_option(toolkit, &options[OPTION_SORT]) ?: "");
     return NULL;
+}
+
+static void finish(struct toolkit *toolkit)
+{
+    struct aggregates *aggregates = toolkit->aggregates;
+    if (!aggregates)
+        return;
+    for (size_t at = 0; !toolkit->interval.number && at < aggregates->list.count; at++)
+        aggregate_check_events(toolkit, aggregates->list.items[at]);
+    const struct extent extent = toolkit->settings->interval ? interval_extent(toolkit) : toolkit->sample_times;
+    aggregates->duration =
+        saturating_add(aggregates->duration, filter_time_within(toolkit->session->filter, extent.start, extent.end));
 }
 
 static void free_all(struct toolkit *toolkit)
@@ -383,6 +374,7 @@ const struct toolkit_part aggregate_part = {
     .name = "aggregates/1",
     .options = options,
     .configure = check_options,
+    .finish = finish,
     .save = aggregates_save,
     .merge = aggregates_merge,
     .print = print_all,

@@ -1,17 +1,6 @@
 #include "toolkit/aggregate/histogram.h"
 
-enum { LEADING_BITS = 9, FIRST_SLOT_COUNT = 4, MILLION = 1000 * 1000 };
-
-static inline struct bucket *slot_for(struct histogram *histogram, uint64_t value)
-{
-    const unsigned dropped = 64 - LEADING_BITS - (unsigned)__builtin_clzll(value | 1U << (LEADING_BITS - 1));
-    const uint32_t golden_ratio = 0x9e3779b1;
-    for (uint32_t at = (dropped << LEADING_BITS | (uint32_t)(value >> dropped)) * golden_ratio >> 16;; at++) {
-        struct bucket *slot = &histogram->slots[at & histogram->mask];
-        if (slot->largest >> dropped == value >> dropped || !slot->count)
-            return slot;
-    }
-}
+enum { FIRST_SLOT_COUNT = 4, MILLION = 1000 * 1000 };
 
 static struct histogram *grown(struct histogram *old)
 {
@@ -20,7 +9,7 @@ static struct histogram *grown(struct histogram *old)
     *histogram = (struct histogram){slot_count - 1, old ? old->used : 0};
     for (uint32_t at = 0; old && at <= old->mask; at++)
         if (old->slots[at].count)
-            *slot_for(histogram, old->slots[at].largest) = old->slots[at];
+            *histogram_slot(histogram, old->slots[at].largest) = old->slots[at];
     free(old);
     return histogram;
 }
@@ -30,12 +19,12 @@ static __attribute__((noinline)) void add_bucket(struct histogram **histogram, u
     if (UNLIKELY(!*histogram || (*histogram)->used > (*histogram)->mask / 2))
         *histogram = grown(*histogram);
     (*histogram)->used++;
-    *slot_for(*histogram, value) = (struct bucket){value, count};
+    *histogram_slot(*histogram, value) = (struct bucket){value, count};
 }
 
 void histogram_add(struct histogram **histogram, uint64_t value, uint64_t count)
 {
-    struct bucket *slot = *histogram ? slot_for(*histogram, value) : NULL;
+    struct bucket *slot = *histogram ? histogram_slot(*histogram, value) : NULL;
     if (LIKELY(slot && slot->count))
         *slot = (struct bucket){MAX(slot->largest, value), saturating_add(slot->count, count)};
     else

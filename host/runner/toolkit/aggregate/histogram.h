@@ -18,6 +18,31 @@ struct histogram {
     struct bucket slots[];
 };
 
+/* So the values below 512 are counted exactly. */
+enum { LEADING_BITS = 9 };
+
+/* The bucket of a value, or else a free slot. */
+static inline struct bucket *histogram_slot(struct histogram *histogram, uint64_t value)
+{
+    const unsigned dropped = 64 - LEADING_BITS - (unsigned)__builtin_clzll(value | 1U << (LEADING_BITS - 1));
+    const uint32_t golden_ratio = 0x9e3779b1;
+    for (uint32_t at = (dropped << LEADING_BITS | (uint32_t)(value >> dropped)) * golden_ratio >> 16;; at++) {
+        struct bucket *slot = &histogram->slots[at & histogram->mask];
+        if (slot->largest >> dropped == value >> dropped || !slot->count)
+            return slot;
+    }
+}
+
+/* Counts a value once. False, with nothing done, if that takes more than raising a count. */
+static inline bool histogram_add_quickly(struct histogram *histogram, uint64_t value)
+{
+    struct bucket *slot = histogram ? histogram_slot(histogram, value) : NULL;
+    if (UNLIKELY(!slot || slot->count - 1 >= UINT64_MAX - 1))
+        return false;
+    *slot = (struct bucket){MAX(slot->largest, value), slot->count + 1};
+    return true;
+}
+
 /* `count` is not 0. */
 void histogram_add(struct histogram **histogram, uint64_t value, uint64_t count);
 void histogram_merge(struct histogram **histogram, const struct histogram *other);

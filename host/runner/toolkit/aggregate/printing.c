@@ -49,9 +49,9 @@ static void choose_columns(struct printer *printer, const struct aggregate *aggr
         const uint32_t kind = declared(printer, at)->kind;
         if (declared(printer, at)->flags & PH_COLUMN_HIDDEN)
             continue;
-        if (printer->format == FORMAT_TEXT && (kind == PH_COLUMN_HISTOGRAM || kind == PH_COLUMN_STACK))
+        if (printer->format == FORMAT_TEXT && (is_histogram_kind(kind) || kind == PH_COLUMN_STACK))
             printer->below[printer->below_count++] = at;
-        else if (kind != PH_COLUMN_HISTOGRAM || printer->format == FORMAT_JSON)
+        else if (!is_histogram_kind(kind) || printer->format == FORMAT_JSON)
             printer->shown[printer->shown_count++] = at;
     }
 }
@@ -99,61 +99,79 @@ static void add_frames(struct printer *printer, const char *stack, const char *b
     ph_text_add(printer->host, &printer->cell, *stack ? after : printer->format == FORMAT_JSON ? "[]" : "");
 }
 
-/* The counts of 0, of 1, of 2 and 3, of 4 to 7 and so on. Only those from `first` to before `end` are not 0. */
-struct powers {
-    uint64_t counts[POWER_COUNT];
+/* The counts of a column's buckets; without any of its own, of 0, of 1, of 2 and 3, of 4 to 7 and so on. Only those
+ * from `first` to before `end` are set. */
+struct bars {
+    uint64_t counts[PH_MAX_BUCKET_BOUNDS + 1];
     uint64_t most;
     unsigned first;
     unsigned end;
 };
 
-static struct powers powers_of(const struct printer *printer, uint32_t row, uint32_t column)
+static const struct measure *measure_of(const struct printer *printer, uint32_t column)
+{
+    const struct columns *columns = &printer->aggregate->columns;
+    return &columns->measures[columns->list[column].index];
+}
+
+static void count_bars(const struct printer *printer, uint32_t row, uint32_t column, struct bars *bars)
 {
     const struct rows *rows = &printer->aggregate->rows;
+    const struct measure *measure = measure_of(printer, column);
     const struct histogram *histogram =
         row_statistics(rows, row_at(rows, row))[rows->columns->list[column].index].histogram;
-    struct powers powers = {.first = POWER_COUNT};
+    bars->first = measure->has_buckets ? measure->bound_count + 1 : POWER_COUNT;
+    bars->most = bars->end = 0;
+    memset(bars->counts, 0, bars->first * sizeof *bars->counts);
     for (uint32_t at = 0; histogram && at <= histogram->mask; at++) {
         const struct bucket *bucket = &histogram->slots[at];
         if (!bucket->count)
             continue;
-        const unsigned power = bucket->largest ? 64 - (unsigned)__builtin_clzll(bucket->largest) : 0;
-        powers.counts[power] = saturating_add(powers.counts[power], bucket->count);
-        powers.most = MAX(powers.most, powers.counts[power]);
-        powers.first = MIN(powers.first, power);
-        powers.end = MAX(powers.end, power + 1);
+        const unsigned bar = measure->has_buckets ? (unsigned)MIN(bucket->largest, measure->bound_count)
+                             : bucket->largest    ? 64 - (unsigned)__builtin_clzll(bucket->largest)
+                                                  : 0;
+        bars->counts[bar] = saturating_add(bars->counts[bar], bucket->count);
+        bars->most = MAX(bars->most, bars->counts[bar]);
+        bars->first = MIN(bars->first, bar);
+        bars->end = MAX(bars->end, bar + 1);
     }
-    return powers;
 }
 
-/* The lowest value of a power, in the column's unit. */
-static const char *bound_text(const struct printer *printer, char *text, uint32_t column, unsigned power)
+/* The lowest value of a bar, in the column's unit. */
+static const char *bound_text(const struct printer *printer, char *text, uint32_t column, unsigned bar)
 {
-    const uint64_t value = power == 0 ? 0 : power < POWER_COUNT ? 1ULL << (power - 1) : UINT64_MAX;
+    const struct measure *measure = measure_of(printer, column);
+    if (measure->has_buckets && (bar > measure->bound_count || (bar == 0 && measure->is_signed)))
+        return for_people(printer) ? "-" : "null";
+    const uint64_t value = bar == 0               ? 0
+                           : measure->has_buckets ? measure->bounds[bar - 1]
+                           : bar < POWER_COUNT    ? 1ULL << (bar - 1)
+                                                  : UINT64_MAX;
     uint32_t unit = declared(printer, column)->unit;
     if (for_people(printer) && unit >= PH_UNIT_MICROSECONDS && unit <= PH_UNIT_SECONDS)
         unit = PH_UNIT_NANOSECONDS;
-    return format_in_unit(text, &(ph_cell){.type = PH_CELL_UNSIGNED, .integer = value}, unit, for_people(printer));
+    const ph_cell cell = integer_cell(value, measure->is_signed);
+    return format_in_unit(text, &cell, unit, for_people(printer));
 }
 
 static void add_histogram(struct printer *printer, uint32_t row, uint32_t column)
 {
-    const struct powers powers = powers_of(printer, row, column);
-    char from[NUMBER_TEXT_SIZE];
-    char to[NUMBER_TEXT_SIZE];
-    char bar[BAR_WIDTH];
-    memset(bar, '#', sizeof bar);
-    for (unsigned power = powers.first; power < powers.end; power++) {
-        const uint64_t count = powers.counts[power];
-        const int length = (int)(((__uint128_t)count * BAR_WIDTH + powers.most - 1) / powers.most);
-        bound_text(printer, from, column, power);
-        bound_text(printer, to, column, power + 1);
+    struct bars bars;
+    count_bars(printer, row, column, &bars);
+    char bounds[2][NUMBER_TEXT_SIZE];
+    char marks[BAR_WIDTH];
+    memset(marks, '#', sizeof marks);
+    for (unsigned bar = bars.first; bar < bars.end; bar++) {
+        const uint64_t count = bars.counts[bar];
+        const int length = (int)(((__uint128_t)count * BAR_WIDTH + bars.most - 1) / bars.most);
+        const char *from = bound_text(printer, bounds[0], column, bar);
+        const char *to = bound_text(printer, bounds[1], column, bar + 1);
         if (printer->format == FORMAT_JSON)
             ph_text_printf(printer->host, &printer->cell, "%s{\"from\": %s, \"to\": %s, \"count\": %" PRIu64 "}",
-                           power == powers.first ? "" : ", ", from, to, count);
+                           bar == bars.first ? "" : ", ", from, to, count);
         else
             ph_text_printf(printer->host, &printer->cell, INDENT "%*s to %*s %10" PRIu64 "%s%.*s\n", BOUND_WIDTH, from,
-                           BOUND_WIDTH, to, count, length ? "  " : "", length, bar);
+                           BOUND_WIDTH, to, count, length ? "  " : "", length, marks);
     }
 }
 
@@ -192,7 +210,7 @@ static const char *cell_text(struct printer *printer, uint64_t line, uint32_t co
         return name_text(printer, heading_of(printer, column));
     const uint32_t row = printer->aggregate->order[line - 1];
     printer->cell.length = 0;
-    if (declared(printer, column)->kind == PH_COLUMN_HISTOGRAM) {
+    if (is_histogram_kind(declared(printer, column)->kind)) {
         ph_text_add_char(printer->host, &printer->cell, '[');
         add_histogram(printer, row, column);
         ph_text_add_char(printer->host, &printer->cell, ']');
@@ -225,7 +243,7 @@ static void print_below(struct printer *printer, uint32_t row)
         const uint32_t column = printer->below[at];
         if (printer->below_count > 1)
             ph_text_printf(printer->host, &printer->cell, "  %s:\n", declared(printer, column)->name);
-        if (declared(printer, column)->kind == PH_COLUMN_HISTOGRAM)
+        if (is_histogram_kind(declared(printer, column)->kind))
             add_histogram(printer, row, column);
         else
             add_frames(printer, aggregate_cell(printer->toolkit, printer->aggregate, row, column).text, INDENT,

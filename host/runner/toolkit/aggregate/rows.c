@@ -18,7 +18,7 @@ void rows_free(struct rows *rows)
     hash_index_free(&rows->index);
 }
 
-struct row *rows_append(struct rows *rows, const uint64_t *key, uint64_t hash)
+static struct row *append_row(struct rows *rows, const uint64_t *key, uint64_t exact, uint64_t hash)
 {
     hash_index_add(&rows->index, hash, rows->count);
     const size_t capacity = rows->bytes.capacity;
@@ -26,8 +26,20 @@ struct row *rows_append(struct rows *rows, const uint64_t *key, uint64_t hash)
     if (rows->bytes.capacity != capacity)
         memset(rows->recent, 0, sizeof rows->recent);
     struct row *row = memset(row_at(rows, rows->count++), 0, rows->row_size);
+    row->exact = exact;
     memcpy(row->key, key, rows->columns->key_count * sizeof *key);
     return row;
+}
+
+struct row *rows_find(struct rows *rows, const uint64_t *key, uint64_t exact)
+{
+    const uint32_t key_count = rows->columns->key_count;
+    const uint64_t hash = hash_pair(hash_of_key(key, key_count), 0);
+    EACH_CANDIDATE(index, &rows->index, hash) {
+        if (row_has_key(row_at(rows, index), key, key_count) && row_at(rows, index)->exact == exact)
+            return row_at(rows, index);
+    }
+    return append_row(rows, key, exact, hash);
 }
 
 static wide_sum bounded(wide_sum sum)
@@ -35,40 +47,80 @@ static wide_sum bounded(wide_sum sum)
     return MAX(MIN(sum, LARGEST_SUM), -LARGEST_SUM);
 }
 
-void statistics_add_any(struct statistics *into, const struct measure *measure, const uint64_t *inputs)
+/* Of equal maxima, the smaller companion stays, whichever came first. */
+static inline bool has_new_maximum(const struct statistics *into, const struct statistics *other)
 {
-    const uint64_t value = inputs[measure->input];
-    const uint64_t ordered = measure->is_signed ? value ^ SIGN_BIT : value;
-    statistics_extend(into, ordered, ordered, measure->companion == NO_INDEX ? 0 : inputs[measure->companion]);
-    into->count = saturating_add(into->count, 1);
-    into->sum += measure->is_signed ? (wide_sum)(int64_t)value : (wide_sum)value;
-    if (measure->has_histogram)
-        histogram_add(&into->histogram, value, 1);
+    if (!into->count || other->maximum != into->maximum)
+        return !into->count || other->maximum > into->maximum;
+    return other->at_maximum < into->at_maximum ||
+           (other->at_maximum == into->at_maximum && other->at_maximum_is_exact);
 }
 
-void statistics_add_many(struct statistics *into, const struct measure *measure, const uint64_t *inputs, uint64_t times)
+static inline __attribute__((always_inline)) void merge_numbers(struct statistics *into, const struct statistics *other)
 {
-    struct measure without_histogram = *measure;
-    without_histogram.has_histogram = false;
-    struct statistics added = {0};
-    statistics_add(&added, &without_histogram, inputs);
-    if (!added.count)
-        return;
+    if (has_new_maximum(into, other)) {
+        into->maximum = other->maximum;
+        into->at_maximum = other->at_maximum;
+        into->at_maximum_is_exact = other->at_maximum_is_exact;
+    }
+    if (other->minimum < into->minimum || !into->count)
+        into->minimum = other->minimum;
+    into->count = saturating_add(into->count, other->count);
+    into->sum += other->sum;
+}
+
+/* The number of bounds up to the value, whose sign bit is flipped as theirs must be. */
+static uint32_t bucket_of(const struct measure *measure, uint64_t ordered, uint64_t flip)
+{
+    uint32_t low = 0;
+    for (uint32_t high = measure->bound_count; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if ((measure->bounds[middle] ^ flip) <= ordered)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static wide_sum bounded_product(wide_sum value, uint64_t times)
+{
     __int128_t product;
-    const bool overflows = __builtin_mul_overflow(added.sum, (__int128_t)times, &product);
-    added.sum = !overflows ? product : added.sum < 0 ? -LARGEST_SUM : LARGEST_SUM;
-    added.count = times;
-    statistics_merge(into, &added);
+    if (__builtin_mul_overflow(value, (__int128_t)times, &product))
+        return value < 0 ? -LARGEST_SUM : LARGEST_SUM;
+    return bounded(product);
+}
+
+void statistics_add(struct statistics *into, const struct measure *measure, const struct addition *addition)
+{
+    const uint64_t value = addition->inputs[measure->input];
+    if (value == PH_NO_VALUE && !(addition->exact >> measure->input & 1))
+        return;
+    const uint64_t flip = measure->is_signed ? SIGN_BIT : 0;
+    struct statistics added = {addition->times, measure->is_signed ? (wide_sum)(int64_t)value : (wide_sum)value,
+                               value ^ flip, value ^ flip};
+    if (measure->companion != NO_INDEX) {
+        added.at_maximum = addition->inputs[measure->companion];
+        added.at_maximum_is_exact = addition->exact >> measure->companion & 1;
+    }
+    if (UNLIKELY(addition->times > 1)) {
+        added.sum = bounded_product(added.sum, addition->times);
+        statistics_merge(into, &added);
+    } else {
+        merge_numbers(into, &added);
+    }
     if (measure->has_histogram)
-        histogram_add(&into->histogram, inputs[measure->input], times);
+        histogram_add(&into->histogram, measure->has_buckets ? bucket_of(measure, value ^ flip, flip) : value,
+                      addition->times);
 }
 
 void statistics_merge(struct statistics *into, const struct statistics *other)
 {
     if (!other->count)
         return;
-    statistics_extend(into, other->minimum, other->maximum, other->at_maximum);
-    into->count = saturating_add(into->count, other->count);
-    into->sum = bounded(into->sum + bounded(other->sum));
+    struct statistics within_bounds = *other;
+    within_bounds.sum = bounded(other->sum);
+    merge_numbers(into, &within_bounds);
+    into->sum = bounded(into->sum);
     histogram_merge(&into->histogram, other->histogram);
 }

@@ -17,17 +17,19 @@ struct statistics {
     uint64_t maximum;
     uint64_t at_maximum;
     struct histogram *histogram;
+    /* `at_maximum` equals PH_NO_VALUE, and is a number. */
+    bool at_maximum_is_exact;
 };
-
-#define SIGN_BIT (1ULL << 63)
 
 /* The key is followed by a struct statistics for each measure. */
 struct row {
     uint64_t count;
+    /* A bit for each part of the key that equals PH_NO_VALUE, and is a number. */
+    uint64_t exact;
     uint64_t key[];
 };
 
-enum { RECENT_ROW_BITS = 6 };
+enum { RECENT_ROW_BITS = 8 };
 
 struct rows {
     const struct columns *columns;
@@ -35,7 +37,7 @@ struct rows {
     uint32_t count;
     ARRAY(uint8_t) bytes;
     struct hash_index index;
-    /* Rows that were found lately, or NULL. */
+    /* Rows that were found lately, or NULL. None has an exact part. */
     struct row *recent[1 << RECENT_ROW_BITS];
 };
 
@@ -53,8 +55,6 @@ static inline struct statistics *row_statistics(const struct rows *rows, const s
     return (struct statistics *)(row->key + rows->columns->key_count);
 }
 
-struct row *rows_append(struct rows *rows, const uint64_t *key, uint64_t hash);
-
 static inline __attribute__((always_inline)) bool row_has_key(const struct row *row, const uint64_t *key,
                                                               uint32_t key_count)
 {
@@ -65,64 +65,57 @@ static inline __attribute__((always_inline)) bool row_has_key(const struct row *
     return !difference;
 }
 
-/* It is added if it is new, and then has a count of 0. */
-static inline __attribute__((always_inline)) struct row *rows_find(struct rows *rows, const uint64_t *key,
-                                                                   uint32_t key_count)
+static inline __attribute__((always_inline)) uint64_t hash_of_key(const uint64_t *key, uint32_t key_count)
 {
     /* The products do not wait for each other. */
     uint64_t hash = 0;
 #pragma GCC unroll 3
     for (uint32_t part = 0; part < key_count; part++)
         hash += key[part] * (0x9e3779b97f4a7c15ULL + part * 0xd6e8feb86659fd94ULL);
+    return hash;
+}
+
+/* For a key without an exact part. NULL if it is new. */
+static inline __attribute__((always_inline)) struct row *rows_look_up(struct rows *rows, const uint64_t *key,
+                                                                      uint32_t key_count)
+{
+    const uint64_t hash = hash_of_key(key, key_count);
     struct row **recent = &rows->recent[hash >> (64 - RECENT_ROW_BITS)];
     if (LIKELY(*recent && row_has_key(*recent, key, key_count)))
         return *recent;
-    hash = hash_pair(hash, 0);
-    EACH_CANDIDATE(index, &rows->index, hash) {
-        if (LIKELY(row_has_key(row_at(rows, index), key, key_count)))
+    EACH_CANDIDATE(index, &rows->index, hash_pair(hash, 0)) {
+        if (LIKELY(row_has_key(row_at(rows, index), key, key_count) && !row_at(rows, index)->exact))
             return *recent = row_at(rows, index);
     }
-    /* Only this copy needs an address, so the key can stay in registers. */
-    uint64_t copy[PH_MAX_COLUMNS];
-#pragma GCC unroll 3
-    for (uint32_t part = 0; part < key_count; part++)
-        copy[part] = key[part];
-    return *recent = rows_append(rows, copy, hash);
+    return NULL;
 }
 
-/* Of equal maxima, the smaller companion stays, whichever came first. */
-static inline void statistics_extend(struct statistics *into, uint64_t minimum, uint64_t maximum, uint64_t at_maximum)
-{
-    if (UNLIKELY(maximum >= into->maximum) &&
-        (!into->count || maximum > into->maximum || at_maximum < into->at_maximum)) {
-        into->maximum = maximum;
-        into->at_maximum = at_maximum;
-    }
-    if (UNLIKELY(minimum < into->minimum) || !into->count)
-        into->minimum = minimum;
-}
+/* It is added if it is new, and then has a count of 0. */
+struct row *rows_find(struct rows *rows, const uint64_t *key, uint64_t exact);
 
-void statistics_add_any(struct statistics *into, const struct measure *measure, const uint64_t *inputs);
+/* What one call adds. */
+struct addition {
+    const uint64_t *inputs;
+    /* A bit for each input that equals PH_NO_VALUE, and is a number. */
+    uint64_t exact;
+    /* At least 1. */
+    uint64_t times;
+};
 
-static inline void statistics_add(struct statistics *into, const struct measure *measure, const uint64_t *inputs)
+/* Adds a value that is not missing, once. False, with nothing done, unless it is of the usual kind. */
+static inline __attribute__((always_inline)) bool statistics_add_quickly(struct statistics *into,
+                                                                         const struct measure *measure, uint64_t value)
 {
-    const uint64_t value = inputs[measure->input];
-    if (value == PH_NO_VALUE)
-        return;
     /* Nearly every value lies between the extremes so far. Before the first, those are rightly 0 for a 0. */
-    if (UNLIKELY(!measure->is_plain || value > into->maximum || value < into->minimum || into->count == UINT64_MAX)) {
-        statistics_add_any(into, measure, inputs);
-        return;
-    }
+    if (UNLIKELY(!measure->is_plain || value > into->maximum || value < into->minimum || into->count == UINT64_MAX ||
+                 (measure->has_histogram && !histogram_add_quickly(into->histogram, value))))
+        return false;
     into->count++;
     into->sum += value;
-    if (measure->has_histogram)
-        histogram_add(&into->histogram, value, 1);
+    return true;
 }
 
-/* As that many calls of `statistics_add`, at least one. */
-void statistics_add_many(struct statistics *into, const struct measure *measure, const uint64_t *inputs,
-                         uint64_t times);
+void statistics_add(struct statistics *into, const struct measure *measure, const struct addition *addition);
 void statistics_merge(struct statistics *into, const struct statistics *other);
 
 #endif

@@ -11,7 +11,7 @@ static bool add_term(sort_terms *terms, const struct columns *columns, const cha
     AUTO_FREE char *copy = must_copy(term);
     char *direction = copy;
     const uint32_t column = columns_find(columns, trimmed(strsep(&direction, ":")));
-    if (column == NO_INDEX || columns->list[column].declared.kind == PH_COLUMN_HISTOGRAM)
+    if (column == NO_INDEX || is_histogram_kind(columns->list[column].declared.kind))
         return false;
     bool descending = !is_key_kind(columns->list[column].declared.kind);
     if (direction) {
@@ -53,7 +53,7 @@ static struct error *unknown_term(const struct aggregates *aggregates, const cha
         const struct columns *columns = &aggregates->list.items[at]->columns;
         for (const struct column *column = columns->list; column < columns->list + columns->count; column++) {
             const size_t count = names.by_id.count;
-            if (!(column->declared.flags & PH_COLUMN_HIDDEN) && column->declared.kind != PH_COLUMN_HISTOGRAM &&
+            if (!(column->declared.flags & PH_COLUMN_HIDDEN) && !is_histogram_kind(column->declared.kind) &&
                 strings_intern(&names, column->declared.name) == count)
                 append_format(&listed, "%s%s", count ? ", " : "", column->declared.name);
         }
@@ -113,7 +113,7 @@ static void add_default_terms(sort_terms *terms, const struct aggregate *aggrega
         *ARRAY_PUSH(terms) = aggregate->default_sort.items[at];
     for (uint32_t at = 0; !aggregate->default_sort.count && at < columns->count; at++) {
         const uint32_t kind = columns->list[at].declared.kind;
-        if (!is_key_kind(kind) && kind != PH_COLUMN_HISTOGRAM) {
+        if (!is_key_kind(kind) && !is_histogram_kind(kind)) {
             *ARRAY_PUSH(terms) = (struct sort_term){at, true};
             break;
         }

@@ -19,6 +19,16 @@ pub const PH_COLUMN_STACK: u32 = 11;
 pub const PH_COLUMN_SYSCALL: u32 = 12;
 pub const PH_COLUMN_ERRNO: u32 = 13;
 pub const PH_COLUMN_SIGNAL: u32 = 14;
+pub const PH_COLUMN_FRAME: u32 = 15;
+pub const PH_COLUMN_LINE: u32 = 16;
+pub const PH_COLUMN_CGROUP: u32 = 17;
+pub const PH_COLUMN_DATA_SYMBOL: u32 = 18;
+pub const PH_COLUMN_DATA_OPERATION: u32 = 19;
+pub const PH_COLUMN_DATA_LEVEL: u32 = 20;
+pub const PH_COLUMN_DATA_HIT: u32 = 21;
+pub const PH_COLUMN_DATA_SNOOP: u32 = 22;
+pub const PH_COLUMN_DATA_TLB: u32 = 23;
+pub const PH_COLUMN_DATA_LOCK: u32 = 24;
 pub const PH_COLUMN_COUNT: u32 = 32;
 pub const PH_COLUMN_SUM: u32 = 33;
 pub const PH_COLUMN_MINIMUM: u32 = 34;
@@ -29,6 +39,11 @@ pub const PH_COLUMN_HISTOGRAM: u32 = 38;
 pub const PH_COLUMN_AT_MAXIMUM: u32 = 39;
 pub const PH_COLUMN_SHARE: u32 = 40;
 pub const PH_COLUMN_COMPUTED: u32 = 41;
+pub const PH_COLUMN_RATIO: u32 = 42;
+pub const PH_COLUMN_RATE: u32 = 43;
+pub const PH_COLUMN_EVENT_SUM: u32 = 44;
+pub const PH_COLUMN_BUCKETS: u32 = 45;
+pub const PH_MAX_BUCKET_BOUNDS: u32 = 500;
 pub const PH_UNIT_NONE: u32 = 0;
 pub const PH_UNIT_NANOSECONDS: u32 = 1;
 pub const PH_UNIT_BYTES: u32 = 2;
@@ -107,4 +122,20 @@ pub struct ph_aggregates_api {
         value: f64,
     ),
     pub print: unsafe extern "C" fn(host: *mut ph_host),
+    pub add_exact: unsafe extern "C" fn(
+        host: *mut ph_host,
+        aggregate: ph_aggregate_id,
+        inputs: *const u64,
+        count: u32,
+        times: u64,
+        missing: u64,
+    ),
+    pub set_buckets: unsafe extern "C" fn(
+        host: *mut ph_host,
+        aggregate: ph_aggregate_id,
+        column: *const c_char,
+        bounds: *const u64,
+        count: u32,
+    ),
+    pub key_name: unsafe extern "C" fn(host: *mut ph_host, kind: u32, input: u64) -> *const c_char,
 }

@@ -3,13 +3,14 @@
 use std::ffi::CString;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::inputs::MOST_PARTS;
 use super::table;
 use crate::sys::{self, ph_aggregates_api};
 use crate::text::c_string;
 use crate::view::FromAbi;
-use crate::{Column, Error, Extension, Host, Key, Result, Text, TextKey, Values};
+use crate::{Column, Error, Extension, Host, Input, Key, KeyPart, Result, Text, TextKey, Unit, Values};
 
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_aggregates_api {
@@ -46,13 +47,15 @@ unsafe impl Extension for ph_aggregates_api {
 pub struct Aggregate<K, V = ()> {
     api: Option<&'static ph_aggregates_api>,
     id: sys::ph_aggregate_id,
+    /// A bit for each input, in the order of the columns, that is a part of the key.
+    key_places: u16,
     types: PhantomData<fn(K, V)>,
 }
 
 impl<K, V> Default for Aggregate<K, V> {
     /// A place for the one that `configure` makes. Using it fails the plugin.
     fn default() -> Self {
-        Self { api: None, id: 0, types: PhantomData }
+        Self { api: None, id: 0, key_places: 0, types: PhantomData }
     }
 }
 
@@ -70,7 +73,8 @@ impl<K, V> fmt::Debug for Aggregate<K, V> {
     }
 }
 
-fn create(host: &Host, api: &ph_aggregates_api, name: &str, columns: &[Column<'_>]) -> sys::ph_aggregate_id {
+fn create<K, V>(host: &Host, name: &str, columns: &[Column<'_>]) -> Result<Aggregate<K, V>> {
+    let api: &ph_aggregates_api = host.require_extension()?;
     let names: Vec<(CString, Option<CString>)> =
         columns.iter().map(|column| (c_string(column.name), column.of.map(c_string))).collect();
     let raw: Vec<_> = std::iter::zip(columns, &names)
@@ -85,13 +89,33 @@ fn create(host: &Host, api: &ph_aggregates_api, name: &str, columns: &[Column<'_
         })
         .collect();
     let name = c_string(name);
-    toolkit_service!(api, host, create(name.as_ptr(), raw.as_ptr(), raw.len() as u32))
+    let id = toolkit_service!(api, host, create(name.as_ptr(), raw.as_ptr(), raw.len() as u32));
+    if id == 0 {
+        return Err(Error::reported(sys::PH_ERROR));
+    }
+    for (column, (name, _)) in
+        std::iter::zip(columns, &names).filter(|(column, _)| column.kind == sys::PH_COLUMN_BUCKETS)
+    {
+        let count = column.bounds.len().try_into().unwrap_or(u32::MAX);
+        toolkit_service!(api, host, set_buckets(id, name.as_ptr(), column.bounds.as_ptr().cast(), count));
+    }
+    Ok(Aggregate { api: Some(api), id, key_places: 0, types: PhantomData })
 }
 
 impl<K: Key, V: Values> Aggregate<K, V> {
     /// `keys` names the column of each part of the key, and `columns` follow them. One that `configure` makes is saved,
     /// and merged into the one of the same name. One that `end` makes is only printed. No other callback may.
     pub fn new(host: &Host, name: &str, keys: &[&str], columns: &[Column<'_>]) -> Result<Self> {
+        // A surplus name still makes a key, so that the mistake is counted.
+        let kinds = K::PARTS.iter().chain(std::iter::repeat(&(sys::PH_COLUMN_TEXT, Unit::None)));
+        let keys = std::iter::zip(keys, kinds).map(|(name, &(kind, unit))| Column::new(kind, name).unit(unit));
+        Self::with_columns(host, name, &keys.chain(columns.iter().copied()).collect::<Vec<_>>())
+    }
+
+    /// As [`new`](Self::new), with a [`Column::key`] among the columns for each part of the key. So keys can have a
+    /// unit, be hidden, and stand anywhere in the table.
+    pub fn with_columns(host: &Host, name: &str, columns: &[Column<'_>]) -> Result<Self> {
+        let keys: Vec<_> = columns.iter().filter(|column| column.is_key()).collect();
         let taken = columns.iter().filter(|column| column.takes_value()).count();
         if (keys.len(), taken) != (K::PARTS.len(), V::PARTS.len()) {
             return Err(Error::new(format_args!(
@@ -101,17 +125,19 @@ impl<K: Key, V: Values> Aggregate<K, V> {
                 V::PARTS.len()
             )));
         }
-        let mut all: Vec<_> =
-            std::iter::zip(keys, K::PARTS).map(|(name, &(kind, unit))| Column::new(kind, name).unit(unit)).collect();
-        all.extend(columns);
+        if let Some((key, _)) = std::iter::zip(keys, K::PARTS).find(|(key, &(kind, _))| key.kind != kind) {
+            let key = key.name;
+            return Err(Error::new(format_args!(
+                "the key \"{key}\" is not of the type that the aggregate \"{name}\" has there."
+            )));
+        }
+        let mut all = columns.to_vec();
         for (column, &(kind, _)) in all.iter_mut().filter(|column| column.takes_value()).zip(V::PARTS) {
             column.flags |= if kind == sys::PH_COLUMN_INTEGER { sys::PH_COLUMN_SIGNED } else { 0 };
         }
-        let api = host.require_extension()?;
-        match create(host, api, name, &all) {
-            0 => Err(Error::reported(sys::PH_ERROR)),
-            id => Ok(Self { api: Some(api), id, types: PhantomData }),
-        }
+        let inputs = columns.iter().filter(|column| column.is_key() || column.takes_value());
+        let key_places = inputs.enumerate().map(|(place, column)| u16::from(column.is_key()) << place).sum();
+        Ok(Self { key_places, ..create(host, name, &all)? })
     }
 
     /// Adds to the row of `key`.
@@ -123,15 +149,73 @@ impl<K: Key, V: Values> Aggregate<K, V> {
     /// As that many calls of [`add`](Self::add).
     #[inline]
     pub fn add_times(&self, host: &Host, key: K, values: V, times: u64) {
+        let count = (K::PARTS.len() + V::PARTS.len()).min(2 * MOST_PARTS);
+        let missing = K::missing_parts(&key) | V::missing_parts(&values) << K::PARTS.len();
         let mut inputs = [0; 2 * MOST_PARTS];
         key.write(&mut inputs);
         values.write(&mut inputs[K::PARTS.len()..]);
-        let count = (K::PARTS.len() + V::PARTS.len()).min(inputs.len()) as u32;
-        toolkit_service!(table(self.api, host), host, add(self.id, inputs.as_ptr(), count, times));
+        if u32::from(self.key_places) == (1 << K::PARTS.len()) - 1 {
+            self.add_raw(host, &inputs[..count], missing, times);
+        } else {
+            self.add_in_order_of_columns(host, &inputs[..count], missing, times);
+        }
+    }
+
+    /// `inputs` has the keys first.
+    #[inline(never)]
+    fn add_in_order_of_columns(&self, host: &Host, inputs: &[u64], missing: u64, times: u64) {
+        let (mut ordered, mut ordered_missing) = ([0; 2 * MOST_PARTS], 0);
+        let mut next = [K::PARTS.len(), 0];
+        for (place, input) in ordered.iter_mut().enumerate().take(inputs.len()) {
+            let from = &mut next[usize::from(self.key_places >> place & 1)];
+            *input = inputs.get(*from).copied().unwrap_or_default();
+            ordered_missing |= (missing >> *from & 1) << place;
+            *from += 1;
+        }
+        self.add_raw(host, &ordered[..inputs.len()], ordered_missing, times);
+    }
+}
+
+/// In place of the key of an [`Aggregate`] whose columns are chosen at run time.
+#[derive(Clone, Copy, Debug)]
+pub enum Dynamic {}
+
+impl Aggregate<Dynamic> {
+    /// An aggregate of any columns, with a [`Column::key`] for each part of its key.
+    pub fn dynamic(host: &Host, name: &str, columns: &[Column<'_>]) -> Result<Self> {
+        create(host, name, columns)
+    }
+
+    /// There is one input for each key and each column that takes a value, in the order of the columns.
+    #[inline]
+    pub fn add_inputs(&self, host: &Host, inputs: &[Input]) {
+        self.add_inputs_times(host, inputs, 1);
+    }
+
+    /// As that many calls of [`add_inputs`](Self::add_inputs).
+    pub fn add_inputs_times(&self, host: &Host, inputs: &[Input], times: u64) {
+        let (mut raw, mut missing) = ([0; sys::PH_MAX_COLUMNS as usize], 0);
+        assert!(inputs.len() <= raw.len(), "an aggregate takes at most {} inputs", raw.len());
+        for (place, input) in inputs.iter().enumerate() {
+            raw[place] = input.0.unwrap_or(sys::PH_NO_VALUE);
+            missing |= u64::from(input.0.is_none()) << place;
+        }
+        self.add_raw(host, &raw[..inputs.len()], missing, times);
     }
 }
 
 impl<K, V> Aggregate<K, V> {
+    /// The inputs whose bits `missing` has are `PH_NO_VALUE`. Only another that equals it needs the slower service.
+    #[inline]
+    fn add_raw(&self, host: &Host, inputs: &[u64], missing: u64, times: u64) {
+        let (api, count) = (table(self.api, host), inputs.len() as u32);
+        if inputs.iter().enumerate().any(|(place, &input)| input == sys::PH_NO_VALUE && missing >> place & 1 == 0) {
+            toolkit_service!(api, host, add_exact(self.id, inputs.as_ptr(), count, times, missing));
+        } else {
+            toolkit_service!(api, host, add(self.id, inputs.as_ptr(), count, times));
+        }
+    }
+
     /// The order of the rows after what `--sort` asks for, like `comm,count:asc`. Keys ascend and the rest descend. By
     /// default, the first column that is no key.
     pub fn set_sort(&self, host: &Host, columns: &str) {
@@ -235,15 +319,44 @@ impl<'a> Row<'a> {
     }
 }
 
+/// The search compares names, so its answer is kept. All plugins' hosts have one table.
+#[inline]
+fn kept_table(host: &Host) -> &'static ph_aggregates_api {
+    static KEPT: AtomicPtr<ph_aggregates_api> = AtomicPtr::new(std::ptr::null_mut());
+    // SAFETY: it is null, or came from a static reference.
+    let kept = unsafe { KEPT.load(Ordering::Acquire).as_ref() };
+    let api = table(kept, host);
+    if kept.is_none() {
+        KEPT.store(api as *const _ as *mut _, Ordering::Release);
+    }
+    api
+}
+
 impl Host {
     /// Any text, up to its first NUL, as a part of a key.
     pub fn text_key(&self, text: impl AsRef<[u8]>) -> TextKey {
-        let text = [text.as_ref(), b"\0"].concat();
-        TextKey(toolkit_service!(table::<ph_aggregates_api>(None, self), self, text_key(text.as_ptr().cast())))
+        let (text, mut short) = (text.as_ref(), [0; 128]);
+        let long;
+        let ended = if text.len() < short.len() {
+            short[..text.len()].copy_from_slice(text);
+            short.as_ptr()
+        } else {
+            long = [text, b"\0"].concat();
+            long.as_ptr()
+        };
+        TextKey(toolkit_service!(kept_table(self), self, text_key(ended.cast())))
+    }
+
+    /// What a key prints, such as the path of a [`Cgroup`](crate::Cgroup); empty for a blank. A plain number has no
+    /// name, and fails the plugin. The plugin needs no aggregate for this. Since ABI 1.2.
+    pub fn key_name<T: KeyPart>(&self, part: T) -> &Text {
+        let name = toolkit_service!(kept_table(self), self, key_name(T::KIND, part.input()));
+        // SAFETY: the name outlives the callback.
+        unsafe { FromAbi::from_abi(name) }
     }
 
     /// Prints the aggregates now, and not after `end`, so that the plugin can write more below them.
     pub fn print_aggregates(&self) {
-        toolkit_service!(table::<ph_aggregates_api>(None, self), self, print());
+        toolkit_service!(kept_table(self), self, print());
     }
 }

@@ -1,6 +1,6 @@
-//! The columns of an aggregate that are not its key.
+//! The columns of an aggregate.
 
-use crate::sys;
+use crate::{sys, KeyPart};
 
 /// How a column prints. Times are always added in nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,7 @@ pub struct Column<'a> {
     pub(crate) unit: Unit,
     pub(crate) flags: u32,
     pub(crate) percentile: f64,
+    pub(crate) bounds: &'a [i64],
 }
 
 macro_rules! plain_columns {
@@ -58,7 +59,7 @@ impl<'a> Column<'a> {
     ];
 
     pub(crate) const fn new(kind: u32, name: &'a str) -> Self {
-        Self { kind, name, of: None, unit: Unit::None, flags: 0, percentile: 0.0 }
+        Self { kind, name, of: None, unit: Unit::None, flags: 0, percentile: 0.0, bounds: &[] }
     }
 
     plain_columns! {
@@ -80,6 +81,26 @@ impl<'a> Column<'a> {
         share = PH_COLUMN_SHARE;
         /// What [`Row::set`](crate::Row::set) gives it. It takes no value, and is not saved.
         computed = PH_COLUMN_COMPUTED;
+        /// One column divided by another, as in `.of("instructions:cycles")`. It takes no value. Since ABI 1.2.
+        ratio = PH_COLUMN_RATIO;
+        /// The count or sum that it is [`of`](Self::of), for each second that the result covers. It takes no value.
+        /// Since ABI 1.2.
+        rate = PH_COLUMN_RATE;
+        /// The periods of the samples during which something is added, for the event that it is [`of`](Self::of), or
+        /// else that of its own name. It takes no value. Since ABI 1.2.
+        event_sum = PH_COLUMN_EVENT_SUM;
+    }
+
+    /// A histogram whose buckets start at these bounds, which ascend. One more has the values below the first. Since
+    /// ABI 1.2.
+    pub const fn buckets(name: &'a str, bounds: &'a [i64]) -> Self {
+        Self { bounds, ..Self::new(sys::PH_COLUMN_BUCKETS, name) }
+    }
+
+    /// A part of the key, for [`Aggregate::with_columns`](crate::Aggregate::with_columns) and
+    /// [`Aggregate::dynamic`](crate::Aggregate::dynamic).
+    pub fn key<T: KeyPart>(name: &'a str) -> Self {
+        Self::new(T::KIND, name).unit(T::UNIT)
     }
 
     /// A value that occurred, never below the exact percentile by nearest rank and at most 0.4% above it.
@@ -105,8 +126,18 @@ impl<'a> Column<'a> {
         Self { flags: self.flags | sys::PH_COLUMN_HIDDEN, ..self }
     }
 
+    /// Its values are `i64`. Only an [`Aggregate::dynamic`](crate::Aggregate::dynamic) needs to be told.
+    #[must_use]
+    pub const fn signed(self) -> Self {
+        Self { flags: self.flags | sys::PH_COLUMN_SIGNED, ..self }
+    }
+
+    pub(crate) fn is_key(&self) -> bool {
+        self.kind < sys::PH_COLUMN_COUNT
+    }
+
     pub(crate) fn takes_value(&self) -> bool {
-        let statistic = (sys::PH_COLUMN_SUM..=sys::PH_COLUMN_HISTOGRAM).contains(&self.kind);
+        let statistic = matches!(self.kind, sys::PH_COLUMN_SUM..=sys::PH_COLUMN_HISTOGRAM | sys::PH_COLUMN_BUCKETS);
         statistic && self.of.is_none() || self.kind == sys::PH_COLUMN_AT_MAXIMUM
     }
 }

@@ -1,6 +1,9 @@
 //! What an aggregate takes as a key and as values. Their types choose the kinds of its columns.
 
-use crate::{sys, CommId, EventId, ModuleId, StackId, SymbolId, ThreadId, Unit};
+use crate::{
+    sys, CommId, DataHit, DataLevel, DataLock, DataOperation, DataSnoop, DataTlb, EventId, FrameId, ModuleId, StackId,
+    SymbolId, ThreadId, Unit,
+};
 
 /// A key that prints in hexadecimal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,6 +29,18 @@ pub struct Errno(pub i64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signal(pub i32);
 
+/// A key for the source line of a frame, like `src/parse.c:12`. A plain [`FrameId`] prints like `parse+0x1c`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Line(pub FrameId);
+
+/// A sample's cgroup, which prints as its path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cgroup(pub u64);
+
+/// An address in the process of the current sample. It prints as the variable there, or else like `[heap]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DataSymbol(pub u64);
+
 /// Any text as a key, from [`Host::text_key`](crate::Host::text_key).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextKey(pub(crate) u64);
@@ -46,6 +61,27 @@ pub trait KeyPart: Copy {
     const UNIT: Unit = Unit::None;
     #[doc(hidden)]
     fn input(self) -> u64;
+    #[doc(hidden)]
+    #[inline]
+    fn is_missing_part(_: &Self) -> bool {
+        false
+    }
+}
+
+/// Any key or value, for an aggregate whose columns are chosen at run time. `into` makes one of each [`KeyPart`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input(pub(crate) Option<u64>);
+
+impl Input {
+    /// A blank key, or a value that statistics leave out.
+    pub const NONE: Self = Self(None);
+}
+
+impl<T: KeyPart> From<T> for Input {
+    #[inline]
+    fn from(part: T) -> Self {
+        Self((!T::is_missing_part(&part)).then(|| part.input()))
+    }
 }
 
 /// One of the values that are added: `u64`, `i64`, or an `Option` of them. Statistics leave out `None`.
@@ -84,6 +120,16 @@ key_parts! {
     Syscall: PH_COLUMN_SYSCALL, |call| call.0.input();
     Errno: PH_COLUMN_ERRNO, |error| error.0.input();
     Signal: PH_COLUMN_SIGNAL, |signal| signal.0.input();
+    FrameId: PH_COLUMN_FRAME, |id| id.0.into();
+    Line: PH_COLUMN_LINE, |line| line.0.input();
+    Cgroup: PH_COLUMN_CGROUP, |cgroup| cgroup.0;
+    DataSymbol: PH_COLUMN_DATA_SYMBOL, |address| address.0;
+    DataOperation: PH_COLUMN_DATA_OPERATION, |source| source.0;
+    DataLevel: PH_COLUMN_DATA_LEVEL, |source| source.0;
+    DataHit: PH_COLUMN_DATA_HIT, |source| source.0;
+    DataSnoop: PH_COLUMN_DATA_SNOOP, |source| source.0;
+    DataTlb: PH_COLUMN_DATA_TLB, |source| source.0;
+    DataLock: PH_COLUMN_DATA_LOCK, |source| source.0;
 }
 
 impl<T: KeyPart> KeyPart for Option<T> {
@@ -93,6 +139,11 @@ impl<T: KeyPart> KeyPart for Option<T> {
     #[inline]
     fn input(self) -> u64 {
         self.map_or(sys::PH_NO_VALUE, T::input)
+    }
+
+    #[inline]
+    fn is_missing_part(part: &Self) -> bool {
+        part.as_ref().map_or(true, T::is_missing_part)
     }
 }
 
@@ -108,6 +159,12 @@ pub trait Key {
     const PARTS: &'static [(u32, Unit)];
     #[doc(hidden)]
     fn write(self, to: &mut [u64]);
+    /// A bit for each part that is `None`.
+    #[doc(hidden)]
+    #[inline]
+    fn missing_parts(_: &Self) -> u64 {
+        0
+    }
 }
 
 /// The values of an [`Aggregate`](crate::Aggregate): `()`, one [`ValuePart`], or a tuple of up to eight.
@@ -129,6 +186,11 @@ impl<T: KeyPart> Key for T {
     fn write(self, to: &mut [u64]) {
         to[0] = self.input();
     }
+
+    #[inline]
+    fn missing_parts(key: &Self) -> u64 {
+        T::is_missing_part(key).into()
+    }
 }
 
 impl<T: ValuePart> Values for T {}
@@ -141,6 +203,11 @@ macro_rules! tuples {
             #[inline]
             fn write(self, to: &mut [u64]) {
                 $(to[$index] = self.$index.input();)+
+            }
+
+            #[inline]
+            fn missing_parts(key: &Self) -> u64 {
+                0 $(| u64::from($Part::is_missing_part(&key.$index)) << $index)+
             }
         }
 

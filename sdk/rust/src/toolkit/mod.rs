@@ -17,6 +17,7 @@ mod aggregate;
 mod callback;
 mod calls;
 mod column;
+mod data_source;
 mod files;
 mod inputs;
 mod locals;
@@ -26,11 +27,15 @@ mod sources;
 mod spans;
 mod system_names;
 
-pub use aggregate::{Aggregate, Cell, Row};
+pub use aggregate::{Aggregate, Cell, Dynamic, Row};
 pub use calls::{Call, CallStatus, Calls};
 pub use column::{Column, Unit};
+pub use data_source::{DataHit, DataLevel, DataLock, DataOperation, DataSnoop, DataTlb};
 pub use files::{FileFlags, FileKind, OpenFile};
-pub use inputs::{Address, Bytes, Errno, Key, KeyPart, Process, Signal, Syscall, TextKey, ValuePart, Values};
+pub use inputs::{
+    Address, Bytes, Cgroup, DataSymbol, Errno, Input, Key, KeyPart, Line, Process, Signal, Syscall, TextKey, ValuePart,
+    Values,
+};
 pub use locals::{EndedLocal, LocalEnd, LocalFlags, Locals, Per};
 pub use profile::{FoldedStyle, Measure, Profile, ProfileFormat, ProfileFrame, ProfileKeys, ProfileStack};
 pub use profile_tables::{

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use crate::sys::{self, ph_profiles_api};
 use crate::text::c_string;
 use crate::view::FromAbi;
-use crate::{Error, Extension, FrameFlags, Host, Result, Sample, Setup, Span, Text, Unit};
+use crate::{CommId, Error, Extension, FrameFlags, Host, Result, Sample, Setup, Span, StackId, Text, ThreadId, Unit};
 
 // SAFETY: it is the mirror of that table.
 unsafe impl Extension for ph_profiles_api {
@@ -128,20 +128,29 @@ impl Measure {
     /// Adds a weight to the sample's stack.
     #[inline]
     pub fn add(&self, host: &Host, sample: &Sample<'_>, weight: u64) {
-        let (thread, comm, stack) = (sample.thread(), sample.comm(), sample.stack(host));
+        self.add_to_stack(host, sample.thread(), sample.comm(), sample.stack(host), weight);
+    }
+
+    /// Adds a weight to any stack, as that of a thread under one of its names.
+    #[inline]
+    pub fn add_to_stack(&self, host: &Host, thread: ThreadId, comm: CommId, stack: StackId, weight: u64) {
+        // The service would leave out this one weight, and it takes the next.
+        let weight = weight + u64::from(weight == sys::PH_NO_VALUE);
         profile_service!(self.api, host, add(self.id, thread.0, comm.0, stack.0, weight));
     }
 
     /// Adds a weight to the stack of a span with [`SpanFlags::STACK`](crate::SpanFlags::STACK).
     #[inline]
     pub fn add_to_span<T>(&self, host: &Host, span: &Span<T>, weight: u64) {
-        profile_service!(self.api, host, add(self.id, span.thread.0, span.comm.0, span.stack.0, weight));
+        self.add_to_stack(host, span.thread, span.comm, span.stack, weight);
     }
 
     /// The same, with the span's duration as the weight. A span without one adds nothing.
     #[inline]
     pub fn add_span<T>(&self, host: &Host, span: &Span<T>) {
-        self.add_to_span(host, span, span.duration.unwrap_or(sys::PH_NO_VALUE));
+        if let Some(duration) = span.duration {
+            self.add_to_span(host, span, duration);
+        }
     }
 }
 

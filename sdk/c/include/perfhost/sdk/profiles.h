@@ -34,20 +34,25 @@ static inline ph_measure ph_measure_new(ph_host *host, const char *name, uint32_
     return measure;
 }
 
+/* Adds a weight to any stack, as that of a thread under one of its names. [since 1.2] */
+static inline ph_status ph_profile_add_to_stack(ph_host *host, ph_measure measure, ph_thread_id thread, ph_comm_id comm,
+                                                ph_stack_id stack, uint64_t weight)
+{
+    ph_profiles_api_(host, measure.api)->add(host, measure.id, thread, comm, stack, weight);
+    return PH_CONTINUE;
+}
+
 /* Adds a weight to the sample's stack. Always PH_CONTINUE, so that a callback can end with it. */
 static inline ph_status ph_profile_add(ph_host *host, ph_measure measure, const ph_sample *sample, uint64_t weight)
 {
-    const ph_stack_id stack = host->sample_stack(host, sample);
-    ph_profiles_api_(host, measure.api)->add(host, measure.id, sample->thread, sample->comm, stack, weight);
-    return PH_CONTINUE;
+    return ph_profile_add_to_stack(host, measure, sample->thread, sample->comm, host->sample_stack(host, sample),
+                                   weight);
 }
 
 /* Adds a weight to the stack of a span with PH_SPANS_STACK. NULL, or a weight of PH_NO_VALUE, adds nothing. */
 static inline ph_status ph_profile_add_to_span(ph_host *host, ph_measure measure, const ph_span *span, uint64_t weight)
 {
-    if (span)
-        ph_profiles_api_(host, measure.api)->add(host, measure.id, span->thread, span->comm, span->stack, weight);
-    return PH_CONTINUE;
+    return span ? ph_profile_add_to_stack(host, measure, span->thread, span->comm, span->stack, weight) : PH_CONTINUE;
 }
 
 /* As ph_profile_add_to_span, for a call of a handler with PH_CALLS_STACK. [since 1.2] */

@@ -4,6 +4,7 @@
 
 #include "aggregates.h"
 #include "calls.h"
+#include "data_sources.h"
 #include "files.h"
 #include "locals.h"
 #include "profiles.h"

@@ -327,6 +327,7 @@ typedef struct ph_output {
 #define PH_PROBE_SHARED 0x100U
 #define PH_PROBE_IN_CALLEE 0x200U
 #define PH_NOTE_INCOMPLETE 0x1U
+#define PH_NOTE_MISUSE 0x2U
 struct ph_host {
     uint32_t size;
     uint16_t abi_major;

@@ -74,6 +74,9 @@ typedef struct ph_output {
 
 /* A note that names something missing from the result. With --strict it fails the run. */
 #define PH_NOTE_INCOMPLETE 0x1U
+/* For helpers that find a bug in the plugin: it fails when its callback returns, as after a misused service. The
+ * message follows its name: "used the index -1 in a table". [since 1.2] */
+#define PH_NOTE_MISUSE 0x2U
 
 /* Each running plugin has a ph_host of its own, which is [run]. Call its services from inside a callback, on that
  * callback's thread, in any callback unless [configure] says that one alone.

@@ -44,7 +44,10 @@ static ph_status fail(ph_host *host, ph_status status, const char *message)
 
 static void take_note(ph_host *host, uint32_t flags, const char *message)
 {
-    guest_refuse(host, "note");
+    if (flags & PH_NOTE_MISUSE && message)
+        host_misuse(host, "%s", message);
+    else
+        guest_refuse(host, "note");
 }
 
 static const char *option(ph_host *host, const char *name, uint32_t index)

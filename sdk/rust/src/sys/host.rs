@@ -38,6 +38,7 @@ pub const PH_PROBE_RETURN: u32 = 0x80;
 pub const PH_PROBE_SHARED: u32 = 0x100;
 pub const PH_PROBE_IN_CALLEE: u32 = 0x200;
 pub const PH_NOTE_INCOMPLETE: u32 = 0x1;
+pub const PH_NOTE_MISUSE: u32 = 0x2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

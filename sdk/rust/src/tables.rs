@@ -6,7 +6,12 @@ use std::ops::{AddAssign, Index, IndexMut};
 
 use crate::{Id, Result, State, StateReader, StateWriter, Text};
 
+/// An index may lie this far past a table's end. No id of the host's does.
+const REACH: usize = 1 << 26;
+
 /// An array indexed by id, in which every row starts as `V::default()`: `counts[sample.event()] += 1`.
+///
+/// Writing at an id that stands for none panics, which fails the plugin.
 #[derive(Clone, Debug)]
 pub struct IdMap<K, V> {
     rows: Vec<V>,
@@ -55,6 +60,11 @@ impl<K: Id, V: Default> IdMap<K, V> {
     #[cold]
     #[inline(never)]
     fn grow_to(&mut self, index: usize) -> &mut V {
+        assert!(
+            index as u32 != u32::MAX,
+            "an IdMap was indexed by an id that stands for none, such as the stack of a span without SpanFlags::STACK"
+        );
+        assert!(index - self.rows.len() < REACH, "an IdMap was indexed far past its end, by {index}, which is no id");
         self.rows.resize_with(index + 1, V::default);
         &mut self.rows[index]
     }

@@ -54,16 +54,21 @@ static inline void ph_dictionary_grow_(ph_host *host, ph_dictionary *dictionary)
     dictionary->slot_count = slot_count;
 }
 
-/* The bytes of a key, aligned to 8 and followed by a NUL, valid until a key is next added. */
+/* The bytes of a key, aligned to 8 and followed by a NUL, valid until a key is next added. An id that the dictionary
+ * has not given out has an empty key. */
 static inline const void *ph_dictionary_key(const ph_dictionary *dictionary, uint32_t id)
 {
+    /* Long enough for the structs that keys are read as. */
+    static const uint64_t nothing[32] = {0};
+    if (id >= dictionary->count)
+        return nothing;
     return dictionary->keys.bytes + dictionary->entries.rows[id].offset;
 }
 
 static inline size_t ph_dictionary_key_length(const ph_dictionary *dictionary, uint32_t id)
 {
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an id exists only once its entry does. */
-    return dictionary->entries.rows[id].length;
+    return id < dictionary->count ? dictionary->entries.rows[id].length : 0;
 }
 
 /* The id of a key, which is added if it is new. A struct used as a key must have no padding. */

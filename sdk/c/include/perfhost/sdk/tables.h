@@ -15,28 +15,42 @@
         size_t capacity; \
     }
 
-static inline void *ph_table_reach_(ph_host *host, void *rows, size_t *count, size_t *capacity, size_t index,
+/* An index may lie this far past a table's end. No id of the host's does, but a -1 or a damaged number may. */
+#define PH_TABLE_REACH (1U << 26)
+
+/* An index that is out of reach becomes that of a spare row. */
+static inline void *ph_table_reach_(ph_host *host, void *rows, size_t *count, size_t *capacity, size_t *index,
                                     size_t row_size)
 {
+    const size_t first = *count;
+    if (__builtin_expect(*index - first < PH_TABLE_REACH, 1)) {
+        *count = *index + 1;
+    } else {
+        host->note(host, PH_NOTE_MISUSE,
+                   (uint32_t)*index == UINT32_MAX
+                       ? "indexed a table by -1, which stands for a CPU, a task or an id that is not known"
+                       : "indexed a table far past its end, by a number that is no id");
+        *index = first;
+    }
     /* After `count` was lowered, old rows lie there. */
-    if (*count < *capacity)
+    if (first < *capacity)
         // NOLINTNEXTLINE(clang-analyzer-core.*): a table with a capacity has rows.
-        memset((char *)rows + *count * row_size, 0, ((index < *capacity ? index + 1 : *capacity) - *count) * row_size);
-    *count = index + 1;
-    if (index < *capacity)
+        memset((char *)rows + first * row_size, 0, ((*index < *capacity ? *index + 1 : *capacity) - first) * row_size);
+    if (*index < *capacity)
         return rows;
-    *capacity = index + index / 2 + 16;
+    *capacity = *index + *index / 2 + 16;
     return host->resize(host, rows, *capacity * row_size);
 }
 
-/* A pointer to the row at `index`, valid until the table next grows. `table` is evaluated more than once. */
+/* A pointer to the row at `index`, valid until the table next grows. `table` is evaluated more than once. An index
+ * that is out of reach, such as a `cpu` of -1, fails the plugin when its callback returns. */
 #define PH_ROW(host, table, index)                                                                                   \
     __extension__({                                                                                                  \
-        const size_t ph_index_ = (index);                                                                            \
+        size_t ph_index_ = (index);                                                                                  \
         if (ph_index_ >= (table)->count)                                                                             \
             (table)->rows =                                                                                          \
                 (__typeof__((table)->rows))ph_table_reach_(host, (table)->rows, &(table)->count, &(table)->capacity, \
-                                                           ph_index_, sizeof(__typeof__(*(table)->rows)));           \
+                                                           &ph_index_, sizeof(__typeof__(*(table)->rows)));          \
         (table)->rows + ph_index_;                                                                                   \
     })
 

@@ -5,7 +5,11 @@
  * printed after its `end`. A plugin prints either aggregates or its profile.
  *
  * A plugin with more to save has `save` and `merge` for that part. A state from a version of the plugin that did not
- * use the toolkit goes to `merge` whole, and for that `merge` may stand without `save`. */
+ * use the toolkit goes to `merge` whole, and for that `merge` may stand without `save`.
+ *
+ * A plugin without `save` may not show in `end` what it has kept for itself. If it has an `end` and sees the recording,
+ * the host checks each state that it saves: it calls `end`, and again in a second instance that has merged the state.
+ * It drops what they print, and refuses the plugin if that differs. [since 1.2] */
 #ifndef PERFHOST_ABI_TOOLKIT_H
 #define PERFHOST_ABI_TOOLKIT_H
 

@@ -42,7 +42,8 @@ struct aggregate {
 struct aggregates {
     ARRAY(struct aggregate *) list;
     bool printed;
-    /* It grows with whatever the plugin does to them but add, and with the first addition after that. */
+    bool has_merged;
+    /* Of many additions in a row, only the first counts. */
     uint64_t changes;
     /* For rates: the nanoseconds that the rows cover, and whether a merged state did not tell its own. */
     uint64_t duration;

@@ -164,6 +164,9 @@ static struct aggregate *aggregate_like(const struct toolkit *toolkit, const cha
 
 void aggregates_merge(struct toolkit *toolkit, ph_reader *state)
 {
+    if (!toolkit->aggregates)
+        toolkit->aggregates = NEW(struct aggregates);
+    toolkit->aggregates->has_merged = true;
     for (uint64_t left = ph_read_number(state); left && !state->failed; left--) {
         const char *name = ph_read_string(state);
         uint32_t measure_count;
@@ -183,8 +186,6 @@ void aggregates_merge(struct toolkit *toolkit, ph_reader *state)
     }
     const bool has_duration = state->left;
     const uint64_t duration = has_duration ? ph_read_number(state) : 0;
-    if (toolkit->aggregates) {
-        toolkit->aggregates->lacks_duration |= !has_duration;
-        toolkit->aggregates->duration = saturating_add(toolkit->aggregates->duration, duration);
-    }
+    toolkit->aggregates->lacks_duration |= !has_duration;
+    toolkit->aggregates->duration = saturating_add(toolkit->aggregates->duration, duration);
 }

@@ -87,6 +87,29 @@ static void declare_needs(struct toolkit *toolkit, const struct columns *columns
     }
 }
 
+struct error *error_unsaved_result(const struct toolkit *toolkit)
+{
+    return error_usage("%s keeps some of its result outside its saved state, so it takes one recording and no states.\n"
+                       "Put all that its callback end shows into aggregates, made in configure and filled before end. "
+                       "Or give it save and merge.",
+                       toolkit_plugin_name(toolkit));
+}
+
+/* Such a plugin was not always refused when it was saved. */
+static bool has_merged_nothing(const struct toolkit *toolkit)
+{
+    const struct aggregates *aggregates = toolkit->aggregates;
+    return aggregates->has_merged && !toolkit->profiles && !toolkit->choice->plugin->script.merge &&
+           !aggregates->list.count;
+}
+
+uint64_t aggregates_count_changes(struct toolkit *toolkit)
+{
+    for (size_t at = 0; toolkit->aggregates && at < toolkit->aggregates->list.count; at++)
+        toolkit->aggregates->list.items[at]->quick_count = NEVER_QUICK;
+    return toolkit->aggregates ? toolkit->aggregates->changes : 0;
+}
+
 static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *columns, uint32_t count)
 {
     struct toolkit *toolkit = toolkit_of(host);
@@ -98,6 +121,8 @@ static ph_aggregate_id create(ph_host *host, const char *name, const ph_column *
         aggregate_free(aggregate);
         return 0;
     }
+    if (has_merged_nothing(toolkit))
+        toolkit_fail(toolkit, error_unsaved_result(toolkit));
     aggregate->rows = rows_new(&aggregate->columns);
     aggregate->name = must_copy(name);
     aggregate->saved = !toolkit->configured;

@@ -7,4 +7,9 @@
 extern const ph_aggregates_api aggregate_services;
 extern const struct toolkit_part aggregate_part;
 
+/* It grows when the plugin next makes an aggregate, adds to one or sets a cell. */
+uint64_t aggregates_count_changes(struct toolkit *toolkit);
+/* The refusal of a plugin whose result is not all in its saved state. */
+MUST_USE struct error *error_unsaved_result(const struct toolkit *toolkit);
+
 #endif

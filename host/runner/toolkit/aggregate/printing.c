@@ -431,6 +431,8 @@ void print_tables(struct toolkit *toolkit, const struct printed_table *tables, s
     (format == FORMAT_JSON ? print_json
      : printer.numbered    ? print_interval_as_csv
                            : print_blocks)(&printer, tables, count);
+    for (size_t at = 0; at < count; at++)
+        toolkit->interval.output_has_rows |= tables[at].row_count > 0;
     ph_text_free(printer.host, &printer.heading);
     ph_text_free(printer.host, &printer.name);
     ph_text_free(printer.host, &printer.cell);

@@ -1,6 +1,7 @@
 /* The steps in the life of a running plugin, other than its records. */
 #include "load/guard.h"
 #include "plugin/instance.h"
+#include "plugin/state_check.h"
 #include "plugin/toolkit_parts.h"
 #include "system/messages.h"
 #include "toolkit/profile/profiles.h"
@@ -58,6 +59,7 @@ void instance_save(struct instance *instance)
     if (instance->choice->plugin->descriptor.flags & TOOLKIT_FLAGS)
         call_toolkit(instance, toolkit_save);
     call(instance, instance->script.save, "save");
+    instance_check_state(instance);
 }
 
 static ph_status merge_payload(struct instance *instance, struct bytes payload, uint32_t version)

@@ -740,6 +740,7 @@ typedef struct ph_profile_tables {
 #define PH_PROFILE_BY_CPU 0x4U
 #define PH_PROFILE_BY_RECORDING 0x8U
 #define PH_PROFILE_BY_TIME 0x10U
+#define PH_PROFILE_STEP_RANGES 0x20U
 #define PH_PROFILE_HIDES_NAMES 0x100U
 #define PH_PROFILE_HIDES_CALLERS 0x200U
 #define PH_PROFILE_FORMAT_FOLDED 1
@@ -771,6 +772,7 @@ typedef struct ph_profile_summary {
     uint32_t reserved;
     double missed_share;
     double base_missed_share;
+    uint64_t step_origin;
 } ph_profile_summary;
 #define PH_STACK_IN_BASE 0x1U
 #define PH_STACK_OFF_CPU 0x2U
@@ -792,6 +794,7 @@ typedef struct ph_profile_stack {
     uint64_t weight;
     double variance;
     int64_t recording;
+    uint64_t step_count;
 } ph_profile_stack;
 typedef struct ph_profile_frame {
     uint32_t size;

@@ -1,23 +1,40 @@
 /* What happened when: a row for each step of time, with its weight and the function that had the most. */
 #include <perfhost/plugin.h>
 
-enum { BAR_WIDTH = 30 };
+/* With more empty steps than this, a stretch of them is one row. */
+enum { BAR_WIDTH = 30, MOST_EMPTY_ROWS = 100000 };
 
-struct step {
+/* Wide enough for any sum of weights. */
+__extension__ typedef __int128 amount;
+
+/* From a step on, a function has so much more in each step. Each has its opposite at a later step. */
+struct change {
+    uint32_t step;
+    uint32_t function;
+    uint64_t samples;
+    uint64_t weight;
+    bool is_end;
+};
+
+/* Steps in a row that are all alike. */
+struct stretch {
+    uint32_t first;
+    uint32_t end;
     uint64_t samples;
     uint64_t weight;
     /* The function with the most, as an id of `functions`. */
     uint32_t top;
-    uint64_t top_weight;
 };
 
 struct timeline {
     uint64_t step;
-    PH_TABLE(struct step) steps;
     ph_dictionary functions;
-    /* By the id of a step and a function. */
-    ph_dictionary pairs;
-    ph_counts weights;
+    PH_TABLE(struct change) changes;
+    PH_TABLE(struct stretch) stretches;
+    /* While the changes are gone through: the weight of each function, and the functions that may have some. */
+    PH_TABLE(amount) weights;
+    PH_TABLE(bool) is_active;
+    PH_TABLE(uint32_t) active;
 };
 
 static ph_aggregate make_rows(ph_host *host, uint32_t unit, bool counts_samples)
@@ -34,48 +51,121 @@ static ph_status configure(struct timeline *self, ph_host *host)
     if (self->step == 0)
         return ph_fail_as(host, PH_USAGE_ERROR, "--step must be at least 1ns.");
     ph_profile_set_step(host, self->step);
+    ph_profile_group_by(host, PH_PROFILE_STEP_RANGES);
     /* For the host to check --sort. The unit is known only in `end`. */
     make_rows(host, 0, false);
     return PH_CONTINUE;
 }
 
-static void add_stack(struct timeline *self, ph_host *host, const ph_profile_stack *stack, const char *function)
+static int earliest_first(const void *left, const void *right)
 {
-    const uint32_t pair[] = {(uint32_t)stack->step, ph_dictionary_name_id(host, &self->functions, function)};
-    uint64_t *weight = PH_ROW(host, &self->weights, ph_dictionary_id(host, &self->pairs, pair, sizeof pair));
-    struct step *step = PH_ROW(host, &self->steps, pair[0]);
-    step->samples = ph_saturating_add(step->samples, stack->samples);
-    step->weight = ph_saturating_add(step->weight, stack->weight);
-    *weight = ph_saturating_add(*weight, stack->weight);
-    if (*weight > step->top_weight ||
-        (*weight == step->top_weight && strcmp(function, ph_dictionary_name(&self->functions, step->top)) < 0)) {
-        step->top = pair[1];
-        step->top_weight = *weight;
+    const struct change *a = left;
+    const struct change *b = right;
+    return (a->step > b->step) - (a->step < b->step);
+}
+
+static void read_changes(struct timeline *self, ph_host *host, ph_profile profile)
+{
+    for (uint64_t at = 0; at < profile.summary->stack_count; at++) {
+        const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);
+        if (stack.step < 0)
+            continue;
+        const char *function = ph_profile_frame_at(host, profile, stack.frames[stack.frame_count - 1]).label;
+        struct change change = {(uint32_t)stack.step, ph_dictionary_name_id(host, &self->functions, function),
+                                stack.samples, stack.weight / stack.step_count, false};
+        *PH_APPEND(host, &self->changes) = change;
+        change.step += (uint32_t)stack.step_count;
+        change.is_end = true;
+        *PH_APPEND(host, &self->changes) = change;
     }
+    if (self->changes.count)
+        qsort(self->changes.rows, self->changes.count, sizeof *self->changes.rows, earliest_first);
+}
+
+/* Of equal weights, the first name. It also takes the functions without weight off the list. */
+static uint32_t find_top(struct timeline *self)
+{
+    const amount *weights = self->weights.rows;
+    uint32_t top = 0;
+    size_t kept = 0;
+    for (size_t at = 0; at < self->active.count; at++) {
+        const uint32_t function = self->active.rows[at];
+        if (!(self->is_active.rows[function] = weights[function]))
+            continue;
+        if (!kept || weights[function] > weights[top] ||
+            (weights[function] == weights[top] &&
+             strcmp(ph_dictionary_name(&self->functions, function), ph_dictionary_name(&self->functions, top)) < 0))
+            top = function;
+        self->active.rows[kept++] = function;
+    }
+    self->active.count = kept;
+    return top;
+}
+
+static uint64_t saturated(amount sum)
+{
+    return sum < UINT64_MAX ? (uint64_t)sum : UINT64_MAX;
+}
+
+static void find_stretches(struct timeline *self, ph_host *host, uint32_t first, uint32_t end)
+{
+    amount samples = 0;
+    amount weight = 0;
+    for (size_t at = 0; first < end;) {
+        for (; at < self->changes.count && self->changes.rows[at].step <= first; at++) {
+            const struct change *change = &self->changes.rows[at];
+            const amount sign = change->is_end ? -1 : 1;
+            samples += sign * change->samples;
+            weight += sign * change->weight;
+            *PH_ROW(host, &self->weights, change->function) += sign * change->weight;
+            if (!*PH_ROW(host, &self->is_active, change->function))
+                *PH_APPEND(host, &self->active) = change->function;
+            self->is_active.rows[change->function] = true;
+        }
+        const uint32_t next =
+            at < self->changes.count && self->changes.rows[at].step < end ? self->changes.rows[at].step : end;
+        *PH_APPEND(host, &self->stretches) =
+            (struct stretch){first, next, saturated(samples), saturated(weight), find_top(self)};
+        first = next;
+    }
+}
+
+static bool is_empty(const struct stretch *stretch)
+{
+    return !stretch->samples && !stretch->weight;
 }
 
 static ph_status end(struct timeline *self, ph_host *host)
 {
     const ph_profile profile = ph_profile_read(host);
+    read_changes(self, host, profile);
+    find_stretches(self, host, profile.summary->first_step, profile.summary->end_step);
     uint64_t heaviest = 1;
-    for (uint64_t at = 0; at < profile.summary->stack_count; at++) {
-        const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);
-        if (stack.step >= 0)
-            add_stack(self, host, &stack,
-                      ph_profile_frame_at(host, profile, stack.frames[stack.frame_count - 1]).label);
+    uint64_t empty_steps = 0;
+    for (size_t at = 0; at < self->stretches.count; at++) {
+        const struct stretch *stretch = &self->stretches.rows[at];
+        heaviest = stretch->weight > heaviest ? stretch->weight : heaviest;
+        empty_steps += is_empty(stretch) ? stretch->end - stretch->first : 0;
     }
-    for (size_t at = 0; at < self->steps.count; at++)
-        heaviest = self->steps.rows[at].weight > heaviest ? self->steps.rows[at].weight : heaviest;
+    const bool folds = empty_steps > MOST_EMPTY_ROWS;
+    if (folds)
+        ph_note(host, "%" PRIu64 " steps are empty, so each stretch of them has only its first row.", empty_steps);
 
     const ph_aggregate rows =
         make_rows(host, profile.summary->unit, profile.summary->flags & PH_PROFILE_COUNTS_SAMPLES);
     ph_aggregate_set_sort(host, rows, "start");
-    for (uint64_t at = profile.summary->first_step; at < profile.summary->end_step; at++) {
-        const struct step step = *PH_ROW(host, &self->steps, at);
+    for (size_t at = 0; at < self->stretches.count; at++) {
+        const struct stretch *stretch = &self->stretches.rows[at];
         char bar[BAR_WIDTH + 1] = {0};
-        memset(bar, '#', step.weight ? 1 + (size_t)((double)step.weight / (double)heaviest * (BAR_WIDTH - 1)) : 0);
-        PH_ADD(host, rows, at * self->step, step.samples, ph_clamp_value(step.weight), ph_text_key(host, bar),
-               ph_text_key(host, step.weight ? ph_dictionary_name(&self->functions, step.top) : NULL));
+        memset(bar, '#',
+               stretch->weight ? 1 + (size_t)((double)stretch->weight / (double)heaviest * (BAR_WIDTH - 1)) : 0);
+        const uint64_t activity = ph_text_key(host, bar);
+        const uint64_t function =
+            ph_text_key(host, stretch->weight ? ph_dictionary_name(&self->functions, stretch->top) : NULL);
+        const uint32_t last = folds && is_empty(stretch) ? stretch->first : stretch->end - 1;
+        for (uint64_t step = stretch->first; step <= last; step++)
+            PH_ADD(host, rows, profile.summary->step_origin + step * self->step, stretch->samples,
+                   ph_clamp_value(stretch->weight), activity, function);
     }
     return PH_CONTINUE;
 }
@@ -83,7 +173,7 @@ static ph_status end(struct timeline *self, ph_host *host)
 PH_PLUGIN(struct timeline, .name = "timeline",
           .summary = "What happened when: the weight and the top function of each step of time",
           .description = "A row's start counts from the first sample, as --time +1s,+2.5s does.",
-          .flags = PH_PLUGIN_AGGREGATES | PH_PLUGIN_SAMPLE_PROFILE, .state_version = 1, .configure = configure,
+          .flags = PH_PLUGIN_AGGREGATES | PH_PLUGIN_SAMPLE_PROFILE, .state_version = 2, .configure = configure,
           .end = end,
           .options = PH_OPTIONS(PH_DURATION("step", "The length of a step", .default_value = "100ms",
                                             .flags = PH_OPTION_SHAPES_STATE)));

@@ -20,6 +20,10 @@
 #define PH_PROFILE_BY_RECORDING 0x8U
 /* Unless `set_step` fixes them, steps of a millisecond, doubled until a recording has at most 128. [since 1.2] */
 #define PH_PROFILE_BY_TIME 0x10U
+/* With `set_step`, for a plugin that reads its profile with `stack`, and neither writes it nor asks for its `tables`.
+ * Steps count from the summary's `step_origin`, so PH_MAX_PROFILE_STEPS limits only what --time leaves of a recording.
+ * A long time off the CPU is one stack with a `step_count`, and not a stack for each step. [since 1.2] */
+#define PH_PROFILE_STEP_RANGES 0x20U
 /* These two group nothing. They say that the result shows no names of code, or nothing of the callers, so that what
  * those lack is no gap in it. [since 1.2] */
 #define PH_PROFILE_HIDES_NAMES 0x100U
@@ -72,6 +76,9 @@ typedef struct ph_profile_summary {
      * those count as if they would have passed the filters. [since 1.2] */
     double missed_share;
     double base_missed_share;
+    /* With PH_PROFILE_STEP_RANGES: the nanoseconds from a recording's first sample to step 0. Otherwise 0. [since 1.2]
+     */
+    uint64_t step_origin;
 } ph_profile_summary;
 
 /* It comes from --base. */
@@ -110,6 +117,9 @@ typedef struct ph_profile_stack {
     /* Counts from 0 on each side. -1 when not grouped by, or when it is the sum of several, from a state that was not.
      * [since 1.2] */
     int64_t recording;
+    /* The weight is shared evenly by so many steps, from `step` on. It is 1 without PH_PROFILE_STEP_RANGES. [since 1.2]
+     */
+    uint64_t step_count;
 } ph_profile_stack;
 
 /* What is unknown, or not grouped by, is "" or 0. */

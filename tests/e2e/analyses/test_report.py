@@ -1,12 +1,13 @@
 """report and timeline, against collapse and against weights that are known."""
 
 import json
+import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from profile_support import MS, Story, clock, random_story, wall_story
-from support import PERFHOST, compile_c, folded, perfhost, record, refusal, run
+from support import PERFHOST, capped, compile_c, folded, perfhost, record, refusal, run
 
 
 def rows(plugin, *words, **options):
@@ -90,3 +91,50 @@ def test_a_sleep_is_spread_over_its_steps():
     assert Counter(
         {row["start"]: row["weight"] // MS for row in rows("timeline", *story.input(), "--weight", "wall")}
     ) == {0: 51, 0.1: 100, 0.2: 80}
+
+
+def test_a_timeline_zooms_into_any_part_of_a_long_recording_and_merges():
+    story = Story(clock(period=MS))
+    for second in range(0, 7200, 600):
+        story.at("lex", time=(2 + second) * 10**9, period=MS)
+    zoom = "timeline", "--step", "1us", "--time", "+5999.999998s,+6000s"
+    steps = rows(*zoom, *story.input())
+    assert [(row["start"], row["samples"]) for row in steps] == [(5999.999998, 0), (5999.999999, 0), (6000, 1)]
+    perfhost(*zoom, *story.input(), "--save-state", "near")
+    assert rows("timeline", "--step", "1us", "--merge-state", "near") == steps
+    assert "a part with --time" in refusal("timeline", "--step", "1us", *story.input(), status=2)
+    perfhost("timeline", "--step", "1us", "--time", "+0s,+1ms", *story.input(), "--save-state", "far")
+    assert "longer step" in refusal("timeline", "--step=1us", "--merge-state=near", "--merge-state=far", status=2)
+
+
+def test_a_timeline_with_a_wild_time_shows_each_empty_stretch_once():
+    story = Story().at("lex", time=2 * 10**9).at("emit", time=(2 + 3 * 86400) * 10**9)
+    done = run(*capped(), "timeline", *story.input(), "--format", "csv")
+    assert [line.split(",")[:2] for line in done.stdout.split()[1:]] == [
+        ["0.000000", "1"],
+        ["0.100000", "0"],
+        ["259200.000000", "1"],
+    ]
+    assert "2591999 steps are empty" in done.stderr
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_sleeps_fill_their_steps_inside_the_window_and_the_state_has_no_cost_for_each_step(seed):
+    chance, story = random.Random(seed), wall_story().at("lex", period=MS, time=2000 * MS)
+    windows = [(0, 9000)] if seed == 0 else [(chance.randrange(900), 1503), (2507, chance.randrange(3000, 5000))]
+    asleep = {"lex": Counter([0] if windows[0][0] == 0 else []), "nap": Counter(), "emit": Counter()}
+    for tid in range(11, 31):
+        name, start, end = chance.choice(["nap", "emit"]), chance.randrange(1, 2000), chance.randrange(2000, 5000)
+        story.time = 1500 * MS
+        story.thread(tid, f"worker{tid}")
+        story.sleep(name, 2000 + start, 2000 + end, tid=tid)
+        asleep[name].update(at // 10 for at in range(start, end) if any(low <= at < high for low, high in windows))
+    words = "timeline", "--weight=wall", "--step=10ms", "--no-include-preempted"
+    perfhost(*words, *story.input(), "--time", " ".join(f"+{a}ms,+{b}ms" for a, b in windows), "--save-state=state")
+    assert Path("state").stat().st_size < 8000
+    total = sum(asleep.values(), Counter())
+    assert {
+        round(row["start"] * 100): (row["weight"] // MS, row["function"])
+        for row in rows(*words, "--merge-state=state")
+        if row["weight"]
+    } == {step: (total[step], max(sorted(asleep), key=lambda name: asleep[name][step])) for step in total}

@@ -53,6 +53,24 @@ void profile_cover(struct profile *profile, uint64_t start, uint64_t end)
     profile->end = MAX(profile->end, end);
 }
 
+bool profile_move_origin(struct profile *profile)
+{
+    const uint64_t first = profile->step ? profile->start / profile->step : 0;
+    profile->origin = first * profile->step;
+    profile->start -= profile->origin;
+    profile->end -= profile->origin;
+    bool fits = !profile->step || profile->end / profile->step <= PH_MAX_PROFILE_STEPS;
+    EACH_LABELS(labels, profile) {
+        if (labels->step < 0)
+            continue;
+        const uint64_t step = first_step_of(labels) - first;
+        fits &= step < PH_MAX_PROFILE_STEPS && step + labels->more_steps < PH_MAX_PROFILE_STEPS;
+        labels->step = (int32_t)(step % PH_MAX_PROFILE_STEPS);
+        labels->step_rounds = 0;
+    }
+    return fits;
+}
+
 int32_t profile_even_steps(struct profile *profile, int32_t doublings)
 {
     EACH_LABELS(labels, profile)

@@ -59,7 +59,7 @@ enum label_flag {
 struct labels {
     uint32_t event;
     uint32_t comm;
-    /* Each of these, and of the last four, is -1 when unknown or not asked for. */
+    /* Each of these, and of the four after `flags`, is -1 when unknown or not asked for. */
     int32_t pid;
     int32_t tid;
     uint32_t flags;
@@ -69,7 +69,16 @@ struct labels {
     int32_t doublings;
     /* It counts from 0 on each side. */
     int32_t recording;
+    /* Only with PH_PROFILE_STEP_RANGES: `step` is so many times PH_MAX_PROFILE_STEPS further on, until the profile is
+     * complete; and so many steps after it share the weight. */
+    uint32_t step_rounds;
+    uint32_t more_steps;
 };
+
+static inline uint64_t first_step_of(const struct labels *labels)
+{
+    return (uint64_t)labels->step_rounds * PH_MAX_PROFILE_STEPS + (uint32_t)labels->step;
+}
 
 enum { PLACE_STRINGS = 5, LABEL_STRINGS = 2, MOST_DOUBLINGS = 63 };
 
@@ -122,10 +131,14 @@ struct profile {
     uint64_t step;
     uint64_t start;
     uint64_t end;
+    /* What profile_move_origin has taken off all of those times. */
+    uint64_t origin;
     /* A bit for each enum weight that a part was saved with. */
     uint32_t saved_weights;
     /* It has PH_PROFILE_BY_RECORDING. */
     bool keeps_recordings_apart;
+    /* It has PH_PROFILE_STEP_RANGES. */
+    bool has_step_ranges;
 };
 
 static inline uint64_t hash_of_cost(struct cost cost)
@@ -209,6 +222,8 @@ static inline uint32_t unit_of_periods(uint32_t flags)
 char *place_label(const struct profile *profile, const struct place *place);
 /* Widens the range of time that the profile covers. */
 void profile_cover(struct profile *profile, uint64_t start, uint64_t end);
+/* Makes the first step that it covers step 0. False if it has too many steps even then. */
+bool profile_move_origin(struct profile *profile);
 /* Gives all labels steps of one length, doubled at least `doublings` times, and returns how often it was. */
 int32_t profile_even_steps(struct profile *profile, int32_t doublings);
 /* Takes "[truncated]" off the root of each stack. */

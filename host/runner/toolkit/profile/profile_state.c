@@ -3,7 +3,7 @@
  * A tuple is its length and its words. An item names another by its position.
  *
  * Labels end with their recording only where recordings are kept apart. A cost with such labels ends with the bits of
- * its variance.
+ * its variance. Only labels that need a range of steps have all their words, and a recording that may be -1.
  *
  * The first version has only the first two numbers, and its places and labels are shorter. */
 #include "toolkit/profile/profile_state.h"
@@ -36,7 +36,9 @@ static void save_labels(ph_host *host, const struct profile *profile)
     ph_save_number(host, tuples_count(&profile->labels));
     for (uint32_t id = 0; id < tuples_count(&profile->labels); id++) {
         struct ids tuple = tuples_get(&profile->labels, id);
-        tuple.count -= profile_labels(profile, id)->recording < 0;
+        const struct labels *labels = profile_labels(profile, id);
+        if (!labels->step_rounds && !labels->more_steps)
+            tuple.count = offsetof(struct labels, step_rounds) / sizeof(uint32_t) - (labels->recording < 0);
         save_tuple(host, tuple);
     }
 }
@@ -129,11 +131,13 @@ static void read_labels(struct merging *merging)
     for (uint64_t left = ph_read_number(merging->reader);
          left && read_tuple(merging, 0, LABEL_STRINGS, &merging->strings); left--) {
         const size_t size = merging->tuple.count * sizeof(uint32_t);
-        const bool has_recording = size == sizeof(struct labels);
+        const bool has_range = size == sizeof(struct labels) && merging->profile->has_step_ranges;
         struct labels labels = {.cpu = -1, .step = -1, .doublings = -1, .recording = -1};
         memcpy(&labels, merging->tuple.items, MIN(size, sizeof labels));
-        merging->reader->failed |=
-            has_recording ? labels.recording < 0 || (uint64_t)labels.recording >= merging->recordings : size != least;
+        const bool has_recording = has_range ? labels.recording >= 0 : size == offsetof(struct labels, step_rounds);
+        merging->reader->failed |= has_recording
+                                       ? labels.recording < 0 || (uint64_t)labels.recording >= merging->recordings
+                                       : size != least && !has_range;
         *ARRAY_PUSH(&merging->has_variance) = has_recording;
         labels.recording = our_recording(merging, labels.recording);
         merging->reader->failed |= labels.doublings > MOST_DOUBLINGS || labels.step >= PH_MAX_PROFILE_STEPS ||

@@ -41,6 +41,10 @@ struct profiles *profiles_of(struct toolkit *toolkit)
 
 static struct error *configure(struct toolkit *toolkit)
 {
+    const struct stack_tally *tally = &profiles_of(toolkit)->tally;
+    if (tally->keys & PH_PROFILE_STEP_RANGES &&
+        (tally->steps_grow || toolkit->choice->plugin->descriptor.flags & PH_PLUGIN_PROFILES))
+        toolkit_misuse(toolkit, "asked for PH_PROFILE_STEP_RANGES, with steps that grow or a profile that is written");
     profiles_of(toolkit)->unmarked = toolkit_option(toolkit, &options[OPTION_NO_MARK]);
     const uint32_t keys = toolkit->profiles->tally.keys;
     /* A state may be merged for another view. */
@@ -105,6 +109,13 @@ static void finish(struct toolkit *toolkit)
         wall_finish(toolkit->profiles->sampling.wall);
 }
 
+static void refuse_steps(struct toolkit *toolkit, const char *subject)
+{
+    toolkit_fail(toolkit, error_usage("%s: %s has more than %d steps of that length.\nChoose a longer step%s.",
+                                      toolkit_plugin_name(toolkit), subject, PH_MAX_PROFILE_STEPS,
+                                      toolkit->profiles->profile.has_step_ranges ? ", or a part with --time" : ""));
+}
+
 /* Not in `finish`, since the plugin may add more in its own. */
 static void take_tally(struct toolkit *toolkit)
 {
@@ -113,9 +124,7 @@ static void take_tally(struct toolkit *toolkit)
         tally_finish(&profiles->tally, &profiles->profile);
     profiles->is_reading = false;
     if (profiles->tally.has_too_many_steps)
-        toolkit_fail(toolkit, error_usage("%s: %s has more than %d steps of that length.\nChoose a longer step.",
-                                          toolkit_plugin_name(toolkit), toolkit->session->recording->label,
-                                          PH_MAX_PROFILE_STEPS));
+        refuse_steps(toolkit, toolkit->session->recording->label);
 }
 
 static void save(struct toolkit *toolkit)
@@ -250,6 +259,8 @@ struct profile_view *profiles_complete(struct toolkit *toolkit, bool prefers_cou
         return &profiles->view;
     profiles->is_complete = true;
     take_tally(toolkit);
+    if (profile->has_step_ranges && !profile_move_origin(profile))
+        refuse_steps(toolkit, "the merged result");
     if (profiles->without_preempted)
         drop_preempted(profile);
     if (profiles->unmarked)

@@ -10,6 +10,36 @@ uint32_t tally_add_source(struct stack_tally *tally, const char *name, uint32_t 
     return (uint32_t)tally->sources.count - 1;
 }
 
+static bool has_step_ranges(const struct stack_tally *tally)
+{
+    return tally->keys & PH_PROFILE_STEP_RANGES && !tally->steps_grow;
+}
+
+/* How much of the time from `start` to `end` has passed when `amount` of it has lain inside --time. */
+static uint64_t time_until_inside(const struct stack_tally *tally, uint64_t start, uint64_t end, uint64_t amount)
+{
+    uint64_t low = amount;
+    for (uint64_t high = tally->session->filter ? end - start : 0; low < high;) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (filter_time_within(tally->session->filter, start, start + middle) >= amount)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* Cuts off what lies outside --time at both ends. False if nothing is left. */
+static bool trim_to_filter(const struct stack_tally *tally, uint64_t *start, uint64_t *end)
+{
+    const uint64_t inside = filter_time_within(tally->session->filter, *start, *end);
+    if (inside && inside < *end - *start) {
+        *end = *start + time_until_inside(tally, *start, *end, inside);
+        *start += time_until_inside(tally, *start, *end, 1) - 1;
+    }
+    return inside;
+}
+
 static void grow_steps(struct stack_tally *tally, uint64_t time)
 {
     while (tally->steps_grow &&
@@ -44,8 +74,12 @@ static void enter_step(struct stack_tally *tally, uint64_t time)
     current->length = tally->step << current->doublings;
     const uint64_t index = (time - tally->first_time) / current->length;
     current->start = tally->first_time + index * current->length;
-    current->index = (int32_t)MIN(index, PH_MAX_PROFILE_STEPS - 1);
-    tally->has_too_many_steps |= index >= PH_MAX_PROFILE_STEPS;
+    current->index = (int32_t)(index % PH_MAX_PROFILE_STEPS);
+    /* The latest labels of threads are compared without their rounds. */
+    if (current->rounds != index / PH_MAX_PROFILE_STEPS && tally->latest.count)
+        memset(tally->latest.items, 0, tally->latest.count * sizeof *tally->latest.items);
+    current->rounds = (uint32_t)(index / PH_MAX_PROFILE_STEPS);
+    tally->has_too_many_steps |= index / PH_MAX_PROFILE_STEPS > (has_step_ranges(tally) ? UINT32_MAX : 0);
 }
 
 static __attribute__((noinline)) uint32_t intern_labels(struct stack_tally *tally, ph_thread_id thread,
@@ -76,7 +110,7 @@ static inline __attribute__((always_inline)) uint32_t labels_of(struct stack_tal
         return latest->id_plus_one - 1;
     return intern_labels(tally, owner.thread,
                          (struct labels){owner.source, owner.comm, pid, thread ? thread->tid : -1, owner.flags, cpu,
-                                         step, doublings, -1});
+                                         step, doublings, -1, has_step ? tally->current.rounds : 0});
 }
 
 uint32_t tally_labels(struct stack_tally *tally, struct owner owner, uint64_t time)
@@ -132,16 +166,42 @@ void tally_current_sample(struct stack_tally *tally, uint32_t source, uint64_t p
     *ARRAY_PUSH(&tally->queued) = (struct queued_sample){labels, place, period};
 }
 
+/* How many whole steps from the current one on lie before `end`, and inside --time. */
+static uint32_t count_whole_steps(const struct stack_tally *tally, uint64_t end)
+{
+    const struct current_step *current = &tally->current;
+    uint32_t low = 0;
+    for (uint32_t high = (uint32_t)MIN((end - current->start) / current->length, UINT32_MAX); low < high;) {
+        const uint32_t middle = high - (high - low) / 2;
+        const uint64_t time = middle * current->length;
+        if (filter_time_within(tally->session->filter, current->start, current->start + time) == time)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end)
 {
-    if (tally->step)
+    if (tally->steps_grow)
         enter_step(tally, end);
-    for (uint64_t next; start < end && !tally->has_too_many_steps; start = next) {
-        const uint32_t labels = tally_labels(tally, owner, start);
-        next = tally->step && start ? MIN(end, saturating_add(tally->current.start, tally->current.length)) : end;
-        const uint64_t time = filter_time_within(tally->session->filter, start, next);
-        if (time)
-            costs_add(&tally->costs, one_cost(labels, stack, time));
+    for (uint64_t next; trim_to_filter(tally, &start, &end) && !tally->has_too_many_steps; start = next) {
+        uint32_t labels = tally_labels(tally, owner, start);
+        const struct current_step current = tally->current;
+        const bool has_step = tally->step && start;
+        const uint32_t steps =
+            has_step && has_step_ranges(tally) && start == current.start ? count_whole_steps(tally, end) : 1;
+        if (steps > 1) {
+            struct labels range = *(const struct labels *)tuples_get(&tally->labels, labels).at;
+            range.more_steps = steps - 1;
+            labels = tuples_intern(&tally->labels, &range, sizeof range);
+        }
+        next = has_step ? MIN(end, saturating_add(current.start, MAX(steps, 1) * current.length)) : end;
+        /* Without ranges, too many steps must show before each has a cost. */
+        tally->has_too_many_steps |= has_step && !has_step_ranges(tally) && end > tally->first_time &&
+                                     (end - 1 - tally->first_time) / current.length >= PH_MAX_PROFILE_STEPS;
+        costs_add(&tally->costs, one_cost(labels, stack, filter_time_within(tally->session->filter, start, next)));
     }
 }
 
@@ -178,19 +238,26 @@ static void mark_seconds_of_kind(struct stack_tally *tally)
     event_kinds_free(&seen);
 }
 
-/* The first and the last step that --time leaves something of. */
+/* The first and the last step that --time leaves something of. A sample at the very end of --time may add a step. */
 static void cover_time(struct stack_tally *tally, struct profile *profile)
 {
     if (!tally->step || !tally->first_time || tally->has_too_many_steps)
         return;
-    enter_step(tally, tally->last_time);
-    const uint64_t length = tally->current.length;
-    for (uint64_t step = (covered_from(tally) - tally->first_time) / length; step <= (uint64_t)tally->current.index;
-         step++) {
-        const uint64_t start = tally->first_time + step * length;
-        if (filter_time_within(tally->session->filter, start, saturating_add(start, length)))
-            profile_cover(profile, step * length, saturating_add(step * length, length));
+    grow_steps(tally, MAX(tally->last_time, tally->first_time));
+    const uint64_t origin = tally->first_time;
+    const uint64_t length = tally->step << tally->current.doublings;
+    uint64_t start = covered_from(tally);
+    uint64_t end = saturating_add(MAX(tally->last_time, start), 1);
+    if (trim_to_filter(tally, &start, &end))
+        profile_cover(profile, (start - origin) / length * length,
+                      saturating_add((end - 1 - origin) / length * length, length));
+    EACH_LABELS(labels, profile) {
+        if (!tally->steps_grow && labels->step >= 0)
+            profile_cover(profile, first_step_of(labels) * length,
+                          saturating_add((first_step_of(labels) + labels->more_steps) * length, length));
     }
+    tally->has_too_many_steps =
+        (profile->end - (has_step_ranges(tally) ? profile->start : 0)) / length > PH_MAX_PROFILE_STEPS;
     profile->step = tally->step;
 }
 

@@ -35,7 +35,9 @@ struct latest_labels {
 struct current_step {
     uint64_t start;
     uint64_t length;
+    /* As in struct labels. */
     int32_t index;
+    uint32_t rounds;
     int32_t doublings;
 };
 
@@ -96,7 +98,7 @@ void tally_sample(struct stack_tally *tally, struct owner owner, uint64_t time, 
 /* The same for the session's current sample, whose stack is found when that is cheapest. */
 void tally_current_sample(struct stack_tally *tally, uint32_t source, uint64_t period);
 
-/* Adds the time from `start` to `end` that lies inside --time, each part in its own step. */
+/* Adds the time from `start` to `end` that lies inside --time, each part in its own step or range of steps. */
 void tally_interval(struct stack_tally *tally, struct owner owner, ph_stack_id stack, uint64_t start, uint64_t end);
 
 /* Moves all the sums into a profile, under their names. */

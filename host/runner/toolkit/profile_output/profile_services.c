@@ -5,7 +5,7 @@
 
 enum {
     KNOWN_KEYS = PH_PROFILE_BY_THREAD | PH_PROFILE_BY_LINE | PH_PROFILE_BY_CPU | PH_PROFILE_BY_RECORDING |
-                 PH_PROFILE_BY_TIME | PH_PROFILE_HIDES_NAMES | PH_PROFILE_HIDES_CALLERS,
+                 PH_PROFILE_BY_TIME | PH_PROFILE_STEP_RANGES | PH_PROFILE_HIDES_NAMES | PH_PROFILE_HIDES_CALLERS,
     KNOWN_TABLES_FLAGS = PH_TABLES_SORTED | PH_TABLES_JOIN_CPUS | PH_TABLES_JOIN_RECORDINGS | PH_TABLES_JOIN_STEPS |
                          PH_TABLES_PREFER_COUNTS | PH_TABLES_NOTE_LEFT_OUT,
     SHORTEST_GROWING_STEP = 1000 * 1000,
@@ -72,6 +72,7 @@ static void group_by(ph_host *host, uint32_t keys)
     toolkit_of(host)->hidden_aspects |=
         (keys & PH_PROFILE_HIDES_NAMES ? ASPECT_NAMES : 0) | (keys & PH_PROFILE_HIDES_CALLERS ? ASPECT_STACKS : 0);
     profiles->profile.keeps_recordings_apart = profiles->tally.keys & PH_PROFILE_BY_RECORDING;
+    profiles->profile.has_step_ranges = profiles->tally.keys & PH_PROFILE_STEP_RANGES;
     if (keys & PH_PROFILE_BY_TIME && !profiles->tally.step) {
         profiles->tally.step = SHORTEST_GROWING_STEP;
         profiles->tally.steps_grow = true;
@@ -135,6 +136,7 @@ static void summarize(struct toolkit *toolkit, struct profiles *profiles)
         .base_recordings = profile->base_recordings,
         .missed_share = missed_share(toolkit->coverage),
         .base_missed_share = missed_share(toolkit->base_coverage),
+        .step_origin = profile->origin,
     };
     if (profile->step) {
         const int32_t doublings = profile_even_steps(view->profile, 0);
@@ -189,7 +191,8 @@ static bool has_index(ph_host *host, uint64_t index, uint64_t count, const char 
 static const ph_profile_stack *stack(ph_host *host, uint64_t index)
 {
     static const uint32_t first_frame = 0;
-    static const ph_profile_stack empty = {sizeof empty, .comm = "", .frames = &first_frame, .frame_count = 1};
+    static const ph_profile_stack empty = {sizeof empty, .comm = "", .frames = &first_frame, .frame_count = 1,
+                                           .step_count = 1};
     struct profiles *profiles = readable(host, "stack");
     if (!profiles || !has_index(host, index, profiles->summary.stack_count, "stack"))
         return &empty;
@@ -209,7 +212,8 @@ static const ph_profile_stack *stack(ph_host *host, uint64_t index)
                                          0,
                                          cost->samples,
                                          view_weight(&profiles->view, cost),
-                                         .recording = labels->recording};
+                                         .recording = labels->recording,
+                                         .step_count = labels->more_steps + 1ULL};
     if (profile->keeps_recordings_apart)
         profiles->stack.variance = profiles->view.weight == WEIGHT_SAMPLES ? (double)cost->samples : cost->variance;
     return &profiles->stack;
@@ -241,7 +245,9 @@ static const ph_profile_tables *tables(ph_host *host, uint32_t flags, uint64_t s
     static const ph_profile_tables empty = {sizeof empty};
     struct toolkit *toolkit = toolkit_of(host);
     struct profiles *profiles = unwritten(host, "tables", !(flags & ~KNOWN_TABLES_FLAGS));
-    if (profiles)
+    if (profiles && profiles->profile.has_step_ranges)
+        toolkit_misuse(toolkit, "asked for the tables of a profile with PH_PROFILE_STEP_RANGES, or wrote it");
+    else if (profiles)
         profiles_complete(toolkit, flags & PH_TABLES_PREFER_COUNTS);
     if (!profiles || *toolkit->fault)
         return &empty;

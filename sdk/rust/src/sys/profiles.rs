@@ -8,6 +8,7 @@ pub const PH_PROFILE_BY_LINE: u32 = 0x2;
 pub const PH_PROFILE_BY_CPU: u32 = 0x4;
 pub const PH_PROFILE_BY_RECORDING: u32 = 0x8;
 pub const PH_PROFILE_BY_TIME: u32 = 0x10;
+pub const PH_PROFILE_STEP_RANGES: u32 = 0x20;
 pub const PH_PROFILE_HIDES_NAMES: u32 = 0x100;
 pub const PH_PROFILE_HIDES_CALLERS: u32 = 0x200;
 pub const PH_PROFILE_FORMAT_FOLDED: u32 = 1;
@@ -49,6 +50,7 @@ pub struct ph_profile_summary {
     pub reserved: u32,
     pub missed_share: f64,
     pub base_missed_share: f64,
+    pub step_origin: u64,
 }
 
 #[repr(C)]
@@ -68,6 +70,7 @@ pub struct ph_profile_stack {
     pub weight: u64,
     pub variance: f64,
     pub recording: i64,
+    pub step_count: u64,
 }
 
 #[repr(C)]

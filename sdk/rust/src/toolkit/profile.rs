@@ -61,6 +61,9 @@ flags! {
         /// Steps of a millisecond, doubled until a recording has at most 128, unless [`Setup::set_profile_step`] fixes
         /// them. Since ABI 1.2.
         TIME = PH_PROFILE_BY_TIME,
+        /// With [`Setup::set_profile_step`], for a plugin that only reads [`Host::profile`]: steps count from its
+        /// `step_origin`, and a long time off the CPU is one stack with a `step_count`. Since ABI 1.2.
+        STEP_RANGES = PH_PROFILE_STEP_RANGES,
         /// No key: the result shows no names of code, so missing ones are no gap in it. Since ABI 1.2.
         HIDES_NAMES = PH_PROFILE_HIDES_NAMES,
         /// No key: the result shows nothing of the callers, so missing ones are no gap in it. Since ABI 1.2.
@@ -195,6 +198,8 @@ pub struct Profile {
     pub base_missed_share: f64,
     /// With [`Setup::set_profile_step`], the steps that `--time` and the recordings cover.
     pub steps: std::ops::Range<u32>,
+    /// With [`ProfileKeys::STEP_RANGES`]: the nanoseconds from a recording's first sample to step 0. Otherwise 0.
+    pub step_origin: u64,
     /// What the stacks are made of.
     pub frames: Vec<ProfileFrame>,
     /// Several may have the same frames and thread.
@@ -245,6 +250,8 @@ pub struct ProfileStack {
     pub cpu: Option<u32>,
     /// The step of time.
     pub step: Option<u32>,
+    /// The weight is shared evenly by so many steps, from `step` on. It is 1 without [`ProfileKeys::STEP_RANGES`].
+    pub step_count: u64,
     /// Time off the CPU has a weight and no samples.
     pub samples: u64,
     /// In the profile's unit.
@@ -296,7 +303,7 @@ impl Host {
         // SAFETY: each service gives a whole struct, which is copied with all that it points to before the next call.
         unsafe {
             let summary = whole(((*api).summary)(host), std::mem::zeroed());
-            let blank = sys::ph_profile_stack { recording: -1, ..std::mem::zeroed() };
+            let blank = sys::ph_profile_stack { recording: -1, step_count: 1, ..std::mem::zeroed() };
             let frames = (0..summary.frame_count).map(|index| *((*api).frame)(host, index)).map(|raw| ProfileFrame {
                 flags: FromAbi::from_abi(raw.flags),
                 function: owned(raw.function),
@@ -318,6 +325,7 @@ impl Host {
                     tid: known(raw.tid),
                     cpu: known(raw.cpu),
                     step: known(raw.step),
+                    step_count: raw.step_count,
                     samples: raw.samples,
                     weight: raw.weight,
                     variance: raw.variance,
@@ -336,6 +344,7 @@ impl Host {
                 missed_share: summary.missed_share,
                 base_missed_share: summary.base_missed_share,
                 steps: summary.first_step..summary.end_step,
+                step_origin: summary.step_origin,
                 frames: frames.collect(),
                 stacks: stacks.collect(),
             }

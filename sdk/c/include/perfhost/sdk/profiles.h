@@ -109,12 +109,13 @@ static inline ph_profile ph_profile_read(ph_host *host)
 static inline ph_profile_stack ph_profile_stack_at(ph_host *host, ph_profile profile, uint64_t index)
 {
     const ph_profile_stack *given = profile.api->stack(host, index);
-    if (PH_HAS(given, recording))
+    if (PH_HAS(given, step_count))
         return *given;
     ph_profile_stack stack;
     memcpy(&stack, given, offsetof(ph_profile_stack, variance));
     stack.variance = 0;
     stack.recording = -1;
+    stack.step_count = 1;
     return stack;
 }
 

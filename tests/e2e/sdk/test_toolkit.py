@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from perfdata import Recording
 from profile_support import Story
-from support import PERFHOST, folded, need, perfhost, plugin_from, refusal, run
+from support import PERFHOST, capped, folded, need, perfhost, plugin_from, refusal, run
 
 TABLE = 'self->table = PH_AGGREGATE(host, "t", PH_SUM("sum"));'
 SPANS = "self->spans = ph_spans_new(host, 0, 0);"
@@ -21,7 +21,7 @@ def probe(configure="", begin="", sample="", finish="", end="", flags="PH_PLUGIN
         for name, body in bodies.items()
     )
     return "--plugin", plugin_from(f"""
-        struct s {{ ph_aggregate table; ph_spans spans; ph_measure measure, other; }};
+        struct s {{ ph_counts counts; ph_aggregate table; ph_spans spans; ph_measure measure, other; }};
         {functions}
         static ph_status on_sample(struct s *self, const ph_sample *sample, ph_host *host)
         {{ {sample} return PH_CONTINUE; }}
@@ -152,3 +152,85 @@ def test_spans_that_outlive_their_plugin_cannot_read_the_payloads_of_the_next():
     story = Story().at("main")
     words = *story.input("a.data"), *story.input("b.data")[:2], "--jobs", "1"
     assert "used spans that its callback configure did not make" in refusal("--plugin", "kept.rs", *words)
+
+
+COUNT = "ph_counts_add(host, &self->counts, 0, 1);"
+ADD = "PH_ADD(host, self->table, 1);"
+ADD_COUNT = "PH_ADD(host, self->table, ph_counts_get(&self->counts, 0));"
+READ_SUM = 'const uint64_t sum = ph_aggregate_cell(host, self->table, 0, "sum").integer;'
+SECOND = 'self->table = PH_AGGREGATE(host, "second", PH_SUM("sum"));'
+
+
+@pytest.mark.parametrize(
+    "bodies",
+    [
+        {"sample": COUNT, "end": TABLE + ADD_COUNT},
+        {"configure": TABLE, "sample": COUNT, "end": ADD_COUNT},
+        {"configure": TABLE, "sample": COUNT + ADD, "end": ADD_COUNT},
+        {"configure": TABLE, "sample": COUNT + ADD, "end": READ_SUM + "(void)sum;" + SECOND + ADD_COUNT},
+        {"configure": TABLE, "sample": COUNT + ADD, "end": 'ph_printf(host, "%zu", self->counts.count);'},
+    ],
+)
+def test_a_result_that_the_state_lacks_is_refused_for_saving_and_merging(bodies):
+    words = *probe(**bodies), *Story().at("main").input()
+    assert csv(*words)
+    for more in ("--save-state", "state"), ("-i", "perf.data"):
+        done = run(PERFHOST, *words, *more, status=None)
+        assert done.returncode and not done.stdout and "give it save and merge" in done.stderr
+    assert not Path("state").exists()
+
+
+def test_a_state_with_nothing_in_it_is_refused_by_a_plugin_that_makes_its_table_late():
+    perfhost(*probe(), *Story().at("main").input(), "--save-state", "state")
+    assert "give it save and merge" in refusal(*probe(end=TABLE), "--merge-state", "state", status=2)
+
+
+def test_a_table_that_end_makes_from_saved_rows_merges_and_its_notes_come_once():
+    end = READ_SUM + SECOND + 'PH_ADD(host, self->table, 10 * sum); ph_note(host, "done");'
+    plugin = probe(TABLE + "ph_aggregate_hide(host, self->table);", sample=COUNT + ADD, end=end)
+    done = run(PERFHOST, *plugin, *Story().at("main", 2).input(), "-i", "perf.data", "--format=csv")
+    assert done.stdout == "sum\n40\n" and done.stderr.count("done") == 1
+
+
+@pytest.mark.parametrize(
+    ("sample", "cause"),
+    [
+        ("++*PH_ROW(host, &self->counts, -sample->pid / 10);", "by -1"),
+        (COUNT + "ph_counts_add(host, &self->counts, UINT32_MAX, 1);", "by -1"),
+        ("++*PH_ROW(host, &self->counts, PH_NO_VALUE);", "far past its end"),
+        ("++*PH_ROW(host, &self->counts, INT32_MAX);", "far past its end"),
+    ],
+)
+def test_an_index_that_is_no_id_fails_the_plugin(sample, cause):
+    assert cause in run(*capped(), *probe(sample=sample), *Story().at("main").input(), status=1).stderr
+
+
+def test_a_dictionary_has_an_empty_key_for_an_id_that_it_lacks():
+    end = """ph_dictionary names = {0}; ph_dictionary_name_id(host, &names, "one");
+        ph_printf(host, "[%s] %zu", ph_dictionary_name(&names, UINT32_MAX), ph_dictionary_key_length(&names, 1));"""
+    assert perfhost(*probe(end=end), *Story().at("main").input()) == "[] 0"
+
+
+def test_rust_adds_to_a_profile_by_ids_and_refuses_the_id_that_is_none():
+    need("rustc")
+    Path("ids.rs").write_text("""
+        use perfhost::*;
+        #[derive(Default)]
+        struct Ids(Measure, IdMap<StackId, u64>);
+        impl Plugin for Ids {
+            const NAME: &'static str = "ids";
+            const SUMMARY: &'static str = "Adds by ids";
+            const FLAGS: PluginFlags = PluginFlags::PROFILES;
+            fn configure(&mut self, host: &Setup<'_>) -> Result {
+                self.0 = Measure::new(host, "weight", Unit::None)?;
+                Ok(())
+            }
+            fn sample(&mut self, host: &Host, sample: &Sample<'_>) -> Result {
+                self.0.add_to_stack(host, sample.thread(), sample.comm(), sample.stack(host), 7);
+                self.1[StackId::from_index(sample.period() as usize)] += 1;
+                Ok(())
+            }
+        }
+        export!(Ids);""")
+    assert folded(perfhost("--plugin", "ids.rs", *Story().at("main;lex").input())) == {"app;main;lex": 7}
+    assert "stands for none" in refusal("--plugin", "ids.rs", *Story().at("main", period=2**32 - 1).input())

@@ -26,7 +26,9 @@ static inline struct bucket *histogram_slot(struct histogram *histogram, uint64_
 {
     const unsigned dropped = 64 - LEADING_BITS - (unsigned)__builtin_clzll(value | 1U << (LEADING_BITS - 1));
     const uint32_t golden_ratio = 0x9e3779b1;
-    for (uint32_t at = (dropped << LEADING_BITS | (uint32_t)(value >> dropped)) * golden_ratio >> 16;; at++) {
+    /* The buckets have consecutive numbers, which the top bits of this product spread with hardly a collision. */
+    const uint32_t hash = ((dropped << (LEADING_BITS - 1)) + (uint32_t)(value >> dropped)) * golden_ratio;
+    for (uint32_t at = (uint32_t)(hash * (histogram->mask + 1ULL) >> 32);; at++) {
         struct bucket *slot = &histogram->slots[at & histogram->mask];
         if (slot->largest >> dropped == value >> dropped || !slot->count)
             return slot;

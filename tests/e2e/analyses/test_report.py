@@ -138,3 +138,17 @@ def test_sleeps_fill_their_steps_inside_the_window_and_the_state_has_no_cost_for
         for row in rows(*words, "--merge-state=state")
         if row["weight"]
     } == {step: (total[step], max(sorted(asleep), key=lambda name: asleep[name][step])) for step in total}
+
+
+def test_the_steps_of_intervals_are_those_of_the_whole():
+    story = wall_story().at("lex", period=MS, time=2000 * MS)
+    story.sleep("nap", 2050, 2880)
+    story.at("emit", period=MS, time=2890 * MS)
+    words = "timeline", "--weight=wall"
+    whole, parts = rows(*words, *story.input()), rows(*words, *story.input(), "--interval=250ms")
+    assert [(row["interval"], row["start"]) for row in parts[:5]] == [(0, 0), (0, 0.1), (0, 0.2), (1, 0.2), (1, 0.3)]
+    assert [sum(part["weight"] for part in parts if part["start"] == row["start"]) for row in whole] == [
+        row["weight"] for row in whole
+    ]
+    perfhost(*words, *story.input(), "--interval=250ms", "--save-state=part-{n}")
+    assert rows(*words, *(f"--merge-state=part-{number}" for number in range(4))) == whole

@@ -287,3 +287,15 @@ def test_rust_has_the_columns_the_values_and_the_decoders_of_c():
     assert [row[1:] for row in found if row[0] == "chosen"] == [
         (-2000, "/one", "x" * length, 1000, -2, pytest.approx(1000 / 0.001999), None) for length in (127, 128)
     ]
+
+
+def test_the_rates_of_intervals_are_their_own_and_merge_to_that_of_the_whole():
+    made = p.Recording()
+    for time in 0, 100, 200, 600, 1700, 1750:
+        made.sample(time=(1000 + time) * MS)
+    plugin = table('PH_BY_INTEGER("pid"), PH_COUNT("n"), PH_RATE("per_second", .of = "n")', "sample->pid")
+    words = *plugin, "-i", made.write(), "--interval", "500ms"
+    assert rows(*words) == [(0, 1, 3, 6), (1, 1, 1, 2), (3, 1, 2, 8)]
+    assert rows(*words, "--time", "+0.5s,+0.75s") == [(1, 1, 1, 4)]
+    perfhost(*words, "--save-state", "part-{n}")
+    assert rows(*plugin, *(f"--merge-state=part-{number}" for number in range(4))) == rows(*plugin)

@@ -174,10 +174,10 @@ SECOND = 'self->table = PH_AGGREGATE(host, "second", PH_SUM("sum"));'
 def test_a_result_that_the_state_lacks_is_refused_for_saving_and_merging(bodies):
     words = *probe(**bodies), *Story().at("main").input()
     assert csv(*words)
-    for more in ("--save-state", "state"), ("-i", "perf.data"):
+    for more in ("--save-state", "state"), ("-i", "perf.data"), ("--interval=1s", "--save-state=state{n}"):
         done = run(PERFHOST, *words, *more, status=None)
         assert done.returncode and not done.stdout and "give it save and merge" in done.stderr
-    assert not Path("state").exists()
+    assert not list(Path().glob("state*"))
 
 
 def test_a_state_with_nothing_in_it_is_refused_by_a_plugin_that_makes_its_table_late():

@@ -232,6 +232,7 @@ static void change_interval(struct run *run, uint64_t time)
     if (forgets)
         run_forget(run, &intervals->forgetting);
     intervals->notes.round++;
+    cgroups_forget_idle(&run->session->machine->cgroups);
     if (schedule_advance(&intervals->schedule, time))
         note("interval %" PRIu64 " stands for %" PRIu64 " intervals in a row without a record.",
              intervals->schedule.number,

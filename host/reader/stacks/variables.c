@@ -59,7 +59,8 @@ static const struct mapping *mapping_of_program(const struct space *space, const
 static struct variable look_up(struct frames *frames, const struct module *module, uint64_t place, uint64_t address)
 {
     struct symbol_match match;
-    const bool found = symbolizer_find(frames->symbolizer, module, place, &match) && !match.is_label;
+    /* Only an ELF file's symbols have aliases, and sizes. Those of kallsyms reach over all that it leaves out. */
+    const bool found = symbolizer_find(frames->symbolizer, module, place, &match) && match.aliases && !match.is_label;
     /* Only a module in which a frame was looked up tells why it has no names. */
     if (!found && !frames_module_was_searched(frames, module->view.id))
         frames_symbol_of(frames, frames_intern(frames, module, place, 0));
@@ -71,10 +72,12 @@ static struct variable look_up(struct frames *frames, const struct module *modul
 struct variable variable_at(struct frames *frames, const struct thread *thread, uint64_t address)
 {
     const struct mapping *mapping = machine_find_mapping(frames->machine, thread, PH_MODE_UNKNOWN, address);
+    /* The kernel's mapping may end with its code. */
+    const struct module *kernel = frames->machine->modules.kernel;
+    if (kernel && (mapping ? mapping->module == kernel : address > INT64_MAX))
+        return look_up(frames, kernel, address, address);
     if (!mapping)
         return (struct variable){.start = address, .length = 1};
-    if (mapping->module->kind == MODULE_KERNEL)
-        return look_up(frames, mapping->module, address, address);
     const struct space *space = &thread->process->space;
     const struct mapping *program = mapping_of_program(space, mapping);
     struct variable memory = {NULL, mapping->module, mapping->start, mapping->end - mapping->start};

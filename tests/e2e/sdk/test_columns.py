@@ -8,7 +8,7 @@ from pathlib import Path
 
 import perfdata as p
 import pytest
-from profile_support import MS, Story
+from profile_support import KERNEL_BASE, MS, Story
 from support import PERFHOST, need, need_recording, perfhost, plugin_from, record, refusal, run
 
 PARTS = "OPERATION", "LEVEL", "HIT", "SNOOP", "TLB", "LOCK"
@@ -203,6 +203,23 @@ def test_page_faults_are_found_in_their_variables_and_at_their_lines(flags):
         ("[anon]", "main.c:16", 1),
     }
     assert "[stack]" in {name for name, _, _ in found}
+
+
+def test_a_variable_of_the_kernel_is_named_by_vmlinux_alone():
+    Path("kernel.s").write_text(
+        ".text; .globl _text; _text: .skip 64;"
+        ".data; .globl ticks; .type ticks, %object; .size ticks, 8; ticks: .skip 64"
+    )
+    layout = f"-Wl,-Ttext={KERNEL_BASE:#x},-Tdata={KERNEL_BASE + 0x200000:#x},-e,_text,-z,noexecstack,--build-id=none"
+    run("cc", "-nostdlib", "-static", layout, "kernel.s", "-o", "vmlinux")
+    Path("kallsyms").write_text(f"{KERNEL_BASE:x} T _text\n{KERNEL_BASE + 0x200000:x} D ticks\n")
+    made = p.Recording(p.Event(fields=p.USUAL | p.ADDR))
+    made.kernel_mmap(KERNEL_BASE, 64)
+    for offset in 0, 7, 8:
+        made.sample(addr=KERNEL_BASE + 0x200000 + offset)
+    words = *table('PH_BY_DATA_SYMBOL("variable"), PH_COUNT("n")', "sample->addr"), "-i", made.write()
+    assert rows(*words, "--vmlinux", "vmlinux") == [("ticks", 2), ("[kernel.kallsyms]", 1)]
+    assert rows(*words, "--kallsyms", "kallsyms") == [("[kernel.kallsyms]", 3)]
 
 
 def source(operation=0, level=0, snoop=0, lock=0, tlb=0, number=0, remote=0, more=0):

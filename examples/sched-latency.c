@@ -60,11 +60,17 @@ struct latency {
     PH_TABLE(struct cpu) cpus;
 };
 
-static struct task *select_task(struct latency *self, ph_host *host, int32_t tid, const char *comm)
+static struct task *select_task(struct latency *self, ph_host *host, const ph_sample *sample, int32_t tid,
+                                const char *comm)
 {
     const ph_task known_as = ph_select_task(host, self->waits, tid, comm);
     struct task *task = PH_ROW(host, &self->tasks, known_as.index);
     task->known_as = known_as;
+    /* Only its spans outlive an interval. */
+    if (task->state == TASK_UNSEEN)
+        task->state = ph_span_find(host, self->runs, sample, 0)    ? TASK_RUNNING
+                      : ph_span_find(host, self->waits, sample, 0) ? TASK_OFF_CPU
+                                                                   : TASK_UNSEEN;
     return task;
 }
 
@@ -130,9 +136,9 @@ PH_HANDLER(on_switch, struct latency *self, const ph_sample *sample, ph_host *ho
     self->breaks += cpu->tid_plus_one && cpu->tid_plus_one != prev_pid + 1LL;
     cpu->tid_plus_one = next_pid + 1LL;
     if (prev_pid != IDLE_TID)
-        switch_out(self, host, sample, select_task(self, host, prev_pid, prev_comm), prev_state);
+        switch_out(self, host, sample, select_task(self, host, sample, prev_pid, prev_comm), prev_state);
     if (next_pid != IDLE_TID)
-        switch_in(self, host, sample, select_task(self, host, next_pid, next_comm));
+        switch_in(self, host, sample, select_task(self, host, sample, next_pid, next_comm));
     return PH_CONTINUE;
 }
 
@@ -159,20 +165,20 @@ static ph_status wake(struct latency *self, ph_host *host, const ph_sample *samp
 PH_HANDLER(on_waking, struct latency *self, const ph_sample *sample, ph_host *host, PH_OPTIONAL(const char *comm),
            int32_t pid, const int64_t *target_cpu)
 {
-    return wake(self, host, sample, select_task(self, host, pid, comm), target_cpu, true);
+    return wake(self, host, sample, select_task(self, host, sample, pid, comm), target_cpu, true);
 }
 
 PH_HANDLER(on_wakeup, struct latency *self, const ph_sample *sample, ph_host *host, PH_OPTIONAL(const char *comm),
            int32_t pid, const int64_t *target_cpu)
 {
-    return wake(self, host, sample, select_task(self, host, pid, comm), target_cpu, false);
+    return wake(self, host, sample, select_task(self, host, sample, pid, comm), target_cpu, false);
 }
 
 PH_HANDLER(on_runtime, struct latency *self, const ph_sample *sample, ph_host *host, const char *comm, int32_t pid,
            uint64_t runtime)
 {
     see_cpu(self, host, sample);
-    struct task *task = select_task(self, host, pid, comm);
+    struct task *task = select_task(self, host, sample, pid, comm);
     if (task->state == TASK_UNSEEN) {
         task->state = self->as_perf ? TASK_OFF_CPU : TASK_RUNNING;
         begin(host, self->as_perf ? self->waits : self->runs, sample, (struct stay){task->known_as.index, sample->cpu});
@@ -208,6 +214,15 @@ static ph_status configure(struct latency *self, ph_host *host)
     return PH_ADD_OPTIONAL_HANDLER(host, "sched:sched_stat_runtime", on_runtime);
 }
 
+/* The span may have begun in an earlier interval. */
+static struct task *task_of(struct latency *self, ph_host *host, const ph_span *span)
+{
+    struct task *task = PH_ROW(host, &self->tasks, ((const struct stay *)span->payload)->task);
+    if (!task->known_as.size)
+        task->known_as = (ph_task){.tid = span->tid, .comm = span->comm};
+    return task;
+}
+
 /* A task that still waits at the end has starved, unless its switch onto a CPU may have gone unrecorded. */
 static void add_unfinished(struct latency *self, ph_host *host)
 {
@@ -216,11 +231,11 @@ static void add_unfinished(struct latency *self, ph_host *host)
         const struct stay *stay = wait->payload;
         if (wait->status == PH_SPAN_STILL_OPEN && sees_all_switches && !stay->is_tentative && wait->tid != IDLE_TID &&
             (stay->cpu < 0 || PH_ROW(host, &self->cpus, stay->cpu % MOST_CPUS)->is_recorded))
-            add_wait(&self->tasks.rows[stay->task], wait);
+            add_wait(task_of(self, host, wait), wait);
     }
     PH_EACH_UNFINISHED(host, run, self->runs) {
         if (run->status == PH_SPAN_THREAD_EXITED && run->duration != PH_NO_VALUE)
-            self->tasks.rows[((const struct stay *)run->payload)->task].switched_runtime += run->duration;
+            task_of(self, host, run)->switched_runtime += run->duration;
     }
 }
 

@@ -23,6 +23,9 @@ typedef struct ph_output {
  * "syscalls:sys_exit_read/call-graph=no/", this request asks for none. The event still has a stack if any other request
  * for it, even one of the same plugin, asks for one. [since 1.2] */
 #define PH_REQUEST_EVENT 1
+/* In that request, it may follow a tracepoint and lead to a filter in the kernel's syntax: "sched:sched_switch if
+ * prev_state == 2". The plugin may still get other samples, since others may ask for those. [since 1.2] */
+#define PH_EVENT_FILTER_MARK " if "
 /* One more argument of `perf record` for a live run, such as "--switch-events". */
 #define PH_REQUEST_RECORD_ARGUMENT 2
 /* How to decode a processor trace when the user passes no --itrace, spelled as that option's value. */

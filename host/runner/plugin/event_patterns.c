@@ -1,11 +1,10 @@
 #include "plugin/event_patterns.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
-#include <glob.h>
 #include <strings.h>
 
 #include "filter/filter_lists.h"
+#include "system/tracefs.h"
 
 bool event_patterns_parse(struct strings *patterns, const char *list)
 {
@@ -42,34 +41,6 @@ bool event_pattern_matches(const char *pattern, struct tracing *tracing, uint64_
            (fits(pattern, name, false) || !is_probe(tracing_format(tracing, tracepoint_id)));
 }
 
-static bool expand_in(const char *folder, const char *pattern, word_list *names)
-{
-    const int system_length = (int)strcspn(pattern, ":");
-    AUTO_FREE char *paths = must_format("%s%.*s/%s/id", folder, system_length, pattern, pattern + system_length + 1);
-    glob_t found;
-    const bool any = !strchr(pattern, '/') && glob(paths, 0, NULL, &found) == 0;
-    for (size_t at = 0; any && at < found.gl_pathc; at++) {
-        char *name = found.gl_pathv[at] + strlen(folder);
-        *strrchr(name, '/') = '\0';
-        *strchrnul(name, '/') = ':';
-        words_add(names, "%s", name);
-    }
-    if (any)
-        globfree(&found);
-    return any;
-}
-
-void event_pattern_expand(const char *pattern, word_list *names)
-{
-    static const char *const folders[] = {"/sys/kernel/tracing/events/", "/sys/kernel/debug/tracing/events/"};
-    AUTO_FREE char *in_lower_case = must_copy(pattern);
-    for (char *letter = in_lower_case; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    for (size_t at = 0; at < LENGTH_OF(folders); at++)
-        if (expand_in(folders[at], pattern, names) || expand_in(folders[at], in_lower_case, names))
-            return;
-}
-
 static bool is_within_another(const struct strings *patterns, size_t index)
 {
     const char *pattern = patterns->by_id.items[index];
@@ -87,7 +58,7 @@ static bool is_within_another(const struct strings *patterns, size_t index)
 static void add_unlisted(char **list, struct strings *listed, const char *pattern)
 {
     AUTO_WORDS word_list names = {0};
-    event_pattern_expand(pattern, &names);
+    tracefs_expand(pattern, "", &names);
     bool will_do = true;
     for (size_t at = 0; at < names.count; at++)
         will_do &= strings_find(listed, names.items[at]) == NO_ID && fits(pattern, names.items[at], false);

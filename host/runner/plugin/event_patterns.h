@@ -12,9 +12,6 @@ bool event_patterns_parse(struct strings *patterns, const char *list);
 /* Whether it stands for the recording's tracepoint with this id. Letter case counts only for a probe. */
 bool event_pattern_matches(const char *pattern, struct tracing *tracing, uint64_t tracepoint_id);
 
-/* Adds the names of the running kernel's tracepoints that it stands for; none where tracefs cannot be read. */
-void event_pattern_expand(const char *pattern, word_list *names);
-
 /* The argument of `perf record -e` that records each event of the patterns once, for a shell. The caller frees it. */
 char *event_patterns_for_perf(const struct strings *patterns);
 

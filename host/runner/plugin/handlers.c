@@ -4,10 +4,9 @@
 #include <inttypes.h>
 
 #include "filter/filter.h"
-#include "gaps/wording.h"
 #include "plugin/event_patterns.h"
 #include "services/traced.h"
-#include "system/messages.h"
+#include "system/tracefs.h"
 #include "toolkit/span/pairing.h"
 #include "trace/tracing.h"
 
@@ -83,7 +82,7 @@ static void request_events(struct instance *instance, const struct handler *hand
     for (size_t at = 0; at < handler->patterns.by_id.count; at++) {
         AUTO_WORDS word_list names = {0};
         if (is_live(instance->settings))
-            event_pattern_expand(handler->patterns.by_id.items[at], &names);
+            tracefs_expand(handler->patterns.by_id.items[at], "", &names);
         for (size_t name = 0; name < names.count; name++)
             request_event(instance, names.items[name]);
         if (!names.count && !is_optional(handler))
@@ -180,7 +179,7 @@ static struct error *bind_event(struct instance *instance, ph_event_id id)
 static bool running_kernel_has(const char *pattern)
 {
     AUTO_WORDS word_list names = {0};
-    event_pattern_expand(pattern, &names);
+    tracefs_expand(pattern, "", &names);
     return names.count > 0;
 }
 
@@ -232,10 +231,7 @@ static struct error *check_required(struct instance *instance, const char *patte
             return NULL;
         left_out = left_out ?: event;
     }
-    if (!left_out)
-        return missing_event(instance, pattern);
-    return error_usage("%s needs the event %s, which --event leaves out.\nAdd it to --event, or run %s by itself.",
-                       instance->name, left_out->name, instance->name);
+    return left_out ? toolkit_check_event_is_kept(&instance->toolkit, left_out) : missing_event(instance, pattern);
 }
 
 struct error *handlers_bind(struct instance *instance, bool *any)
@@ -269,17 +265,6 @@ static bool bind_late(struct instance *instance, ph_event_id event)
     return !instance->fault;
 }
 
-static void note_short_payload(struct instance *instance, struct handled_event *handled, const struct format *format)
-{
-    if (handled->short_payload_noted)
-        return;
-    handled->short_payload_noted = true;
-    struct gaps *gaps = &instance->toolkit.gaps;
-    const struct gap gap = {GAP_SHORT_PAYLOAD, instance->name, format->name, instance->session->recording->label};
-    AUTO_FREE char *line = gap_line(gaps, gaps_add(gaps, &gap));
-    note("%s", line);
-}
-
 void handlers_unsubscribe(struct handlers *handlers, struct handler *handler)
 {
     handler->unsubscribed = true;
@@ -301,7 +286,7 @@ ph_status handlers_call_each(struct instance *instance, const ph_sample *sample)
         if (UNLIKELY(bound->handler->unsubscribed))
             continue;
         if (UNLIKELY(sample->raw_size < bound->binding.needed_size)) {
-            note_short_payload(instance, &handlers->events.items[event], bound->format);
+            toolkit_note_short_payload(&instance->toolkit, bound->format->name);
             continue;
         }
         const ph_status status = handler_call(instance, bound, sample);

@@ -23,7 +23,6 @@ struct bound_handler {
 
 struct handled_event {
     bool bound;
-    bool short_payload_noted;
     /* In the order in which they were added. */
     struct bound_handler *handlers;
     /* The first, if there is no other and it still listens. */

@@ -131,6 +131,7 @@ static void tell_of_interval(struct instance *instance)
 
 void instance_end_interval(struct instance *instance)
 {
+    call(instance, finish_pairing, "interval");
     tell_of_interval(instance);
     call_toolkit(instance, toolkit_finished);
 }

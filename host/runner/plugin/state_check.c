@@ -17,8 +17,8 @@ struct ending {
 static bool may_keep_more(const struct instance *instance)
 {
     const ph_script *script = &instance->choice->plugin->script;
-    const bool sees_recording = instance->handlers || script->begin || script->finish || script->sample ||
-                                script->comm || script->fork || script->exit || script->mmap ||
+    const bool sees_recording = instance->handlers || instance->toolkit.pairing || script->begin || script->finish ||
+                                script->sample || script->comm || script->fork || script->exit || script->mmap ||
                                 script->context_switch || script->lost || script->throttle || script->aux ||
                                 script->decode_error || script->process_file_header || script->process_event_header ||
                                 script->process_event_raw_data;

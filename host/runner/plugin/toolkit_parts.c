@@ -107,6 +107,7 @@ void toolkit_renew(struct toolkit *toolkit)
                                 .gaps = toolkit->gaps,
                                 .hidden_aspects = toolkit->hidden_aspects,
                                 .host = toolkit->host,
+                                .state = toolkit->state,
                                 .settings = toolkit->settings,
                                 .session = toolkit->session,
                                 .choice = toolkit->choice,
@@ -114,7 +115,8 @@ void toolkit_renew(struct toolkit *toolkit)
                                 .fault = toolkit->fault,
                                 .pairing = toolkit->pairing,
                                 .system_names = toolkit->system_names,
-                                .texts = toolkit->texts};
+                                .texts = toolkit->texts,
+                                .late_keys = toolkit->late_keys};
     if (toolkit->pairing)
         pairing_start_life(toolkit->pairing);
 }

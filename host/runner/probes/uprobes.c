@@ -13,6 +13,7 @@
 
 #include "binary/elf_file.h"
 #include "system/messages.h"
+#include "system/tracefs.h"
 #include "util/os/files.h"
 #include "util/os/perf_event.h"
 
@@ -142,8 +143,7 @@ static struct error *add_event(int control, const struct uprobe_event *event)
 
 static struct error *add_all(struct uprobes *uprobes)
 {
-    const bool is_usual = access("/sys/kernel/tracing/uprobe_events", F_OK) == 0 || errno == EACCES;
-    uprobes->tracing_folder = is_usual ? "/sys/kernel/tracing" : "/sys/kernel/debug/tracing";
+    uprobes->tracing_folder = tracefs_folder();
     const int control = open_control(uprobes);
     if (control < 0)
         return error_failed("cannot place probes: %s.\n%s", strerror(errno),

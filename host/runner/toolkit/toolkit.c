@@ -1,5 +1,6 @@
 #include "toolkit/toolkit.h"
 
+#include "filter/filter.h"
 #include "gaps/wording.h"
 #include "system/messages.h"
 
@@ -29,6 +30,14 @@ void toolkit_note_short_payload(struct toolkit *toolkit, const char *event)
         return;
     AUTO_FREE char *line = gap_line(&toolkit->gaps, &toolkit->gaps.list.items[known]);
     note("%s", line);
+}
+
+struct error *toolkit_check_event_is_kept(const struct toolkit *toolkit, const ph_event *event)
+{
+    if (filter_keeps_event(toolkit->session->filter, event->id))
+        return NULL;
+    return error_usage("%s needs the event %s, which --event leaves out.\nAdd it to --event, or run %s by itself.",
+                       toolkit_plugin_name(toolkit), event->name, toolkit_plugin_name(toolkit));
 }
 
 const char *toolkit_option(const struct toolkit *toolkit, const ph_option *option)

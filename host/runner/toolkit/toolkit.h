@@ -178,6 +178,8 @@ static inline struct extent interval_extent(const struct toolkit *toolkit)
 void toolkit_fail(struct toolkit *toolkit, struct error *error);
 /* A service was given something bad. The text follows the plugin's name: "passed NULL to create". */
 PRINTF_LIKE(2, 3) void toolkit_misuse(struct toolkit *toolkit, const char *format, ...);
+/* For an event that the plugin needs: the refusal of an --event that leaves it out, or NULL. */
+MUST_USE struct error *toolkit_check_event_is_kept(const struct toolkit *toolkit, const ph_event *event);
 /* A sample of this event is too short for its format, and is skipped. The user is told once. */
 void toolkit_note_short_payload(struct toolkit *toolkit, const char *event);
 /* The last value of one of a part's options, or its default. NULL also where the plugin's own option hides it. */

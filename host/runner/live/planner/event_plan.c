@@ -2,6 +2,9 @@
 
 #include "live/planner/events.h"
 
+/* The kernel takes a page, and perfhost may add to it. */
+enum { LONGEST_FILTER = 3500 };
+
 static void respell(struct planned_event *event, char *spelling)
 {
     free(event->spelling);
@@ -71,8 +74,21 @@ static void take_rate(struct planned_event *planned, const char *asked)
     }
 }
 
+static void widen_filter(struct planned_event *planned, const char *asked)
+{
+    AUTO_FREE char *known = planned->filter;
+    planned->filter = !known || !asked            ? NULL
+                      : strcmp(known, asked) == 0 ? must_copy(known)
+                                                  : must_format("(%s) || (%s)", known, asked);
+    if (planned->filter && strlen(planned->filter) > LONGEST_FILTER) {
+        free(planned->filter);
+        planned->filter = NULL;
+    }
+}
+
 static void merge(struct planned_event *planned, const struct planned_event *asked)
 {
+    widen_filter(planned, asked->filter);
     planned->wants_stack |= asked->wants_stack;
     if (asked->origin != FROM_PLUGIN)
         return;
@@ -99,6 +115,7 @@ static void add_event(struct event_plan *plan, struct planned_event asked, const
         }
     }
     asked.group_modifiers = must_copy(group_modifiers);
+    asked.filter = asked.filter && strlen(asked.filter) <= LONGEST_FILTER ? must_copy(asked.filter) : NULL;
     *ARRAY_PUSH(&plan->events) = asked;
 }
 
@@ -123,7 +140,13 @@ size_t event_plan_add(struct event_plan *plan, const char *list, enum event_orig
                                   .origin = origin,
                                   .is_requested = origin == FROM_PLUGIN,
                                   .wants_stack = wants_stacks};
-    struct event_cursor cursor = {list};
+    AUTO_FREE char *events = must_copy(list);
+    char *mark = origin == FROM_PLUGIN ? strstr(events, PH_EVENT_FILTER_MARK) : NULL;
+    if (mark) {
+        *mark = '\0';
+        asked.filter = mark + strlen(PH_EVENT_FILTER_MARK);
+    }
+    struct event_cursor cursor = {events};
     for (char *next; (next = events_next(&cursor));) {
         AUTO_FREE char *event = next;
         AUTO_FREE char *group_modifiers = events_group_modifiers(&cursor);
@@ -151,6 +174,7 @@ void event_plan_free(struct event_plan *plan)
     for (size_t at = 0; at < plan->events.count; at++) {
         free(plan->events.items[at].spelling);
         free(plan->events.items[at].group_modifiers);
+        free(plan->events.items[at].filter);
     }
     free(plan->events.items);
 }

@@ -19,6 +19,8 @@ struct planned_event {
     size_t group;
     /* What follows the group's closing brace. */
     char *group_modifiers;
+    /* The kernel's filter for the samples that anybody wants, or NULL for all. */
+    char *filter;
     enum event_origin origin;
     bool is_requested;
     bool wants_stack;
@@ -31,7 +33,7 @@ struct event_plan {
 };
 
 /* Adds a list as `perf record -e` takes it, and returns its number. The user's lists must come before the plugins'.
- * `wants_stacks` holds for each event without the term call-graph=no. */
+ * `wants_stacks` holds for each event without the term call-graph=no. A plugin's list may end with a filter. */
 size_t event_plan_add(struct event_plan *plan, const char *list, enum event_origin origin, bool wants_stacks);
 /* `count` events of one list, which include the whole of any group, as a list again. The caller frees it. */
 char *event_plan_spell(const struct planned_event *events, size_t count);

@@ -2,10 +2,11 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <glob.h>
 #include <linux/perf_event.h>
 #include <strings.h>
 #include <unistd.h>
+
+#include "system/tracefs.h"
 
 #define MODIFIERS "ukhpPGHSDIWebRX"
 
@@ -32,12 +33,6 @@ static const struct known_event {
     {"cache-references", "", OTHER},
     {"cache-misses", "", OTHER},
 };
-
-static const char *tracepoint_folder(void)
-{
-    static const char usual[] = "/sys/kernel/tracing/events";
-    return access(usual, F_OK) == 0 ? usual : "/sys/kernel/debug/tracing/events";
-}
 
 /* Terms lie between two slashes, and may have commas. A breakpoint's length has one slash alone. */
 static size_t event_length(const char *list)
@@ -87,7 +82,7 @@ bool event_is_traced(const char *event)
         return false;
     const char *rest = event + system_length + 1;
     /* A tracepoint's name may be made of the letters of modifiers, as "keep" is. */
-    AUTO_FREE char *folder = must_format("%s/%.*s", tracepoint_folder(), (int)system_length, event);
+    AUTO_FREE char *folder = must_format("%s/events/%.*s", tracefs_folder(), (int)system_length, event);
     return rest[strspn(rest, MODIFIERS)] || access(folder, F_OK) == 0;
 }
 
@@ -172,35 +167,17 @@ static const struct known_event *find_known(const char *event)
     return NULL;
 }
 
-/* Returns whether any matched. */
-static bool add_tracepoints(word_list *events, const char *pattern, const char *suffix)
-{
-    const char *folder = tracepoint_folder();
-    const int system_length = (int)strcspn(pattern, ":");
-    AUTO_FREE char *paths = must_format("%s/%.*s/%s/id", folder, system_length, pattern, pattern + system_length + 1);
-    glob_t found = {0};
-    const bool any = glob(paths, 0, NULL, &found) == 0;
-    for (size_t at = 0; any && at < found.gl_pathc; at++) {
-        char *name = found.gl_pathv[at] + strlen(folder) + 1;
-        *strchr(name, '/') = ':';
-        words_add(events, "%.*s%s", (int)strcspn(name, "/"), name, suffix);
-    }
-    globfree(&found);
-    return any;
-}
-
 void event_expand(word_list *events, const char *event)
 {
     const int length = event_parts(event).base_length;
     AUTO_FREE char *base = must_format("%.*s", length, event);
-    const bool is_tracepoint = event_is_tracepoint(event);
-    if (is_tracepoint && add_tracepoints(events, base, event + length))
+    if (event_is_tracepoint(event) && tracefs_expand(base, event + length, events))
         return;
     for (char *letter = base; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     if (find_known(event))
         words_add(events, "%s%s", base, event + length);
-    else if (!is_tracepoint || !add_tracepoints(events, base, event + length))
+    else
         words_add(events, "%s", event);
 }
 

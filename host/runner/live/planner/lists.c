@@ -15,7 +15,9 @@ static size_t count_alike(const struct planner *planner, size_t first, bool *are
     size_t end = first + 1;
     for (; end < planner->plan.events.count && events[end].list == events[first].list; end++) {
         const bool is_own = is_own_call(planner, &events[end]);
-        if (is_own != *are_own_calls && !(events[end].group && events[end].group == events[end - 1].group))
+        const bool is_alike =
+            is_own == *are_own_calls && strcmp(events[end].filter ?: "", events[first].filter ?: "") == 0;
+        if (!is_alike && !(events[end].group && events[end].group == events[end - 1].group))
             break;
         *are_own_calls &= is_own;
     }
@@ -41,6 +43,10 @@ static void add_list(struct planner *planner, size_t list, char *const *after)
         AUTO_FREE char *spelled = event_plan_spell(events + first, count);
         words_add(words, "-e");
         words_add(words, "%s", spelled);
+        if (events[first].filter && !events[first].group) {
+            words_add(words, "--filter");
+            words_add(words, "%s", events[first].filter);
+        }
         if (are_own_calls)
             exclude_own_calls(words);
         is_split = true;

@@ -1,6 +1,7 @@
 #include "live/recorder/perf_record.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 #include "util/temporary.h"
 
 enum { LONGEST_SHOWN_OPTIONS = 400 };
+
+enum { HIGH_DESCRIPTOR = 900 };
 
 /* The one with a copy to save, should this process end suddenly. A signal handler has to reach it. */
 static _Atomic(const struct perf_record *) keeping;
@@ -39,6 +42,12 @@ static bool start_perf(struct perf_record *record)
     int control[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) != 0)
         return false;
+    /* The command inherits perf's end, which should not lie among the numbers that it will use. */
+    const int moved = fcntl(control[1], F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (moved >= 0) {
+        close(control[1]);
+        control[1] = moved;
+    }
     record->relay = (struct relay){&record->supervisor, control[0], record->copy, .tells_time = record->tells_time};
     clock_gettime(CLOCK_REALTIME, &record->relay.start);
     const bool pinged = !words_have(record->options, "--control");

@@ -58,7 +58,7 @@ static struct error *give_role(struct event_calls *calls, ph_event_id event, ph_
     const ph_call_handler *declared = &calls->handler->declared;
     const char *name = event_at(calls, event)->name;
     TRY(pairing_check_event(toolkit, event_at(calls, event)));
-    TRY(begins ? check_event_is_kept(toolkit, event_at(calls, event)) : NULL);
+    TRY(begins ? toolkit_check_event_is_kept(toolkit, event_at(calls, event)) : NULL);
     struct role *role = ARRAY_REACH(&calls->roles, event);
     *(begins ? &role->begins : &role->ends) = true;
     role->beginning = beginning;
@@ -160,8 +160,6 @@ static struct error *pair_probes(struct event_calls *calls)
 static struct error *begin(struct follower *follower)
 {
     struct event_calls *calls = (struct event_calls *)follower;
-    for (size_t at = 0; at < calls->roles.count; at++)
-        calls->roles.items[at].name = 0;
     if (calls->roles.count)
         return NULL;
     return calls->handler->declared.begin ? pair_events(calls) : pair_probes(calls);
@@ -274,6 +272,13 @@ static ph_status finish(struct follower *follower, bool is_last)
     return deliver_unfinished((struct event_calls *)follower);
 }
 
+static void forget(struct follower *follower, const struct number_map *kept)
+{
+    struct event_calls *calls = (struct event_calls *)follower;
+    for (size_t at = 0; at < calls->roles.count; at++)
+        calls->roles.items[at].name = 0;
+}
+
 static void free_calls(struct follower *follower)
 {
     struct event_calls *calls = (struct event_calls *)follower;
@@ -288,7 +293,12 @@ struct error *event_calls_add(struct toolkit *toolkit, struct call_handler *hand
     const uint32_t flags = !declared->begin ? PH_SPANS_NESTED : declared->key ? PH_SPANS_ANY_THREAD : 0;
     struct event_calls *calls = NEW(struct event_calls);
     *calls = (struct event_calls){
-        {.begin = begin, .see_sample = see_sample, .see_turn = see_turn, .finish = finish, .free = free_calls},
+        {.begin = begin,
+         .see_sample = see_sample,
+         .see_turn = see_turn,
+         .finish = finish,
+         .forget = forget,
+         .free = free_calls},
         pairing_of(toolkit),
         handler,
         pairing_new_private_spans(toolkit, flags, sizeof(struct begun) + declared->parameter_count * sizeof(uint64_t))};

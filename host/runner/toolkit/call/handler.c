@@ -1,6 +1,5 @@
 #include "toolkit/call/handler.h"
 
-#include "filter/filter.h"
 #include "trace/format.h"
 
 struct error *check_parameter(const struct toolkit *toolkit, const ph_trace_parameter *parameter, const char *owner,
@@ -71,17 +70,11 @@ struct focus paired_call_focus(struct pairing *pairing, const struct span_entry 
     return (struct focus){is_current ? NO_TASK : pairing_task_of_thread(pairing, entry->view.thread), entry->kept};
 }
 
-struct error *check_event_is_kept(const struct toolkit *toolkit, const ph_event *event)
-{
-    if (filter_keeps_event(toolkit->session->filter, event->id))
-        return NULL;
-    return error_usage("%s needs the event %s, which --event leaves out.\nAdd it to --event, or run %s by itself.",
-                       toolkit_plugin_name(toolkit), event->name, toolkit_plugin_name(toolkit));
-}
-
 void request_event(ph_host *host, const char *event, const char *filter, bool wants_stack)
 {
     const bool is_plain = !strchr(event, '/') && strchr(event, ':') && strchr(event, ':') == strrchr(event, ':');
     AUTO_FREE char *spelled = must_format("%s%s", event, is_plain && !wants_stack ? "/call-graph=no/" : "");
+    if (filter)
+        append_format(&spelled, PH_EVENT_FILTER_MARK "%s", filter);
     host->request(host, PH_REQUEST_EVENT, spelled);
 }

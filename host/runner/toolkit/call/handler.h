@@ -79,8 +79,6 @@ ph_call paired_call_of(struct pairing *pairing, const struct call_handler *handl
 /* Whom a handler is called for, with that call. */
 struct focus paired_call_focus(struct pairing *pairing, const struct span_entry *entry, const ph_sample *sample);
 
-/* For the event whose samples the filters judge: the refusal of an --event that leaves it out, or NULL. */
-MUST_USE struct error *check_event_is_kept(const struct toolkit *toolkit, const ph_event *event);
 /* For a live run. `filter` is in the syntax of the kernel's filters, or NULL. */
 void request_event(ph_host *host, const char *event, const char *filter, bool wants_stack);
 

@@ -76,8 +76,6 @@ static struct error *begin(struct follower *follower)
     struct probed_calls *calls = (struct probed_calls *)follower;
     struct toolkit *toolkit = calls->pairing->toolkit;
     const struct recording *recording = toolkit->session->recording;
-    for (size_t at = 0; at < calls->events.count; at++)
-        calls->events.items[at].name = 0;
     if (calls->events.count)
         return NULL;
     for (ph_event_id id = 0; id < recording->events.count; id++) {
@@ -277,6 +275,13 @@ static ph_status see_turn(struct follower *follower, const struct turn *turn)
     return finish(follower, false);
 }
 
+static void forget(struct follower *follower, const struct number_map *kept)
+{
+    struct probed_calls *calls = (struct probed_calls *)follower;
+    for (size_t at = 0; at < calls->events.count; at++)
+        calls->events.items[at].name = 0;
+}
+
 static void free_calls(struct follower *follower)
 {
     struct probed_calls *calls = (struct probed_calls *)follower;
@@ -291,7 +296,12 @@ struct error *probed_calls_add(struct toolkit *toolkit, struct call_handler *han
     const ph_call_handler *declared = &handler->declared;
     struct probed_calls *calls = NEW(struct probed_calls);
     *calls = (struct probed_calls){
-        {.begin = begin, .see_sample = see_sample, .see_turn = see_turn, .finish = finish, .free = free_calls},
+        {.begin = begin,
+         .see_sample = see_sample,
+         .see_turn = see_turn,
+         .finish = finish,
+         .forget = forget,
+         .free = free_calls},
         pairing_of(toolkit),
         handler,
         .until_jump = declared->flags & PH_CALLS_UNTIL_JUMP,

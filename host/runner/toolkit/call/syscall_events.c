@@ -3,10 +3,10 @@
 #include <sys/utsname.h>
 
 #include "services/traced.h"
+#include "system/tracefs.h"
 #include "toolkit/syscall_tables.h"
 #include "toolkit/system_names.h"
 #include "trace/tracing.h"
-#include "util/os/files.h"
 
 #define RAW_ENTRY "raw_syscalls:sys_enter"
 #define RAW_EXIT "raw_syscalls:sys_exit"
@@ -17,29 +17,24 @@
 #define SENT_EVENT "sock:sock_send_length"
 #define RECEIVED_EVENT "sock:sock_recv_length"
 
-enum { MOST_LISTED = 6, LONGEST_FILTER = 3000 };
+/* sigreturn leaves with the number -1. */
+#define FILTER_START "id < 0"
 
-/* The format that the running kernel has for an event, or NULL. The caller frees it. */
-static char *running_format(const char *event)
-{
-    AUTO_FREE char *path = must_format("/tracing/events/%s/format", event);
-    *strchr(path, ':') = '/';
-    return read_under("/sys/kernel", path, NULL) ?: read_under("/sys/kernel/debug", path, NULL);
-}
+enum { MOST_LISTED = 6 };
 
 /* False if the kernel lacks the event, or its format lacks `text`. */
 static bool request_if_there(ph_host *host, const char *event, const char *text, const char *filter)
 {
-    AUTO_FREE char *format = running_format(event);
+    AUTO_FREE char *format = tracefs_format(event);
     if (format && strstr(format, text))
         request_event(host, event, filter, false);
     return format && strstr(format, text);
 }
 
-/* The kernel's filter for a set of numbers, or NULL for all. sigreturn leaves with the number -1. */
+/* The kernel's filter for a set of numbers, or NULL for all. */
 static char *filter_of(const bool is_wanted[USUAL_SYSCALLS])
 {
-    char *filter = must_copy("id < 0");
+    char *filter = must_copy(FILTER_START);
     for (int first = 0, last; first < USUAL_SYSCALLS; first = last + 1) {
         for (last = first; is_wanted[first] && last + 1 < USUAL_SYSCALLS && is_wanted[last + 1];)
             last++;
@@ -48,11 +43,42 @@ static char *filter_of(const bool is_wanted[USUAL_SYSCALLS])
         else if (is_wanted[first])
             append_format(&filter, " || (id >= %d && id <= %d)", first, last);
     }
-    if (is_wanted[USUAL_SYSCALLS - 1] || strlen(filter) > LONGEST_FILTER) {
+    if (is_wanted[USUAL_SYSCALLS - 1]) {
         free(filter);
         return NULL;
     }
     return filter;
+}
+
+/* The reverse. A recording that --keep saved has only the calls that its run wanted, and its command line says which.
+ */
+static void read_filter(const char *filter, bool is_left_out[USUAL_SYSCALLS])
+{
+    bool is_wanted[USUAL_SYSCALLS] = {0};
+    unsigned long first = 0;
+    for (const char *term = filter; (term = strstr(term, "id ")); term++) {
+        const char *relation = term + strlen("id ");
+        const unsigned long number = strtoul(relation + strspn(relation, "<=>"), NULL, 10);
+        first = starts_with(relation, "<=") ? first : number;
+        for (unsigned long each = first;
+             relation[0] != '>' && relation[1] == '=' && each <= number && each < USUAL_SYSCALLS; each++)
+            is_wanted[each] = true;
+    }
+    for (size_t number = 0; number < USUAL_SYSCALLS; number++)
+        is_left_out[number] = !is_wanted[number];
+}
+
+static void read_filters(struct syscalls *syscalls)
+{
+    const ph_recording *recording = &syscalls->toolkit->session->recording->view;
+    for (uint32_t at = 2; at < recording->command_count; at++) {
+        const char *const *word = &recording->command[at];
+        if (strcmp(word[-1], "--filter") == 0 && starts_with(word[-2], "raw_syscalls:") &&
+            starts_with(*word + strspn(*word, "("), FILTER_START)) {
+            read_filter(*word, starts_with(word[-2], RAW_EXIT) ? syscalls->lacks_exits : syscalls->lacks_entries);
+            syscalls->is_filtered = true;
+        }
+    }
 }
 
 /* What a live run needs. */
@@ -182,8 +208,8 @@ static struct error *check_handler(struct syscalls *syscalls, const struct call_
 {
     const struct recording *recording = syscalls->toolkit->session->recording;
     if (suffices(handler, syscalls->has_raw_entries, syscalls->has_raw_exits))
-        return check_event_is_kept(syscalls->toolkit,
-                                   find_event(syscalls, syscalls->has_raw_entries ? RAW_ENTRY : RAW_EXIT));
+        return toolkit_check_event_is_kept(syscalls->toolkit,
+                                           find_event(syscalls, syscalls->has_raw_entries ? RAW_ENTRY : RAW_EXIT));
     for (size_t at = 0; at < recording->events.count; at++) {
         const struct syscall *call =
             call_of_event(syscalls, format_name_of(syscalls, &recording->events.items[at]->view));
@@ -198,6 +224,7 @@ struct error *check_syscall_events(struct syscalls *syscalls)
     const struct recording *recording = syscalls->toolkit->session->recording;
     syscalls->has_raw_entries = find_event(syscalls, RAW_ENTRY);
     syscalls->has_raw_exits = find_event(syscalls, RAW_EXIT);
+    read_filters(syscalls);
     for (size_t at = 0; at < recording->events.count; at++) {
         const char *name = format_name_of(syscalls, &recording->events.items[at]->view);
         if (starts_with(name, "syscalls:"))
@@ -237,7 +264,7 @@ void report_missing_syscalls(struct syscalls *syscalls)
     for (size_t at = 0; at < syscalls->handlers.count; at++)
         needs_more |=
             !suffices(syscalls->handlers.items[at].handler, syscalls->has_raw_entries, syscalls->has_raw_exits);
-    if (!needs_more)
+    if (!needs_more && (!syscalls->is_filtered || is_live(toolkit->settings)))
         return;
     struct listing unrecorded = {0};
     struct listing unfollowed = {0};
@@ -247,8 +274,8 @@ void report_missing_syscalls(struct syscalls *syscalls)
         bool is_missed = false;
         for (size_t at = 0; call && at < syscalls->handlers.count; at++) {
             const struct syscall_handler *wanted = &syscalls->handlers.items[at];
-            is_missed |=
-                syscall_is_named(wanted, call) && !suffices(wanted->handler, call->has_entries, call->has_exits);
+            is_missed |= (syscalls->is_filtered ? listens(call, wanted->handler) : syscall_is_named(wanted, call)) &&
+                         !suffices(wanted->handler, call->has_entries, call->has_exits);
         }
         if (is_missed)
             list(&unrecorded, call->name);
@@ -258,7 +285,7 @@ void report_missing_syscalls(struct syscalls *syscalls)
     }
     report(toolkit, GAP_UNRECORDED_CALLS, &unrecorded);
     report(toolkit, GAP_UNFOLLOWED_DESCRIPTORS, &unfollowed);
-    if (toolkit->session->machine->has_32_bit_process)
+    if (needs_more && toolkit->session->machine->has_32_bit_process)
         gaps_add_once(&toolkit->gaps, &(struct gap){GAP_32_BIT_CALLS, toolkit_plugin_name(toolkit)});
 }
 

@@ -139,6 +139,12 @@ struct syscall *syscalls_named(struct syscalls *syscalls, const char *name, bool
     *call = syscalls_describe(syscalls, name, arch, is_32_bit || architecture_is_32_bit(arch));
     call->has_entries = syscalls->has_raw_entries || has_own_event(syscalls, "enter", name);
     call->has_exits = syscalls->has_raw_exits || has_own_event(syscalls, "exit", name);
+    for (int number = 0; syscalls->is_filtered && number < USUAL_SYSCALLS; number++) {
+        if (strcmp(syscall_name(syscall_names_for(arch, is_32_bit), number), name) == 0) {
+            call->has_entries &= !syscalls->lacks_entries[number];
+            call->has_exits &= !syscalls->lacks_exits[number];
+        }
+    }
     return call;
 }
 

@@ -76,6 +76,10 @@ struct syscalls {
     bool has_raw_entries;
     bool has_raw_exits;
     struct strings own_events;
+    /* Whether a live run had the kernel leave out some numbers of raw_syscalls, and which. */
+    bool is_filtered;
+    bool lacks_entries[USUAL_SYSCALLS];
+    bool lacks_exits[USUAL_SYSCALLS];
 };
 
 /* In `configure`. It refuses an unknown call, and a parameter that fits none. */

@@ -16,7 +16,7 @@ struct open_file {
     bool is_vague;
     enum gap_cause gap;
 
-    /* The life of the plugin that `view.key` and `uses` belong to; 0 when it has no key. */
+    /* The `life` of the files that `view.key` and `uses` belong to; 0 when it has no key. */
     uint64_t life;
     uint64_t uses;
     /* The look at the running system that will name it, or 0. Closing the descriptor that was looked at makes it 0. */

@@ -280,6 +280,7 @@ static ph_status finish(struct follower *follower, bool is_last)
             gaps_add(&toolkit->gaps,
                      &(struct gap){cause, toolkit_plugin_name(toolkit), .amounts = {files->uses_by_gap[cause]}});
     memset(files->uses_by_gap, 0, sizeof files->uses_by_gap);
+    files->life++;
     return PH_CONTINUE;
 }
 
@@ -313,11 +314,6 @@ static ph_status see_turn(struct follower *follower, const struct turn *turn)
     return PH_CONTINUE;
 }
 
-static void start_life(struct follower *follower)
-{
-    ((struct files *)follower)->life++;
-}
-
 /* It comes after the spans and locals, which may hold late keys. */
 static void list_kept(const struct follower *follower, struct number_map *kept)
 {
@@ -334,6 +330,7 @@ static void forget(struct follower *follower, const struct number_map *kept)
     for (size_t at = 0; at < pairing->free_tasks.count; at++)
         if (pairing->free_tasks.items[at] < files->tables.count)
             replace_table(files, pairing->free_tasks.items[at], NULL);
+    files->life++;
     files->free_late_keys.count = 0;
     for (uint32_t index = 0; index < pairing->toolkit->late_keys.count; index++)
         if (number_map_get(kept, index) == NO_ID)
@@ -364,7 +361,6 @@ struct files *files_of(struct toolkit *toolkit)
         *pairing->files = (struct files){{.stage = STAGE_FILES,
                                           .see_turn = see_turn,
                                           .finish = finish,
-                                          .start_life = start_life,
                                           .list_kept = list_kept,
                                           .forget = forget,
                                           .free = free_files},

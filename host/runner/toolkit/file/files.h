@@ -28,7 +28,7 @@ struct files {
     /* What `files_show_present` has given out at one offset in the recording. */
     ARRAY(struct open_file *) lent;
     uint64_t lent_at;
-    /* Counts the plugin's lives from 1. */
+    /* It grows whenever the keys that files have may have lost their meaning, and is never 0. */
     uint64_t life;
     uint64_t uses_by_gap[GAP_CAUSES];
 

@@ -11,6 +11,7 @@ pub struct ph_output {
 
 pub const PH_OUTPUT_ROOM: usize = 65536;
 pub const PH_REQUEST_EVENT: u32 = 1;
+pub const PH_EVENT_FILTER_MARK: &str = " if ";
 pub const PH_REQUEST_RECORD_ARGUMENT: u32 = 2;
 pub const PH_REQUEST_ITRACE: u32 = 3;
 pub const PH_REQUEST_FILE_ORDER: u32 = 4;

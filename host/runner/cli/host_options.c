@@ -78,8 +78,9 @@ static struct error *set_number(uint32_t *number, const char *name, const char *
 
 static struct error *set_time(uint64_t *nanoseconds, const char *name, const char *value)
 {
-    if (!ph_parse_duration(value, nanoseconds))
-        return error_usage("--%s %s has no unit.\nGive a length such as 5s or 250ms.", name, value);
+    ph_time time = {0};
+    ph_parse_time(value, &time);
+    *nanoseconds = time.nanoseconds;
     return *nanoseconds ? NULL : error_usage("--%s is no time at all.\nGive a length such as 5s.", name);
 }
 

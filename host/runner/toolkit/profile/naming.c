@@ -123,10 +123,14 @@ void name_expected_frames(struct naming *naming)
     AUTO_FREE struct keyed *order = must_resize(NULL, naming->is_expected.count, sizeof *order);
     size_t count = 0;
     for (ph_frame_id id = 0; id < naming->is_expected.count; id++) {
+        /* A short interval has few of the frames. */
+        const bool *next = memchr(naming->is_expected.items + id, true, naming->is_expected.count - id);
+        if (!next)
+            break;
+        id = (ph_frame_id)(next - naming->is_expected.items);
         const ph_frame *frame = frames_get(naming->session->frames, id);
-        if (naming->is_expected.items[id])
-            order[count++] =
-                (struct keyed){(uint64_t)frame->module << ADDRESS_BITS | frame->address % (1ULL << ADDRESS_BITS), id};
+        order[count++] =
+            (struct keyed){(uint64_t)frame->module << ADDRESS_BITS | frame->address % (1ULL << ADDRESS_BITS), id};
     }
     sort_by_key(order, count);
     /* Better to help than to wait for the one job that the first frame needs. */

@@ -12,6 +12,7 @@ import gate
 import growth
 import live
 import races
+import soak
 from inputs import ROOT, Inputs, Unavailable
 from measuring import Rows
 from suite import Suite
@@ -25,6 +26,7 @@ def tables(suite: Suite) -> dict[str, Rows]:
         every_plugin.HEADING: every_plugin.rows(suite),
         **costs.tables(suite),
         **growth.tables(suite),
+        soak.HEADING: soak.rows(suite),
         gate.HEADING: gate.rows(suite),
     }
 

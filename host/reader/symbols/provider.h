@@ -74,6 +74,9 @@ struct provider *symbolizer_provider(struct symbolizer *symbolizer, const struct
 /* Whether the file of a MODULE_PERF_MAP names any code. */
 bool perf_map_is_written(struct provider *provider);
 
+/* Takes the jitdumps without a mark off the lists, before their providers go. */
+void jitdumps_keep(struct surroundings *around, const bool *module_marks);
+
 /* One of its files that has been cut or overwritten, or NULL. It must then be asked nothing more. */
 const struct watch *provider_changed_file(const struct provider *provider, enum look look);
 /* The start of a search for the file with a build id, which may have the size 0. */

@@ -1,6 +1,5 @@
 #include "symbols/symbolizer.h"
 
-#include "symbols/jit/jitdump_provider.h"
 #include "symbols/provider.h"
 
 struct module_state {

@@ -132,6 +132,8 @@ void toolkit_forget(struct toolkit *toolkit, const struct number_map *kept)
     if (toolkit->pairing)
         pairing_forget(toolkit->pairing, kept);
     system_names_forget_keys(toolkit->system_names);
+    free(toolkit->key_cache);
+    toolkit->key_cache = NULL;
     AUTO_FREE bool *marks = marks_of(kept, &toolkit->texts.vacant, toolkit->texts.by_id.count);
     strings_keep(&toolkit->texts, marks);
 }

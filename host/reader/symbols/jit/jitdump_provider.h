@@ -18,9 +18,6 @@ bool jitdump_line_at(struct symbolizer *symbolizer, const struct module *module,
 bool jitdump_unwind_data_at(struct symbolizer *symbolizer, const struct module *module, uint64_t address,
                             struct jit_unwind_data *data);
 
-/* Takes those without a mark off the lists, before their providers go. */
-void jitdumps_keep(struct surroundings *around, const bool *module_marks);
-
 /* The rest take the provider of a MODULE_PERF_MAP, and consult the jitdumps of its process. */
 bool jitdump_is_written(const struct provider *map);
 /* Runtimes buffer their jitdump, so a live run meets code before its record, and leaves it in anonymous memory. */

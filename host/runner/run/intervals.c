@@ -286,9 +286,10 @@ void intervals_see_record(struct run *run, const ph_record *record)
         see_first_sample(run, time);
     if (!intervals->origin || time < intervals->origin)
         return;
-    if (UNLIKELY(schedule_is_over(&intervals->schedule, time - intervals->origin)))
-        reach_time(run, time - intervals->origin);
-    intervals->schedule.latest = MAX(intervals->schedule.latest, time - intervals->origin);
+    const uint64_t elapsed = MIN(time - intervals->origin, INT64_MAX);
+    if (UNLIKELY(schedule_is_over(&intervals->schedule, elapsed)))
+        reach_time(run, elapsed);
+    intervals->schedule.latest = MAX(intervals->schedule.latest, elapsed);
 }
 
 static void stop_plugin(struct run *run, size_t plugin)

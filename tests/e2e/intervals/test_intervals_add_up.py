@@ -169,10 +169,15 @@ def test_a_late_sample_counts_in_the_present_interval():
 def test_a_wild_time_costs_two_intervals(wild):
     in_rounds(0, 1, wild, 4, 5)
     done = run(PERFHOST, "collapse", "--interval", "1ms", "-o", "part{n}")
-    far = min(wild, (2**64 - 1 - START) // MS)
+    far = min(wild, (2**63 - 1) // MS)
     assert list(numbered("part")) == [0, 1, 2, 3, 4, 5, far]
     assert sum_of("part").total() == 5
     assert f"interval 2 stands for {far - 2} intervals" in done.stderr
+
+
+def test_the_numbers_go_on_after_several_wild_times():
+    in_rounds(0, 9000, 9500, 70000, 5, 6)
+    assert list(counted(perfhost("count", "--interval", "1ms"))) == [0, 9000, 9500, 70000, 5, 6]
 
 
 def test_no_number_is_used_twice():

@@ -34,6 +34,22 @@ static void list_suspended(const struct delivery *delivery, struct number_map *k
     number_map_add_words(kept, &delivery->typed, sizeof delivery->typed);
 }
 
+static void forget_counters_of_ended_threads(struct delivery *delivery)
+{
+    struct latest_values all = delivery->last_values;
+    AUTO_FREE int32_t *tids = delivery->counted_tids.items;
+    delivery->last_values = (struct latest_values){0};
+    memset(&delivery->counted_tids, 0, sizeof delivery->counted_tids);
+    for (size_t at = 0; all.index.slots && at <= all.index.mask; at++) {
+        const struct number_slot slot = all.index.slots[at];
+        if (!slot.occupant || !machine_find_thread(delivery->reader.session->machine, tids[slot.occupant - 1]))
+            continue;
+        latest_values_exchange(&delivery->last_values, slot.key, all.values.items[slot.occupant - 1]);
+        *ARRAY_PUSH(&delivery->counted_tids) = tids[slot.occupant - 1];
+    }
+    latest_values_free(&all);
+}
+
 void reader_forget(ph_recording_reader *reader, struct number_map *kept)
 {
     struct delivery *delivery = delivery_of(reader);
@@ -45,6 +61,7 @@ void reader_forget(ph_recording_reader *reader, struct number_map *kept)
     deferred_forget_threads(&delivery->deferred);
     machine_forget_threads(session->machine, kept);
     memset(delivery->recent_threads, 0, sizeof delivery->recent_threads);
+    forget_counters_of_ended_threads(delivery);
 
     AUTO_FREE bool *module_marks = marks_of(kept, &modules->vacant, modules->by_id.count);
     machine_mark_modules(session->machine, module_marks);

@@ -216,6 +216,7 @@ void reader_free(ph_recording_reader *reader)
         jit_feed_free(delivery->jit_feed);
     read_values_free(&delivery->reads);
     latest_values_free(&delivery->last_values);
+    free(delivery->counted_tids.items);
     losses_free(&reader->counts.losses);
     gaps_free(&delivery->earlier_gaps);
     deferred_free(&delivery->deferred);

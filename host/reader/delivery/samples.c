@@ -35,11 +35,13 @@ static const ph_record *step_member(struct delivery *delivery)
     if (!member->id)
         return NULL;
     /* An inherited counter counts each thread by itself. */
-    const uint64_t counter =
-        delivery->layout->attr.flags & ATTR_INHERIT ? hash_pair(member->id, (uint32_t)member->tid) : member->id;
+    const bool is_inherited = delivery->layout->attr.flags & ATTR_INHERIT;
+    const uint64_t counter = is_inherited ? hash_pair(member->id, (uint32_t)member->tid) : member->id;
     member->event = member->reads[at].event;
     const uint64_t value = member->reads[at].value;
     member->period = value - latest_values_exchange(&delivery->last_values, counter, value);
+    if (UNLIKELY(delivery->counted_tids.count < delivery->last_values.values.count))
+        *ARRAY_PUSH(&delivery->counted_tids) = is_inherited ? member->tid : 0;
     return member->period ? offer_sample(delivery, member) : NULL;
 }
 

@@ -82,6 +82,8 @@ struct delivery {
     struct read_values reads;
     /* The last value of each counter that was read with a group. */
     struct latest_values last_values;
+    /* For each of those values: the tid that it counts alone, or 0. */
+    ARRAY(int32_t) counted_tids;
     struct deferred deferred;
     /* The held record that was released last. */
     struct held_record *released;

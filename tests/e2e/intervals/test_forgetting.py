@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from interval_support import START, numbered, rows
 from live_support import wait_until
+from perfdata import READ, READ_GROUP, READ_ID, SAMPLE_ID_ALL, USUAL, Event, Recording
 from profile_support import BASE, BUILD_ID, FUNCTIONS, MS, SIZE, Story, clock, record_phases, switches
 from support import PERFHOST, folded, perfhost, plugin_from, run
 
@@ -157,6 +158,17 @@ def test_ids_are_given_out_again():
         story.at([JIT + 4], pid=pid).exit(pid)
     highest = int(perfhost(plugin, *story.input(), "--interval", "1ms").split()[-1])
     assert highest < 3 * MANY // 2
+
+
+def test_a_counter_that_is_read_with_each_sample_goes_on_from_its_last_value():
+    inherits = SAMPLE_ID_ALL | 1 << 1
+    recording = Recording(Event(fields=USUAL | READ, read_format=READ_GROUP | READ_ID, flags=inherits))
+    for step in range(1, 5):
+        for pid in 7, 8:
+            recording.sample(pid, time=START + step * MS, read=[1, 10 * pid * step, 100])
+    recording.write()
+    shown = perfhost("collapse", "--weight", "period", "--interval", "1ms", env=ALWAYS)
+    assert [line.split()[-1] for line in shown.splitlines()] == ["70", "80"] * 4
 
 
 def test_unwinding_and_inlined_functions_are_the_same():

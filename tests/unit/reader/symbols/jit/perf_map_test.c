@@ -41,5 +41,27 @@ TEST(a_later_line_hides_an_earlier_one_whose_name_lasts)
     perf_map_free(&map);
 }
 
-RUN_TESTS(cmocka_unit_test(reads_lines_as_runtimes_write_them),
+TEST(dropping_hidden_lines_changes_no_answer)
+{
+    enum { PLACES = 64 };
+    uint64_t seed = 1;
+    struct perf_map whole = {0};
+    struct perf_map trimmed = {0};
+    for (int line = 0; line < 2000; line++) {
+        AUTO_FREE char *text =
+            must_format("%x %x f%d\n", (int)random_below(&seed, PLACES), 1 + (int)random_below(&seed, 9), line);
+        read_map(&whole, text);
+        read_map(&trimmed, text);
+        if (line % 37 == 0)
+            perf_map_drop_hidden(&trimmed);
+        for (uint64_t address = 0; address < PLACES; address++)
+            assert_string_equal(name_at(&trimmed, address), name_at(&whole, address));
+    }
+    assert_true(trimmed.lines.count < 3 * PLACES);
+    perf_map_free(&whole);
+    perf_map_free(&trimmed);
+}
+
+RUN_TESTS(cmocka_unit_test(dropping_hidden_lines_changes_no_answer),
+          cmocka_unit_test(reads_lines_as_runtimes_write_them),
           cmocka_unit_test(a_later_line_hides_an_earlier_one_whose_name_lasts))

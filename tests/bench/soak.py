@@ -149,10 +149,10 @@ def live(suite: Suite) -> list[str]:
 
 def rows(suite: Suite) -> Rows:
     return {
-        "a million processes": partial(stream, suite, run_briefly, 1_000_000),
-        "50,000 builds of a library": partial(stream, suite, run_library, 50_000),
-        "the same with stack copies": partial(stream, suite, run_library_with_stack_copy, 50_000),
-        "50,000 perf maps": partial(stream, suite, run_with_perf_map, 50_000),
-        "50,000 processes with jitdumps": partial(stream, suite, run_with_jitdump, 50_000),
-        "a live run of 50,000 processes and libraries": partial(live, suite),
+        "soak: a million processes": partial(stream, suite, run_briefly, 1_000_000),
+        "soak: 50,000 builds of a library": partial(stream, suite, run_library, 50_000),
+        "soak: the same with stack copies": partial(stream, suite, run_library_with_stack_copy, 50_000),
+        "soak: 50,000 perf maps": partial(stream, suite, run_with_perf_map, 50_000),
+        "soak: 50,000 processes with jitdumps": partial(stream, suite, run_with_jitdump, 50_000),
+        "soak: a live run of 50,000 processes and libraries": partial(live, suite),
     }

@@ -366,9 +366,9 @@ struct error *bind_syscall_event(struct syscalls *syscalls, const ph_event *even
                                     .number = is_raw ? format_find_field(format, "id") : NULL,
                                     .result = format_find_field(format, role == ROLE_PATH ? "pathname" : "ret"),
                                     .registers = role == ROLE_RAW_ENTRY ? format_find_field(format, "args") : NULL};
-    if ((is_raw && !bound->number) || ((role == ROLE_RAW_EXIT || role == ROLE_EXIT) && !bound->result))
-        return error_failed("%s needs the field %s, which %s does not have in this recording.",
-                            toolkit_plugin_name(toolkit), is_raw && !bound->number ? "id" : "ret", name);
+    if (is_raw && !bound->number)
+        return error_failed("%s needs the field id, which %s does not have in this recording.",
+                            toolkit_plugin_name(toolkit), name);
     if (role == ROLE_ENTRY || role == ROLE_TEXTS)
         bind_arguments(bound);
     if (role == ROLE_SOCKET_STATE ? !bind_socket_state(bound) : role >= ROLE_PATH && !bound->result)

@@ -159,11 +159,26 @@ static bool give_values(struct syscall_pairing *self, const struct syscall_liste
     return true;
 }
 
+static bool has_stack(const ph_sample *sample)
+{
+    return sample->callchain_count || sample->user_stack_size || sample->branch_count;
+}
+
+/* Where the entry has no stack, that of the exit is the same. */
+static ph_stack_id stack_of(const struct syscall_pairing *self, const struct caller *caller)
+{
+    ph_host *host = self->pairing->toolkit->host;
+    const ph_call *call = &caller->call;
+    return call->stack != NO_ID              ? call->stack
+           : call->sample && caller->is_kept ? host->sample_stack(host, call->sample)
+                                             : PH_UNKNOWN;
+}
+
 static __attribute__((noinline)) ph_status deliver_in_detail(struct syscall_pairing *self, struct syscall *syscall,
                                                              struct caller *caller, uint32_t task)
 {
     ph_call *call = &caller->call;
-    const ph_stack_id stack = call->stack;
+    const ph_stack_id stack = syscall->wants_stack ? stack_of(self, caller) : NO_ID;
     bool shows_files = false;
     bool is_unmeasured = false;
     ph_status status = PH_CONTINUE;
@@ -299,8 +314,8 @@ static __attribute__((noinline)) void enter_in_detail(struct syscall_pairing *se
         take_texts(self, seen);
     else if (caller->texts_of && caller->texts_of != syscall)
         forget_texts(caller);
-    if (syscall->wants_stack)
-        caller->call.stack = caller->is_kept ? host->sample_stack(host, seen->sample) : PH_UNKNOWN;
+    if (syscall->wants_stack && has_stack(seen->sample) && caller->is_kept)
+        caller->call.stack = host->sample_stack(host, seen->sample);
     if (!self->syscalls.files)
         return;
     files_see_time(self->syscalls.files, seen->sample->time);
@@ -388,18 +403,17 @@ static void lose_beginning(struct caller *caller, uint16_t status)
 
 /* seccomp refuses a call before its entry. A new task's first return is from the call that made it. */
 static __attribute__((noinline)) ph_status leave_alone(struct syscall_pairing *self, const struct sighting *seen,
-                                                       struct syscall *syscall, int64_t result, bool is_repeat)
+                                                       struct syscall *syscall, const int64_t *result, bool is_repeat)
 {
     struct caller *caller = seen->caller;
     const bool is_first = !caller->was_seen;
     PH_TRY(is_repeat ? PH_CONTINUE : leave_unfinished(self, seen->task, PH_CALL_NO_END, NO_TIME));
     caller->was_seen = true;
-    if (!syscall || !syscall->is_followed || is_repeat || (syscall->forks && !result))
+    if (!syscall || !syscall->is_followed || is_repeat || (syscall->forks && result && !*result))
         return PH_CONTINUE;
     start_call(self, seen, is_first && syscall->has_entries ? PH_CALL_WAS_UNDER_WAY : 0);
     lose_beginning(caller, PH_CALL_NO_BEGINNING);
-    caller->call.stack = syscall->wants_stack ? PH_UNKNOWN : NO_ID;
-    return end_call(self, seen, syscall, &result);
+    return end_call(self, seen, syscall, result);
 }
 
 /* `syscall` is NULL for an exit without a number. */
@@ -407,19 +421,20 @@ static inline ph_status leave(struct syscall_pairing *self, const struct sightin
 {
     struct caller *caller = seen->caller;
     ph_call *call = &caller->call;
-    const int64_t result = read_word(seen, seen->event->result);
+    const bool has_result = LIKELY(syscall && seen->event->result);
+    const int64_t result = has_result ? read_word(seen, seen->event->result) : 0;
     const uint64_t time = time_of(seen->sample);
     const bool is_repeat = seen->sample->time && seen->sample->time == caller->latest_exit;
     caller->latest_exit = seen->sample->time;
     if (UNLIKELY(!caller->open || (caller->open != syscall && syscall && !caller->has_executed)))
-        return leave_alone(self, seen, syscall, result, is_repeat);
+        return leave_alone(self, seen, syscall, has_result ? &result : NULL, is_repeat);
     const bool is_timed = LIKELY(time >= call->begin && time != NO_TIME);
     call->status = PH_CALL_RETURNED;
     call->end = is_timed ? time : call->begin;
     call->duration = is_timed ? time - call->begin : PH_NO_VALUE;
     if (is_across_loss(self, caller, seen->task))
         lose_beginning(caller, PH_CALL_ACROSS_LOSS);
-    return end_call(self, seen, caller->open, syscall ? &result : NULL);
+    return end_call(self, seen, caller->open, has_result ? &result : NULL);
 }
 
 /* Its texts are for the call that has just been entered, or for the one that comes next. */

@@ -5,7 +5,7 @@
 use perfhost::{Aggregate, Call, Column, CommId, Errno, Host, Plugin, PluginFlags, Result, Setup, TextKey};
 
 #[derive(Default)]
-struct FailedSyscalls(Aggregate<(CommId, TextKey, Errno)>);
+struct FailedSyscalls(Aggregate<(CommId, TextKey, Option<Errno>)>);
 
 impl Plugin for FailedSyscalls {
     const NAME: &'static str = "failed-syscalls";
@@ -20,11 +20,9 @@ impl Plugin for FailedSyscalls {
 
 perfhost::handlers! {
     impl FailedSyscalls {
-        #[syscall("*", result_only)]
-        fn leave(&mut self, host: &Host, call: &Call<'_>) -> Result {
-            if let Some(error) = call.error() {
-                self.0.add(host, (call.comm(), call.key(), error), ());
-            }
+        #[syscall("*", failed_only, result_only)]
+        fn fail(&mut self, host: &Host, call: &Call<'_>) -> Result {
+            self.0.add(host, (call.comm(), call.key(), call.error()), ());
             Ok(())
         }
     }

@@ -80,12 +80,15 @@ typedef struct ph_call {
 #define PH_CALLS_STACK 0x1U
 /* It implies `track` of the files' table. */
 #define PH_CALLS_FILES 0x2U
-/* Only the results of system calls matter, so a recording need not have their entries. */
+/* Only the results of system calls matter, so a recording need not have their entries. The handler gets no call
+ * without a result, and may get each as one that has no beginning. */
 #define PH_CALLS_RESULT_ONLY 0x4U
 /* A recording need not have the exits of system calls. */
 #define PH_CALLS_END_OPTIONAL 0x8U
 /* A probed call ends at its tail jump, and the function that it jumps to gets no probes. */
 #define PH_CALLS_UNTIL_JUMP 0x10U
+/* The handler gets only the system calls that failed. */
+#define PH_CALLS_FAILED_ONLY 0x20U
 
 /* It has exactly one of `syscalls`, `probe` and `begin`. A live run records what it needs. */
 typedef struct ph_call_handler {

@@ -96,6 +96,23 @@ def test_each_call_comes_once_with_its_fate():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [("PH_CALLS_FAILED_ONLY", [("read", RETURNED, 1000, -2)]),
+     ("PH_CALLS_RESULT_ONLY", [("read", NO_BEGINNING, -1, 4), ("read", NO_BEGINNING, -1, -2)]),
+     ("PH_CALLS_FAILED_ONLY | PH_CALLS_RESULT_ONLY", [("read", NO_BEGINNING, -1, -2)])],
+)  # fmt: skip
+def test_a_handler_may_want_only_results_or_failures(flags, expected):
+    r = Calls()
+    r.call("read", result=4)
+    r.call("read", result=-2)
+    r.enter("read")
+    r.leave(-1, -4)
+    r.enter("read")
+    r.write()
+    assert printed(printer(f'.syscalls = "*", .flags = {flags}')) == expected
+
+
 def test_an_exec_returns_under_another_thread_and_number():
     r = Calls()
     r.fork(1, 1, tid=2)

@@ -4,7 +4,7 @@
 #include "toolkit/call/probed_calls.h"
 #include "toolkit/call/syscall_pairing.h"
 
-#define SYSCALL_FLAGS (PH_CALLS_FILES | PH_CALLS_RESULT_ONLY | PH_CALLS_END_OPTIONAL)
+#define SYSCALL_FLAGS (PH_CALLS_FILES | PH_CALLS_RESULT_ONLY | PH_CALLS_END_OPTIONAL | PH_CALLS_FAILED_ONLY)
 
 /* The handlers of one plugin. They outlive an interval, so a later life only gets its own again. */
 struct calls {
@@ -92,7 +92,8 @@ static const char *flaw_of(const ph_call_handler *handler)
                                              : handler->probe  ? PH_CALLS_UNTIL_JUMP
                                                                : 0)))
         return "with a flag that its kind of call cannot have";
-    if (handler->flags & PH_CALLS_RESULT_ONLY && (handler->flags != PH_CALLS_RESULT_ONLY || handler->parameter_count))
+    if (handler->flags & PH_CALLS_RESULT_ONLY &&
+        (handler->flags & ~(PH_CALLS_RESULT_ONLY | PH_CALLS_FAILED_ONLY) || handler->parameter_count))
         return "that wants only results, and yet has parameters or other flags";
     if (handler->parameter_count > PH_MAX_CALL_PARAMETERS)
         return "with more than 8 parameters";
@@ -107,6 +108,7 @@ static const char *flaw_of(const ph_call_handler *handler)
 static struct call_handler *copy_of(struct arena *arena, const ph_call_handler *handler)
 {
     struct call_handler *copy = ARENA_NEW(arena, struct call_handler);
+    copy->call = blank_call();
     ph_call_handler *declared = &copy->declared;
     memcpy(declared, handler, MIN(handler->size, sizeof *handler));
     const char **texts[] = {&declared->syscalls, &declared->probe, &declared->begin, &declared->end, &declared->key};

@@ -167,7 +167,8 @@ static struct error *begin(struct follower *follower)
 
 static uint64_t key_of(const struct event_calls *calls, const struct role *role, const ph_sample *sample)
 {
-    uint64_t parts[MOST_KEY_FIELDS + 1] = {role->beginning};
+    uint64_t parts[MOST_KEY_FIELDS + 1];
+    parts[0] = role->beginning;
     size_t count = 1;
     for (; count <= MOST_KEY_FIELDS && role->key[count - 1]; count++) {
         const struct field *field = role->key[count - 1];
@@ -177,7 +178,7 @@ static uint64_t key_of(const struct event_calls *calls, const struct role *role,
         parts[count] = integer_type_size(field->type) ? payload_integer(&payload, field) + role->key_offset
                                                       : hash_bytes(text.data, text.size, 0);
     }
-    return ph_span_key(parts, count);
+    return count == 1 ? parts[0] : ph_span_key(parts, count);
 }
 
 /* A probe is called after the function that it is in. */
@@ -211,12 +212,12 @@ static ph_status deliver(struct event_calls *calls, struct span_entry *entry, st
 {
     struct call_handler *handler = calls->handler;
     const bool is_lone = entry->view.status == PH_SPAN_NO_BEGINNING;
-    ph_call call =
+    ph_call *call =
         paired_call_of(calls->pairing, handler, entry, sample, is_lone ? name_of(calls, role, sample, false) : 0);
     if (role && role->result && integer_type_size(role->result->type)) {
         const struct payload payload = payload_of(sample, role->format);
-        call.result = (int64_t)payload_integer(&payload, role->result);
-        call.flags |= PH_CALL_HAS_RESULT;
+        call->result = (int64_t)payload_integer(&payload, role->result);
+        call->flags |= PH_CALL_HAS_RESULT;
     }
     const struct begun *begun = entry->view.payload;
     for (uint32_t at = 0; at < handler->declared.parameter_count; at++) {
@@ -228,7 +229,7 @@ static ph_status deliver(struct event_calls *calls, struct span_entry *entry, st
         if (!give_value(handler, at, is_known, value))
             return PH_CONTINUE;
     }
-    return call_handler_call(handler, calls->pairing, &call, paired_call_focus(calls->pairing, entry, sample));
+    return call_handler_call(handler, calls->pairing, call, paired_call_focus(calls->pairing, entry, sample));
 }
 
 static ph_status deliver_unfinished(struct event_calls *calls)
@@ -248,13 +249,16 @@ static ph_status see_sample(struct follower *follower, const ph_sample *sample)
     if (task != NO_TASK)
         losses_see_task_on(&calls->pairing->losses, task, sample->cpu);
     const uint64_t key = key_of(calls, role, sample);
+    const uint64_t time = time_of(sample);
     if (role->ends)
-        PH_TRY(deliver(calls, spans_end(calls->spans, task, key, time_of(sample)), role, sample));
+        PH_TRY(deliver(calls, spans_end_only(calls->spans, task, key, time) ?: spans_end(calls->spans, task, key, time),
+                       role, sample));
     if (!role->begins)
         return PH_CONTINUE;
     const uint64_t name = name_of(calls, role, sample, true);
     struct begun *begun =
         paired_call_begin(calls->pairing, calls->handler, calls->spans, task, key, name)->view.payload;
+    begun->known_values = 0;
     for (uint32_t at = 0; at < calls->handler->declared.parameter_count; at++) {
         begun->known_values |= (uint64_t)(role->parameters[at] != NULL) << at;
         begun->values[at] = role->parameters[at] ? read_value(calls, role, sample, at) : 0;

@@ -32,35 +32,37 @@ struct span_entry *paired_call_begin(struct pairing *pairing, const struct call_
 {
     ph_host *host = pairing->toolkit->host;
     const ph_sample *sample = pairing->toolkit->session->current;
-    struct span_entry *entry = spans_begin(spans, task, span_key, time_of(sample));
-    memset(entry->view.payload, 0, spans->payload_size);
+    struct span_entry *entry =
+        spans_begin_only(spans, task, span_key, time_of(sample)) ?: spans_begin(spans, task, span_key, time_of(sample));
     attribute(pairing, entry, sample, name_key);
     if (handler->declared.flags & PH_CALLS_STACK && entry->kept)
         entry->view.stack = host->sample_stack(host, sample);
     return entry;
 }
 
-ph_call paired_call_of(struct pairing *pairing, const struct call_handler *handler, struct span_entry *entry,
-                       const ph_sample *sample, uint64_t name_key)
+ph_call *paired_call_of(struct pairing *pairing, struct call_handler *handler, struct span_entry *entry,
+                        const ph_sample *sample, uint64_t name_key)
 {
     const ph_span *span = &entry->view;
     if (span->status == PH_SPAN_NO_BEGINNING)
         attribute(pairing, entry, sample, name_key);
     const struct paired_call *begun = span->payload;
-    ph_call call = blank_call();
-    call.status = (uint16_t)span->status;
-    call.name = text_of_key(pairing->toolkit, begun->key);
-    call.key = begun->key;
-    call.begin = span->begin;
-    call.end = span->end;
-    call.duration = span->status == PH_SPAN_PAIRED ? span->duration : PH_NO_VALUE;
-    call.thread = span->thread;
-    call.comm = span->comm;
-    call.pid = begun->pid;
-    call.tid = span->tid;
-    call.cpu = begun->cpu;
-    call.stack = handler->declared.flags & PH_CALLS_STACK ? span->stack : NO_ID;
-    call.sample = sample;
+    ph_call *call = &handler->call;
+    call->flags = 0;
+    call->result = 0;
+    call->status = (uint16_t)span->status;
+    call->name = text_of_key(pairing->toolkit, begun->key);
+    call->key = begun->key;
+    call->begin = span->begin;
+    call->end = span->end;
+    call->duration = span->status == PH_SPAN_PAIRED ? span->duration : PH_NO_VALUE;
+    call->thread = span->thread;
+    call->comm = span->comm;
+    call->pid = begun->pid;
+    call->tid = span->tid;
+    call->cpu = begun->cpu;
+    call->stack = handler->declared.flags & PH_CALLS_STACK ? span->stack : NO_ID;
+    call->sample = sample;
     return call;
 }
 

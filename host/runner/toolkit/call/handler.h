@@ -11,6 +11,8 @@ struct call_handler {
     /* For the call at hand. A parameter that is a pointer to an integer points into `integers`. */
     uint64_t values[PH_MAX_CALL_PARAMETERS];
     uint64_t integers[PH_MAX_CALL_PARAMETERS];
+    /* For calls that spans pair: it is filled anew for each. */
+    ph_call call;
 };
 
 static inline bool takes_text(const struct call_handler *handler, uint32_t parameter)
@@ -74,8 +76,8 @@ struct paired_call {
 struct span_entry *paired_call_begin(struct pairing *pairing, const struct call_handler *handler, struct spans *spans,
                                      uint32_t task, uint64_t span_key, uint64_t name_key);
 /* `sample` ended the span, or is NULL. One without a beginning is that sample's, and gets `name_key`. */
-ph_call paired_call_of(struct pairing *pairing, const struct call_handler *handler, struct span_entry *entry,
-                       const ph_sample *sample, uint64_t name_key);
+ph_call *paired_call_of(struct pairing *pairing, struct call_handler *handler, struct span_entry *entry,
+                        const ph_sample *sample, uint64_t name_key);
 /* Whom a handler is called for, with that call. */
 struct focus paired_call_focus(struct pairing *pairing, const struct span_entry *entry, const ph_sample *sample);
 

@@ -125,10 +125,9 @@ static ph_status deliver(struct probed_calls *calls, const struct span_entry *en
     struct call_handler *handler = calls->handler;
     const struct open_call *open = entry->view.payload;
     const bool has_arguments = open->has_arguments && call->status != PH_CALL_ACROSS_LOSS;
-    if (has_arguments) {
-        call->flags |= PH_CALL_HAS_ARGUMENTS;
-        memcpy(call->arguments, open->arguments, sizeof call->arguments);
-    }
+    call->flags |= has_arguments ? PH_CALL_HAS_ARGUMENTS : 0;
+    for (size_t at = 0; at < PH_CALL_ARGUMENTS; at++)
+        call->arguments[at] = has_arguments ? open->arguments[at] : 0;
     for (uint32_t at = 0; at < handler->declared.parameter_count; at++) {
         const uint32_t argument = numbered_argument(handler->declared.parameters[at].name);
         const bool is_known = has_arguments && argument < PH_CALL_ARGUMENTS;
@@ -142,18 +141,19 @@ static ph_status deliver(struct probed_calls *calls, const struct span_entry *en
 static ph_status deliver_left(struct probed_calls *calls, struct span_entry *entry)
 {
     const struct open_call *open = entry->view.payload;
-    ph_call call = paired_call_of(calls->pairing, calls->handler, entry, NULL, 0);
-    if (call.status == PH_CALL_RETURNED) {
-        call.status = PH_CALL_UNWOUND;
-        call.end = call.begin;
-        call.duration = PH_NO_VALUE;
+    ph_call *call = paired_call_of(calls->pairing, calls->handler, entry, NULL, 0);
+    if (call->status == PH_CALL_RETURNED) {
+        call->status = PH_CALL_UNWOUND;
+        call->end = call->begin;
+        call->duration = PH_NO_VALUE;
     }
-    if (call.status != PH_CALL_ACROSS_LOSS && open->jumps & (calls->until_jump ? PH_PROBE_JUMP : PH_PROBE_UNFOLLOWED)) {
-        call.status = PH_CALL_JUMPED;
-        call.end = calls->until_jump ? open->jump_time : call.begin;
-        call.duration = calls->until_jump ? call.end - call.begin : PH_NO_VALUE;
+    if (call->status != PH_CALL_ACROSS_LOSS &&
+        open->jumps & (calls->until_jump ? PH_PROBE_JUMP : PH_PROBE_UNFOLLOWED)) {
+        call->status = PH_CALL_JUMPED;
+        call->end = calls->until_jump ? open->jump_time : call->begin;
+        call->duration = calls->until_jump ? call->end - call->begin : PH_NO_VALUE;
     }
-    return deliver(calls, entry, &call);
+    return deliver(calls, entry, call);
 }
 
 static struct span_entry *end_span(struct probed_calls *calls, const struct step *step)
@@ -178,8 +178,7 @@ static ph_status enter(struct probed_calls *calls, const struct step *step)
     PH_TRY(open ? deliver_left(calls, end_span(calls, step)) : PH_CONTINUE);
     open = paired_call_begin(calls->pairing, calls->handler, calls->spans, step->process, step->key, step->event->name)
                ->view.payload;
-    open->caller = step->caller;
-    open->has_arguments = step->event->arguments[0];
+    *open = (struct open_call){open->call, step->caller, .has_arguments = step->event->arguments[0]};
     for (size_t at = 0; at < PH_CALL_ARGUMENTS && step->event->arguments[at]; at++)
         open->arguments[at] = payload_integer(&step->payload, step->event->arguments[at]);
     return PH_CONTINUE;
@@ -218,12 +217,12 @@ static bool ends_earlier_call(struct probed_calls *calls, const struct step *ste
 static ph_status leave(struct probed_calls *calls, const struct step *step)
 {
     struct span_entry *entry = end_span(calls, step);
-    ph_call call = paired_call_of(calls->pairing, calls->handler, entry, step->sample, step->event->name);
+    ph_call *call = paired_call_of(calls->pairing, calls->handler, entry, step->sample, step->event->name);
     if (step->event->result) {
-        call.result = (int64_t)payload_integer(&step->payload, step->event->result);
-        call.flags |= PH_CALL_HAS_RESULT;
+        call->result = (int64_t)payload_integer(&step->payload, step->event->result);
+        call->flags |= PH_CALL_HAS_RESULT;
     }
-    return deliver(calls, entry, &call);
+    return deliver(calls, entry, call);
 }
 
 static ph_status see_sample(struct follower *follower, const ph_sample *sample)

@@ -93,17 +93,11 @@ struct needs {
 
 static void add_needs(const struct syscalls *syscalls, const struct syscall *call, int number, struct needs *needs)
 {
-    bool wants_entry = call->effect;
-    for (size_t at = 0; at < call->listeners.count; at++) {
-        const struct syscall_listener *listener = &call->listeners.items[at];
-        const ph_call_handler *declared = &listener->handler->declared;
-        wants_entry |= !(declared->flags & PH_CALLS_RESULT_ONLY) ||
-                       (listener->selects_transfers && call->transfer && call->transfer->argument);
-        needs->counts_messages |= listener->selects_transfers;
-    }
-    needs->entries[number] |= wants_entry;
+    for (size_t at = 0; at < call->listeners.count; at++)
+        needs->counts_messages |= call->listeners.items[at].selects_transfers;
+    needs->entries[number] |= call->needs_entries;
     needs->exits[number] |= call->is_followed;
-    needs->has_entries |= wants_entry;
+    needs->has_entries |= call->needs_entries;
     needs->wants_stack |= call->wants_stack;
     if (!call->wanted_texts || call->signature.is_32_bit)
         return;
@@ -222,7 +216,7 @@ static struct error *check_handler(struct syscalls *syscalls, const struct call_
 struct error *check_syscall_events(struct syscalls *syscalls)
 {
     const struct recording *recording = syscalls->toolkit->session->recording;
-    syscalls->has_raw_entries = find_event(syscalls, RAW_ENTRY);
+    syscalls->has_raw_entries = (syscalls->needs_entries || syscalls->files) && find_event(syscalls, RAW_ENTRY);
     syscalls->has_raw_exits = find_event(syscalls, RAW_EXIT);
     read_filters(syscalls);
     for (size_t at = 0; at < recording->events.count; at++) {
@@ -297,7 +291,7 @@ static enum event_role role_of(struct syscalls *syscalls, const char *name, cons
         return !syscalls->has_raw_entries ? ROLE_ENTRY : call->wanted_texts ? ROLE_TEXTS : ROLE_NONE;
     if (starts_with(name, OWN_EXIT))
         return syscalls->has_raw_exits ? ROLE_NONE : ROLE_EXIT;
-    return strcmp(name, RAW_ENTRY) == 0                                         ? ROLE_RAW_ENTRY
+    return strcmp(name, RAW_ENTRY) == 0 && syscalls->has_raw_entries            ? ROLE_RAW_ENTRY
            : strcmp(name, RAW_EXIT) == 0                                        ? ROLE_RAW_EXIT
            : starts_with(name, PATH_PROBE)                                      ? ROLE_PATH
            : strcmp(name, STATE_EVENT) == 0 && syscalls->files                  ? ROLE_SOCKET_STATE

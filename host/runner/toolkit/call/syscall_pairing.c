@@ -186,7 +186,8 @@ static __attribute__((noinline)) ph_status deliver_in_detail(struct syscall_pair
     for (size_t at = 0; at < syscall->listeners.count && status == PH_CONTINUE; at++) {
         const struct syscall_listener *listener = &syscall->listeners.items[at];
         const uint32_t flags = listener->handler->declared.flags;
-        if (!give_values(self, listener, caller))
+        if ((flags & PH_CALLS_RESULT_ONLY && !(call->flags & PH_CALL_HAS_RESULT)) ||
+            (flags & PH_CALLS_FAILED_ONLY && !(call->flags & PH_CALL_FAILED)) || !give_values(self, listener, caller))
             continue;
         if (flags & PH_CALLS_FILES && !shows_files)
             show_files(self, syscall, caller, task);
@@ -337,7 +338,7 @@ static inline ph_status enter(struct syscall_pairing *self, const struct sightin
             return PH_CONTINUE;
         PH_TRY(leave_unfinished(self, seen->task, PH_CALL_NO_END, NO_TIME));
     }
-    if (!syscall->is_followed)
+    if (!syscall->needs_entries)
         return PH_CONTINUE;
     caller->open = syscall;
     start_call(self, seen, PH_CALL_HAS_ARGUMENTS);
@@ -397,8 +398,10 @@ static void lose_beginning(struct caller *caller, uint16_t status)
     call->end = call->begin;
     call->duration = PH_NO_VALUE;
     memset(call->arguments, 0, sizeof call->arguments);
-    given_files_release(&caller->given);
-    forget_texts(caller);
+    if (UNLIKELY(caller->given.count || caller->texts_of)) {
+        given_files_release(&caller->given);
+        forget_texts(caller);
+    }
 }
 
 /* seccomp refuses a call before its entry. A new task's first return is from the call that made it. */
@@ -407,7 +410,7 @@ static __attribute__((noinline)) ph_status leave_alone(struct syscall_pairing *s
 {
     struct caller *caller = seen->caller;
     const bool is_first = !caller->was_seen;
-    PH_TRY(is_repeat ? PH_CONTINUE : leave_unfinished(self, seen->task, PH_CALL_NO_END, NO_TIME));
+    PH_TRY(is_repeat || !caller->open ? PH_CONTINUE : leave_unfinished(self, seen->task, PH_CALL_NO_END, NO_TIME));
     caller->was_seen = true;
     if (!syscall || !syscall->is_followed || is_repeat || (syscall->forks && result && !*result))
         return PH_CONTINUE;
@@ -524,11 +527,10 @@ static ph_status see_sample(struct follower *follower, const ph_sample *sample)
         return PH_CONTINUE;
     struct sighting seen = {sample, &self->events.items[sample->event]};
     const enum event_role role = seen.event->role;
-    if (role == ROLE_NONE)
+    if (role == ROLE_NONE || (UNLIKELY(self->takes_only_failures) && seen.event->result && role <= ROLE_EXIT &&
+                              !ph_is_errno(read_word(&seen, seen.event->result))))
         return PH_CONTINUE;
-    seen.task = pairing_known_task_of(self->pairing, sample);
-    if (UNLIKELY(seen.task == NO_TASK))
-        seen.task = pairing_task_of(self->pairing, sample);
+    seen.task = pairing_task_of(self->pairing, sample);
     seen.caller = LIKELY(seen.task < self->callers.count) ? self->callers.items[seen.task] : NULL;
     if (UNLIKELY(!seen.caller))
         seen.caller = new_caller(self, seen.task);
@@ -619,6 +621,8 @@ static struct error *begin(struct follower *follower)
     if (self->has_begun)
         return NULL;
     self->has_begun = true;
+    self->takes_only_failures =
+        !self->syscalls.needs_successes && !self->syscalls.needs_entries && !self->syscalls.files;
     self->has_socket_bytes = has_socket_bytes(&self->syscalls);
     TRY(check_syscall_events(&self->syscalls));
     for (ph_event_id event = 0; event < recording->events.count; event++)

@@ -14,6 +14,8 @@ struct syscall_pairing {
     ARRAY(struct caller *) callers;
     bool has_begun;
     bool has_socket_bytes;
+    /* No other exit matters, not even to a pairing. */
+    bool takes_only_failures;
     /* The descriptors of the call that a handler is being given, or NULL. */
     const struct given_files *current_files;
 };

@@ -92,6 +92,9 @@ static void add_listener(struct syscall *call, const struct syscall_handler *wan
         texts |= (uint32_t)(argument < PH_CALL_ARGUMENTS && takes_text(handler, at)) << argument;
     }
     *ARRAY_PUSH(&call->listeners) = listener;
+    call->needs_entries |= !(handler->declared.flags & PH_CALLS_RESULT_ONLY) ||
+                           (wanted->selects_transfers && call->transfer &&
+                            (call->transfer->argument || call->transfer->amount == AMOUNT_OF_MESSAGES));
     call->wanted_texts |= texts;
     call->wants_stack |= handler->declared.flags & PH_CALLS_STACK;
 }
@@ -108,11 +111,13 @@ struct syscall syscalls_describe(const struct syscalls *syscalls, const char *na
             add_listener(&call, &syscalls->handlers.items[at]);
     if (call.effect && effect_path_argument(call.effect) < PH_CALL_ARGUMENTS)
         call.wanted_texts |= 1U << effect_path_argument(call.effect);
+    call.needs_entries |= call.effect != NULL;
     call.is_followed = call.listeners.count || call.effect;
     call.takes_descriptors = syscalls->files && (call.listeners.count || (call.effect && strcmp(base, "close") != 0));
     call.has_details = syscalls->files || call.wanted_texts || call.wants_stack;
     call.is_simple = !call.has_details && call.listeners.count == 1 && !call.listeners.items[0].selects_transfers &&
-                     !call.listeners.items[0].handler->declared.parameter_count;
+                     !call.listeners.items[0].handler->declared.parameter_count &&
+                     !(call.listeners.items[0].handler->declared.flags & PH_CALLS_FAILED_ONLY);
     return call;
 }
 
@@ -137,7 +142,7 @@ struct syscall *syscalls_named(struct syscalls *syscalls, const char *name, bool
     const char *arch = architecture_of(syscalls->toolkit);
     struct syscall *call = *known = NEW(struct syscall);
     *call = syscalls_describe(syscalls, name, arch, is_32_bit || architecture_is_32_bit(arch));
-    call->has_entries = syscalls->has_raw_entries || has_own_event(syscalls, "enter", name);
+    call->has_entries = call->needs_entries && (syscalls->has_raw_entries || has_own_event(syscalls, "enter", name));
     call->has_exits = syscalls->has_raw_exits || has_own_event(syscalls, "exit", name);
     for (int number = 0; syscalls->is_filtered && number < USUAL_SYSCALLS; number++) {
         if (strcmp(syscall_name(syscall_names_for(arch, is_32_bit), number), name) == 0) {
@@ -221,6 +226,8 @@ struct error *syscalls_add_handler(struct syscalls *syscalls, struct call_handle
     uint32_t found = 0;
     for (size_t at = 0; at < wanted->patterns.by_id.count; at++)
         wanted->selects_transfers |= strcasecmp(wanted->patterns.by_id.items[at], EVERY_TRANSFER) == 0;
+    syscalls->needs_successes |= !(handler->declared.flags & PH_CALLS_FAILED_ONLY);
+    syscalls->needs_entries |= !(handler->declared.flags & PH_CALLS_RESULT_ONLY) || wanted->selects_transfers;
     for (size_t at = 0; !error && at < wanted->patterns.by_id.count; at++)
         error = check_pattern(syscalls, wanted, wanted->patterns.by_id.items[at], &every_name, &found);
     strings_free(&every_name);

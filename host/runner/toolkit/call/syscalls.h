@@ -45,6 +45,8 @@ struct syscall {
     const struct effect *effect;
     const struct transfer *transfer;
     bool is_followed;
+    /* Otherwise its exits alone are taken, whatever the recording has. */
+    bool needs_entries;
     /* Its entry has a stack, texts or descriptors to take. */
     bool has_details;
     /* It has none of those, and one listener, which needs nothing but the call. */
@@ -76,6 +78,9 @@ struct syscalls {
     bool has_raw_entries;
     bool has_raw_exits;
     struct strings own_events;
+    /* Whether any handler may need entries, and any wants calls that did not fail. */
+    bool needs_entries;
+    bool needs_successes;
     /* Whether a live run had the kernel leave out some numbers of raw_syscalls, and which. */
     bool is_filtered;
     bool lacks_entries[USUAL_SYSCALLS];

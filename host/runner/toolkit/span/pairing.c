@@ -125,7 +125,7 @@ static uint32_t idle_task(struct pairing *pairing, int32_t cpu)
     return task;
 }
 
-uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample)
+uint32_t pairing_look_up_task(struct pairing *pairing, const ph_sample *sample)
 {
     return sample->tid ? pairing_task_of_thread(pairing, sample->thread) : idle_task(pairing, sample->cpu);
 }

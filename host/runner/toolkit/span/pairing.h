@@ -93,7 +93,13 @@ static inline uint32_t pairing_known_task_of(const struct pairing *pairing, cons
 }
 
 uint32_t pairing_task_of_thread(struct pairing *pairing, ph_thread_id thread);
-uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample);
+uint32_t pairing_look_up_task(struct pairing *pairing, const ph_sample *sample);
+
+static inline uint32_t pairing_task_of(struct pairing *pairing, const ph_sample *sample)
+{
+    const uint32_t known = pairing_known_task_of(pairing, sample);
+    return LIKELY(known != NO_TASK) ? known : pairing_look_up_task(pairing, sample);
+}
 
 /* The one that was selected, or else that of the current sample or record. NO_TASK when there is neither. */
 static inline uint32_t pairing_current_task(struct pairing *pairing)

@@ -22,6 +22,7 @@ pub const PH_CALLS_FILES: u32 = 0x2;
 pub const PH_CALLS_RESULT_ONLY: u32 = 0x4;
 pub const PH_CALLS_END_OPTIONAL: u32 = 0x8;
 pub const PH_CALLS_UNTIL_JUMP: u32 = 0x10;
+pub const PH_CALLS_FAILED_ONLY: u32 = 0x20;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

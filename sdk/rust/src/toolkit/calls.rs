@@ -171,6 +171,11 @@ impl<'a> Calls<'a> {
         self.with(sys::PH_CALLS_RESULT_ONLY)
     }
 
+    /// The handler gets only the system calls that failed.
+    pub fn failed_only(self) -> Self {
+        self.with(sys::PH_CALLS_FAILED_ONLY)
+    }
+
     /// A recording need not have the exits of system calls.
     pub fn end_optional(self) -> Self {
         self.with(sys::PH_CALLS_END_OPTIONAL)

@@ -15,7 +15,13 @@ HEADING = "Every plugin | Samples, small | Time | Against `count` | Samples, lar
 SMALL_PERCENT = 1
 LANGUAGES = {".c": "C", ".rs": "Rust"}
 # The other bundled plugins read stacks.
-RECORDINGS = {"latency": "syscalls", "page-sizes": "faults", "sched-latency": "sched", "syscalls": "syscalls"}
+RECORDINGS = {
+    "io": "syscalls",
+    "latency": "syscalls",
+    "page-sizes": "faults",
+    "sched-latency": "sched",
+    "syscalls": "syscalls",
+}
 UNFIT = {"counting": "it reads no recording", "pause-check": "it needs an Intel PT trace that pauses and resumes"}
 
 

@@ -8,7 +8,7 @@ from tracedata import SYS_ENTER, SYS_EXIT, Tracepoint, TraceRecording
 NUMBERS = {"read": 0, "write": 1, "close": 3, "ioctl": 16, "pread64": 17, "writev": 20, "dup": 32, "dup2": 33,
            "sendfile": 40, "socket": 41, "connect": 42, "recvfrom": 45, "recvmsg": 47, "listen": 50, "clone": 56,
            "execve": 59, "fcntl": 72, "fsync": 74, "chdir": 80, "fchdir": 81, "openat": 257, "splice": 275,
-           "accept4": 288, "dup3": 292, "pipe2": 293, "sendmmsg": 307, "io_uring_enter": 426, "close_range": 436}  # fmt: skip
+           "accept4": 288, "dup3": 292, "pipe2": 293, "sendmmsg": 307, "close_range": 436}  # fmt: skip
 AT_FDCWD, O_CLOEXEC = -100, 0x80000
 
 OPEN_TEXT = Tracepoint(

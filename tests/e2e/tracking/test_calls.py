@@ -50,7 +50,8 @@ def test_both_kinds_of_event_and_both_together_give_the_same_calls():
     )
     own = [Tracepoint("syscalls:sys_enter_pread64", ["long fd", "long buf", "long count", "long pos"]),
            Tracepoint("syscalls:sys_exit_pread64", ["long ret"]),
-           Tracepoint("syscalls:sys_enter_newfstat", ["long fd"]), Tracepoint("syscalls:sys_exit_newfstat", ["long ret"])]  # fmt: skip
+           Tracepoint("syscalls:sys_enter_newfstat", ["long fd"]),
+           Tracepoint("syscalls:sys_exit_newfstat", ["long ret"])]  # fmt: skip
     for has_raw, has_own in (True, False), (False, True), (True, True):
         r = TraceRecording(*[SYS_ENTER, SYS_EXIT] * has_raw, *own * has_own, order=">" if has_raw and has_own else "<")
         for time, raw, number, point, values in [
@@ -230,7 +231,8 @@ def test_a_live_run_records_only_the_calls_that_are_wanted():
 def test_a_probed_call_has_its_arguments_and_its_result():
     need_probes()
     Path("sum.c").write_text("""
-            __attribute__((noipa)) long sum(long a, long b, long c, long d, long e, long f) { return a + b + c + d + e + f; }
+            __attribute__((noipa)) long sum(long a, long b, long c, long d, long e, long f)
+            { return a + b + c + d + e + f; }
             int main(void) { return sum(1, 2, 3, 4, 5, -600) + sum(7, 0, 0, 0, 0, 578); }""")
     program = compile_c(Path("sum.c").resolve(), "sum")
     plugin = printer(f'.probe = "{program}: sum"', ", int64_t arg0, int64_t arg5", '"%ld %ld", arg0, arg5')

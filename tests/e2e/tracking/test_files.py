@@ -12,6 +12,7 @@ from support import PERFHOST, compile_c, need_recording, perfhost, plugin_from, 
 from tracedata import SYS_ENTER, SYS_EXIT, Tracepoint, TraceRecording
 
 F_DUPFD, F_SETFD, F_DUPFD_CLOEXEC, FIOCLEX = 0, 2, 1030, 0x5451
+DEEDS = [*["open", "write"] * 2, "pipe", "write", "close", "dup", "dup2", "fcntl", "mark", "fork", "exec", "exit"]
 
 
 def unknown(descriptor, pid=1):
@@ -34,7 +35,7 @@ class Kernel:
         pid = chance.choice(list(self.tables))
         table, who = self.tables[pid], {"pid": pid, "cpu": chance.randrange(2)}
         closes, old = chance.random() < 0.4, chance.choice(list(table) or [None])
-        deed = chance.choice("open open pipe write write write close dup dup2 fcntl mark fork exec exit".split())
+        deed = chance.choice(DEEDS)
         if deed == "open" or old is None:
             path, new = f"/file{chance.randrange(9)}", self.free(table)
             r.open(path, new, O_CLOEXEC * closes, text_first=chance.random() < 0.5, **who)

@@ -30,7 +30,8 @@ def counter(owner, flags="0"):
             PH_ON_LOCAL_END(host, self->counts, on_end);
             return PH_CONTINUE;
         }}
-        PH_PLUGIN(struct self, .name = "probe", .flags = PH_PLUGIN_AGGREGATES, .configure = configure, .sample = on_sample);""")
+        PH_PLUGIN(struct self, .name = "probe", .flags = PH_PLUGIN_AGGREGATES, .configure = configure,
+                  .sample = on_sample);""")
 
 
 def ends(plugin, *words):
@@ -99,7 +100,8 @@ def test_a_local_of_another_size_or_outside_a_sample_fails_the_plugin():
     for slot, kind, words in ("sample", "int64_t", "of another size"), ("end", "int", "outside a sample"):
         sample = "const ph_sample *sample," * (slot == "sample")
         plugin = plugin_from(f"""
-            static ph_status use(ph_locals *self, {sample} ph_host *host) {{ return ++*PH_LOCAL(host, *self, {kind}) * 0; }}
+            static ph_status use(ph_locals *self, {sample} ph_host *host)
+            {{ return ++*PH_LOCAL(host, *self, {kind}) * 0; }}
             static ph_status configure(ph_locals *self, ph_host *host)
             {{
                 *self = ph_locals_new(host, PH_PER_THREAD, 0, sizeof(int));

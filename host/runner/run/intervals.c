@@ -25,6 +25,8 @@ struct intervals {
     uint64_t origin;
     /* Whether an earlier sample can still move it. */
     bool awaits_sample;
+    /* By the header, or else when recording began. */
+    uint64_t presumed_origin;
     /* The recording's clock and the wall clock, read together. */
     struct clock_pair clocks;
     uint64_t settled_time;
@@ -66,12 +68,12 @@ static struct error *check_recording(const struct run *run, struct clock_pair cl
     return NULL;
 }
 
-/* A pipe tells of its first sample only when that comes, so its first file is named after its start. */
+/* The first file is named before the origin is known. If that turns out to be earlier, the names do not follow it, for
+ * a later file would get the name of the first. */
 static struct pattern_values values_of_names(const struct run *run)
 {
     const struct intervals *intervals = run->intervals;
-    const uint64_t origin =
-        intervals->origin ?: run->session->recording->view.first_sample_time ?: intervals->clocks.clock;
+    const uint64_t origin = MAX(intervals->origin, intervals->presumed_origin);
     const uint64_t first_time = intervals->clocks.wall + (origin - intervals->clocks.clock);
     return (struct pattern_values){intervals->schedule.number, saturating_add(first_time, intervals->schedule.start),
                                    intervals->schedule.length};
@@ -106,6 +108,7 @@ struct error *intervals_start(struct run *run)
     intervals->clocks = clocks;
     intervals->origin = is_recorded_now ? clocks.clock : 0;
     intervals->awaits_sample = true;
+    intervals->presumed_origin = recording->view.first_sample_time ?: clocks.clock;
     intervals->forgetting = forgetting_new();
     run->reader->has_gaps_in_parts = true;
     for (size_t at = 0; at < run->instances.count; at++) {

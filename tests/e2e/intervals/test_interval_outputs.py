@@ -20,6 +20,7 @@ from profile_support import MS
 from support import PERFHOST, need_recording, perfhost, plugin_from, refusal
 
 NEW_YEAR = 1798761600 * 10**9
+SAMPLE_TIMES = 21
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,15 @@ def test_a_name_has_the_time_as_exactly_as_it_takes(length, names):
     recording.write()
     perfhost("collapse", "--interval", length, "-o", "at-{Time}-{N}", env={**os.environ, "TZ": "Asia/Tokyo"})
     assert sorted(map(str, Path().glob("at-*"))) == [f"at-{name}-{number}" for number, name in enumerate(names)]
+
+
+def test_no_file_gets_the_name_of_the_first_when_a_sample_comes_earlier_than_expected():
+    recording = ticks(0, 1000, 2000)
+    set_date(recording, NEW_YEAR)
+    recording.features[SAMPLE_TIMES] = recording.pack("QQ", START + 2000 * MS, START + 2000 * MS)
+    recording.write()
+    perfhost("count", "--interval", "1s", "-o", "at-{time}")
+    assert [counted(path.read_text()) for path in sorted(Path().glob("at-*"))] == [{0: 1}, {1: 1}, {2: 1}]
 
 
 def test_braces_are_plain_text_without_intervals():

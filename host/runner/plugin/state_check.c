@@ -47,6 +47,8 @@ static struct ending end_unseen(struct instance *instance, const struct settings
     guard_enter(instance->name, "end");
     ending.has_failed = instance->script.end(instance->state, toolkit->host) < 0 || instance->fault;
     guard_leave();
+    /* It takes in what the plugin wrote by name. */
+    output_finish(ending.output);
     ending.has_effect =
         ending.has_failed || output_bytes(ending.output).size || aggregates_count_changes(toolkit) != changes;
     if (!ending.has_failed && (ending.has_effect || always_prints))

@@ -159,6 +159,9 @@ ADD = "PH_ADD(host, self->table, 1);"
 ADD_COUNT = "PH_ADD(host, self->table, ph_counts_get(&self->counts, 0));"
 READ_SUM = 'const uint64_t sum = ph_aggregate_cell(host, self->table, 0, "sum").integer;'
 SECOND = 'self->table = PH_AGGREGATE(host, "second", PH_SUM("sum"));'
+WRITE_BY_NAME = (
+    'FILE *file = fopen(host->output_path(host), "w"); fprintf(file, "%zu", self->counts.count); fclose(file);'
+)
 
 
 @pytest.mark.parametrize(
@@ -169,6 +172,7 @@ SECOND = 'self->table = PH_AGGREGATE(host, "second", PH_SUM("sum"));'
         {"configure": TABLE, "sample": COUNT + ADD, "end": ADD_COUNT},
         {"configure": TABLE, "sample": COUNT + ADD, "end": READ_SUM + "(void)sum;" + SECOND + ADD_COUNT},
         {"configure": TABLE, "sample": COUNT + ADD, "end": 'ph_printf(host, "%zu", self->counts.count);'},
+        {"configure": TABLE, "sample": COUNT + ADD, "end": WRITE_BY_NAME},
     ],
 )
 def test_a_result_that_the_state_lacks_is_refused_for_saving_and_merging(bodies):

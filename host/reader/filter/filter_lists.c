@@ -151,11 +151,20 @@ static size_t function_length(const char *text)
     return depth ? strcspn(text, ",") : (size_t)(at - text);
 }
 
+/* A group stays whole, as another may have some of the same events. */
+static size_t event_or_group_length(const char *text)
+{
+    const size_t length = event_length(text);
+    const char *opening = memchr(text, '{', length);
+    const char *closing = opening ? strchr(opening, '}') : NULL;
+    return closing ? (size_t)(closing - text) + strcspn(closing, ",") : length;
+}
+
 static size_t entry_length(const char *text, enum quoting quoting)
 {
     if (quoting == QUOTED_BY_NOTHING || starts_with(text, FILE_PREFIX))
         return strcspn(text, ",");
-    return quoting == QUOTED_BY_SLASHES ? event_length(text) : function_length(text);
+    return quoting == QUOTED_BY_SLASHES ? event_or_group_length(text) : function_length(text);
 }
 
 struct error *name_list_parse(struct strings *names, const char *option, const char *text, enum quoting quoting)

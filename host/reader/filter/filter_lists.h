@@ -17,7 +17,7 @@ MUST_USE struct error *number_set_parse(struct number_set *set, const char *opti
 bool number_set_contains(const struct number_set *set, int32_t number);
 void number_set_free(struct number_set *set);
 
-/* Which commas belong to a name: those in cpu/event=1,umask=2/, or those in map<int, int>::find. */
+/* Which commas belong to a name: those in cpu/event=1,umask=2/ and {a,b}, or those in map<int, int>::find. */
 enum quoting { QUOTED_BY_NOTHING, QUOTED_BY_SLASHES, QUOTED_BY_BRACKETS };
 
 /* Names with commas between them, and any blanks around them. An entry file://PATH stands for the lines of that file.

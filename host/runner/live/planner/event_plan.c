@@ -36,7 +36,8 @@ static bool serves(const struct planned_event *planned, const struct planned_eve
     if (event_is_tracepoint(asked->spelling))
         return true;
     if (asked->origin != FROM_PLUGIN)
-        return strcmp(planned->spelling, asked->spelling) == 0;
+        return !*planned->group_modifiers && strcmp(planned->spelling + event_parts(planned->spelling).base_length,
+                                                    asked->spelling + event_parts(asked->spelling).base_length) == 0;
     AUTO_FREE char *planned_terms = defining_terms(planned->spelling);
     AUTO_FREE char *asked_terms = defining_terms(asked->spelling);
     /* A user who narrows such an event to user space means that of the plugin too. */

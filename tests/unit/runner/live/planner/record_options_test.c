@@ -138,6 +138,19 @@ TEST(the_event_option_chooses_what_is_recorded_unless_perfs_arguments_do)
     assert_times(pattern, "-e", 0);
 }
 
+TEST(groups_that_share_an_event_stay_whole)
+{
+    const char *groups = "{cycles,instructions}:u,{cycles,branches}:k,{branch-misses,instructions}:u,cycles";
+    AUTO_FREE char *line = line_for(naming(groups), &(struct requests){0}, NULL);
+    assert_times(line, groups, 1);
+}
+
+TEST(an_event_that_the_user_names_by_two_aliases_is_recorded_once)
+{
+    AUTO_FREE char *line = line_for(naming("cycles,cpu-cycles,cpu-cycles:u"), &(struct requests){0}, NULL);
+    assert_times(line, "-e cycles,cpu-cycles:u", 1);
+}
+
 TEST(an_event_has_a_stack_if_any_request_for_it_wants_one)
 {
     const struct requests *mixed =
@@ -242,6 +255,8 @@ RUN_TESTS(cmocka_unit_test(stacks_are_copied_only_for_a_plugin_that_wants_them),
           cmocka_unit_test(a_processor_trace_gets_no_copies_of_the_stack_and_no_clock),
           cmocka_unit_test(a_pid_is_attached_to_unless_more_is_recorded),
           cmocka_unit_test(the_event_option_chooses_what_is_recorded_unless_perfs_arguments_do),
+          cmocka_unit_test(groups_that_share_an_event_stay_whole),
+          cmocka_unit_test(an_event_that_the_user_names_by_two_aliases_is_recorded_once),
           cmocka_unit_test(an_event_has_a_stack_if_any_request_for_it_wants_one),
           cmocka_unit_test(a_filter_by_stack_needs_stacks),
           cmocka_unit_test(of_several_periods_the_users_holds_or_else_the_shortest),

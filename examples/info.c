@@ -24,6 +24,7 @@ static const struct flag_name layout_names[] = {
     {PH_RECORDING_COMPRESSED, "compressed"},
     {PH_RECORDING_SWAPPED, "other byte order"},
     {PH_RECORDING_LIVE, "live"},
+    {PH_RECORDING_IN_INTERVALS, "in intervals"},
     {0},
 };
 

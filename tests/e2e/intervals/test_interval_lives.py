@@ -80,6 +80,12 @@ def test_the_callback_does_not_go_with_results_in_the_toolkit():
     assert "Leave out the callback" in refusal(plugin)
 
 
+def test_info_names_the_flag_of_intervals():
+    ticks(0).write()
+    perfhost("info", "--interval", "1s", "-o", "part{n}")
+    assert "layout: in intervals" in " ".join(Path("part0").read_text().split())
+
+
 def test_rust_has_the_callback():
     ticks(0, 1, 25).write()
     shown = perfhost(rust_plugin("intervals.rs"), "--interval", "10ms").splitlines()

@@ -17,7 +17,7 @@ from interval_support import START, counted, numbered, rows, set_date, ticks
 from live_support import QUICK, wait_until
 from perfdata import IP, TID, Event
 from profile_support import MS
-from support import PERFHOST, need_recording, perfhost, plugin_from, refusal
+from support import PERFHOST, need_recording, perfhost, plugin_from, refusal, run
 
 NEW_YEAR = 1798761600 * 10**9
 SAMPLE_TIMES = 21
@@ -45,6 +45,17 @@ def test_no_file_gets_the_name_of_the_first_when_a_sample_comes_earlier_than_exp
     recording.write()
     perfhost("count", "--interval", "1s", "-o", "at-{time}")
     assert [counted(path.read_text()) for path in sorted(Path().glob("at-*"))] == [{0: 1}, {1: 1}, {2: 1}]
+
+
+def test_the_limit_on_rows_is_told_once_and_only_if_it_cuts_a_table():
+    words = PERFHOST, "report", "--by", "comm", "--interval", "10ms"
+    recording = ticks(0)
+    recording.write()
+    assert "--top 0" not in run(*words).stderr
+    for pid in range(100, 200):
+        recording.sample(pid, time=START + pid // 50 * 10 * MS)
+    recording.write()
+    assert run(*words).stderr.count("--top 0") == 1
 
 
 def test_braces_are_plain_text_without_intervals():

@@ -289,10 +289,10 @@ static void check_signs(struct toolkit *toolkit, const struct aggregate *aggrega
 
 static void note_default_top(struct toolkit *toolkit, const struct aggregate *aggregate)
 {
-    if (toolkit->settings->interval && !toolkit->interval.number)
+    if (toolkit->settings->interval)
         ph_note(toolkit->host, "each interval shows at most %" PRIu64 " rows. For all, pass --top 0.",
                 aggregate->default_top);
-    else if (!toolkit->settings->interval && aggregate->default_top < aggregate->rows.count)
+    else
         ph_note(toolkit->host, "this shows %" PRIu64 " of %" PRIu32 " rows. For all, pass --top 0.",
                 aggregate->default_top, aggregate->rows.count);
 }
@@ -326,7 +326,7 @@ static void print_all(struct toolkit *toolkit)
         check_signs(toolkit, aggregate);
         if (aggregate->columns.computed_count)
             aggregate_sort(toolkit, aggregate, sort);
-        if (aggregate->default_top && !toolkit_option(toolkit, &options[OPTION_TOP]))
+        if (shown < aggregate->rows.count && !toolkit_option(toolkit, &options[OPTION_TOP]))
             note_default_top(toolkit, aggregate);
         tables[count++] = (struct printed_table){aggregate, shown};
     }

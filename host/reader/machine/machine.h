@@ -70,6 +70,12 @@ struct machine {
 struct machine *machine_new(const struct recording *recording);
 void machine_free(struct machine *machine);
 
+/* False too for one that has been forgotten. */
+static inline bool machine_has_thread(const struct machine *machine, ph_thread_id id)
+{
+    return id < machine->threads.count && machine->threads.items[id];
+}
+
 /* NULL for a tid that has not been seen. */
 static inline struct thread *machine_find_thread(const struct machine *machine, int32_t tid)
 {

@@ -66,7 +66,7 @@ static uint32_t record_is_kept(ph_host *host)
 static const ph_thread *thread(ph_host *host, ph_thread_id id)
 {
     const struct machine *machine = session_of(host)->machine;
-    const bool is_known = id < machine->threads.count && machine->threads.items[id];
+    const bool is_known = machine_has_thread(machine, id);
     return &machine->threads.items[checked(host, id, is_known ? machine->threads.count : 0, "thread")]->view;
 }
 

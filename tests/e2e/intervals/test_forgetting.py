@@ -160,6 +160,29 @@ def test_ids_are_given_out_again():
     assert highest < 3 * MANY // 2
 
 
+def test_a_forgotten_thread_in_a_profile_is_the_plugins_mistake():
+    plugin = plugin_from("""
+        static ph_status configure(ph_measure *self, ph_host *host) {
+            *self = ph_measure_new(host, "weight", 0);
+            ph_profile_group_by(host, PH_PROFILE_BY_THREAD);
+            return PH_CONTINUE;
+        }
+        static ph_status sample(ph_measure *self, const ph_sample *sample, ph_host *host) {
+            static ph_thread_id kept;
+            kept = sample->pid == 300 ? sample->thread : kept;
+            self->api->add(host, self->id, kept, sample->comm, host->sample_stack(host, sample), 1);
+            return PH_CONTINUE;
+        }
+        PH_PLUGIN(ph_measure, .name = "probe", .flags = PH_PLUGIN_PROFILES, .configure = configure,
+                  .sample = sample);""")
+    story = Story()
+    for pid in range(100, 100 + MANY):
+        story.fork(pid, 10)
+        story.at("main", pid=pid).exit(pid)
+    story.at("main", time=story.time + 200 * 10**9)
+    assert "unknown id" in run(PERFHOST, plugin, *story.input(), "--interval", "100s", env=ALWAYS, status=1).stderr
+
+
 def test_a_counter_that_is_read_with_each_sample_goes_on_from_its_last_value():
     inherits = SAMPLE_ID_ALL | 1 << 1
     recording = Recording(Event(fields=USUAL | READ, read_format=READ_GROUP | READ_ID, flags=inherits))

@@ -53,7 +53,7 @@ static void add(ph_host *host, ph_measure_id measure, ph_thread_id thread, ph_co
     else if (UNLIKELY(stack == NO_ID))
         toolkit_misuse(toolkit,
                        "added a span to its profile, but its spans lack PH_SPANS_STACK (in Rust, SpanFlags::STACK)");
-    else if (UNLIKELY(thread >= session->machine->threads.count || comm >= session->machine->comms.by_id.count ||
+    else if (UNLIKELY(!machine_has_thread(session->machine, thread) || comm >= session->machine->comms.by_id.count ||
                       stack >= stacks_count(session->stacks)))
         toolkit_misuse(toolkit, "added an unknown id to its profile");
     else if (!toolkit->muted && weight != PH_NO_VALUE)

@@ -54,21 +54,16 @@ impl Host {
     /// author has lowered the minor version that it requires. Of a table that [grows](Extension::GROWS), call
     /// only the services that its `size` covers. The search compares names, so keep the answer.
     pub fn extension<T: Extension>(&self) -> Option<&'static T> {
-        let table = self.extension_of_size::<T>(if T::GROWS { 0 } else { size_of::<T>() })?;
-        // SAFETY: the table starts with its size, and lasts as long as the process.
-        unsafe {
-            let size = *table.cast::<u32>().as_ptr() as usize;
-            Some(if size >= size_of::<T>() { table.as_ref() } else { lengthened(table, size) })
-        }
-    }
-
-    /// A table that has at least `size` bytes. It may end before its mirror does, so it gives no reference.
-    pub(crate) fn extension_of_size<T: Extension>(&self, size: usize) -> Option<NonNull<T>> {
         let (host, name) = (self.raw(), c_string(T::NAME));
-        // SAFETY: each struct is read only as far as its size.
+        // SAFETY: each struct is read only as far as its size. The table lasts as long as the process.
         unsafe {
             let table = NonNull::new(later!(host, extension)?(host, name.as_ptr()) as *mut T)?;
-            (*table.cast::<u32>().as_ptr() as usize >= size).then_some(table)
+            let size = *table.cast::<u32>().as_ptr() as usize;
+            if size >= size_of::<T>() {
+                Some(table.as_ref())
+            } else {
+                T::GROWS.then(|| lengthened(table, size))
+            }
         }
     }
 
@@ -84,7 +79,7 @@ impl Host {
         Error::new(format_args!("perfhost {version} lacks {service} of {table}, which this plugin uses. Upgrade it."))
     }
 
-    pub(crate) fn lack_of<T: Extension>(&self) -> Error {
+    fn lack_of<T: Extension>(&self) -> Error {
         if self.is_of_reader() {
             return Error::new(format_args!("only a plugin's host has {}.", T::NAME));
         }

@@ -47,15 +47,11 @@ pub use spans::{span_key, Span, SpanFlags, SpanStatus, Spans, Task};
 
 use crate::{Extension, Host};
 
-/// A plugin can open a reader, whose host must not get to a table that the plugin has kept.
-#[inline]
-fn usable<T>(known: Option<T>, host: &Host) -> Option<T> {
-    known.filter(|_| !host.is_of_reader())
-}
-
 /// A table that a handle has kept, or else the host's. A handle that was never made has the id 0, which the host
 /// refuses in its own words.
 #[inline]
 fn table<T: Extension>(known: Option<&'static T>, host: &Host) -> &'static T {
-    usable(known, host).unwrap_or_else(|| host.require_extension().unwrap_or_else(|error| panic!("{error}")))
+    // A plugin can open a reader, whose host must not get to a table that the plugin has kept.
+    let usable = known.filter(|_| !host.is_of_reader());
+    usable.unwrap_or_else(|| host.require_extension().unwrap_or_else(|error| panic!("{error}")))
 }

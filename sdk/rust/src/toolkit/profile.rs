@@ -1,8 +1,8 @@
 //! Profiles: weights by stack, written as folded text, a flame graph or pprof, or read back.
 
 use std::fmt;
-use std::ptr::NonNull;
 
+use super::table;
 use crate::sys::{self, ph_profiles_api};
 use crate::text::c_string;
 use crate::view::FromAbi;
@@ -12,39 +12,6 @@ use crate::{CommId, Error, Extension, FrameFlags, Host, Result, Sample, Setup, S
 unsafe impl Extension for ph_profiles_api {
     const NAME: &'static str = sys::PH_EXTENSION_PROFILES;
     const GROWS: bool = true;
-}
-
-/// The host's table as far as ABI 1.1 has it, so that a plugin that uses no more still runs in that release.
-#[derive(Clone, Copy)]
-struct Api(NonNull<ph_profiles_api>);
-
-// SAFETY: the table never changes, and lasts as long as the process.
-unsafe impl Send for Api {}
-// SAFETY: as above.
-unsafe impl Sync for Api {}
-
-impl Api {
-    fn find(host: &Host) -> Result<Self> {
-        host.extension_of_size(0).map(Self).ok_or_else(|| host.lack_of::<ph_profiles_api>())
-    }
-
-    /// As [`table`](super::table).
-    #[inline]
-    fn or_hosts(known: Option<Self>, host: &Host) -> *const ph_profiles_api {
-        super::usable(known, host)
-            .unwrap_or_else(|| Self::find(host).unwrap_or_else(|error| panic!("{error}")))
-            .0
-            .as_ptr()
-    }
-}
-
-/// As `toolkit_service`, for a service of ABI 1.1.
-macro_rules! profile_service {
-    ($known:expr, $host:expr, $name:ident($($argument:expr),*)) => {{
-        let api = Api::or_hosts($known, $host);
-        // SAFETY: every host with the table has the service, and a `Host` exists only inside a callback.
-        unsafe { ((*api).$name)($host.raw() $(, $argument)*) }
-    }};
 }
 
 flags! {
@@ -108,7 +75,7 @@ pub enum ProfileFormat {
 /// names, saves, merges and writes the profile. The default is a place for the one that `configure` makes.
 #[derive(Clone, Copy, Default)]
 pub struct Measure {
-    api: Option<Api>,
+    api: Option<&'static ph_profiles_api>,
     id: sys::ph_measure_id,
 }
 
@@ -121,8 +88,8 @@ impl fmt::Debug for Measure {
 impl Measure {
     /// `name` is what outputs call it, such as `futex wait`. The unit is `None`, `Nanoseconds` or `Bytes`.
     pub fn new(host: &Setup<'_>, name: &str, unit: Unit) -> Result<Self> {
-        let (api, name) = (Api::find(host)?, c_string(name));
-        match profile_service!(Some(api), host, create_measure(name.as_ptr(), unit as u32)) {
+        let (api, name) = (host.require_extension::<ph_profiles_api>()?, c_string(name));
+        match toolkit_service!(api, host, create_measure(name.as_ptr(), unit as u32)) {
             0 => Err(Error::reported(sys::PH_ERROR)),
             id => Ok(Self { api: Some(api), id }),
         }
@@ -139,7 +106,7 @@ impl Measure {
     pub fn add_to_stack(&self, host: &Host, thread: ThreadId, comm: CommId, stack: StackId, weight: u64) {
         // The service would leave out this one weight, and it takes the next.
         let weight = weight + u64::from(weight == sys::PH_NO_VALUE);
-        profile_service!(self.api, host, add(self.id, thread.0, comm.0, stack.0, weight));
+        toolkit_service!(table(self.api, host), host, add(self.id, thread.0, comm.0, stack.0, weight));
     }
 
     /// Adds a weight to the stack of a span with [`SpanFlags::STACK`](crate::SpanFlags::STACK).
@@ -160,17 +127,17 @@ impl Measure {
 impl Setup<'_> {
     /// An option that changes them should shape the state.
     pub fn group_profile_by(&self, keys: ProfileKeys) {
-        profile_service!(None, self, group_by(keys.0));
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, group_by(keys.0));
     }
 
     /// Groups the profile by time too, in steps from a recording's first sample.
     pub fn set_profile_step(&self, nanoseconds: u64) {
-        profile_service!(None, self, set_step(nanoseconds));
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, set_step(nanoseconds));
     }
 
     /// The format when neither `--format` nor the name of the output chooses. Without it, folded text.
     pub fn set_default_profile_format(&self, format: ProfileFormat) {
-        profile_service!(None, self, set_default_format(format as u32));
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, set_default_format(format as u32));
     }
 }
 
@@ -293,18 +260,18 @@ pub(super) fn unit_of(raw: u32) -> Unit {
 impl Host {
     /// In `end`: writes the profile now, and not afterwards.
     pub fn write_profile(&self, format: ProfileFormat, style: FoldedStyle) {
-        profile_service!(None, self, write(format as u32, style.0));
+        toolkit_service!(table::<ph_profiles_api>(None, self), self, write(format as u32, style.0));
     }
 
     /// In `end`, before it is written: a copy of the profile.
     pub fn profile(&self) -> Profile {
-        let api = Api::or_hosts(None, self);
+        let api = table::<ph_profiles_api>(None, self);
         let (host, known) = (self.raw(), |number: i32| u32::try_from(number).ok());
         // SAFETY: each service gives a whole struct, which is copied with all that it points to before the next call.
         unsafe {
-            let summary = whole(((*api).summary)(host), std::mem::zeroed());
+            let summary = whole((api.summary)(host), std::mem::zeroed());
             let blank = sys::ph_profile_stack { recording: -1, step_count: 1, ..std::mem::zeroed() };
-            let frames = (0..summary.frame_count).map(|index| *((*api).frame)(host, index)).map(|raw| ProfileFrame {
+            let frames = (0..summary.frame_count).map(|index| *(api.frame)(host, index)).map(|raw| ProfileFrame {
                 flags: FromAbi::from_abi(raw.flags),
                 function: owned(raw.function),
                 label: owned(raw.label),
@@ -313,8 +280,8 @@ impl Host {
                 line: raw.line,
                 function_line: raw.function_line,
             });
-            let stacks = (0..summary.stack_count).map(|index| whole(((*api).stack)(host, index), blank)).map(|raw| {
-                ProfileStack {
+            let stacks =
+                (0..summary.stack_count).map(|index| whole((api.stack)(host, index), blank)).map(|raw| ProfileStack {
                     in_base: raw.flags & sys::PH_STACK_IN_BASE != 0,
                     off_cpu: raw.flags & sys::PH_STACK_OFF_CPU != 0,
                     preempted: raw.flags & sys::PH_STACK_PREEMPTED != 0,
@@ -331,8 +298,7 @@ impl Host {
                     variance: raw.variance,
                     periodic: raw.flags & sys::PH_STACK_PERIODIC != 0,
                     recording: u64::try_from(raw.recording).ok(),
-                }
-            });
+                });
             Profile {
                 event: owned(summary.event),
                 unit: unit_of(summary.unit),

@@ -37,13 +37,6 @@ struct intervals {
     struct forgetting forgetting;
 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000 * 1000 * 1000 + (uint64_t)now.tv_nsec;
-}
-
 static struct clock_pair clocks_now(const struct recording *recording)
 {
     const int32_t clock = recorded_clock(recording);

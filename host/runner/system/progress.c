@@ -5,15 +5,14 @@
 
 #include "system/messages.h"
 #include "util/memory.h"
+#include "util/os/perf_clock.h"
 
 /* In milliseconds. */
 enum { FIRST_DELAY = 500, INTERVAL = 200 };
 
 static uint64_t now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+    return read_clock(CLOCK_MONOTONIC_COARSE) / 1000000;
 }
 
 struct progress progress_start(bool wanted)

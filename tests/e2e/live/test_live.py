@@ -124,6 +124,15 @@ def test_the_command_keeps_its_input_and_its_output_stays_out_of_the_result():
     assert done.stderr == "typed\nnoise\nperfhost: sh ended with exit code 7.\n"
 
 
+def test_the_command_is_the_one_that_path_names_first(monkeypatch):
+    need_recording()
+    Path("own").mkdir()
+    Path("own/env").write_text("#!/bin/sh\necho own\n" + SPIN)
+    Path("own/env").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path.cwd()}/own:{os.environ['PATH']}")
+    assert run(PERFHOST, "count", *CPU_CLOCK, "--", "env").stderr == "own\n"
+
+
 def test_a_profile_needs_no_options():
     need_recording()
     stacks = folded(perfhost("collapse", "--", "sh", "-c", SPIN))

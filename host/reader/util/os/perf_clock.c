@@ -9,6 +9,13 @@
 
 #include "util/os/perf_event.h"
 
+uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000 * 1000 * 1000 + (uint64_t)now.tv_nsec;
+}
+
 /* A thread that takes its own name again makes a COMM record, which ends with the time. */
 static void stamp(const struct perf_event_mmap_page *page, size_t page_size, struct clock_pair *reading)
 {

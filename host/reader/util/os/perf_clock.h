@@ -4,6 +4,10 @@
 #define PERFHOST_UTIL_OS_PERF_CLOCK_H
 
 #include <stdint.h>
+#include <time.h>
+
+/* Any other clock, in nanoseconds. */
+uint64_t read_clock(clockid_t clock);
 
 /* In nanoseconds. */
 struct clock_pair {

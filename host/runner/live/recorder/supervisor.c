@@ -17,6 +17,8 @@
 
 #include "live/recorder/forked_process.h"
 #include "live/recorder/priority.h"
+#include "util/os/files.h"
+#include "util/os/perf_clock.h"
 
 enum { GRACE_MS = GRACE_SECONDS * 1000, TICK_MS = 20, BEGINNING = SIGUSR1 };
 
@@ -38,9 +40,7 @@ struct watch {
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)(read_clock(CLOCK_MONOTONIC) / 1000000);
 }
 
 static pid_t parent_of(pid_t pid)
@@ -209,7 +209,11 @@ static int spawn_program(const struct launch *launch, const struct forked_proces
     if (dup2(self->pipe, STDOUT_FILENO) < 0 ||
         (launch->without_input && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0))
         return errno;
-    return posix_spawn(program, launch->command->items[0], NULL, &attributes, launch->command->items, environ);
+    /* perf puts the folder that it was called by in front of PATH, where it would hide the user's own programs. */
+    char **words = launch->command->items;
+    const char *path = words[0];
+    words[0] = (char *)base_name(path);
+    return posix_spawn(program, path, NULL, &attributes, words, environ);
 }
 
 bool hang_ups_are_ignored(void)

@@ -76,6 +76,8 @@ static struct error *prepare(struct live *live, struct run *run)
         (struct perf_record){live->perf,         &live->options.words,    settings->command, live->asked.without_input,
                              settings->duration, live->options.is_unpaced};
     live->record.tells_time = settings->interval;
+    EACH_INSTANCE(instance, run)
+        live->record.tells_time |= instance->toolkit.times_records;
     if (settings->keep && strcmp(settings->keep, "-") == 0)
         return error_usage("--keep takes the name of a file, such as perf.data.");
     return settings->keep ? output_to_path(settings->keep, NULL, &live->record.copy) : NULL;
@@ -159,8 +161,9 @@ static struct error *record(struct live *live, struct run *run, struct binary_ca
     live->binary_cache = binary_cache;
     run->before_forgetting = cache_binaries;
     run->forgetting_context = live;
-    run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true, .label = live->asked.label,
-                                        .opened = see_events, .context = live});
+    run_read(run, (struct read_options){live->record.relay.to_reader, .alone = true,
+                                        .watches_others = live->options.attaches || live->options.is_whole_system,
+                                        .label = live->asked.label, .opened = see_events, .context = live});
     const bool wants_copy = run->reader->order && (run_has_results(run) || run->reader->counts.samples);
     const struct replacement *kept = live->record.copy ? &live->record.copy->replacement : NULL;
     if (kept && replacement_has_target(kept) && !source_is_recording(kept->target))

@@ -54,7 +54,7 @@ static inline ph_status call_sample_and_handlers(struct instance *instance, cons
 static inline ph_status call_with_toolkit(struct instance *instance, const ph_sample *sample, bool kept)
 {
     struct toolkit *toolkit = &instance->toolkit;
-    if (UNLIKELY(toolkit->times_samples))
+    if (UNLIKELY(toolkit->times_records))
         toolkit_see_time(toolkit, sample->time);
     if (toolkit->profiles)
         profiles_see_sample(toolkit, sample, kept);
@@ -144,7 +144,9 @@ static ph_status call_any_record(void *state, const void *any, ph_host *host)
     struct instance *instance = instance_of(host);
     struct toolkit *toolkit = &instance->toolkit;
     const ph_record *record = any;
-    const bool is_paired = is_paired_slot((enum slot)record->kind);
+    const bool is_paired = toolkit->pairing && is_paired_slot((enum slot)record->kind);
+    if (toolkit->times_records && instance->session->origin)
+        toolkit_see_time(toolkit, instance->session->origin->time);
     /* The plugin sees an exit while the thread still has its spans and locals. */
     if (is_paired && record->kind == PH_RECORD_EXIT)
         PH_TRY(call_paired_slot(instance, record));
@@ -162,7 +164,7 @@ static record_callback sample_callback(const struct instance *instance)
     const struct toolkit *toolkit = &instance->toolkit;
     if (!toolkit->observes_samples)
         return (record_callback)instance->script.sample;
-    if (!toolkit->pairing || toolkit->profiles || toolkit->times_samples || instance->script.sample)
+    if (!toolkit->pairing || toolkit->profiles || toolkit->times_records || instance->script.sample)
         return call_kept;
     return instance->handlers ? call_pairing_handlers : toolkit->pairs ? call_kept : call_followers;
 }

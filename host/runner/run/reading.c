@@ -6,6 +6,7 @@
 #include "session/fields.h"
 #include "stacks/frames.h"
 #include "system/progress.h"
+#include "util/os/perf_clock.h"
 
 enum { RECORDS_BETWEEN_LOOKS = 1 << 10, MEGABYTE = 1000 * 1000 };
 
@@ -177,9 +178,24 @@ void run_begin(struct run *run, struct read_options options)
     begin(run, options, false);
 }
 
+/* Tasks that a live run only watches may be quiet at both of its ends. A command starts and ends with a record. */
+static void cover_quiet_ends(struct run *run, struct read_options options, uint64_t start)
+{
+    const struct settings *settings = run->settings;
+    if (!options.watches_others || run->session->recording->view.clock_id != CLOCK_MONOTONIC)
+        return;
+    const uint64_t end =
+        settings->duration ? MIN(read_clock(CLOCK_MONOTONIC), start + settings->duration) : run->reader->settled_time;
+    EACH_INSTANCE(instance, run) {
+        toolkit_see_time(&instance->toolkit, start);
+        toolkit_see_time(&instance->toolkit, end);
+    }
+}
+
 void run_read(struct run *run, struct read_options options)
 {
     begin(run, options, run->settings->interval);
+    const uint64_t start = read_clock(CLOCK_MONOTONIC);
     if (!run->error)
         deliver_records(run, options);
     reader_end(run->reader);
@@ -187,6 +203,7 @@ void run_read(struct run *run, struct read_options options)
         return;
     run->error = run->reader->error;
     run->reader->error = NULL;
+    cover_quiet_ends(run, options, start);
     if (run->intervals)
         intervals_stop(run);
     for (size_t at = 0; at < run->instances.count && run_has_results(run); at++)

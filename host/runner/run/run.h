@@ -65,6 +65,8 @@ struct read_options {
     int descriptor;
     /* Whether it is the only recording being read, and so may use a second thread and show its progress. */
     bool alone;
+    /* It is a live run that attaches to tasks, or records the whole system. */
+    bool watches_others;
     /* What messages call a live recording, or NULL. */
     const char *label;
     /* Called, unless it is NULL, once the events are known and before any filter or plugin begins. */

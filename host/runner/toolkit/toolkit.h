@@ -89,9 +89,10 @@ struct toolkit {
         uint64_t records;
         bool has_sample;
     } switches;
-    /* Set in `configure`, with `observes_samples`: the times of all samples then go to `sample_times`. */
-    bool times_samples;
-    struct extent sample_times;
+    /* Set in `configure`, with `observes_samples` and `observes_records`: the times of all records then go to
+     * `record_times`. */
+    bool times_records;
+    struct extent record_times;
     /* The gaps that are the plugin's own. */
     struct gaps gaps;
     /* The aspects of its profile, in the sense of gap.h, that the plugin does not show. */
@@ -163,8 +164,9 @@ static inline const char *toolkit_plugin_name(const struct toolkit *toolkit)
 
 static inline void toolkit_see_time(struct toolkit *toolkit, uint64_t time)
 {
-    toolkit->sample_times.start = toolkit->sample_times.start ?: time;
-    toolkit->sample_times.end = MAX(toolkit->sample_times.end, time);
+    if (time && (!toolkit->record_times.start || time < toolkit->record_times.start))
+        toolkit->record_times.start = time;
+    toolkit->record_times.end = MAX(toolkit->record_times.end, time);
 }
 
 /* With --interval: where the present one lies. */

@@ -3,6 +3,8 @@
 import json
 import random
 import re
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -94,6 +96,27 @@ def test_a_rate_is_for_the_time_that_the_result_covers():
         *table('PH_BY_INTEGER("pid"), PH_COUNT("n")', "sample->pid", name="old"), "-i", "short", "--save-state=old"
     )
     assert rows(*plugin, "--merge-state", "old") == [(1, 2, None), (2, 1, None)]
+
+
+def test_a_rate_of_a_rare_event_is_for_the_whole_run():
+    plugin = table('PH_BY_EVENT("event"), PH_COUNT("n"), PH_RATE("per_second", .of = "n")', "sample->event")
+    made = p.Recording()
+    made.comm(1, "app", exec=True, time=1000 * MS)
+    made.sample(1, time=1500 * MS)
+    made.sample(1)
+    made.exit(1, time=3000 * MS)
+    made.write()
+    assert rows(*plugin) == [("cpu-clock", 2, 1)]
+    need_recording("syscalls:sys_enter_getppid")
+    program = "import os, time; print(flush=True)\nwhile True: os.getppid(); time.sleep(1.9)"
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as target:
+        try:
+            target.stdout.readline()
+            found = rows(*plugin, "-e", "syscalls:sys_enter_getppid", "--pid", target.pid, "--duration", "2s")
+        finally:
+            target.kill()
+    [(_, count, rate)] = found
+    assert rate == pytest.approx(count / 2, rel=0.2)
 
 
 def test_buckets_count_exactly_between_their_bounds():

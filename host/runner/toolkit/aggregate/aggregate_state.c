@@ -141,7 +141,7 @@ void aggregates_save(struct toolkit *toolkit)
         for (uint32_t row = 0; row < aggregate->rows.count; row++)
             save_row(toolkit, &aggregate->rows, row_at(&aggregate->rows, row));
     }
-    if (toolkit->times_samples && !toolkit->aggregates->lacks_duration)
+    if (toolkit->times_records && !toolkit->aggregates->lacks_duration)
         ph_save_number(toolkit->host, toolkit->aggregates->duration);
 }
 

@@ -59,7 +59,7 @@ static char *flaw_of_columns(const struct toolkit *toolkit, struct columns *colu
                              uint32_t count)
 {
     char *flaw = columns_declare(columns, declared, count);
-    if (!flaw && columns->has_rate && toolkit->configured && !toolkit->times_samples)
+    if (!flaw && columns->has_rate && toolkit->configured && !toolkit->times_records)
         return must_copy("no time was kept for its rate. Make it in configure, and again in end");
     return flaw;
 }
@@ -83,7 +83,7 @@ static void declare_needs(struct toolkit *toolkit, const struct columns *columns
     }
     if (columns->has_rate) {
         host->declare_fields(host, PH_FIELD_TIME, 0);
-        toolkit->observes_samples = toolkit->times_samples = true;
+        toolkit->observes_samples = toolkit->observes_records = toolkit->times_records = true;
     }
 }
 
@@ -379,7 +379,7 @@ static void finish(struct toolkit *toolkit)
         return;
     for (size_t at = 0; !toolkit->interval.number && at < aggregates->list.count; at++)
         aggregate_check_events(toolkit, aggregates->list.items[at]);
-    const struct extent extent = toolkit->settings->interval ? interval_extent(toolkit) : toolkit->sample_times;
+    const struct extent extent = toolkit->settings->interval ? interval_extent(toolkit) : toolkit->record_times;
     aggregates->duration =
         saturating_add(aggregates->duration, filter_time_within(toolkit->session->filter, extent.start, extent.end));
 }

@@ -1,6 +1,7 @@
 """Recordings of system calls by hand, as raw_syscalls or syscalls has them."""
 
 import json
+import shlex
 
 from support import perfhost
 from tracedata import SYS_ENTER, SYS_EXIT, Tracepoint, TraceRecording
@@ -8,6 +9,7 @@ from tracedata import SYS_ENTER, SYS_EXIT, Tracepoint, TraceRecording
 NUMBERS = {"read": 0, "write": 1, "close": 3, "ioctl": 16, "pread64": 17, "writev": 20, "dup": 32, "dup2": 33,
            "sendfile": 40, "socket": 41, "connect": 42, "recvfrom": 45, "recvmsg": 47, "listen": 50, "clone": 56,
            "execve": 59, "fcntl": 72, "fsync": 74, "chdir": 80, "fchdir": 81, "openat": 257, "splice": 275,
+           "unshare": 272, "setns": 308, "socketpair": 53,
            "accept4": 288, "dup3": 292, "pipe2": 293, "sendmmsg": 307, "close_range": 436}  # fmt: skip
 AT_FDCWD, O_CLOEXEC = -100, 0x80000
 
@@ -23,6 +25,10 @@ class Calls(TraceRecording):
 
     def __init__(self, *others, **options):
         super().__init__(SYS_ENTER, SYS_EXIT, OPEN_TEXT, CHDIR_TEXT, *others, **options)
+
+    def recorded_with(self, options):
+        words = ["perf", "record", *shlex.split(options)]
+        self.features[11] = self.pack("I", len(words)) + b"".join(map(self.string, words))
 
     def enter(self, call, *arguments, pid=1, **where):
         words = [argument % 2**64 for argument in arguments]

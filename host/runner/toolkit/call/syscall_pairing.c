@@ -324,7 +324,7 @@ static __attribute__((noinline)) void enter_in_detail(struct syscall_pairing *se
     for (uint32_t at = 0; syscall->takes_descriptors && at < signature->count; at++)
         if (signature->arguments[at].type == ARGUMENT_DESCRIPTOR)
             given_files_add(&caller->given, holder, (int32_t)caller->call.arguments[at]);
-    effect_enter(syscall->effect, holder, &caller->call);
+    effect_enter(syscall->effect, holder, &caller->call, &caller->given);
 }
 
 static inline ph_status enter(struct syscall_pairing *self, const struct sighting *seen, struct syscall *syscall)
@@ -574,7 +574,7 @@ static ph_status see_turn(struct follower *follower, const struct turn *turn)
     if (turn->kind == TURN_FORK && self->syscalls.files && parent && parent->open &&
         strcmp(parent->open->name, "clone") == 0 &&
         (parent->call.arguments[0] & (CLONE_FILES | CLONE_THREAD)) == CLONE_FILES)
-        files_share(self->syscalls.files, turn->task, turn->from);
+        files_share(self->syscalls.files, turn->task, turn->from, parent->call.arguments[0] & CLONE_FS);
     if (turn->kind == TURN_EXEC)
         return see_exec(self, turn);
     if (turn->kind != TURN_THREAD_END)

@@ -23,7 +23,7 @@ void open_file_release(struct open_file *file)
     free(file);
 }
 
-static void close_slot(const struct descriptors *table, struct slot *slot)
+static void cancel_look(const struct descriptors *table, const struct slot *slot)
 {
     struct open_file *file = slot->file;
     if (file && file->looked_in == table && file->looked_at == slot->number) {
@@ -31,8 +31,19 @@ static void close_slot(const struct descriptors *table, struct slot *slot)
         file->look = 0;
         file->was_looked_up = false;
     }
-    open_file_release(file);
+}
+
+static void close_slot(const struct descriptors *table, struct slot *slot)
+{
+    cancel_look(table, slot);
+    open_file_release(slot->file);
     *slot = (struct slot){slot->number, SLOT_CLOSED};
+}
+
+static void doubt(struct descriptors *table, int32_t number)
+{
+    table->least_doubted = MIN(table->least_doubted, number);
+    table->most_doubted = MAX(table->most_doubted, number);
 }
 
 struct descriptors *descriptors_new(int32_t pid)
@@ -47,6 +58,8 @@ struct descriptors *descriptors_copy(const struct descriptors *table)
     struct descriptors *copy = NEW(struct descriptors);
     *copy = *table;
     copy->references = 1;
+    copy->changes_under_way = 0;
+    copy->is_torn = copy->folder_is_torn = false;
     copy->slots = (__typeof__(copy->slots)){0};
     ARRAY_RESERVE(&copy->slots, table->slots.count);
     EACH_SLOT(slot, table)
@@ -55,6 +68,8 @@ struct descriptors *descriptors_copy(const struct descriptors *table)
         open_file_hold(slot->file);
     }
     open_file_hold(copy->folder.file);
+    if (table->is_torn)
+        descriptors_forget_all(copy, table->origin);
     return copy;
 }
 
@@ -105,6 +120,8 @@ struct slot *descriptors_find(struct descriptors *table, int32_t number)
 void descriptors_set(struct descriptors *table, struct slot slot)
 {
     struct slot *known = descriptors_find(table, slot.number);
+    if (slot.state == SLOT_PERHAPS_OPEN && slot.number >= 0)
+        doubt(table, slot.number);
     if (known) {
         close_slot(table, known);
         *known = slot;
@@ -131,7 +148,7 @@ void descriptors_close(struct descriptors *table, uint32_t first, uint32_t last)
         if (!table->is_complete || (int32_t)number < table->open_below)
             descriptors_set(table, (struct slot){(int32_t)number, SLOT_CLOSED});
     /* What was known to be open there has no slot to say that it is not. */
-    if (last >= REMEMBERED_AS_CLOSED && !descriptors_find(table, (int32_t)first))
+    if (last >= REMEMBERED_AS_CLOSED && (first < last || !descriptors_find(table, (int32_t)first)))
         table->open_below = (int32_t)MIN((uint32_t)table->open_below, MAX(first, REMEMBERED_AS_CLOSED));
 }
 
@@ -140,6 +157,13 @@ void descriptors_close_at_exec(struct descriptors *table, uint32_t first, uint32
     for (size_t at = place_of(table, first); at < table->slots.count && (uint32_t)table->slots.items[at].number <= last;
          at++)
         table->slots.items[at].at_exec = CLOSES_AT_EXEC;
+}
+
+void descriptors_cancel_look(struct descriptors *table, int32_t number)
+{
+    const struct slot *slot = descriptors_find(table, number);
+    if (slot)
+        cancel_look(table, slot);
 }
 
 void descriptors_exec(struct descriptors *table)
@@ -151,15 +175,22 @@ void descriptors_exec(struct descriptors *table)
         else if (slot->at_exec == UNKNOWN_AT_EXEC && slot->file)
             slot->state = SLOT_PERHAPS_OPEN;
     }
-    table->open_below = 0;
+    table->open_below = table->least_doubted = 0;
+    table->most_doubted = INT32_MAX;
 }
 
 bool descriptors_next_pair(struct descriptors *table, int32_t numbers[2])
 {
     size_t found = 0;
-    for (int32_t number = 0; !table->has_unseen && found < 2; number++) {
-        const struct slot *slot = descriptors_find(table, number);
-        if (slot ? slot->state == SLOT_CLOSED : table->is_complete && number >= table->open_below)
+    size_t at = 0;
+    for (int32_t number = 0; !table->has_unseen && found < 2 && number < INT32_MAX; number++) {
+        const int32_t next_slot = at < table->slots.count ? table->slots.items[at].number : INT32_MAX;
+        if (number < table->open_below)
+            number = MIN(next_slot, table->open_below);
+        if (number == INT32_MAX)
+            break;
+        const struct slot *slot = number == next_slot ? &table->slots.items[at++] : NULL;
+        if (slot ? slot->state == SLOT_CLOSED : table->is_complete)
             numbers[found++] = number;
         else if (number >= table->open_below && (!slot || slot->state != SLOT_OPEN))
             return false;
@@ -170,9 +201,14 @@ bool descriptors_next_pair(struct descriptors *table, int32_t numbers[2])
 void descriptors_add_unseen(struct descriptors *table)
 {
     table->has_unseen = true;
-    EACH_SLOT(slot, table)
-    {
+    for (size_t at = place_of(table, (uint32_t)table->least_doubted);
+         at < table->slots.count && table->slots.items[at].number <= table->most_doubted; at++) {
+        struct slot *slot = &table->slots.items[at];
         if (slot->state == SLOT_PERHAPS_OPEN && slot->number >= table->open_below)
             close_slot(table, slot);
+        else if (slot->state == SLOT_PERHAPS_OPEN)
+            slot->state = SLOT_OPEN;
     }
+    table->least_doubted = INT32_MAX;
+    table->most_doubted = 0;
 }

@@ -24,8 +24,8 @@ struct open_file {
     const struct descriptors *looked_in;
     int32_t looked_at;
     bool was_looked_up;
-    /* A better name waits for a look, at it or at its folder. */
-    bool awaits_name;
+    /* The place in the queue, from 1, of the look at it or at its folder that has a better name; or 0. */
+    uint64_t awaited;
 };
 
 /* It takes the name, and has one reference. */
@@ -63,6 +63,15 @@ struct descriptors {
     int32_t open_below;
     /* A call may have made descriptors whose numbers were not seen. */
     bool has_unseen;
+    /* The slots that have come to be perhaps open since the last such call lie from the first to the second. */
+    int32_t least_doubted;
+    int32_t most_doubted;
+    /* The calls that take or free numbers: how many have begun, and how many are under way. Those have a reference. */
+    uint64_t changes_begun;
+    uint32_t changes_under_way;
+    /* Its users no longer have the same descriptors, or the same folder, so nothing can be known of these. */
+    bool is_torn;
+    bool folder_is_torn;
     /* For its owner: how many losses had been seen when it was last checked. */
     uint64_t losses_before;
 };
@@ -74,6 +83,11 @@ struct descriptors *descriptors_copy(const struct descriptors *table);
 void descriptors_release(struct descriptors *table);
 void descriptors_forget_all(struct descriptors *table, int32_t pid);
 
+static inline bool descriptors_are_shared(const struct descriptors *table)
+{
+    return table->references - table->changes_under_way > 1;
+}
+
 /* NULL when there is none. It is valid until the table changes. */
 struct slot *descriptors_find(struct descriptors *table, int32_t number);
 /* It takes the caller's reference to the file. */
@@ -82,6 +96,8 @@ void descriptors_set(struct descriptors *table, struct slot slot);
 void descriptors_add(struct descriptors *table, struct slot slot);
 void descriptors_close(struct descriptors *table, uint32_t first, uint32_t last);
 void descriptors_close_at_exec(struct descriptors *table, uint32_t first, uint32_t last);
+/* The descriptor is about to be replaced, so a look at it may show either file. */
+void descriptors_cancel_look(struct descriptors *table, int32_t number);
 void descriptors_exec(struct descriptors *table);
 
 /* The two numbers that a pipe or a pair of sockets gets, which the kernel does not record. False if in doubt. */

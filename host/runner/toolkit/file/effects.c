@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/sched.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
@@ -9,6 +10,7 @@
 enum { RANGE_UNSHARES = 2, RANGE_CLOSES_AT_EXEC = 4, MEMFD_CLOSES_AT_EXEC = 1 };
 
 enum action {
+    /* These take the lowest numbers that are free, or free some. */
     OPENS,
     /* The descriptor's name is the effect's label, or is unknown. */
     MAKES,
@@ -17,14 +19,19 @@ enum action {
     ACCEPTS,
     MAKES_PIPE,
     MAKES_SOCKET_PAIR,
+    DUPLICATES,
+    CLOSES,
+    CLOSES_RANGE,
+    LAST_WITH_NUMBERS = CLOSES_RANGE,
+
     MAY_MAKE,
     RECEIVES,
-    DUPLICATES,
     DUPLICATES_TO,
     CONTROLS,
     CONTROLS_DEVICE,
-    CLOSES,
-    CLOSES_RANGE,
+    CLONES,
+    UNSHARES,
+    ENTERS_NAMESPACE,
     ENTERS_PATH,
     ENTERS_DESCRIPTOR,
     /* It matters through what happens during it. */
@@ -95,7 +102,9 @@ static const struct effect effects[] = {
     {"fchdir", ENTERS_DESCRIPTOR},
     {"connect", IS_WATCHED},
     {"listen", IS_WATCHED},
-    {"clone", IS_WATCHED},
+    {"clone", CLONES},
+    {"unshare", UNSHARES},
+    {"setns", ENTERS_NAMESPACE},
 };
 
 const struct effect *effect_of(const char *call)
@@ -132,16 +141,42 @@ void given_files_release(struct given_files *given)
         open_file_release(given->files[--given->count]);
     open_file_release(given->made);
     given->made = NULL;
+    if (given->changed) {
+        given->changed->changes_under_way--;
+        descriptors_release(given->changed);
+        given->changed = NULL;
+    }
+}
+
+/* A call holds its number from its start, so the lowest free one is known only for a call that overlaps no other. */
+static bool was_alone(struct holder holder, const struct given_files *given)
+{
+    return given->changed == holder.table && given->change == holder.table->changes_begun;
 }
 
 /* The kernel frees a number early in the call, and another thread may get it before the call returns. */
-void effect_enter(const struct effect *effect, struct holder holder, const ph_call *call)
+void effect_enter(const struct effect *effect, struct holder holder, const ph_call *call, struct given_files *given)
 {
+    if (!effect)
+        return;
     const uint32_t first = (uint32_t)call->arguments[0];
-    if (effect && effect->action == CLOSES)
-        descriptors_close(holder.table, first, first);
-    else if (effect && effect->action == CLOSES_RANGE && !(call->arguments[2] & ~(uint64_t)RANGE_UNSHARES))
-        descriptors_close(holder.table, first, (uint32_t)call->arguments[1]);
+    if (effect->action == CLOSES_RANGE && call->arguments[2] & RANGE_UNSHARES)
+        files_unshare(&holder, true);
+    struct descriptors *table = holder.table;
+    if (effect->action <= LAST_WITH_NUMBERS) {
+        table->references++;
+        table->changes_begun++;
+        given->changed = table;
+        given->change = table->changes_under_way++ ? 0 : table->changes_begun;
+    }
+    if (effect->action == CLOSES)
+        descriptors_close(table, first, first);
+    else if (effect->action == CLOSES_RANGE && !(call->arguments[2] & ~(uint64_t)RANGE_UNSHARES))
+        descriptors_close(table, first, (uint32_t)call->arguments[1]);
+    else if (effect->action == DUPLICATES_TO)
+        descriptors_cancel_look(table, (int32_t)call->arguments[1]);
+    else if (effect->action == ENTERS_PATH || effect->action == ENTERS_DESCRIPTOR)
+        descriptors_cancel_look(table, AT_FDCWD);
 }
 
 static enum at_exec at_exec_of(const struct effect *effect, const ph_call *call)
@@ -183,10 +218,11 @@ static struct open_file *made_file(const struct effect *effect, struct holder ho
                : files_unknown(holder.pid, number, GAP_UNKNOWN_DESCRIPTORS);
 }
 
-static void make_pair(const struct effect *effect, struct holder holder, const ph_call *call)
+static void make_pair(const struct effect *effect, struct holder holder, const ph_call *call,
+                      const struct given_files *given)
 {
     int32_t numbers[2];
-    if (!descriptors_next_pair(holder.table, numbers)) {
+    if (!was_alone(holder, given) || !descriptors_next_pair(holder.table, numbers)) {
         descriptors_add_unseen(holder.table);
         return;
     }
@@ -216,14 +252,12 @@ static void control(const struct effect *effect, struct holder holder, const ph_
                                                     made_file(effect, holder, call, NULL, given)});
 }
 
-static void enter_folder(struct holder holder, struct open_file *folder)
+static void unshare_parts(struct holder holder, uint64_t flags)
 {
-    /* "." stands for the folder that the process started in. */
-    if (!folder) {
-        folder = open_file_new(PH_FILE_UNKNOWN, must_format("[unknown: folder of %" PRId32 "]", holder.pid));
-        folder->is_vague = true;
-    }
-    descriptors_set(holder.table, (struct slot){AT_FDCWD, SLOT_OPEN, STAYS_AT_EXEC, folder});
+    if (flags & CLONE_FILES)
+        files_unshare(&holder, true);
+    if (flags & (CLONE_FS | CLONE_NEWNS | CLONE_NEWUSER))
+        files_unshare(&holder, false);
 }
 
 /* Only a Unix socket can bring descriptors. */
@@ -240,7 +274,7 @@ static void apply(const struct effect *effect, struct holder holder, const ph_ca
     switch (effect->action) {
     case MAKES_PIPE:
     case MAKES_SOCKET_PAIR:
-        make_pair(effect, holder, call);
+        make_pair(effect, holder, call, given);
         return;
     case CONTROLS:
         control(effect, holder, call, given);
@@ -258,10 +292,21 @@ static void apply(const struct effect *effect, struct holder holder, const ph_ca
             descriptors_close_at_exec(holder.table, (uint32_t)arguments[0], (uint32_t)arguments[1]);
         return;
     case ENTERS_PATH:
-        enter_folder(holder, path ? files_at_path(holder, AT_FDCWD, path) : NULL);
+        files_enter_folder(holder, path ? files_at_path(holder, AT_FDCWD, path) : NULL);
         return;
     case ENTERS_DESCRIPTOR:
-        enter_folder(holder, given->count ? open_file_hold(given->files[0]) : NULL);
+        files_enter_folder(holder, given->count ? open_file_hold(given->files[0]) : NULL);
+        return;
+    case CLONES:
+        if (arguments[0] & CLONE_PIDFD)
+            descriptors_add_unseen(holder.table);
+        return;
+    case UNSHARES:
+        unshare_parts(holder, arguments[0]);
+        return;
+    case ENTERS_NAMESPACE:
+        if (!arguments[1] || arguments[1] & CLONE_NEWNS)
+            files_enter_folder(holder, NULL);
         return;
     case CLOSES:
     case IS_WATCHED:
@@ -273,7 +318,7 @@ static void apply(const struct effect *effect, struct holder holder, const ph_ca
         return;
     given->made = made_file(effect, holder, call, path, given);
     const struct slot slot = {(int32_t)call->result, SLOT_OPEN, at_exec_of(effect, call), open_file_hold(given->made)};
-    (effect->action == DUPLICATES_TO ? descriptors_set : descriptors_add)(holder.table, slot);
+    (was_alone(holder, given) ? descriptors_add : descriptors_set)(holder.table, slot);
 }
 
 /* The result shows whether a descriptor that was in doubt is open. */
@@ -294,10 +339,15 @@ void effect_leave(const struct effect *effect, struct holder holder, const ph_ca
                   struct given_files *given)
 {
     learn_from_result(holder, call, given);
+    /* An older kernel lacks the call, so what passed for closed is open. */
+    if (effect && effect->action == CLOSES_RANGE && call->result < 0)
+        descriptors_add_unseen(holder.table);
     if (!effect || call->result < 0 || call->result > INT32_MAX)
         return;
     if (call->flags & PH_CALL_HAS_ARGUMENTS)
         apply(effect, holder, call, path, given);
-    else if (effect->action != IS_WATCHED && effect->action != RECEIVES)
+    else if (effect->action == RECEIVES || effect->action == CLONES)
+        descriptors_add_unseen(holder.table);
+    else if (effect->action != IS_WATCHED)
         descriptors_forget_all(holder.table, holder.pid);
 }

@@ -12,6 +12,10 @@ struct given_files {
     struct open_file *files[2];
     /* The descriptor that it made, or NULL. */
     struct open_file *made;
+    /* The table in which it takes or frees a number, or NULL; and which of that table's changes it is, or 0 if another
+     * was under way. */
+    struct descriptors *changed;
+    uint64_t change;
 };
 
 void given_files_add(struct given_files *given, struct holder holder, int32_t number);
@@ -27,7 +31,7 @@ bool effect_is_essential(const struct effect *effect);
 uint32_t effect_path_argument(const struct effect *effect);
 
 /* `effect` may be NULL for both. */
-void effect_enter(const struct effect *effect, struct holder holder, const ph_call *call);
+void effect_enter(const struct effect *effect, struct holder holder, const ph_call *call, struct given_files *given);
 /* For a call that has a result. `path` is that text, or NULL if it was not recorded. */
 void effect_leave(const struct effect *effect, struct holder holder, const ph_call *call, const char *path,
                   struct given_files *given);

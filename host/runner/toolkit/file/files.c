@@ -36,16 +36,54 @@ struct holder files_holder(struct files *files, uint32_t task)
     struct descriptors **table = ARRAY_REACH(&files->tables, process);
     if (UNLIKELY(!*table))
         *table = descriptors_new(pid);
-    if (UNLIKELY(files->is_blind || ((*table)->losses_before != pairing->losses.count &&
-                                     losses_touch(&pairing->losses, (*table)->losses_before, 0, NO_TASK))))
+    /* All tasks outside perf's PID namespace have the pid 0. */
+    if (UNLIKELY(files->is_blind || (*table)->is_torn || pid <= 0 ||
+                 ((*table)->losses_before != pairing->losses.count &&
+                  losses_touch(&pairing->losses, (*table)->losses_before, 0, NO_TASK))))
         descriptors_forget_all(*table, pid);
     (*table)->losses_before = pairing->losses.count;
-    return (struct holder){files, pid, *table};
+    return (struct holder){files, process, pid, *table};
 }
 
-void files_share(struct files *files, uint32_t child, uint32_t parent)
+void files_enter_folder(struct holder holder, struct open_file *folder)
 {
-    struct descriptors *table = files_holder(files, parent).table;
+    /* "." stands for the folder that the process started in. */
+    if (!folder || holder.table->folder_is_torn) {
+        open_file_release(folder);
+        folder = open_file_new(PH_FILE_UNKNOWN, must_format("[unknown: folder of %" PRId32 "]", holder.pid));
+        folder->is_vague = true;
+        folder->was_looked_up = holder.table->folder_is_torn;
+    }
+    descriptors_set(holder.table, (struct slot){AT_FDCWD, SLOT_OPEN, STAYS_AT_EXEC, folder});
+}
+
+static void tear_folder(struct holder holder)
+{
+    holder.table->folder_is_torn = true;
+    files_enter_folder(holder, NULL);
+}
+
+void files_unshare(struct holder *holder, bool descriptors)
+{
+    struct files *files = holder->files;
+    const ph_thread_id thread = files->pairing->tasks.items[holder->process].thread;
+    const bool has_threads =
+        thread != NO_ID && files->pairing->machine->threads.items[thread]->process->live_threads > 1;
+    const bool is_shared = descriptors_are_shared(holder->table);
+    if (!descriptors && (has_threads || is_shared))
+        tear_folder(*holder);
+    else if (has_threads)
+        holder->table->is_torn = true;
+    else if (is_shared)
+        replace_table(files, holder->process, holder->table = descriptors_copy(holder->table));
+}
+
+void files_share(struct files *files, uint32_t child, uint32_t parent, bool shares_folder)
+{
+    const struct holder holder = files_holder(files, parent);
+    struct descriptors *table = holder.table;
+    if (!shares_folder)
+        tear_folder(holder);
     table->references++;
     replace_table(files, pairing_process_of(files->pairing, child), table);
 }
@@ -89,7 +127,7 @@ void files_rename(struct open_file *file, char *name)
 
 static void add_look(struct files *files, struct file_look look)
 {
-    look.file->awaits_name = true;
+    look.file->awaited = files->looks_gone + files->looks.count + 1;
     open_file_hold(look.witness);
     open_file_hold(look.file);
     *ARRAY_PUSH(&files->looks) = look;
@@ -98,7 +136,7 @@ static void add_look(struct files *files, struct file_look look)
 static void look_up(struct holder holder, struct open_file *file, int32_t number)
 {
     struct files *files = holder.files;
-    if (!file->is_vague || file->was_looked_up || file->awaits_name)
+    if (!file->is_vague || file->was_looked_up || file->awaited)
         return;
     const struct slot *slot = descriptors_find(holder.table, number);
     const uint64_t now = slot && slot->file == file ? time_now(files) : 0;
@@ -148,18 +186,17 @@ static struct open_file *file_in(const struct open_file *folder, const char *pat
 struct open_file *files_at_path(struct holder holder, int32_t folder, const char *path)
 {
     struct files *files = holder.files;
+    if (holder.table->folder_is_torn)
+        files_enter_folder(holder, NULL);
     struct open_file *start = *path == '/' ? NULL : files_take(holder, folder);
     if (start)
         look_up(holder, start, folder);
     struct open_file *file = file_in(start, path);
-    for (size_t at = files->looks.count; start && start->awaits_name && at-- > files->first_look;) {
-        struct file_look look = files->looks.items[at];
-        if (look.file != start)
-            continue;
+    if (start && start->awaited) {
+        struct file_look look = files->looks.items[start->awaited - 1 - files->looks_gone];
         look.file = file;
         look.better = file_in(look.better, path);
         add_look(files, look);
-        break;
     }
     open_file_release(start);
     return file;
@@ -184,7 +221,7 @@ const ph_file *files_name_anew(struct holder holder, struct open_file *file, int
         file->uses = 0;
         file->view.key = text_key(toolkit, file->view.name);
     }
-    if (file->awaits_name && is_text_key(file->view.key)) {
+    if (file->awaited && is_text_key(file->view.key)) {
         file->view.key = late_key(files, file->view.key);
         file->uses = 0;
     }
@@ -227,7 +264,7 @@ static void take_name(struct files *files, struct open_file *file, const struct 
 static void end_look(struct files *files, const struct file_look *look, bool holds)
 {
     const struct seen_losses *losses = &files->pairing->losses;
-    look->file->awaits_name = false;
+    look->file->awaited = 0;
     if (holds && look->witness->look == look->number && look->file->is_vague &&
         !losses_touch(losses, look->losses_before, 0, NO_TASK))
         take_name(files, look->file, look->better);
@@ -247,6 +284,7 @@ void files_settle_looks(struct files *files, uint64_t time)
     if (files->first_look <= files->looks.count / 2)
         return;
     files->looks.count -= files->first_look;
+    files->looks_gone += files->first_look;
     memmove(files->looks.items, files->looks.items + files->first_look, files->looks.count * sizeof(struct file_look));
     files->first_look = 0;
 }
@@ -294,7 +332,7 @@ static void see_exec(struct files *files, uint32_t process)
         replace_table(files, process,
                       descriptors_of_command(&files->sockets, task->view.tid, !records_series(settings), now));
     struct descriptors *table = files_holder(files, process).table;
-    if (table->references > 1)
+    if (descriptors_are_shared(table) || table->is_torn || table->folder_is_torn)
         replace_table(files, process, table = descriptors_copy(table));
     descriptors_exec(table);
 }

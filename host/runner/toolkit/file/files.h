@@ -36,6 +36,8 @@ struct files {
     ARRAY(struct file_look) looks;
     size_t first_look;
     uint64_t look_count;
+    /* How many have left the array. */
+    uint64_t looks_gone;
     ARRAY(uint32_t) free_late_keys;
     struct running_sockets sockets;
 };
@@ -45,16 +47,21 @@ extern const ph_file no_file;
 /* In `configure`. The pairing owns the result. */
 struct files *files_of(struct toolkit *toolkit);
 
-/* A process, as one of its tasks and its table. */
+/* A process, as the task of its main thread, and its table. */
 struct holder {
     struct files *files;
+    uint32_t process;
     int32_t pid;
     struct descriptors *table;
 };
 
 struct holder files_holder(struct files *files, uint32_t task);
 /* The child gets its parent's table itself, and no copy. */
-void files_share(struct files *files, uint32_t child, uint32_t parent);
+void files_share(struct files *files, uint32_t child, uint32_t parent, bool shares_folder);
+/* A thread of the process gets descriptors of its own, or else a folder. */
+void files_unshare(struct holder *holder, bool descriptors);
+/* The process has gone to a folder. It takes the caller's reference, and NULL is one that is not known. */
+void files_enter_folder(struct holder holder, struct open_file *folder);
 
 /* A file that nothing is known of, perhaps not even its number. `gap` says why. */
 struct open_file *files_unknown(int32_t pid, int32_t number, enum gap_cause gap);

@@ -73,7 +73,8 @@ static const ph_file *find(ph_host *host, int32_t descriptor)
     for (uint32_t at = 0; given && at < given->count; at++)
         if (given->numbers[at] == descriptor && descriptor >= 0)
             return files_show(files, task, given->files[at], descriptor);
-    if (toolkit->session->current)
+    /* A better name would free the one that a handler has in its call. */
+    if (toolkit->session->current && !given)
         files_see_time(files, toolkit->session->current->time);
     return files_show_present(files, task, descriptor);
 }

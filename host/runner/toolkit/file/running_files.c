@@ -8,12 +8,19 @@
 
 #define DELETED " (deleted)"
 
+/* The /proc of another PID namespace has other processes under perf's numbers. */
+static bool is_own_proc(void)
+{
+    char own[16] = "";
+    return readlink("/proc/self", own, sizeof own - 1) > 0 && strtol(own, NULL, 10) == getpid();
+}
+
 struct open_file *running_file(struct running_sockets *sockets, int32_t pid, int32_t number, uint64_t now)
 {
     AUTO_FREE char *path = number == AT_FDCWD ? must_format("/proc/%" PRId32 "/cwd", pid)
                                               : must_format("/proc/%" PRId32 "/fd/%" PRId32, pid, number);
     char link[PATH_MAX + sizeof DELETED] = "";
-    if (readlink(path, link, sizeof link - 1) <= 0)
+    if (!is_own_proc() || readlink(path, link, sizeof link - 1) <= 0)
         return NULL;
     if (ends_with(link, DELETED))
         link[strlen(link) - strlen(DELETED)] = '\0';

@@ -108,3 +108,20 @@ def test_tasks_outside_the_pid_namespace_share_no_descriptors():
     r.trace(SYS_EXIT, 0, common_pid=0, id=1, ret=10)
     r.write()
     assert written() == {"[unknown: fd 3 of 0]": 10}
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "gap"),
+    [("-e raw_syscalls:* -gC0", None, "other CPUs"), ("--cpu=0 sleep 1", None, "other CPUs"),
+     ("-e raw_syscalls:* --filter 'id==1||id==257'", None, "perf's --filter"), ("-t 1", "/log", "other threads"),
+     ("-e raw_syscalls:* --filter 'common_pid != 5' -g make -C src -t", "/log", None)],
+)  # fmt: skip
+def test_a_recording_that_may_lack_a_close_says_so(options, name, gap):
+    r = Calls()
+    r.recorded_with(options)
+    r.open("/log", 3)
+    r.put(3, 10)
+    r.write()
+    assert written() == {name or "[unknown: fd 3 of 1]": 10}
+    said = run(PERFHOST, "io").stderr
+    assert gap in " ".join(said.split()) if gap else "cannot follow" not in said

@@ -4,6 +4,7 @@
 
 #include "services/traced.h"
 #include "system/tracefs.h"
+#include "toolkit/call/recorded_options.h"
 #include "toolkit/syscall_tables.h"
 #include "toolkit/system_names.h"
 #include "trace/tracing.h"
@@ -68,15 +69,26 @@ static void read_filter(const char *filter, bool is_left_out[USUAL_SYSCALLS])
         is_left_out[number] = !is_wanted[number];
 }
 
+static bool tests_number(const char *filter)
+{
+    for (const char *word = filter; (word = strstr(word, "id")); word++)
+        if (word == filter || strchr(" (!&|", word[-1]))
+            return true;
+    return false;
+}
+
 static void read_filters(struct syscalls *syscalls)
 {
     const ph_recording *recording = &syscalls->toolkit->session->recording->view;
     for (uint32_t at = 2; at < recording->command_count; at++) {
         const char *const *word = &recording->command[at];
-        if (strcmp(word[-1], "--filter") == 0 && starts_with(word[-2], "raw_syscalls:") &&
-            starts_with(*word + strspn(*word, "("), FILTER_START)) {
+        if (strcmp(word[-1], "--filter") != 0 || !strstr(word[-2], "raw_syscalls:"))
+            continue;
+        if (starts_with(*word + strspn(*word, "("), FILTER_START)) {
             read_filter(*word, starts_with(word[-2], RAW_EXIT) ? syscalls->lacks_exits : syscalls->lacks_entries);
             syscalls->is_filtered = true;
+        } else if (tests_number(*word)) {
+            syscalls->left_out = "those that perf's --filter dropped";
         }
     }
 }
@@ -226,8 +238,12 @@ struct error *check_syscall_events(struct syscalls *syscalls)
     }
     for (size_t at = 0; at < syscalls->handlers.count; at++)
         TRY(check_handler(syscalls, syscalls->handlers.items[at].handler));
+    if (was_recorded_with(&recording->view, 'C', "cpu"))
+        syscalls->left_out = "those on other CPUs";
     if (syscalls->files)
-        syscalls->files->is_blind = !syscalls_named(syscalls, "close", false)->has_entries;
+        syscalls->files->is_blind = syscalls->left_out || !syscalls_named(syscalls, "close", false)->has_entries;
+    if (!syscalls->left_out && was_recorded_with(&recording->view, 't', "tid"))
+        syscalls->left_out = "those of other threads";
     return NULL;
 }
 
@@ -254,6 +270,9 @@ static void report(struct toolkit *toolkit, enum gap_cause cause, struct listing
 void report_missing_syscalls(struct syscalls *syscalls)
 {
     struct toolkit *toolkit = syscalls->toolkit;
+    if (syscalls->files && syscalls->left_out)
+        gaps_add_once(&toolkit->gaps,
+                      &(struct gap){GAP_UNFOLLOWED_DESCRIPTORS, toolkit_plugin_name(toolkit), syscalls->left_out});
     bool needs_more = syscalls->files && !(syscalls->has_raw_entries && syscalls->has_raw_exits);
     for (size_t at = 0; at < syscalls->handlers.count; at++)
         needs_more |=

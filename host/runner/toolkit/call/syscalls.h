@@ -85,6 +85,8 @@ struct syscalls {
     bool is_filtered;
     bool lacks_entries[USUAL_SYSCALLS];
     bool lacks_exits[USUAL_SYSCALLS];
+    /* Which calls the options of perf record have left out otherwise, in words for a gap; or NULL. */
+    const char *left_out;
 };
 
 /* In `configure`. It refuses an unknown call, and a parameter that fits none. */

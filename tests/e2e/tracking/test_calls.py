@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from call_support import Calls
+from call_support import OPEN_TEXT, Calls, io_rows
 from support import (
     FIXTURES,
     PERFHOST,
@@ -240,3 +240,25 @@ def test_a_probed_call_has_its_arguments_and_its_result():
         ("sum", -585, 1, -600),
         ("sum", 585, 7, 578),
     ]
+
+
+def test_a_path_that_follows_its_entry_needs_no_exit():
+    r = TraceRecording(SYS_ENTER, OPEN_TEXT)
+    for path in "/first", "/second":
+        r.trace(SYS_ENTER, id=257, args=[0, 1])
+        r.trace(OPEN_TEXT, **{"__filename_val": path})
+    r.write()
+    plugin = printer('.syscalls = "openat", .flags = PH_CALLS_END_OPTIONAL', ", const char *filename", '"%s", filename')
+    assert [call[-1] for call in printed(plugin)] == ["/first", "/second"]
+
+
+def test_what_perf_wrote_twice_counts_once():
+    lengths = [Tracepoint(f"sock:sock_{way}_length", ["int ret"]) for way in ("send", "recv")]
+    r = Calls(*lengths)
+    r.open("/log", 3)
+    r.enter("sendmmsg", 3)
+    r.trace(lengths[0], ret=100)
+    r.leave("sendmmsg", 1)
+    r.records = [record for record in r.records for _ in range(2)]
+    r.write()
+    assert [(row["file"], row["written"], row["calls"]) for row in io_rows()] == [("/log", 100, 1)]

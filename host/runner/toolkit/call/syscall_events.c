@@ -384,6 +384,8 @@ struct error *bind_syscall_event(struct syscalls *syscalls, const ph_event *even
                             toolkit_plugin_name(toolkit), name);
     if (role == ROLE_ENTRY || role == ROLE_TEXTS)
         bind_arguments(bound);
+    if (role == ROLE_TEXTS)
+        call->has_text_event = true;
     if (role == ROLE_SOCKET_STATE ? !bind_socket_state(bound) : role >= ROLE_PATH && !bound->result)
         bound->role = ROLE_NONE;
     bound->needed_size = MAX(MAX(end_of(bound->number), end_of(bound->result)), end_of(bound->registers));

@@ -32,6 +32,9 @@ struct caller {
     char *texts[PH_CALL_ARGUMENTS];
     /* How many paths the kernel has copied during the call. */
     uint32_t copied_paths;
+    /* Its latest sample that was neither an entry nor an exit. */
+    uint64_t other_time;
+    ph_event_id other_event;
 };
 
 static void forget_texts(struct caller *caller)
@@ -327,6 +330,16 @@ static __attribute__((noinline)) void enter_in_detail(struct syscall_pairing *se
     effect_enter(syscall->effect, holder, &caller->call, &caller->given);
 }
 
+/* Where exits were not recorded, a call ends with its entry, or with its texts if those are yet to come. */
+static __attribute__((noinline)) ph_status end_at_entry(struct syscall_pairing *self, const struct sighting *seen)
+{
+    struct caller *caller = seen->caller;
+    if (caller->open->has_text_event && !caller->texts_of)
+        return PH_CONTINUE;
+    stop_short(&caller->call, PH_CALL_NO_END, caller->call.begin, seen->sample);
+    return deliver(self, caller->open, caller, seen->task);
+}
+
 static inline ph_status enter(struct syscall_pairing *self, const struct sighting *seen, struct syscall *syscall)
 {
     struct caller *caller = seen->caller;
@@ -351,10 +364,7 @@ static inline ph_status enter(struct syscall_pairing *self, const struct sightin
     signature_convert(&syscall->signature, call->arguments);
     if (syscall->has_details)
         enter_in_detail(self, seen, syscall);
-    if (LIKELY(syscall->has_exits))
-        return PH_CONTINUE;
-    stop_short(call, PH_CALL_NO_END, call->begin, seen->sample);
-    return deliver(self, syscall, caller, seen->task);
+    return LIKELY(syscall->has_exits) ? PH_CONTINUE : end_at_entry(self, seen);
 }
 
 static __attribute__((noinline)) void apply_to_files(struct syscall_pairing *self, const struct sighting *seen,
@@ -446,7 +456,7 @@ static ph_status see_texts(struct syscall_pairing *self, const struct sighting *
     if (seen->caller->open != seen->event->call || seen->caller->texts_of)
         PH_TRY(leave_unfinished(self, seen->task, PH_CALL_NO_END, NO_TIME));
     take_texts(self, seen);
-    return PH_CONTINUE;
+    return seen->caller->open && !seen->caller->open->has_exits ? end_at_entry(self, seen) : PH_CONTINUE;
 }
 
 /* The kernel copies the paths of a call in the order of its arguments. The copy is whole, so it prevails. */
@@ -491,6 +501,11 @@ static void see_socket_state(const struct sighting *seen)
 static __attribute__((noinline)) ph_status see_other(struct syscall_pairing *self, const struct sighting *seen)
 {
     const enum event_role role = seen->event->role;
+    struct caller *caller = seen->caller;
+    if (seen->sample->time && seen->sample->time == caller->other_time && seen->sample->event == caller->other_event)
+        return PH_CONTINUE;
+    caller->other_time = seen->sample->time;
+    caller->other_event = seen->sample->event;
     if (role == ROLE_TEXTS)
         return see_texts(self, seen);
     if (!seen->caller->open)

@@ -60,6 +60,8 @@ struct syscall {
     /* Whether the recording has its entries, and its exits. */
     bool has_entries;
     bool has_exits;
+    /* Its texts come in an event of their own, beside its entry. */
+    bool has_text_event;
     /* Reported calls of this life whose bytes are unknown. */
     uint64_t unmeasured;
     struct signature signature;

@@ -262,3 +262,13 @@ def test_what_perf_wrote_twice_counts_once():
     r.records = [record for record in r.records for _ in range(2)]
     r.write()
     assert [(row["file"], row["written"], row["calls"]) for row in io_rows()] == [("/log", 100, 1)]
+
+
+def test_tasks_outside_the_pid_namespace_have_their_own_calls():
+    r = Calls()
+    r.trace(SYS_ENTER, 0, common_pid=50, id=0)
+    r.trace(SYS_ENTER, 0, common_pid=60, id=0)
+    r.trace(SYS_EXIT, 0, common_pid=50, id=0, ret=5)
+    r.trace(SYS_EXIT, 0, common_pid=60, id=0, ret=6, cpu=1)
+    r.write()
+    assert printed(printer('.syscalls = "read"')) == [("read", RETURNED, 2000, 5), ("read", RETURNED, 2000, 6)]

@@ -533,6 +533,15 @@ static __attribute__((noinline)) bool check_unusual(struct syscall_pairing *self
     return !*toolkit->fault && sample->raw_size >= event->needed_size;
 }
 
+/* An idle task makes no calls. The tid 0 is that of every task outside perf's PID namespace. */
+static __attribute__((noinline)) uint32_t task_of(struct syscall_pairing *self, const struct sighting *seen)
+{
+    const struct field *kernel_tid = seen->sample->tid ? NULL : format_find_field(seen->event->format, "common_pid");
+    const struct payload payload = payload_in(seen);
+    return kernel_tid ? pairing_outside_task(self->pairing, (uint32_t)payload_integer(&payload, kernel_tid))
+                      : pairing_task_of(self->pairing, seen->sample);
+}
+
 static ph_status see_sample(struct follower *follower, const ph_sample *sample)
 {
     struct syscall_pairing *self = (struct syscall_pairing *)follower;
@@ -545,7 +554,9 @@ static ph_status see_sample(struct follower *follower, const ph_sample *sample)
     if (role == ROLE_NONE || (UNLIKELY(self->takes_only_failures) && seen.event->result && role <= ROLE_EXIT &&
                               !ph_is_errno(read_word(&seen, seen.event->result))))
         return PH_CONTINUE;
-    seen.task = pairing_task_of(self->pairing, sample);
+    seen.task = pairing_known_task_of(self->pairing, sample);
+    if (UNLIKELY(seen.task == NO_TASK))
+        seen.task = task_of(self, &seen);
     seen.caller = LIKELY(seen.task < self->callers.count) ? self->callers.items[seen.task] : NULL;
     if (UNLIKELY(!seen.caller))
         seen.caller = new_caller(self, seen.task);

@@ -80,7 +80,7 @@ void pairing_free(struct pairing *pairing)
     free(pairing->free_tasks.items);
     free(pairing->task_of_thread.items);
     number_map_free(&pairing->task_of_payload_tid);
-    number_map_free(&pairing->idle_task_of_cpu);
+    number_map_free(&pairing->tasks_without_tid);
     free(pairing);
 }
 
@@ -115,14 +115,24 @@ uint32_t pairing_task_of_thread(struct pairing *pairing, ph_thread_id thread)
     return task;
 }
 
+static uint32_t task_without_tid(struct pairing *pairing, uint64_t key)
+{
+    uint32_t task = number_map_get(&pairing->tasks_without_tid, key);
+    if (task == NO_ID)
+        number_map_set(&pairing->tasks_without_tid, key,
+                       task = new_task(pairing, 0, thread_at(pairing, 0)->view.comm, 0));
+    return task;
+}
+
 /* The idle tasks of all CPUs have the tid 0. */
 static uint32_t idle_task(struct pairing *pairing, int32_t cpu)
 {
-    uint32_t task = number_map_get(&pairing->idle_task_of_cpu, (uint32_t)cpu);
-    if (task == NO_ID)
-        number_map_set(&pairing->idle_task_of_cpu, (uint32_t)cpu,
-                       task = new_task(pairing, 0, thread_at(pairing, 0)->view.comm, 0));
-    return task;
+    return task_without_tid(pairing, (uint32_t)cpu);
+}
+
+uint32_t pairing_outside_task(struct pairing *pairing, uint32_t kernel_tid)
+{
+    return task_without_tid(pairing, 1ULL << 32 | kernel_tid);
 }
 
 uint32_t pairing_look_up_task(struct pairing *pairing, const ph_sample *sample)

@@ -67,7 +67,8 @@ struct pairing {
     /* Each is a task plus one. */
     ARRAY(uint32_t) task_of_thread;
     struct number_map task_of_payload_tid;
-    struct number_map idle_task_of_cpu;
+    /* The tasks with the tid 0: idle ones by their CPU, and those of other PID namespaces. */
+    struct number_map tasks_without_tid;
     struct recent_tid recent_tids[RECENT_TIDS];
 };
 
@@ -100,6 +101,9 @@ static inline uint32_t pairing_task_of(struct pairing *pairing, const ph_sample 
     const uint32_t known = pairing_known_task_of(pairing, sample);
     return LIKELY(known != NO_TASK) ? known : pairing_look_up_task(pairing, sample);
 }
+
+/* A task outside perf's PID namespace, by the kernel's own tid. Its exit is never seen. */
+uint32_t pairing_outside_task(struct pairing *pairing, uint32_t kernel_tid);
 
 /* The one that was selected, or else that of the current sample or record. NO_TASK when there is neither. */
 static inline uint32_t pairing_current_task(struct pairing *pairing)

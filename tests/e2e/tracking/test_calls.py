@@ -264,6 +264,17 @@ def test_what_perf_wrote_twice_counts_once():
     assert [(row["file"], row["written"], row["calls"]) for row in io_rows()] == [("/log", 100, 1)]
 
 
+def test_an_event_that_was_recorded_twice_counts_once():
+    again = [Tracepoint(point.name, point.declarations) for point in (SYS_ENTER, SYS_EXIT)]
+    r = TraceRecording(SYS_ENTER, SYS_EXIT, *again)
+    for point in SYS_ENTER, again[0]:
+        r.trace(point, id=1, args=[3])
+    for point in SYS_EXIT, again[1]:
+        r.trace(point, id=1, ret=10)
+    r.write()
+    assert [(row["written"], row["calls"]) for row in io_rows("--by", "comm")] == [(10, 1)]
+
+
 def test_tasks_outside_the_pid_namespace_have_their_own_calls():
     r = Calls()
     r.trace(SYS_ENTER, 0, common_pid=50, id=0)

@@ -358,6 +358,18 @@ static uint32_t end_of(const struct field *field)
     return field ? field->offset + field->size : 0;
 }
 
+/* An event that was named twice, as by a pattern and by itself, has each call twice unless filters divide them. */
+static bool repeats_earlier_event(const struct syscalls *syscalls, const ph_event *event)
+{
+    const struct recording *recording = syscalls->toolkit->session->recording;
+    for (ph_event_id earlier = 0; earlier < event->id; earlier++) {
+        const ph_event *other = &recording->events.items[earlier]->view;
+        if (other->type == event->type && strcmp(other->name, event->name) == 0)
+            return !was_recorded_with(&recording->view, 0, "filter");
+    }
+    return false;
+}
+
 struct error *bind_syscall_event(struct syscalls *syscalls, const ph_event *event, struct syscall_event *bound)
 {
     struct toolkit *toolkit = syscalls->toolkit;
@@ -365,7 +377,7 @@ struct error *bind_syscall_event(struct syscalls *syscalls, const ph_event *even
     struct syscall *call = call_of_event(syscalls, name);
     const enum event_role role = role_of(syscalls, name, call);
     *bound = (struct syscall_event){ROLE_NONE};
-    if (role == ROLE_NONE)
+    if (role == ROLE_NONE || repeats_earlier_event(syscalls, event))
         return NULL;
     TRY(pairing_check_event(toolkit, event));
     const struct format *format = traced_event(toolkit->host, event->id)->format;

@@ -283,3 +283,19 @@ def test_tasks_outside_the_pid_namespace_have_their_own_calls():
     r.trace(SYS_EXIT, 0, common_pid=60, id=0, ret=6, cpu=1)
     r.write()
     assert printed(printer('.syscalls = "read"')) == [("read", RETURNED, 2000, 5), ("read", RETURNED, 2000, 6)]
+
+
+def test_a_live_run_that_wants_only_results_has_the_bytes_of_messages():
+    need_recording("sock:sock_send_length")
+    Path("send.c").write_text("""
+        #define _GNU_SOURCE
+        #include <sys/socket.h>
+        int main(void)
+        {
+            int ends[2];
+            struct mmsghdr message = {{.msg_iov = &(struct iovec){"seven b", 7}, .msg_iovlen = 1}};
+            return socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) || sendmmsg(ends[0], &message, 1, 0) != 1;
+        }""")
+    plugin = printer('.syscalls = "%io", .flags = PH_CALLS_RESULT_ONLY', shown='"%ld", call->bytes_written')
+    calls = printed(plugin, "--", compile_c(Path("send.c").resolve(), "send"))
+    assert [call[-1] for call in calls if call[0] == "sendmmsg"] == [7]

@@ -299,3 +299,14 @@ def test_a_live_run_that_wants_only_results_has_the_bytes_of_messages():
     plugin = printer('.syscalls = "%io", .flags = PH_CALLS_RESULT_ONLY', shown='"%ld", call->bytes_written')
     calls = printed(plugin, "--", compile_c(Path("send.c").resolve(), "send"))
     assert [call[-1] for call in calls if call[0] == "sendmmsg"] == [7]
+
+
+def test_a_register_of_a_probed_call_is_never_taken_for_text():
+    probe = Tracepoint(
+        "demo:sum", [f"u64 perfhost_{name}" for name in ("steps", "function", "stack", "caller", "arg0")]
+    )
+    r = TraceRecording(probe)
+    r.trace(probe, perfhost_steps=1, perfhost_arg0=8)
+    r.write()
+    plugin = printer('.probe = "*"', ", PH_OPTIONAL(const char *arg0)", '"%d", arg0 != NULL')
+    assert [call[-1] for call in printed(plugin)] == [0]

@@ -130,7 +130,7 @@ static ph_status deliver(struct probed_calls *calls, const struct span_entry *en
         call->arguments[at] = has_arguments ? open->arguments[at] : 0;
     for (uint32_t at = 0; at < handler->declared.parameter_count; at++) {
         const uint32_t argument = numbered_argument(handler->declared.parameters[at].name);
-        const bool is_known = has_arguments && argument < PH_CALL_ARGUMENTS;
+        const bool is_known = has_arguments && argument < PH_CALL_ARGUMENTS && !takes_text(handler, at);
         if (!give_value(handler, at, is_known, is_known ? call->arguments[argument] : 0))
             return PH_CONTINUE;
     }

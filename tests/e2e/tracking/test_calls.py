@@ -310,3 +310,23 @@ def test_a_register_of_a_probed_call_is_never_taken_for_text():
     r.write()
     plugin = printer('.probe = "*"', ", PH_OPTIONAL(const char *arg0)", '"%d", arg0 != NULL')
     assert [call[-1] for call in printed(plugin)] == [0]
+
+
+@pytest.mark.parametrize("later", ['PH_ADD_CALL_HANDLER(host, by_text, .syscalls = "openat")', "PH_CONTINUE",
+                                   'PH_ADD_CALL_HANDLER(host, by_number, .syscalls = "open")'])  # fmt: skip
+def test_each_interval_must_have_the_same_handlers(later):
+    plugin = plugin_from(f"""
+        PH_CALL_HANDLER(by_number, int *self, const ph_call *call, ph_host *host, uint64_t filename) {{ return 0; }}
+        PH_CALL_HANDLER(by_text, int *self, const ph_call *call, ph_host *host, const char *filename) {{ return *filename * 0; }}
+        static ph_status configure(int *self, ph_host *host)
+        {{
+            static int lives;
+            (void)by_text_called_, (void)by_text_fields_, (void)PH_AGGREGATE(host, "none", PH_COUNT("count"));
+            return lives++ ? {later} : PH_ADD_CALL_HANDLER(host, by_number, .syscalls = "openat");
+        }}
+        PH_PLUGIN(int, .name = "probe", .flags = PH_PLUGIN_AGGREGATES, .configure = configure);""")
+    r = Calls()
+    for _ in range(4):
+        r.open("/log", 3)
+    r.write()
+    assert "other handlers of calls" in refusal("--plugin", plugin, "--interval", "4us")

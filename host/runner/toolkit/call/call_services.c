@@ -9,9 +9,11 @@
 /* The handlers of one plugin. They outlive an interval, so a later life only gets its own again. */
 struct calls {
     struct follower follower;
+    struct toolkit *toolkit;
     ARRAY(struct call_handler *) handlers;
     /* How many of them this life of the plugin has added. */
     size_t added;
+    bool is_later_life;
     /* NULL until it is needed. */
     struct syscall_pairing *syscall_pairing;
     struct arena arena;
@@ -19,7 +21,21 @@ struct calls {
 
 static void start_life(struct follower *follower)
 {
-    ((struct calls *)follower)->added = 0;
+    struct calls *calls = (struct calls *)follower;
+    calls->added = 0;
+    calls->is_later_life = true;
+}
+
+static void refuse_other_handlers(struct toolkit *toolkit)
+{
+    toolkit_misuse(toolkit, "added other handlers of calls for this interval than for the one before");
+}
+
+static void configure(struct follower *follower)
+{
+    const struct calls *calls = (struct calls *)follower;
+    if (calls->added != calls->handlers.count)
+        refuse_other_handlers(calls->toolkit);
 }
 
 static void free_calls(struct follower *follower)
@@ -35,7 +51,8 @@ static struct calls *calls_of(struct toolkit *toolkit)
     struct pairing *pairing = pairing_of(toolkit);
     if (!pairing->calls) {
         pairing->calls = NEW(struct calls);
-        pairing->calls->follower = (struct follower){.start_life = start_life, .free = free_calls};
+        *pairing->calls =
+            (struct calls){{.configure = configure, .start_life = start_life, .free = free_calls}, toolkit};
         pairing_add_follower(pairing, &pairing->calls->follower);
     }
     return pairing->calls;
@@ -124,6 +141,25 @@ static struct call_handler *copy_of(struct arena *arena, const ph_call_handler *
     return copy;
 }
 
+static bool is_same_text(const char *one, const char *other)
+{
+    return one && other ? strcmp(one, other) == 0 : one == other;
+}
+
+static bool is_same_handler(const ph_call_handler *one, const ph_call_handler *other)
+{
+    bool is_same = one->flags == other->flags && one->parameter_count == other->parameter_count &&
+                   is_same_text(one->syscalls, other->syscalls) && is_same_text(one->probe, other->probe) &&
+                   is_same_text(one->begin, other->begin) && is_same_text(one->end, other->end) &&
+                   is_same_text(one->key, other->key);
+    for (uint32_t at = 0; is_same && at < one->parameter_count; at++) {
+        const ph_trace_parameter *parameter = &one->parameters[at];
+        is_same = parameter->type == other->parameters[at].type && parameter->flags == other->parameters[at].flags &&
+                  is_same_text(parameter->name, other->parameters[at].name);
+    }
+    return is_same;
+}
+
 static struct error *add_new(struct toolkit *toolkit, struct call_handler *handler)
 {
     const ph_call_handler *declared = &handler->declared;
@@ -146,12 +182,13 @@ static ph_status add_handler(ph_host *host, const ph_call_handler *handler)
     host->declare_fields(host, handler->key ? 0 : PH_FIELD_TID,
                          PH_FIELD_TIME | (handler->flags & PH_CALLS_STACK ? PH_FIELD_CALLCHAIN : 0));
     struct calls *calls = calls_of(toolkit);
-    if (calls->added == calls->handlers.count)
+    if (!calls->is_later_life)
         toolkit_fail(toolkit, add_new(toolkit, *ARRAY_PUSH(&calls->handlers) = copy_of(&calls->arena, handler)));
-    ph_call_handler *known = &calls->handlers.items[calls->added++]->declared;
-    if (known->flags != handler->flags || known->parameter_count != handler->parameter_count)
-        toolkit_misuse(toolkit, "added other handlers of calls for this interval than for the one before");
-    known->function = handler->function;
+    if (calls->added < calls->handlers.count &&
+        is_same_handler(&calls->handlers.items[calls->added]->declared, handler))
+        calls->handlers.items[calls->added++]->declared.function = handler->function;
+    else
+        refuse_other_handlers(toolkit);
     return *toolkit->fault ? PH_ERROR : PH_CONTINUE;
 }
 

@@ -2,10 +2,11 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 from perfdata import CPU, USUAL, Event, Recording
-from support import perfhost, plugin_from, refusal
+from support import need, perfhost, plugin_from, refusal
 from tracedata import Tracepoint, TraceRecording
 
 
@@ -166,3 +167,31 @@ def test_a_task_that_a_payload_names_is_a_key():
         "worker:6,server:5,2",
         "unsampled:9,unsampled:9,1",
     ]
+
+
+def test_a_task_of_an_earlier_interval_lends_no_thread_to_a_new_one(monkeypatch):
+    plugin = plugin_from("""
+        struct self { ph_aggregate table; ph_locals unused; };
+        PH_HANDLER(on_signal, struct self *self, const ph_sample *sample, ph_host *host, int pid, const char *comm)
+        {
+            return PH_ADD(host, self->table, ph_find_task(host, pid, comm).thread, pid);
+        }
+        static ph_status configure(struct self *self, ph_host *host)
+        {
+            /* They have the host follow exits. */
+            self->unused = ph_locals_new(host, PH_PER_CPU, 0, sizeof(uint32_t));
+            self->table = PH_AGGREGATE(host, "tasks", PH_BY_THREAD("thread"), PH_BY_INTEGER("tid"), PH_COUNT("count"));
+            return PH_ADD_HANDLER(host, "demo:signal", on_signal);
+        }
+        PH_PLUGIN(struct self, .name = "probe", .flags = PH_PLUGIN_AGGREGATES, .configure = configure);""")
+    signal = Tracepoint("demo:signal", ["int pid", "char comm[16]"])
+    chance, r = random.Random(1), TraceRecording(signal)
+    for life in range(12000):
+        r.trace(signal, pid=(tid := 10 + chance.randrange(30000 if life % 4 else 3000)), comm=f"n{tid}")
+        if life % 3:
+            r.comm(tid, f"n{tid}")
+            r.exit(tid)
+    r.write()
+    monkeypatch.setenv("PERFHOST_FORGET_ALWAYS", "1")
+    rows = json.loads(perfhost("--plugin", plugin, "--format", "json", "--top", 0, "--interval", "300us"))
+    assert [row for row in rows if row["thread"] != f"n{row['tid']}:{row['tid']}"] == [] != rows

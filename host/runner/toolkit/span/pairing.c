@@ -398,7 +398,8 @@ void pairing_forget(struct pairing *pairing, const struct number_map *kept)
         if (task->thread == NO_ID && task->exited && number_map_get(kept, id) == NO_ID) {
             *task = (struct task){.view.index = id, .thread = NO_ID, .exited = true};
             *ARRAY_PUSH(&pairing->free_tasks) = id;
-        } else if (number_map_get(&pairing->task_of_payload_tid, (uint32_t)task->view.tid) == id) {
+        } else if (!task->exited && number_map_get(&pairing->task_of_payload_tid, (uint32_t)task->view.tid) == id) {
+            /* One that has exited may have lost its name and its stand-in, so its tid must not lead to it. */
             number_map_set(&of_payload_tid, (uint32_t)task->view.tid, id);
         }
     }

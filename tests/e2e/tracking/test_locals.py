@@ -169,6 +169,18 @@ def test_a_task_that_a_payload_names_is_a_key():
     ]
 
 
+def test_a_main_thread_that_an_unseen_thread_revives_gets_a_new_local():
+    r = Recording()
+    r.sample(1)
+    r.exit(1)
+    r.comm(1, "other", exec=True)
+    r.sample(1)
+    r.sample(1)
+    r.write()
+    for owner in "PH_PER_THREAD", "PH_PER_PROCESS":
+        assert ends(counter(owner)) == [(1, "end", 2), (1, "exit", 1)]
+
+
 def test_a_task_of_an_earlier_interval_lends_no_thread_to_a_new_one(monkeypatch):
     plugin = plugin_from("""
         struct self { ph_aggregate table; ph_locals unused; };

@@ -110,6 +110,9 @@ static ph_status see_exec(struct locals *locals, struct local_set *set, const st
             set->locals.items[turn->from] = NULL;
         replace(set, turn->task, moved);
     }
+    /* The main thread had exited, and the one that took its place was not seen. */
+    if (local_at(set, turn->task) && local_at(set, turn->task)->has_ended)
+        replace(set, turn->task, NULL);
     if (!(set->flags & PH_LOCALS_END_AT_EXEC))
         return PH_CONTINUE;
     const ph_status status = tell_of_end(locals, set, turn->task, PH_LOCAL_EXEC, turn->time);

@@ -207,3 +207,32 @@ def test_a_task_of_an_earlier_interval_lends_no_thread_to_a_new_one(monkeypatch)
     monkeypatch.setenv("PERFHOST_FORGET_ALWAYS", "1")
     rows = json.loads(perfhost("--plugin", plugin, "--format", "json", "--top", 0, "--interval", "300us"))
     assert [row for row in rows if row["thread"] != f"n{row['tid']}:{row['tid']}"] == [] != rows
+
+
+def test_rust_refuses_a_local_of_another_type_in_a_later_interval():
+    need("rustc")
+    Path("fickle.rs").write_text("""
+        use perfhost::{Aggregate, Column, LocalFlags, Locals, Per, Plugin, PluginFlags, Result, Setup};
+        use std::sync::atomic::{AtomicBool, Ordering};
+
+        #[derive(Default)]
+        struct Fickle;
+
+        impl Plugin for Fickle {
+            const NAME: &'static str = "fickle";
+            const SUMMARY: &'static str = "Changes its mind";
+            const FLAGS: PluginFlags = PluginFlags::AGGREGATES;
+
+            fn configure(&mut self, host: &Setup<'_>) -> Result {
+                static IS_LATER: AtomicBool = AtomicBool::new(false);
+                Aggregate::<u32>::new(host, "none", &["key"], &[Column::count("count")])?;
+                if IS_LATER.swap(true, Ordering::Relaxed) {
+                    return Locals::<Option<&'static u8>>::new(host, Per::Thread, LocalFlags::default()).map(drop);
+                }
+                Locals::<u64>::new(host, Per::Thread, LocalFlags::default()).map(drop)
+            }
+        }
+
+        perfhost::export!(Fickle);""")
+    family()
+    assert "another type in place of" in refusal("--plugin", "fickle.rs", "--interval", "2us")

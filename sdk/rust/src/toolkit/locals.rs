@@ -6,7 +6,7 @@ use std::mem::{size_of, MaybeUninit};
 use std::os::raw::c_void;
 
 use super::spans::task_of;
-use super::{callback, table};
+use super::{callback, payload, table};
 use crate::dispatch::dispatch;
 use crate::sys::{self, ph_locals_api, ph_spans_api};
 use crate::view::FromAbi;
@@ -99,7 +99,7 @@ unsafe fn read<T: Default>(bytes: *const c_void) -> T {
 pub struct Locals<T> {
     api: Option<&'static ph_locals_api>,
     spans_api: Option<&'static ph_spans_api>,
-    /// The host never gives an id twice, so it stands for one `T` in whichever plugin it is used.
+    /// It stands for one `T`, in whichever plugin and interval it is used.
     id: sys::ph_locals_id,
     value: PhantomData<fn(T) -> T>,
 }
@@ -128,7 +128,10 @@ impl<T: Copy + Default + 'static> Locals<T> {
         let api: &ph_locals_api = host.require_extension()?;
         match toolkit_service!(api, host, create(owner as u32, flags.0, Self::SIZE)) {
             0 => Err(Error::reported(sys::PH_ERROR)),
-            id => Ok(Self { api: Some(api), spans_api: host.extension(), id, value: PhantomData }),
+            id => {
+                let id = payload::claim::<ph_locals_api, T>(id)?;
+                Ok(Self { api: Some(api), spans_api: host.extension(), id, value: PhantomData })
+            }
         }
     }
 

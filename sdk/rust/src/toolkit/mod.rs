@@ -21,6 +21,7 @@ mod data_source;
 mod files;
 mod inputs;
 mod locals;
+mod payload;
 mod profile;
 mod profile_tables;
 mod sources;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::mem::size_of;
 
-use super::{callback, table};
+use super::{callback, payload, table};
 use crate::dispatch::dispatch;
 use crate::sys::{self, ph_spans_api};
 use crate::view::FromAbi;
@@ -137,7 +137,7 @@ impl Host {
 /// [`end`](Self::end) has returned a span. A span is reported if the filters kept its beginning.
 pub struct Spans<T = ()> {
     api: Option<&'static ph_spans_api>,
-    /// The host never gives an id twice, so it stands for one `T` in whichever plugin it is used.
+    /// It stands for one `T`, in whichever plugin and interval it is used.
     id: sys::ph_spans_id,
     payload: PhantomData<fn(T) -> T>,
 }
@@ -161,7 +161,7 @@ impl<T: Copy + 'static> Spans<T> {
         let api: &ph_spans_api = host.require_extension()?;
         match toolkit_service!(api, host, create(flags.0, size_of::<T>().try_into().unwrap_or(u32::MAX))) {
             0 => Err(Error::reported(sys::PH_ERROR)),
-            id => Ok(Self { api: Some(api), id, payload: PhantomData }),
+            id => Ok(Self { api: Some(api), id: payload::claim::<ph_spans_api, T>(id)?, payload: PhantomData }),
         }
     }
 

@@ -49,6 +49,8 @@ struct latency {
     bool by_comm;
     bool has_accounting;
     bool has_wakeups;
+    /* A task got a CPU that it was not seen to wait for. */
+    bool misses_waits;
     uint64_t switches;
     /* A task left a CPU that it was not seen to get; a CPU lost a task other than the one that it got. */
     uint64_t unseen_switches;
@@ -123,6 +125,7 @@ static void switch_in(struct latency *self, ph_host *host, const ph_sample *samp
     const bool waited = wait && wait->duration != PH_NO_VALUE;
     if (waited)
         add_wait(task, wait);
+    self->misses_waits |= !wait;
     task->switches += waited || (wait && !self->as_perf);
     task->state = TASK_RUNNING;
     begin(host, self->runs, sample, stay);
@@ -241,7 +244,7 @@ static void add_unfinished(struct latency *self, ph_host *host)
 
 static void note_gaps(const struct latency *self, ph_host *host)
 {
-    if (!self->has_wakeups)
+    if (!self->has_wakeups && (self->misses_waits || self->unseen_switches))
         ph_note_as(host, PH_NOTE_INCOMPLETE,
                    "the recording has no wake-ups, so only the waits after a preemption are measured.\n"
                    "Record with: perf sched record");

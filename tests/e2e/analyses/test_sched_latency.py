@@ -128,3 +128,10 @@ def test_a_real_recording_agrees_with_perf_6_1():
 def test_a_live_run_sees_the_command_wake_up():
     need_recording("sched:sched_switch")
     assert any(row["comm"] == "sleep" and row["mean_ms"] is not None for row in rows("--", "sleep", "0.05"))
+
+
+def test_a_quiet_interval_is_not_said_to_lack_wake_ups():
+    recording = two_tasks()
+    recording.trace(WAKING, pid=6, time=recording.time + 300 * MS)
+    recording.write()
+    assert "no wake-ups" not in run(PERFHOST, "sched-latency", "--interval", "100ms").stderr

@@ -350,7 +350,8 @@ static bool bind_socket_state(struct syscall_event *bound)
 
 static bool is_word(const struct field *field)
 {
-    return !field || (field->place == FIELD_FIXED && field->element_size == sizeof(uint64_t));
+    return !field ||
+           (field->place == FIELD_FIXED && field->element_size == sizeof(uint64_t) && field->size >= sizeof(uint64_t));
 }
 
 static uint32_t end_of(const struct field *field)

@@ -19,7 +19,7 @@
 /* Such as "[eventfd]". */
 #define PH_FILE_OTHER 5
 
-/* The kernel recorded only the start of the path. The name ends with "...". */
+/* The kernel recorded only the start of the path, or of its folder. The name has "..." there. */
 #define PH_FILE_CUT 0x1U
 /* The path starts from a folder that is not known. The name starts with "./", or with a name in square brackets. */
 #define PH_FILE_RELATIVE 0x2U

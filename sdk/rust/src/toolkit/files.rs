@@ -32,7 +32,7 @@ kinds! {
 flags! {
     /// What the path of an [`OpenFile`] lacks.
     FileFlags(u32) {
-        /// The kernel recorded only its start. The name ends with `...`.
+        /// The kernel recorded only its start, or that of its folder. The name has `...` there.
         CUT = PH_FILE_CUT,
         /// It starts from a folder that is not known.
         RELATIVE = PH_FILE_RELATIVE,

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 from call_support import AT_FDCWD, CHDIR_TEXT, NUMBERS, OPEN_TEXT, Calls
-from support import PERFHOST, run
+from support import PERFHOST, plugin_from, run
 from tracedata import Tracepoint
 
 PATH = Tracepoint("probe:vfs_getname", ["__data_loc char[] pathname"])
 LENGTHS = [Tracepoint(f"sock:sock_{way}_length", ["int ret"]) for way in ("send", "recv")]
 STATE = Tracepoint(
     "sock:inet_sock_set_state",
-    ["int newstate", "u16 sport", "u16 dport", "u16 family", "u8 saddr[4]", "u8 daddr[4]", "u8 saddr_v6[16]", "u8 daddr_v6[16]"],
+    ["int newstate", "u16 sport", "u16 dport", "u16 family", "u8 saddr[4]", "u8 daddr[4]",
+     "u8 saddr_v6[16]", "u8 daddr_v6[16]"],
 )  # fmt: skip
 WORDS = [*range(8), *range(8), AT_FDCWD, -1, -9, 300, 0x400, 0x600, 0x20000, 0x80000, 2**31 - 1, 2**32 - 1, -(2**63)]
 
@@ -28,7 +29,8 @@ def add_at_random(r, chance):
     if deed % 3 == 0:
         point, fields = chance.choice(
             [(OPEN_TEXT, {"__filename_val": path}), (CHDIR_TEXT, {"__filename_val": path}), (PATH, {"pathname": path}),
-             (LENGTHS[0], {"ret": 5}), (STATE, {"newstate": chance.choice([2, 10]), "sport": 1, "dport": 2, "family": 10})]
+             (LENGTHS[0], {"ret": 5}),
+             (STATE, {"newstate": chance.choice([2, 10]), "sport": 1, "dport": 2, "family": 10})]
         )  # fmt: skip
         r.trace(point, pid, tid=tid, **fields)
     if 4 < deed < 32:
@@ -43,6 +45,39 @@ def add_at_random(r, chance):
         r.lost(1, pid, **where)
     elif deed == 38:
         r.round()
+
+
+def meddler():
+    """Its handlers of calls, locals and spans call back into all three, and into the files."""
+    return plugin_from("""
+        struct self { ph_aggregate table; ph_locals keys; ph_spans spans; };
+        static ph_status meddle(struct self *self, ph_host *host, int32_t descriptor, const char *held)
+        {
+            uint64_t *key = PH_LOCAL(host, self->keys, uint64_t);
+            PH_ADD(host, self->table, *key ? *key : PH_NO_VALUE);
+            *key = ph_file_of(host, descriptor)->key;
+            return PH_ADD(host, self->table, ph_text_key(host, held));
+        }
+        PH_CALL_HANDLER(on_call, struct self *self, const ph_call *call, ph_host *host)
+        {
+            if (call->sample)
+                ph_span_begin(host, self->spans, call->sample, call->arguments[0]);
+            return meddle(self, host, (int32_t)call->arguments[1], call->file->name);
+        }
+        static ph_status on_end(struct self *self, const ph_ended_local *local, ph_host *host)
+        { return meddle(self, host, 1, ph_file_of(host, 2)->name); }
+        static ph_status on_left(struct self *self, const ph_span *span, ph_host *host)
+        { return meddle(self, host, 3, ph_file_of(host, 3)->name); }
+        static ph_status configure(struct self *self, ph_host *host)
+        {
+            self->table = PH_AGGREGATE(host, "names", PH_BY_TEXT("name"), PH_COUNT("count"));
+            self->keys = ph_locals_new(host, PH_PER_THREAD, PH_LOCALS_INHERITED, sizeof(uint64_t));
+            self->spans = ph_spans_new(host, 0, 0);
+            PH_ON_LOCAL_END(host, self->keys, on_end);
+            PH_ON_UNFINISHED(host, self->spans, on_left);
+            return PH_ADD_CALL_HANDLER(host, on_call, .syscalls = "*", .flags = PH_CALLS_FILES);
+        }
+        PH_PLUGIN(struct self, .name = "probe", .flags = PH_PLUGIN_AGGREGATES, .configure = configure);""")
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "6"))))
@@ -60,10 +95,12 @@ def test_no_order_of_calls_and_no_damage_crashes(seed, monkeypatch):
             data[chance.randrange(len(data))] = chance.randrange(256)
         Path("perf.data").write_bytes(data)
     monkeypatch.setenv("PERFHOST_FORGET_ALWAYS", "1")
-    for words in (
+    in_parts = ["--interval", "100us"]
+    for words in [
         ["io"],
-        ["io", "--cpu", 1, "--interval", "100us"],
-        ["syscalls", "--by", "process", "--interval", "100us"],
-    ):
+        ["io", "--cpu", 1, *in_parts],
+        ["syscalls", "--by", "process", *in_parts],
+        ["--plugin", meddler(), *in_parts],
+    ]:
         done = run(PERFHOST, *words, status=None, timeout=60)
         assert done.returncode in ((0, 1, 2, 3) if seed % 2 else (0,)) and "crash" not in done.stderr, done.stderr

@@ -317,7 +317,8 @@ def test_a_register_of_a_probed_call_is_never_taken_for_text():
 def test_each_interval_must_have_the_same_handlers(later):
     plugin = plugin_from(f"""
         PH_CALL_HANDLER(by_number, int *self, const ph_call *call, ph_host *host, uint64_t filename) {{ return 0; }}
-        PH_CALL_HANDLER(by_text, int *self, const ph_call *call, ph_host *host, const char *filename) {{ return *filename * 0; }}
+        PH_CALL_HANDLER(by_text, int *self, const ph_call *call, ph_host *host, const char *filename)
+        {{ return *filename * 0; }}
         static ph_status configure(int *self, ph_host *host)
         {{
             static int lives;

@@ -306,9 +306,9 @@ static enum event_role role_of(struct syscalls *syscalls, const char *name, cons
 {
     if (call && !call->is_followed)
         return ROLE_NONE;
-    if (starts_with(name, OWN_ENTRY))
+    if (call && starts_with(name, OWN_ENTRY))
         return !syscalls->has_raw_entries ? ROLE_ENTRY : call->wanted_texts ? ROLE_TEXTS : ROLE_NONE;
-    if (starts_with(name, OWN_EXIT))
+    if (call)
         return syscalls->has_raw_exits ? ROLE_NONE : ROLE_EXIT;
     return strcmp(name, RAW_ENTRY) == 0 && syscalls->has_raw_entries            ? ROLE_RAW_ENTRY
            : strcmp(name, RAW_EXIT) == 0                                        ? ROLE_RAW_EXIT

@@ -530,8 +530,11 @@ static const struct cause causes[GAP_CAUSES] = {
                               PH_GAP_UNKNOWN_FILES,
                               PH_OWNER_PLUGIN,
                               "%o has no path for %0 use%s of files.",
-                              {{"From Linux 6.19, record syscalls:sys_enter_openat too. Before that, add the probe "
-                                "vfs_getname (calls.md)."}}},
+                              {{"Record syscalls:sys_enter_openat too. Before Linux 6.19, and for a 32-bit program, "
+                                "add the probe vfs_getname (calls.md).",
+                                .unless = IS_LIVE},
+                               {"Add the probe vfs_getname (calls.md). Without it, only Linux 6.19 and later record "
+                                "paths, and only of 64-bit programs."}}},
     [GAP_CUT_PATHS] = {"cut-paths",
                        PH_GAP_UNKNOWN_FILES,
                        PH_OWNER_PLUGIN,

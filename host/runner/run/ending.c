@@ -10,6 +10,7 @@
 #include "run/recorded_files.h"
 #include "run/run.h"
 #include "run/state_file.h"
+#include "session/circumstances.h"
 #include "system/messages.h"
 
 struct output *run_save(struct instance *instance)
@@ -83,8 +84,11 @@ static void add_own_gaps(struct run *run, const struct instance *instance, uint3
     const struct gaps *of_plugin = &instance->toolkit.gaps;
     struct gaps gaps = {0};
     gaps_merge(&gaps, run_find_gaps(run), aspects & (aspects_asked_for(run, instance) | ASPECT_ONE_RECORDING));
-    for (size_t at = 0; at < of_plugin->list.count; at++)
-        gaps_add_of(&gaps, run->session->recording->label, of_plugin->list.items[at]);
+    for (size_t at = 0; at < of_plugin->list.count; at++) {
+        struct gap gap = of_plugin->list.items[at];
+        gap.circumstances |= circumstances_of(run->session);
+        gaps_add_of(&gaps, run->session->recording->label, gap);
+    }
     gaps_merge(total, &gaps, ALL_ASPECTS);
     gaps_free(&gaps);
 }

@@ -1,6 +1,8 @@
 """The files behind descriptors, as io shows them. The traps are those of bcc's filetop and of sysdig's tables."""
 
+import os
 import random
+import socket
 import subprocess
 import sys
 from collections import Counter
@@ -213,6 +215,14 @@ def test_a_copy_counts_for_both_files_and_a_peek_for_neither():
     assert [(row["read"], row["written"], row["calls"]) for row in io_rows("--by", "comm")] == [(120, 120, 4)]
 
 
+def test_a_cut_datagram_counts_as_far_as_it_was_read_and_a_temporary_file_is_not_its_folder():
+    r = Calls()
+    r.open("/tmp", 3, flags=os.O_TMPFILE)
+    r.call("recvfrom", 3, 0, 5, int(socket.MSG_TRUNC), result=1000)
+    r.write()
+    assert [(row["file"], row["read"]) for row in io_rows()] == [("/tmp/[unnamed]", 5)]
+
+
 def test_messages_are_not_taken_for_bytes():
     lengths = [Tracepoint(f"sock:sock_{way}_length", ["int ret"]) for way in ("send", "recv")]
     for others, size in ([], None), (lengths, 300):
@@ -300,3 +310,31 @@ def test_an_attach_names_the_descriptors_that_were_open_already():
             target.kill()
     known = {name.partition(":")[0] for name in names if "an fd" not in name}
     assert known == {str(Path("long" * 30).resolve()), "[tcp to 127.0.0.1", "[tcp on 127.0.0.1"}
+
+
+def test_an_attach_names_the_connections_and_the_folder_of_children_that_end_at_once():
+    need_paths()
+    program = """if True:
+        import os, socket, time
+        server = socket.socket(socket.AF_UNIX)
+        server.bind("app.sock")
+        server.listen()
+        print(flush=True)
+        while True:
+            with socket.socket(socket.AF_UNIX) as client:
+                client.connect("app.sock")
+                with server.accept()[0] as accepted:
+                    if not os.fork():
+                        server.close()
+                        os.write(os.open("log", os.O_WRONLY | os.O_CREAT), b"x" * accepted.send(b"x"))
+                        os._exit(0)
+                    os.wait()
+            time.sleep(0.02)"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as target:
+        try:
+            target.stdout.readline()
+            rows = io_rows("--pid", target.pid, "--duration", "2s")
+        finally:
+            target.kill()
+    assert {row["file"] for row in rows[:2]} == {"[unix on app.sock]", str(Path("log").resolve())}
+    assert "./log" not in {row["file"] for row in rows}

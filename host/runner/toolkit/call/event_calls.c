@@ -211,7 +211,7 @@ static ph_status deliver(struct event_calls *calls, struct span_entry *entry, st
                          const ph_sample *sample)
 {
     struct call_handler *handler = calls->handler;
-    const bool is_lone = entry->view.status == PH_SPAN_NO_BEGINNING;
+    const bool is_lone = role && entry->view.status == PH_SPAN_NO_BEGINNING;
     ph_call *call =
         paired_call_of(calls->pairing, handler, entry, sample, is_lone ? name_of(calls, role, sample, false) : 0);
     if (role && role->result && integer_type_size(role->result->type)) {

@@ -395,10 +395,10 @@ struct error *bind_syscall_event(struct syscalls *syscalls, const ph_event *even
     if (is_raw && !bound->number)
         return error_failed("%s needs the field id, which %s does not have in this recording.",
                             toolkit_plugin_name(toolkit), name);
-    if (role == ROLE_ENTRY || role == ROLE_TEXTS)
+    if (call && role != ROLE_EXIT) {
         bind_arguments(bound);
-    if (role == ROLE_TEXTS)
-        call->has_text_event = true;
+        call->has_text_event |= role == ROLE_TEXTS;
+    }
     if (role == ROLE_SOCKET_STATE ? !bind_socket_state(bound) : role >= ROLE_PATH && !bound->result)
         bound->role = ROLE_NONE;
     bound->needed_size = MAX(MAX(end_of(bound->number), end_of(bound->result)), end_of(bound->registers));

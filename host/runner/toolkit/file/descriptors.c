@@ -23,13 +23,13 @@ void open_file_release(struct open_file *file)
     free(file);
 }
 
-static void cancel_look(const struct descriptors *table, const struct slot *slot)
+static void cancel_look(const struct descriptors *table, struct slot *slot)
 {
     struct open_file *file = slot->file;
     if (file && file->looked_in == table && file->looked_at == slot->number) {
         file->looked_in = NULL;
         file->look = 0;
-        file->was_looked_up = false;
+        slot->was_looked_up = false;
     }
 }
 
@@ -64,8 +64,7 @@ struct descriptors *descriptors_copy(const struct descriptors *table)
     ARRAY_RESERVE(&copy->slots, table->slots.count);
     EACH_SLOT(slot, table)
     {
-        *ARRAY_PUSH(&copy->slots) = *slot;
-        open_file_hold(slot->file);
+        *ARRAY_PUSH(&copy->slots) = (struct slot){slot->number, slot->state, slot->at_exec, open_file_hold(slot->file)};
     }
     open_file_hold(copy->folder.file);
     if (table->is_torn)
@@ -161,7 +160,7 @@ void descriptors_close_at_exec(struct descriptors *table, uint32_t first, uint32
 
 void descriptors_cancel_look(struct descriptors *table, int32_t number)
 {
-    const struct slot *slot = descriptors_find(table, number);
+    struct slot *slot = descriptors_find(table, number);
     if (slot)
         cancel_look(table, slot);
 }

@@ -23,7 +23,6 @@ struct open_file {
     uint64_t look;
     const struct descriptors *looked_in;
     int32_t looked_at;
-    bool was_looked_up;
     /* The place in the queue, from 1, of the look at it or at its folder that has a better name; or 0. */
     uint64_t awaited;
 };
@@ -48,6 +47,8 @@ struct slot {
     enum at_exec at_exec : 8;
     /* NULL when it is closed. */
     struct open_file *file;
+    /* A look that failed here, as for a process that had ended, may succeed through another descriptor of the file. */
+    bool was_looked_up;
 };
 
 /* Processes that were cloned with CLONE_FILES share one. The working folder has the number AT_FDCWD. */

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 /* The architectures whose calls have names agree on all the constants that are used here. */
-enum { RANGE_UNSHARES = 2, RANGE_CLOSES_AT_EXEC = 4, MEMFD_CLOSES_AT_EXEC = 1 };
+enum { RANGE_UNSHARES = 2, RANGE_CLOSES_AT_EXEC = 4, MEMFD_CLOSES_AT_EXEC = 1, OPENS_UNNAMED = 020000000 };
 
 enum action {
     /* These take the lowest numbers that are free, or free some. */
@@ -198,6 +198,15 @@ static struct open_file *new_socket(const ph_call *call)
     return socket;
 }
 
+/* With O_TMPFILE, the path is that of a folder. */
+static struct open_file *opened_file(const struct effect *effect, struct holder holder, const ph_call *call,
+                                     const char *path)
+{
+    const bool is_unnamed = effect->flags >= 0 && call->arguments[effect->flags] & OPENS_UNNAMED && !is_cut_path(path);
+    AUTO_FREE char *unnamed = is_unnamed ? must_format("%s/[unnamed]", path) : NULL;
+    return files_at_path(holder, effect->path ? (int32_t)call->arguments[0] : AT_FDCWD, unnamed ?: path);
+}
+
 /* For a call whose result is a new descriptor. An accepted connection goes by the name of its listener. */
 static struct open_file *made_file(const struct effect *effect, struct holder holder, const ph_call *call,
                                    const char *path, const struct given_files *given)
@@ -210,7 +219,10 @@ static struct open_file *made_file(const struct effect *effect, struct holder ho
     if (effect->action == MAKES_MEMFD && path)
         return open_file_new(PH_FILE_PATH, must_format("/memfd:%s", path));
     if (effect->action == OPENS && path && *path)
-        return files_at_path(holder, effect->path ? (int32_t)call->arguments[0] : AT_FDCWD, path);
+        return opened_file(effect, holder, call, path);
+    /* A connection may be closed long before a look could find it. */
+    if (effect->action == ACCEPTS && given->count && given->files[0])
+        files_look_up(holder, given->files[0], given->numbers[0]);
     if (effect_path_argument(effect) != PH_CALL_ARGUMENTS)
         return files_unknown(holder.pid, number, GAP_UNRECORDED_PATHS);
     return effect->action != MAKES && given->count && given->files[0]

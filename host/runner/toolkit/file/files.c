@@ -2,7 +2,8 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <time.h>
+
+#include "util/os/perf_clock.h"
 
 /* What the kernel ends a text with, when it has no room for the rest. */
 #define CUT_MARK "..."
@@ -15,10 +16,7 @@ const ph_file no_file = {sizeof no_file, PH_FILE_NONE, PH_NO_VALUE, ""};
 static uint64_t time_now(const struct files *files)
 {
     const ph_recording *recording = &files->pairing->toolkit->session->recording->view;
-    struct timespec now;
-    if (!(recording->flags & PH_RECORDING_LIVE) || recording->clock_id < 0 || clock_gettime(recording->clock_id, &now))
-        return 0;
-    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return recording->flags & PH_RECORDING_LIVE && recording->clock_id >= 0 ? read_clock(recording->clock_id) : 0;
 }
 
 static void replace_table(struct files *files, uint32_t process, struct descriptors *table)
@@ -52,9 +50,9 @@ void files_enter_folder(struct holder holder, struct open_file *folder)
         open_file_release(folder);
         folder = open_file_new(PH_FILE_UNKNOWN, must_format("[unknown: folder of %" PRId32 "]", holder.pid));
         folder->is_vague = true;
-        folder->was_looked_up = holder.table->folder_is_torn;
     }
-    descriptors_set(holder.table, (struct slot){AT_FDCWD, SLOT_OPEN, STAYS_AT_EXEC, folder});
+    descriptors_set(holder.table, (struct slot){AT_FDCWD, SLOT_OPEN, STAYS_AT_EXEC, folder,
+                                                .was_looked_up = holder.table->folder_is_torn});
 }
 
 static void tear_folder(struct holder holder)
@@ -133,14 +131,14 @@ static void add_look(struct files *files, struct file_look look)
     *ARRAY_PUSH(&files->looks) = look;
 }
 
-static void look_up(struct holder holder, struct open_file *file, int32_t number)
+void files_look_up(struct holder holder, struct open_file *file, int32_t number)
 {
     struct files *files = holder.files;
-    if (!file->is_vague || file->was_looked_up || file->awaited)
+    struct slot *slot = file->is_vague && !file->awaited ? descriptors_find(holder.table, number) : NULL;
+    if (!slot || slot->file != file || slot->was_looked_up)
         return;
-    const struct slot *slot = descriptors_find(holder.table, number);
-    const uint64_t now = slot && slot->file == file ? time_now(files) : 0;
-    file->was_looked_up = slot && slot->file == file;
+    slot->was_looked_up = true;
+    const uint64_t now = time_now(files);
     struct open_file *better = now ? running_file(&files->sockets, holder.pid, number, now) : NULL;
     if (!better || (better->is_vague && file->view.kind == PH_FILE_SOCKET)) {
         open_file_release(better);
@@ -167,9 +165,14 @@ static char *joined_path(const char *folder, const char *path)
     return joined;
 }
 
+bool is_cut_path(const char *path)
+{
+    return strlen(path) >= SHORTEST_CUT_PATH && ends_with(path, CUT_MARK);
+}
+
 static struct open_file *file_in(const struct open_file *folder, const char *path)
 {
-    const bool is_cut = strlen(path) >= SHORTEST_CUT_PATH && ends_with(path, CUT_MARK);
+    const bool is_cut = is_cut_path(path);
     char *name = joined_path(folder ? folder->view.name : "", path);
     /* A program that keeps going down and up again would make the name grow for ever. */
     const bool is_too_long = strlen(name) > 2 * (size_t)PATH_MAX;
@@ -190,7 +193,7 @@ struct open_file *files_at_path(struct holder holder, int32_t folder, const char
         files_enter_folder(holder, NULL);
     struct open_file *start = *path == '/' ? NULL : files_take(holder, folder);
     if (start)
-        look_up(holder, start, folder);
+        files_look_up(holder, start, folder);
     struct open_file *file = file_in(start, path);
     if (start && start->awaited) {
         struct file_look look = files->looks.items[start->awaited - 1 - files->looks_gone];
@@ -215,7 +218,7 @@ const ph_file *files_name_anew(struct holder holder, struct open_file *file, int
 {
     struct files *files = holder.files;
     struct toolkit *toolkit = files->pairing->toolkit;
-    look_up(holder, file, number);
+    files_look_up(holder, file, number);
     if (file->life != files->life) {
         file->life = files->life;
         file->uses = 0;
@@ -337,6 +340,17 @@ static void see_exec(struct files *files, uint32_t process)
     descriptors_exec(table);
 }
 
+/* A child may be gone before its folder can be looked up, so its parent's is. */
+static void see_fork(struct files *files, uint32_t child, uint32_t parent)
+{
+    const struct holder holder = files_holder(files, parent);
+    struct open_file *folder = holder.table->folder_is_torn ? NULL : files_take(holder, AT_FDCWD);
+    if (folder)
+        files_look_up(holder, folder, AT_FDCWD);
+    open_file_release(folder);
+    replace_table(files, child, descriptors_copy(holder.table));
+}
+
 static ph_status see_turn(struct follower *follower, const struct turn *turn)
 {
     struct files *files = (struct files *)follower;
@@ -344,7 +358,7 @@ static ph_status see_turn(struct follower *follower, const struct turn *turn)
         files_see_time(files, turn->time);
     const bool is_shared = turn->task < files->tables.count && files->tables.items[turn->task];
     if (turn->kind == TURN_FORK && pairing_process_of(files->pairing, turn->task) == turn->task && !is_shared)
-        replace_table(files, turn->task, descriptors_copy(files_holder(files, turn->from).table));
+        see_fork(files, turn->task, turn->from);
     else if (turn->kind == TURN_EXEC)
         see_exec(files, turn->task);
     else if (turn->kind == TURN_PROCESS_END && turn->task < files->tables.count)

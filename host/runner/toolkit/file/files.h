@@ -67,8 +67,12 @@ void files_enter_folder(struct holder holder, struct open_file *folder);
 struct open_file *files_unknown(int32_t pid, int32_t number, enum gap_cause gap);
 /* What a descriptor or AT_FDCWD stands for, with a reference for the caller. NULL for a negative number. */
 struct open_file *files_take(struct holder holder, int32_t number);
+/* Whether the kernel recorded only its start. */
+bool is_cut_path(const char *path);
 /* The file at a path, which starts from the descriptor `folder` unless it is absolute. */
 struct open_file *files_at_path(struct holder holder, int32_t folder, const char *path);
+/* In a live run, asks the running system for a better name of the file, which the process has under `number`. */
+void files_look_up(struct holder holder, struct open_file *file, int32_t number);
 /* It takes the name. */
 void files_rename(struct open_file *file, char *name);
 

@@ -303,6 +303,7 @@ typedef struct ph_output {
 } ph_output;
 #define PH_OUTPUT_ROOM 65536
 #define PH_REQUEST_EVENT 1
+#define PH_EVENT_FILTER_MARK " if "
 #define PH_REQUEST_RECORD_ARGUMENT 2
 #define PH_REQUEST_ITRACE 3
 #define PH_REQUEST_FILE_ORDER 4
@@ -313,6 +314,8 @@ typedef struct ph_output {
 #define PH_PROBE_FUNCTION_FIELD "perfhost_function"
 #define PH_PROBE_NAME_FIELD "perfhost_name"
 #define PH_PROBE_LONGEST_NAME 512
+#define PH_PROBE_ARGUMENT_FIELD "perfhost_arg"
+#define PH_PROBE_RESULT_FIELD "perfhost_result"
 #define PH_PROBE_GOROUTINE_FIELD "perfhost_goroutine"
 #define PH_PROBE_STACK_TOP_FIELD "perfhost_stack_top"
 #define PH_PROBE_STEPS_FIELD "perfhost_steps"
@@ -650,6 +653,180 @@ typedef struct ph_aggregates_api {
                         uint32_t count);
     const char *(*key_name)(ph_host *host, uint32_t kind, uint64_t input);
 } ph_aggregates_api;
+#define PERFHOST_ABI_CALLS_H
+#define PERFHOST_ABI_FILES_H
+#define PH_EXTENSION_FILES "files/1"
+#define PH_FILE_NONE 0
+#define PH_FILE_UNKNOWN 1
+#define PH_FILE_PATH 2
+#define PH_FILE_SOCKET 3
+#define PH_FILE_PIPE 4
+#define PH_FILE_OTHER 5
+#define PH_FILE_CUT 0x1U
+#define PH_FILE_RELATIVE 0x2U
+typedef struct ph_file {
+    uint32_t size;
+    uint32_t kind;
+    uint64_t key;
+    const char *name;
+    uint32_t flags;
+    uint32_t reserved;
+} ph_file;
+typedef struct ph_files_api {
+    uint32_t size;
+    uint32_t reserved;
+    void (*track)(ph_host *host);
+    const ph_file *(*find)(ph_host *host, int32_t descriptor);
+} ph_files_api;
+#define PERFHOST_ABI_TRACE_H
+#define PH_TYPE_INT8 1
+#define PH_TYPE_UINT8 2
+#define PH_TYPE_INT16 3
+#define PH_TYPE_UINT16 4
+#define PH_TYPE_INT32 5
+#define PH_TYPE_UINT32 6
+#define PH_TYPE_INT64 7
+#define PH_TYPE_UINT64 8
+#define PH_TYPE_STRING 9
+#define PH_TYPE_ARRAY 10
+#define PH_TYPE_INT64_POINTER 11
+#define PH_TYPE_UINT64_POINTER 12
+typedef struct ph_trace_array {
+    uint32_t size;
+    uint32_t count;
+    const void *elements;
+    uint32_t element_size;
+    uint32_t is_signed;
+} ph_trace_array;
+#define PH_TRACE_OPTIONAL 0x1U
+typedef struct ph_trace_parameter {
+    const char *name;
+    uint32_t type;
+    uint32_t flags;
+} ph_trace_parameter;
+typedef struct ph_trace_handler {
+    uint32_t size;
+    uint32_t flags;
+    const char *event;
+    void (*function)(void);
+    const ph_trace_parameter *parameters;
+    uint32_t parameter_count;
+    uint32_t reserved;
+} ph_trace_handler;
+typedef struct ph_trace_field {
+    uint32_t size;
+    ph_event_id event;
+    const char *name;
+    const char *declaration;
+    uint32_t type;
+    uint32_t is_common;
+} ph_trace_field;
+typedef struct ph_trace_api {
+    uint32_t size;
+    uint32_t reserved;
+    ph_status (*add_handler)(ph_host *host, const ph_trace_handler *handler);
+    uint32_t (*field_count)(ph_host *host, ph_event_id event);
+    const ph_trace_field *(*field_at)(ph_host *host, ph_event_id event, uint32_t index);
+    const ph_trace_field *(*find_field)(ph_host *host, ph_event_id event, const char *name);
+    uint64_t (*read_integer)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
+    const char *(*read_string)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
+    const ph_trace_array *(*read_array)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
+    const char *(*value_name)(ph_host *host, const ph_trace_field *field, uint64_t value);
+    const char *(*format)(ph_host *host, const ph_sample *sample, uint32_t *length);
+} ph_trace_api;
+#define PH_EXTENSION_CALLS "calls/1"
+#define PH_CALL_RETURNED 0
+#define PH_CALL_NO_BEGINNING 1
+#define PH_CALL_ACROSS_LOSS 2
+#define PH_CALL_NO_END 3
+#define PH_CALL_THREAD_EXITED 4
+#define PH_CALL_STILL_OPEN 5
+#define PH_CALL_UNWOUND 6
+#define PH_CALL_JUMPED 7
+#define PH_CALL_HAS_ARGUMENTS 0x1U
+#define PH_CALL_HAS_RESULT 0x2U
+#define PH_CALL_FAILED 0x4U
+#define PH_CALL_WAS_UNDER_WAY 0x8U
+#define PH_CALL_ARGUMENTS 6
+#define PH_MAX_CALL_PARAMETERS 8
+typedef struct ph_call {
+    uint32_t size;
+    uint16_t status;
+    uint16_t flags;
+    const char *name;
+    uint64_t key;
+    uint64_t begin;
+    uint64_t end;
+    uint64_t duration;
+    ph_thread_id thread;
+    ph_comm_id comm;
+    int32_t pid;
+    int32_t tid;
+    int32_t cpu;
+    ph_stack_id stack;
+    int64_t result;
+    uint64_t arguments[6];
+    uint64_t bytes_read;
+    uint64_t bytes_written;
+    const ph_file *file;
+    const ph_file *target;
+    const ph_sample *sample;
+    const uint64_t *values;
+} ph_call;
+#define PH_CALLS_STACK 0x1U
+#define PH_CALLS_FILES 0x2U
+#define PH_CALLS_RESULT_ONLY 0x4U
+#define PH_CALLS_END_OPTIONAL 0x8U
+#define PH_CALLS_UNTIL_JUMP 0x10U
+#define PH_CALLS_FAILED_ONLY 0x20U
+typedef struct ph_call_handler {
+    uint32_t size;
+    uint32_t flags;
+    const char *syscalls;
+    const char *probe;
+    const char *begin;
+    const char *end;
+    const char *key;
+    ph_status (*function)(void *state, const ph_call *call, ph_host *host);
+    const ph_trace_parameter *parameters;
+    uint32_t parameter_count;
+    uint32_t reserved;
+} ph_call_handler;
+typedef struct ph_calls_api {
+    uint32_t size;
+    uint32_t reserved;
+    ph_status (*add_handler)(ph_host *host, const ph_call_handler *handler);
+} ph_calls_api;
+#define PERFHOST_ABI_LOCALS_H
+#define PH_EXTENSION_LOCALS "locals/1"
+#define PH_PER_THREAD 1
+#define PH_PER_PROCESS 2
+#define PH_PER_CPU 3
+#define PH_LOCALS_INHERITED 0x1U
+#define PH_LOCALS_END_AT_EXEC 0x2U
+#define PH_MAX_LOCAL_SIZE 65536
+#define PH_LOCAL_EXITED 0
+#define PH_LOCAL_EXEC 1
+#define PH_LOCAL_RECORDING_ENDED 2
+typedef struct ph_ended_local {
+    uint32_t size;
+    uint32_t cause;
+    uint64_t time;
+    ph_thread_id thread;
+    ph_comm_id comm;
+    int32_t cpu;
+    uint32_t reserved;
+    void *value;
+} ph_ended_local;
+typedef uint64_t ph_locals_id;
+typedef struct ph_locals_api {
+    uint32_t size;
+    uint32_t reserved;
+    ph_locals_id (*create)(ph_host *host, uint32_t owner, uint32_t flags, uint32_t size);
+    void *(*get)(ph_host *host, ph_locals_id locals, uint32_t size);
+    void (*set_end_handler)(ph_host *host, ph_locals_id locals,
+                            ph_status (*function)(void *state, const ph_ended_local *local, ph_host *host));
+} ph_locals_api;
 #define PERFHOST_ABI_PROFILES_H
 #define PERFHOST_ABI_PROFILE_TABLES_H
 #define PH_TABLES_SORTED 0x1U
@@ -869,6 +1046,7 @@ typedef struct ph_task {
     uint32_t index;
     int32_t tid;
     ph_comm_id comm;
+    ph_thread_id thread;
 } ph_task;
 typedef uint64_t ph_spans_id;
 typedef struct ph_spans_api {
@@ -883,6 +1061,9 @@ typedef struct ph_spans_api {
     const ph_span *(*unfinished)(ph_host *host, ph_spans_id spans);
     const ph_task *(*select_task)(ph_host *host, int32_t tid, const char *comm);
     uint32_t (*is_reported)(ph_host *host);
+    void (*set_unfinished_handler)(ph_host *host, ph_spans_id spans,
+                                   ph_status (*function)(void *state, const ph_span *span, ph_host *host));
+    const ph_task *(*find_task)(ph_host *host, int32_t tid, const char *comm);
 } ph_spans_api;
 #define PERFHOST_ABI_SYSTEM_NAMES_H
 #define PH_EXTENSION_SYSTEM_NAMES "system-names/1"
@@ -899,62 +1080,6 @@ typedef struct ph_system_names_api {
 #define PH_PLUGIN_SAMPLE_PROFILE 0x400U
 #define PH_PLUGIN_BASE_PROFILE 0x800U
 #define PH_PLUGIN_NEEDS_BASE 0x1000U
-#define PERFHOST_ABI_TRACE_H
-#define PH_TYPE_INT8 1
-#define PH_TYPE_UINT8 2
-#define PH_TYPE_INT16 3
-#define PH_TYPE_UINT16 4
-#define PH_TYPE_INT32 5
-#define PH_TYPE_UINT32 6
-#define PH_TYPE_INT64 7
-#define PH_TYPE_UINT64 8
-#define PH_TYPE_STRING 9
-#define PH_TYPE_ARRAY 10
-#define PH_TYPE_INT64_POINTER 11
-#define PH_TYPE_UINT64_POINTER 12
-typedef struct ph_trace_array {
-    uint32_t size;
-    uint32_t count;
-    const void *elements;
-    uint32_t element_size;
-    uint32_t is_signed;
-} ph_trace_array;
-#define PH_TRACE_OPTIONAL 0x1U
-typedef struct ph_trace_parameter {
-    const char *name;
-    uint32_t type;
-    uint32_t flags;
-} ph_trace_parameter;
-typedef struct ph_trace_handler {
-    uint32_t size;
-    uint32_t flags;
-    const char *event;
-    void (*function)(void);
-    const ph_trace_parameter *parameters;
-    uint32_t parameter_count;
-    uint32_t reserved;
-} ph_trace_handler;
-typedef struct ph_trace_field {
-    uint32_t size;
-    ph_event_id event;
-    const char *name;
-    const char *declaration;
-    uint32_t type;
-    uint32_t is_common;
-} ph_trace_field;
-typedef struct ph_trace_api {
-    uint32_t size;
-    uint32_t reserved;
-    ph_status (*add_handler)(ph_host *host, const ph_trace_handler *handler);
-    uint32_t (*field_count)(ph_host *host, ph_event_id event);
-    const ph_trace_field *(*field_at)(ph_host *host, ph_event_id event, uint32_t index);
-    const ph_trace_field *(*find_field)(ph_host *host, ph_event_id event, const char *name);
-    uint64_t (*read_integer)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
-    const char *(*read_string)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
-    const ph_trace_array *(*read_array)(ph_host *host, const ph_trace_field *field, const ph_sample *sample);
-    const char *(*value_name)(ph_host *host, const ph_trace_field *field, uint64_t value);
-    const char *(*format)(ph_host *host, const ph_sample *sample, uint32_t *length);
-} ph_trace_api;
 #define PERFHOST_COUNTERS_H
 __attribute__((visibility("default"))) const ph_counter_api *perfhost_counter_api(void);
 #define PERFHOST_NEW_SCRIPT_H
@@ -1069,6 +1194,8 @@ typedef struct ph_read_error {
 #define PH_GAP_UNFINISHED_SPANS 20
 #define PH_GAP_SHORT_PAYLOAD 21
 #define PH_GAP_PLUGIN_NOTE 22
+#define PH_GAP_MISSING_CALLS 23
+#define PH_GAP_UNKNOWN_FILES 24
 #define PH_OWNER_RECORDING 0
 #define PH_OWNER_MODULE 1
 #define PH_OWNER_PLUGIN 2

@@ -2,9 +2,6 @@
 #include "toolkit/aggregate/aggregate.h"
 #include "toolkit/system_names.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-#define NEVER_INLINE __attribute__((noinline))
-
 bool aggregate_check_buckets(struct toolkit *toolkit, const struct aggregate *aggregate)
 {
     for (uint32_t at = 0; at < aggregate->columns.measure_count; at++) {

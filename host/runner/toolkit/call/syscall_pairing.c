@@ -20,7 +20,7 @@ static void free_caller(struct syscall_pairing *self, uint32_t task)
     self->callers.items[task] = NULL;
 }
 
-static __attribute__((noinline)) struct caller *new_caller(struct syscall_pairing *self, uint32_t task)
+static NEVER_INLINE struct caller *new_caller(struct syscall_pairing *self, uint32_t task)
 {
     struct caller *caller = *ARRAY_REACH(&self->callers, task) = NEW(struct caller);
     caller->call = blank_call();
@@ -56,8 +56,8 @@ static void measure_transfer(const struct syscall_pairing *self, const struct tr
     call->bytes_written = transfer->target == NEITHER ? 0 : amount;
 }
 
-static inline ph_status deliver(struct syscall_pairing *self, struct syscall *syscall, struct caller *caller,
-                                uint32_t task)
+static ALWAYS_INLINE ph_status deliver(struct syscall_pairing *self, struct syscall *syscall, struct caller *caller,
+                                       uint32_t task)
 {
     ph_call *call = &caller->call;
     caller->open = NULL;
@@ -70,7 +70,10 @@ static inline ph_status deliver(struct syscall_pairing *self, struct syscall *sy
         measure_transfer(self, syscall->transfer, caller);
     if (!syscall->is_simple)
         return deliver_in_detail(self, syscall, caller, task);
-    return call_handler_call(syscall->listeners.items[0].handler, self->pairing, call,
+    struct call_handler *handler = syscall->listeners.items[0].handler;
+    if (handler->declared.flags & PH_CALLS_FAILED_ONLY && !(call->flags & PH_CALL_FAILED))
+        return PH_CONTINUE;
+    return call_handler_call(handler, self->pairing, call,
                              (struct focus){call->sample ? NO_TASK : task, caller->is_kept});
 }
 
@@ -91,8 +94,8 @@ static void stop_short(ph_call *call, uint16_t status, uint64_t end, const ph_sa
 }
 
 /* For an open call that no exit ends. `time` may be NO_TIME. */
-static __attribute__((noinline)) ph_status leave_unfinished(struct syscall_pairing *self, uint32_t task,
-                                                            uint16_t status, uint64_t time)
+static NEVER_INLINE ph_status leave_unfinished(struct syscall_pairing *self, uint32_t task, uint16_t status,
+                                               uint64_t time)
 {
     struct caller *caller = task < self->callers.count ? self->callers.items[task] : NULL;
     if (!caller || !caller->open)
@@ -125,7 +128,7 @@ static inline void start_call(struct syscall_pairing *self, const struct sightin
     call->cpu = sample->cpu;
 }
 
-static __attribute__((noinline)) void read_arguments(const struct sighting *seen, uint64_t *arguments)
+static NEVER_INLINE void read_arguments(const struct sighting *seen, uint64_t *arguments)
 {
     const struct payload payload = payload_in(seen);
     const struct field *registers = seen->event->registers;
@@ -140,7 +143,7 @@ static __attribute__((noinline)) void read_arguments(const struct sighting *seen
 }
 
 /* Where exits were not recorded, a call ends with its entry, or with its texts if those are yet to come. */
-static __attribute__((noinline)) ph_status end_at_entry(struct syscall_pairing *self, const struct sighting *seen)
+static NEVER_INLINE ph_status end_at_entry(struct syscall_pairing *self, const struct sighting *seen)
 {
     struct caller *caller = seen->caller;
     if (caller->open->has_text_event && !caller->texts_of)
@@ -176,8 +179,8 @@ static inline ph_status enter(struct syscall_pairing *self, const struct sightin
     return LIKELY(syscall->has_exits) ? PH_CONTINUE : end_at_entry(self, seen);
 }
 
-static inline ph_status end_call(struct syscall_pairing *self, const struct sighting *seen, struct syscall *syscall,
-                                 const int64_t *result)
+static ALWAYS_INLINE ph_status end_call(struct syscall_pairing *self, const struct sighting *seen,
+                                        struct syscall *syscall, const int64_t *result)
 {
     ph_call *call = &seen->caller->call;
     call->sample = seen->sample;
@@ -204,8 +207,8 @@ static void lose_beginning(struct caller *caller, uint16_t status)
 }
 
 /* seccomp refuses a call before its entry. A new task's first return is from the call that made it. */
-static __attribute__((noinline)) ph_status leave_alone(struct syscall_pairing *self, const struct sighting *seen,
-                                                       struct syscall *syscall, const int64_t *result, bool is_repeat)
+static ALWAYS_INLINE ph_status leave_alone(struct syscall_pairing *self, const struct sighting *seen,
+                                           struct syscall *syscall, const int64_t *result, bool is_repeat)
 {
     struct caller *caller = seen->caller;
     const bool is_first = !caller->was_seen;
@@ -248,7 +251,7 @@ static ph_status see_texts(struct syscall_pairing *self, const struct sighting *
     return seen->caller->open && !seen->caller->open->has_exits ? end_at_entry(self, seen) : PH_CONTINUE;
 }
 
-static __attribute__((noinline)) ph_status see_other(struct syscall_pairing *self, const struct sighting *seen)
+static NEVER_INLINE ph_status see_other(struct syscall_pairing *self, const struct sighting *seen)
 {
     const enum event_role role = seen->event->role;
     struct caller *caller = seen->caller;
@@ -270,7 +273,7 @@ static __attribute__((noinline)) ph_status see_other(struct syscall_pairing *sel
 }
 
 /* False for a sample to skip. A pipe can bring an event late. */
-static __attribute__((noinline)) bool check_unusual(struct syscall_pairing *self, const ph_sample *sample)
+static NEVER_INLINE bool check_unusual(struct syscall_pairing *self, const ph_sample *sample)
 {
     struct toolkit *toolkit = self->pairing->toolkit;
     struct syscall_event *event = ARRAY_REACH(&self->events, sample->event);
@@ -284,7 +287,7 @@ static __attribute__((noinline)) bool check_unusual(struct syscall_pairing *self
 }
 
 /* An idle task makes no calls. The tid 0 is that of every task outside perf's PID namespace. */
-static __attribute__((noinline)) uint32_t task_of(struct syscall_pairing *self, const struct sighting *seen)
+static NEVER_INLINE uint32_t task_of(struct syscall_pairing *self, const struct sighting *seen)
 {
     const struct field *kernel_tid = seen->sample->tid ? NULL : format_find_field(seen->event->format, "common_pid");
     const struct payload payload = payload_in(seen);

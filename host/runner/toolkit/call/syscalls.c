@@ -116,8 +116,7 @@ struct syscall syscalls_describe(const struct syscalls *syscalls, const char *na
     call.takes_descriptors = syscalls->files && (call.listeners.count || (call.effect && strcmp(base, "close") != 0));
     call.has_details = syscalls->files || call.wanted_texts || call.wants_stack;
     call.is_simple = !call.has_details && call.listeners.count == 1 && !call.listeners.items[0].selects_transfers &&
-                     !call.listeners.items[0].handler->declared.parameter_count &&
-                     !(call.listeners.items[0].handler->declared.flags & PH_CALLS_FAILED_ONLY);
+                     !call.listeners.items[0].handler->declared.parameter_count;
     return call;
 }
 

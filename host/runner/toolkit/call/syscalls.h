@@ -49,7 +49,7 @@ struct syscall {
     bool needs_entries;
     /* Its entry has a stack, texts or descriptors to take. */
     bool has_details;
-    /* It has none of those, and one listener, which needs nothing but the call. */
+    /* It has none of those, and one listener, which has no parameters. */
     bool is_simple;
     bool wants_stack;
     bool takes_descriptors;

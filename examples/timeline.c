@@ -7,13 +7,12 @@ enum { BAR_WIDTH = 30, MOST_EMPTY_ROWS = 100000 };
 /* Wide enough for any sum of weights. */
 __extension__ typedef __int128 amount;
 
-/* From a step on, a function has so much more in each step. Each has its opposite at a later step. */
+/* From a step on, a function has so much more or less in each step. */
 struct change {
     uint32_t step;
     uint32_t function;
-    uint64_t samples;
-    uint64_t weight;
-    bool is_end;
+    amount samples;
+    amount weight;
 };
 
 /* Steps in a row that are all alike. */
@@ -29,7 +28,11 @@ struct stretch {
 struct timeline {
     uint64_t step;
     ph_dictionary functions;
+    /* By a profile's frame: its id in `functions`, plus 1. */
+    PH_TABLE(uint32_t) function_of_frame;
+    /* Until they are sorted, by the id of their step and function in `places`. */
     PH_TABLE(struct change) changes;
+    ph_dictionary places;
     PH_TABLE(struct stretch) stretches;
     /* While the changes are gone through: the weight of each function, and the functions that may have some. */
     PH_TABLE(amount) weights;
@@ -64,19 +67,31 @@ static int earliest_first(const void *left, const void *right)
     return (a->step > b->step) - (a->step < b->step);
 }
 
+static void add_change(struct timeline *self, ph_host *host, struct change change)
+{
+    const uint32_t place[] = {change.step, change.function};
+    struct change *sum = PH_ROW(host, &self->changes, ph_dictionary_id(host, &self->places, place, sizeof place));
+    change.samples += sum->samples;
+    change.weight += sum->weight;
+    *sum = change;
+}
+
 static void read_changes(struct timeline *self, ph_host *host, ph_profile profile)
 {
     for (uint64_t at = 0; at < profile.summary->stack_count; at++) {
         const ph_profile_stack stack = ph_profile_stack_at(host, profile, at);
         if (stack.step < 0)
             continue;
-        const char *function = ph_profile_frame_at(host, profile, stack.frames[stack.frame_count - 1]).label;
-        struct change change = {(uint32_t)stack.step, ph_dictionary_name_id(host, &self->functions, function),
-                                stack.samples, stack.weight / stack.step_count, false};
-        *PH_APPEND(host, &self->changes) = change;
-        change.step += (uint32_t)stack.step_count;
-        change.is_end = true;
-        *PH_APPEND(host, &self->changes) = change;
+        const uint32_t frame = stack.frames[stack.frame_count - 1];
+        uint32_t *function = PH_ROW(host, &self->function_of_frame, frame);
+        if (!*function)
+            *function =
+                1 + ph_dictionary_name_id(host, &self->functions, ph_profile_frame_at(host, profile, frame).label);
+        const amount samples = stack.samples;
+        const amount weight = stack.weight / stack.step_count;
+        add_change(self, host, (struct change){(uint32_t)stack.step, *function - 1, samples, weight});
+        add_change(self, host,
+                   (struct change){(uint32_t)(stack.step + stack.step_count), *function - 1, -samples, -weight});
     }
     if (self->changes.count)
         qsort(self->changes.rows, self->changes.count, sizeof *self->changes.rows, earliest_first);
@@ -114,10 +129,9 @@ static void find_stretches(struct timeline *self, ph_host *host, uint32_t first,
     for (size_t at = 0; first < end;) {
         for (; at < self->changes.count && self->changes.rows[at].step <= first; at++) {
             const struct change *change = &self->changes.rows[at];
-            const amount sign = change->is_end ? -1 : 1;
-            samples += sign * change->samples;
-            weight += sign * change->weight;
-            *PH_ROW(host, &self->weights, change->function) += sign * change->weight;
+            samples += change->samples;
+            weight += change->weight;
+            *PH_ROW(host, &self->weights, change->function) += change->weight;
             if (!*PH_ROW(host, &self->is_active, change->function))
                 *PH_APPEND(host, &self->active) = change->function;
             self->is_active.rows[change->function] = true;

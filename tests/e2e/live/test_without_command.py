@@ -72,7 +72,7 @@ def test_each_of_several_runs_lasts_the_duration_and_they_can_be_a_base(busy):
     ("words", "cure"),
     [
         ("count --duration 1s", "--live"),
-        ("count --live --duration 10", "no unit"),
+        ("count --live --duration 10x", "a number and a unit"),
         ("counting -a --duration 1s", "-- sleep"),
         ("count --live --runs 2", "--duration"),
         ("diff --live --duration 1s --base-command true", "after --"),

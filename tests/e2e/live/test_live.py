@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
@@ -110,6 +111,15 @@ def test_a_missing_perf_gets_its_cure_and_perfhost_does_not_take_itself_for_perf
     assert "linux-perf" in refusal("count", "--", "/bin/true")
     Path("perf").symlink_to(PERFHOST)
     assert "perfhost itself" in refusal("count", "--", "/bin/true")
+
+
+def test_a_kept_recording_has_the_arguments_that_perf_left_out_of_its_command_line(monkeypatch):
+    stand_in(monkeypatch)
+    stream = Path("stream").read_bytes()
+    bare = struct.pack("<IHHQII8s", 80, 0, 32, 11, 1, 8, b"perf")
+    Path("stream").write_bytes(stream[:16] + bare + stream[16:])
+    perfhost("count", "--keep", "kept.data", "--record-args", "-C 0", "--", "/bin/true", "x" * 70000)
+    assert re.search(r"command: .* record .* -C 0 .*/bin/true\n", perfhost("info", "-i", "kept.data"))
 
 
 def test_a_missing_command_is_named(monkeypatch):

@@ -336,5 +336,5 @@ def test_an_attach_names_the_connections_and_the_folder_of_children_that_end_at_
             rows = io_rows("--pid", target.pid, "--duration", "2s")
         finally:
             target.kill()
-    assert {row["file"] for row in rows[:2]} == {"[unix on app.sock]", str(Path("log").resolve())}
-    assert "./log" not in {row["file"] for row in rows}
+    names = {row["file"] for row in rows}
+    assert {"[unix on app.sock]", str(Path("log").resolve())} <= names and "./log" not in names

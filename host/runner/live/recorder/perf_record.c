@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "live/recorder/command_line.h"
 #include "live/recorder/failure.h"
 #include "live/recorder/interrupts.h"
 #include "live/recorder/priority.h"
@@ -60,7 +61,9 @@ static bool start_perf(struct perf_record *record)
     const bool started = supervisor_start(&record->supervisor, &launch);
     const int cause = errno;
     close(control[1]);
-    if (!started)
+    if (started)
+        record->relay.command_line = command_line_record(&words);
+    else
         close(control[0]);
     errno = cause;
     return started;
@@ -82,6 +85,7 @@ static struct program_end finish_perf(struct perf_record *record)
     interrupts_forward(-1);
     const struct program_end end = supervisor_finish(&record->supervisor);
     close(record->relay.control);
+    free((void *)record->relay.command_line.data);
     if (record->has_raised_priority)
         restore_priority();
     return end;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "input/format.h"
+#include "live/recorder/command_line.h"
 #include "live/recorder/forked_process.h"
 #include "live/recorder/kept_file.h"
 
@@ -25,6 +26,7 @@ struct passage {
     bool has_begun;
     struct record_cutter cutter;
     struct kept_file kept;
+    struct bytes command_line;
 };
 
 /* perf sleeps until a buffer is half full. A ping wakes it: it answers, and then empties every buffer. */
@@ -114,17 +116,29 @@ static void see_record(struct passage *passage, struct output_piece record)
         see_beginning(passage);
 }
 
+static void pass_pieces(struct passage *passage, struct bytes pieces)
+{
+    if (passage->kept.output)
+        kept_file_write(&passage->kept, pieces);
+    give_to_reader(passage, pieces.data, pieces.size);
+}
+
 static bool pass_records(struct passage *passage)
 {
     struct record_cutter *cutter = &passage->cutter;
     const bool more = cutter_read(cutter, passage->supervisor->output, CHUNK_SIZE);
-    for (struct output_piece piece; cutter_next(cutter, &piece);)
+    const uint8_t *unsent = cutter_pieces(cutter).data;
+    for (struct output_piece piece; cutter_next(cutter, &piece);) {
         if (piece.type)
             see_record(passage, piece);
-    const struct bytes pieces = cutter_pieces(cutter), rest = cutter_rest(cutter);
-    if (passage->kept.output)
-        kept_file_write(&passage->kept, pieces);
-    give_to_reader(passage, pieces.data, pieces.size);
+        if (is_bare_command_line(piece)) {
+            pass_pieces(passage, (struct bytes){unsent, (size_t)(piece.data - unsent)});
+            pass_pieces(passage, passage->command_line);
+            unsent = piece.data + piece.size;
+        }
+    }
+    const struct bytes rest = cutter_rest(cutter);
+    pass_pieces(passage, (struct bytes){unsent, (size_t)(rest.data - unsent)});
     if (!more)
         give_to_reader(passage, rest.data, rest.size);
     return more && (passage->kept.output || !passage->is_unread);
@@ -195,7 +209,8 @@ bool relay_start(struct relay *relay)
     if (child.pid == 0) {
         /* The supervisor learns from this socket that perfhost is gone. */
         close(relay->supervisor->socket);
-        run_relay(&(struct passage){relay->supervisor, child.pipe, child.socket, .kept = {relay->copy, relay->start}},
+        run_relay(&(struct passage){relay->supervisor, child.pipe, child.socket, .kept = {relay->copy, relay->start},
+                                    .command_line = relay->command_line},
                   (struct pinger){relay->control, .tells_time = relay->tells_time});
     }
     relay->pid = child.pid;

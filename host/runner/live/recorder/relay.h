@@ -12,7 +12,7 @@
 #define RELAY_NAME "perf.relay"
 
 struct relay {
-    /* Set these four. The first three are borrowed. `control` is the socket of perf's --control, and `copy` may be
+    /* Set these. The first three are borrowed. `control` is the socket of perf's --control, and `copy` may be
      * NULL. */
     const struct supervisor *supervisor;
     int control;
@@ -21,6 +21,8 @@ struct relay {
     struct timespec start;
     /* Whether to tell the reader how far the time has come while perf has nothing to write. */
     bool tells_time;
+    /* The record of perf's whole command line. */
+    struct bytes command_line;
 
     /* What the reader reads. */
     int to_reader;

@@ -336,5 +336,6 @@ def test_an_attach_names_the_connections_and_the_folder_of_children_that_end_at_
             rows = io_rows("--pid", target.pid, "--duration", "2s")
         finally:
             target.kill()
-    names = {row["file"] for row in rows}
-    assert {"[unix on app.sock]", str(Path("log").resolve())} <= names and "./log" not in names
+    calls = Counter({row["file"]: row["calls"] for row in rows})
+    # One child may have been born before perf attached.
+    assert calls["[unix on app.sock]"] > 1 and calls[str(Path("log").resolve())] > 1 and calls["./log"] <= 1

@@ -3,7 +3,7 @@
 #include "record/off_cpu.h"
 #include "symbols/jit/jitdump.h"
 
-static __attribute__((noinline)) const ph_record *filter_and_offer(struct delivery *delivery, const ph_sample *sample)
+static NEVER_INLINE const ph_record *filter_and_offer(struct delivery *delivery, const ph_sample *sample)
 {
     bool keep = false;
     struct error *error = filter_sample(delivery->reader.session->filter, sample, &keep);
@@ -11,8 +11,7 @@ static __attribute__((noinline)) const ph_record *filter_and_offer(struct delive
     return reader_check(&delivery->reader, error) ? offer(delivery, PH_RECORD_SAMPLE, keep, sample) : NULL;
 }
 
-static inline __attribute__((always_inline)) const ph_record *offer_sample(struct delivery *delivery,
-                                                                           const ph_sample *sample)
+static ALWAYS_INLINE const ph_record *offer_sample(struct delivery *delivery, const ph_sample *sample)
 {
     struct session *session = delivery->reader.session;
     /* Samples without times get all the code there is. */
@@ -71,7 +70,7 @@ static uint64_t last_true_time(const struct delivery *delivery)
 }
 
 /* Makes an ordinary sample of one from `perf record --off-cpu`. False when it is shorter than its fields. */
-static __attribute__((noinline)) bool restore_off_cpu(struct delivery *delivery, struct layout *layout)
+static NEVER_INLINE bool restore_off_cpu(struct delivery *delivery, struct layout *layout)
 {
     const struct recording *recording = delivery->reader.session->recording;
     ph_sample *sample = &layout->sample;
@@ -96,8 +95,8 @@ static __attribute__((noinline)) bool restore_off_cpu(struct delivery *delivery,
     return true;
 }
 
-static inline __attribute__((always_inline)) const ph_record *
-take_parsed(struct delivery *delivery, const record_header *record, struct layout *layout)
+static ALWAYS_INLINE const ph_record *take_parsed(struct delivery *delivery, const record_header *record,
+                                                  struct layout *layout)
 {
     struct session *session = delivery->reader.session;
     if (UNLIKELY(!layout || (layout->from_bpf && !restore_off_cpu(delivery, layout))))
@@ -121,8 +120,8 @@ const ph_record *take_parsed_sample(struct delivery *delivery, const record_head
 }
 
 /* `origin` is NULL when the decoder has run out. */
-static __attribute__((noinline)) const ph_record *
-take_decoding_break(struct delivery *delivery, const ph_sample *origin, const ph_decode_error *fault)
+static NEVER_INLINE const ph_record *take_decoding_break(struct delivery *delivery, const ph_sample *origin,
+                                                         const ph_decode_error *fault)
 {
     struct session *session = delivery->reader.session;
     make_current(session, origin);
@@ -135,7 +134,7 @@ take_decoding_break(struct delivery *delivery, const ph_sample *origin, const ph
     return offer(delivery, PH_RECORD_DECODE_ERROR, is_kept, fault);
 }
 
-static inline __attribute__((always_inline)) const ph_record *take_decoded(struct delivery *delivery)
+static ALWAYS_INLINE const ph_record *take_decoded(struct delivery *delivery)
 {
     const ph_decode_error *fault = NULL;
     const ph_sample *sample = delivery->reader.session->origin = itrace_next(delivery->itrace, &fault);
@@ -168,7 +167,7 @@ static inline const ph_record *take_record(struct delivery *delivery, const reco
     return NULL;
 }
 
-static __attribute__((noinline)) const ph_record *next_of_any_kind(struct delivery *delivery)
+static NEVER_INLINE const ph_record *next_of_any_kind(struct delivery *delivery)
 {
     const ph_record *found;
     do {
@@ -189,19 +188,19 @@ static __attribute__((noinline)) const ph_record *next_of_any_kind(struct delive
     return found;
 }
 
-static __attribute__((noinline)) const ph_record *next_by_steps(struct delivery *delivery)
+static NEVER_INLINE const ph_record *next_by_steps(struct delivery *delivery)
 {
     /* A trace's samples take so little time that the way through the steps would add a tenth. */
     return (UNLIKELY(delivery->step == step_decode) ? take_decoded(delivery) : NULL) ?: next_of_any_kind(delivery);
 }
 
-static __attribute__((noinline)) const ph_record *next_after_parsing(struct delivery *delivery, struct layout *layout)
+static NEVER_INLINE const ph_record *next_after_parsing(struct delivery *delivery, struct layout *layout)
 {
     return take_parsed_sample(delivery, take_from_span(delivery), layout) ?: next_of_any_kind(delivery);
 }
 
 /* Most samples need none of the steps, and are taken without a call. */
-static inline __attribute__((always_inline)) const ph_record *next_in_span(struct delivery *delivery)
+static ALWAYS_INLINE const ph_record *next_in_span(struct delivery *delivery)
 {
     const record_header *record = delivery->next;
     struct layout *layout = LIKELY(record->type == RECORD_SAMPLE) ? layouts_quickly(delivery->layouts, record) : NULL;
@@ -220,7 +219,7 @@ static inline __attribute__((always_inline)) const ph_record *next_in_span(struc
 }
 
 /* Where several CPUs take turns, most spans have a record or two. */
-static __attribute__((noinline)) const ph_record *next_after_span(struct delivery *delivery)
+static NEVER_INLINE const ph_record *next_after_span(struct delivery *delivery)
 {
     const ph_record *found = step_next_span(delivery);
     if (UNLIKELY(found || delivery->has_ended))

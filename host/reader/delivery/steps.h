@@ -144,8 +144,7 @@ static inline const record_header *take_from_span(struct delivery *delivery)
     return record;
 }
 
-static inline __attribute__((always_inline)) struct layout *parse_sample(struct delivery *delivery,
-                                                                         const record_header *record)
+static ALWAYS_INLINE struct layout *parse_sample(struct delivery *delivery, const record_header *record)
 {
     struct layout *layout = layouts_of_record(delivery->layouts, record);
     return layout && sample_parse(delivery->layouts, layout, record, &delivery->reads) ? layout : NULL;

@@ -135,7 +135,7 @@ void frames_keep_slots(struct frames *frames, const bool *marks)
     move_slots(frames, frames->slot_mask + 1);
 }
 
-static __attribute__((noinline)) ph_frame_id add_new(struct frames *frames, struct frame_key key)
+static NEVER_INLINE ph_frame_id add_new(struct frames *frames, struct frame_key key)
 {
     const struct module *module = frames->machine->modules.by_id.items[key.module_and_flags >> FRAME_FLAG_BITS];
     bool *has_frames = ARRAY_REACH(&frames->module_has_frames, module->view.id);

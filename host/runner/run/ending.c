@@ -84,9 +84,10 @@ static void add_own_gaps(struct run *run, const struct instance *instance, uint3
     const struct gaps *of_plugin = &instance->toolkit.gaps;
     struct gaps gaps = {0};
     gaps_merge(&gaps, run_find_gaps(run), aspects & (aspects_asked_for(run, instance) | ASPECT_ONE_RECORDING));
+    const uint32_t circumstances = circumstances_of(run->session);
     for (size_t at = 0; at < of_plugin->list.count; at++) {
         struct gap gap = of_plugin->list.items[at];
-        gap.circumstances |= circumstances_of(run->session);
+        gap.circumstances |= circumstances;
         gaps_add_of(&gaps, run->session->recording->label, gap);
     }
     gaps_merge(total, &gaps, ALL_ASPECTS);

@@ -237,7 +237,7 @@ static void change_interval(struct run *run, uint64_t time)
     recount_subscribers(run);
 }
 
-static __attribute__((noinline)) void reach_time(struct run *run, uint64_t time)
+static NEVER_INLINE void reach_time(struct run *run, uint64_t time)
 {
     const uint64_t *offset = guard.offset;
     guard.offset = NULL;

@@ -94,7 +94,7 @@ static void deliver_other(struct run *run, const ph_record *record)
 }
 
 /* Gives samples to their only listener, from `record` on, and returns the first record that it leaves to the caller. */
-static __attribute__((noinline)) const ph_record *deliver_to_one(struct run *run, const ph_record *record, size_t *left)
+static NEVER_INLINE const ph_record *deliver_to_one(struct run *run, const ph_record *record, size_t *left)
 {
     struct subscribers *subscribers = &run->subscribers;
     const enum slot slot = subscribers->slots[SLOT_SAMPLE].count ? SLOT_SAMPLE : SLOT_HANDLERS;
@@ -112,7 +112,7 @@ static __attribute__((noinline)) const ph_record *deliver_to_one(struct run *run
     return record;
 }
 
-static inline __attribute__((always_inline)) void deliver(struct run *run, const ph_record *record)
+static ALWAYS_INLINE void deliver(struct run *run, const ph_record *record)
 {
     if (LIKELY(record->kind == PH_RECORD_SAMPLE && !record->flags)) {
         subscribers_tell(&run->subscribers, SLOT_SAMPLE, record->as.sample);
@@ -139,7 +139,7 @@ static bool deliver_some(struct run *run)
     return true;
 }
 
-static __attribute__((noinline)) bool deliver_some_in_intervals(struct run *run)
+static NEVER_INLINE bool deliver_some_in_intervals(struct run *run)
 {
     for (size_t left = RECORDS_BETWEEN_LOOKS; left; left--) {
         run->reader->wanted = wanted_records(&run->subscribers);

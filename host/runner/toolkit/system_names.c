@@ -75,7 +75,7 @@ static uint64_t numbered_key(struct toolkit *toolkit, const char *kind, int64_t 
     return text_key(toolkit, name);
 }
 
-static __attribute__((noinline)) uint64_t look_up_call(struct toolkit *toolkit, int64_t number, bool is_32_bit)
+static NEVER_INLINE uint64_t look_up_call(struct toolkit *toolkit, int64_t number, bool is_32_bit)
 {
     const char *architecture = architecture_of(toolkit);
     const struct syscall_names *table = syscall_names_for(architecture, is_32_bit);

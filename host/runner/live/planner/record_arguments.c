@@ -1,7 +1,6 @@
 #include "live/planner/record_arguments.h"
 
-#define LETTERS_WITH_VALUE "cCDeFGjkmoprtu"
-#define LETTERS_WITH_OPTIONAL_VALUE "ISz"
+#include "toolkit/call/recorded_options.h"
 
 static const char *const spellings[][2] = {
     {"--all-cpus", "-a"},

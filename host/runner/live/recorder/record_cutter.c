@@ -55,11 +55,6 @@ bool cutter_next(struct record_cutter *cutter, struct output_piece *piece)
     return piece->size;
 }
 
-struct bytes cutter_pieces(const struct record_cutter *cutter)
-{
-    return (struct bytes){cutter->held.items, cutter->cut};
-}
-
 struct bytes cutter_rest(const struct record_cutter *cutter)
 {
     return (struct bytes){cutter->held.items + cutter->cut, cutter->held.count - cutter->cut};

@@ -7,7 +7,7 @@
 
 /* Zero is the start of the output. */
 struct record_cutter {
-    /* The pieces that were cut since the last call for room, and then the start of one that is not whole yet. */
+    /* The pieces that were cut since the last read, and then the start of one that is not whole yet. */
     ARRAY(uint8_t) held;
     size_t cut;
     /* How much of the bytes to come belongs to the last record, and is no record itself. */
@@ -26,8 +26,7 @@ struct output_piece {
 bool cutter_read(struct record_cutter *cutter, int descriptor, size_t most);
 /* False when the next piece is not whole yet. */
 bool cutter_next(struct record_cutter *cutter, struct output_piece *piece);
-/* The pieces that were cut since the last read, and what follows them. */
-struct bytes cutter_pieces(const struct record_cutter *cutter);
+/* What has not been cut yet. It lies right after the pieces since the last read. */
 struct bytes cutter_rest(const struct record_cutter *cutter);
 
 #endif

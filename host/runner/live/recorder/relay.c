@@ -12,6 +12,7 @@
 #include "live/recorder/command_line.h"
 #include "live/recorder/forked_process.h"
 #include "live/recorder/kept_file.h"
+#include "util/os/perf_clock.h"
 
 enum { PING_INTERVAL_MS = 200, CHUNK_SIZE = 256 << 10 };
 
@@ -39,7 +40,7 @@ struct pinger {
     bool has_unflushed_records;
     bool tells_time;
     /* When the first of the quiet pings was sent, by CLOCK_MONOTONIC. */
-    struct timespec quiet_since;
+    uint64_t quiet_since;
 };
 
 /* A perfhost that has crashed may hold its pipe open without reading it. */
@@ -70,16 +71,14 @@ static void ping(struct pinger *pinger)
     if (pinger->awaits_answer)
         return;
     if (!pinger->quiet_pings)
-        clock_gettime(CLOCK_MONOTONIC, &pinger->quiet_since);
+        pinger->quiet_since = read_clock(CLOCK_MONOTONIC);
     pinger->awaits_answer = send(pinger->control, command, strlen(command), MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
     pinger->quiet_pings += pinger->awaits_answer;
 }
 
 static void tell_time(struct pinger *pinger, struct passage *passage)
 {
-    const struct timespec time = pinger->quiet_since;
-    const struct settled_round round = {{RECORD_FINISHED_ROUND, 0, sizeof round},
-                                        (uint64_t)time.tv_sec * 1000 * 1000 * 1000 + (uint64_t)time.tv_nsec};
+    const struct settled_round round = {{RECORD_FINISHED_ROUND, 0, sizeof round}, pinger->quiet_since};
     give_to_reader(passage, &round, sizeof round);
     pinger->quiet_pings = 0;
 }
@@ -127,7 +126,7 @@ static bool pass_records(struct passage *passage)
 {
     struct record_cutter *cutter = &passage->cutter;
     const bool more = cutter_read(cutter, passage->supervisor->output, CHUNK_SIZE);
-    const uint8_t *unsent = cutter_pieces(cutter).data;
+    const uint8_t *unsent = cutter_rest(cutter).data;
     for (struct output_piece piece; cutter_next(cutter, &piece);) {
         if (piece.type)
             see_record(passage, piece);

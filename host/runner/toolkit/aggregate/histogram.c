@@ -14,7 +14,7 @@ static struct histogram *grown(struct histogram *old)
     return histogram;
 }
 
-static __attribute__((noinline)) void add_bucket(struct histogram **histogram, uint64_t value, uint64_t count)
+static NEVER_INLINE void add_bucket(struct histogram **histogram, uint64_t value, uint64_t count)
 {
     if (UNLIKELY(!*histogram || (*histogram)->used > (*histogram)->mask / 2))
         *histogram = grown(*histogram);

@@ -56,7 +56,7 @@ static inline bool has_new_maximum(const struct statistics *into, const struct s
            (other->at_maximum == into->at_maximum && other->at_maximum_is_exact);
 }
 
-static inline __attribute__((always_inline)) void merge_numbers(struct statistics *into, const struct statistics *other)
+static ALWAYS_INLINE void merge_numbers(struct statistics *into, const struct statistics *other)
 {
     if (has_new_maximum(into, other)) {
         into->maximum = other->maximum;

@@ -55,8 +55,7 @@ static inline struct statistics *row_statistics(const struct rows *rows, const s
     return (struct statistics *)(row->key + rows->columns->key_count);
 }
 
-static inline __attribute__((always_inline)) bool row_has_key(const struct row *row, const uint64_t *key,
-                                                              uint32_t key_count)
+static ALWAYS_INLINE bool row_has_key(const struct row *row, const uint64_t *key, uint32_t key_count)
 {
     uint64_t difference = 0;
 #pragma GCC unroll 3
@@ -65,7 +64,7 @@ static inline __attribute__((always_inline)) bool row_has_key(const struct row *
     return !difference;
 }
 
-static inline __attribute__((always_inline)) uint64_t hash_of_key(const uint64_t *key, uint32_t key_count)
+static ALWAYS_INLINE uint64_t hash_of_key(const uint64_t *key, uint32_t key_count)
 {
     /* The products do not wait for each other. */
     uint64_t hash = 0;
@@ -76,8 +75,7 @@ static inline __attribute__((always_inline)) uint64_t hash_of_key(const uint64_t
 }
 
 /* For a key without an exact part. NULL if it is new. */
-static inline __attribute__((always_inline)) struct row *rows_look_up(struct rows *rows, const uint64_t *key,
-                                                                      uint32_t key_count)
+static ALWAYS_INLINE struct row *rows_look_up(struct rows *rows, const uint64_t *key, uint32_t key_count)
 {
     const uint64_t hash = hash_of_key(key, key_count);
     struct row **recent = &rows->recent[hash >> (64 - RECENT_ROW_BITS)];
@@ -103,8 +101,7 @@ struct addition {
 };
 
 /* Adds a value that is not missing, once. False, with nothing done, unless it is of the usual kind. */
-static inline __attribute__((always_inline)) bool statistics_add_quickly(struct statistics *into,
-                                                                         const struct measure *measure, uint64_t value)
+static ALWAYS_INLINE bool statistics_add_quickly(struct statistics *into, const struct measure *measure, uint64_t value)
 {
     /* Nearly every value lies between the extremes so far. Before the first, those are rightly 0 for a 0. */
     if (UNLIKELY(!measure->is_plain || value > into->maximum || value < into->minimum || into->count == UINT64_MAX ||

@@ -2,9 +2,6 @@
 
 #include "util/memory.h"
 
-#define LETTERS_WITH_VALUE "cCDeFGjkmoprtu"
-#define LETTERS_WITH_OPTIONAL_VALUE "ISz"
-
 /* The word after any long option passes for its value, so some of the command's own options may pass for perf's. */
 bool was_recorded_with(const ph_recording *recording, char letter, const char *name)
 {

@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <limits.h>
 
+#include "filter/time_ranges.h"
 #include "util/os/perf_clock.h"
 
 /* What the kernel ends a text with, when it has no room for the rest. */
 #define CUT_MARK "..."
 
-enum { SHORTEST_CUT_PATH = 32, NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000 };
+enum { SHORTEST_CUT_PATH = 32 };
 
 const ph_file no_file = {sizeof no_file, PH_FILE_NONE, PH_NO_VALUE, ""};
 

@@ -85,7 +85,7 @@ static uint32_t place_of(struct naming *naming, ph_frame_id id)
     return *known - 1;
 }
 
-static __attribute__((noinline)) struct expansion expand(struct naming *naming, ph_frame_id frame)
+static NEVER_INLINE struct expansion expand(struct naming *naming, ph_frame_id frame)
 {
     struct frames *frames = naming->session->frames;
     uint32_t count = 1;

@@ -82,16 +82,14 @@ static void enter_step(struct stack_tally *tally, uint64_t time)
     tally->has_too_many_steps |= index / PH_MAX_PROFILE_STEPS > (has_step_ranges(tally) ? UINT32_MAX : 0);
 }
 
-static __attribute__((noinline)) uint32_t intern_labels(struct stack_tally *tally, ph_thread_id thread,
-                                                        struct labels labels)
+static NEVER_INLINE uint32_t intern_labels(struct stack_tally *tally, ph_thread_id thread, struct labels labels)
 {
     const uint32_t id = tuples_intern(&tally->labels, &labels, sizeof labels);
     *ARRAY_REACH(&tally->latest, thread) = (struct latest_labels){labels, id + 1};
     return id;
 }
 
-static inline __attribute__((always_inline)) uint32_t labels_of(struct stack_tally *tally, struct owner owner,
-                                                                uint64_t time)
+static ALWAYS_INLINE uint32_t labels_of(struct stack_tally *tally, struct owner owner, uint64_t time)
 {
     const bool has_step = tally->step && time;
     if (has_step && time - tally->current.start >= tally->current.length)

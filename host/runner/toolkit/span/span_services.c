@@ -71,8 +71,7 @@ static inline void see_cpu(const struct place *place, const ph_sample *sample)
         losses_see_task_on(&place->pairing->losses, place->task, sample->cpu);
 }
 
-static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_spans_id id, const ph_sample *sample,
-                                                             struct place *place)
+static ALWAYS_INLINE bool find_place(ph_host *host, ph_spans_id id, const ph_sample *sample, struct place *place)
 {
     struct toolkit *toolkit = toolkit_of(host);
     struct pairing *pairing = place->pairing = toolkit->pairing;
@@ -94,8 +93,7 @@ static inline __attribute__((always_inline)) bool find_place(ph_host *host, ph_s
 }
 
 /* The same without a call, for a task that is known, in spans of its own. False for anything else. */
-static inline __attribute__((always_inline)) bool find_usual_place(ph_host *host, ph_spans_id id,
-                                                                   const ph_sample *sample, struct place *place)
+static ALWAYS_INLINE bool find_usual_place(ph_host *host, ph_spans_id id, const ph_sample *sample, struct place *place)
 {
     struct toolkit *toolkit = toolkit_of(host);
     struct pairing *pairing = place->pairing = toolkit->pairing;
@@ -122,8 +120,8 @@ static inline void attribute(const struct place *place, struct span_entry *entry
     entry->kept = pairing->kept;
 }
 
-static __attribute__((noinline)) void begin_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key,
-                                                const void *payload, uint32_t payload_size)
+static NEVER_INLINE void begin_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key,
+                                   const void *payload, uint32_t payload_size)
 {
     struct place place;
     if (!find_place(host, id, sample, &place))
@@ -171,8 +169,7 @@ static inline const ph_span *if_reported(ph_host *host, const struct place *plac
     return &entry->view;
 }
 
-static __attribute__((noinline)) const ph_span *end_any(ph_host *host, ph_spans_id id, const ph_sample *sample,
-                                                        uint64_t key)
+static NEVER_INLINE const ph_span *end_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
 {
     struct place place;
     if (!find_place(host, id, sample, &place))
@@ -191,8 +188,7 @@ static const ph_span *end(ph_host *host, ph_spans_id id, const ph_sample *sample
     return LIKELY(entry) ? if_reported(host, &place, entry) : end_any(host, id, sample, key);
 }
 
-static __attribute__((noinline)) const ph_span *find_any(ph_host *host, ph_spans_id id, const ph_sample *sample,
-                                                         uint64_t key)
+static NEVER_INLINE const ph_span *find_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
 {
     struct place place;
     struct span_entry *entry =
@@ -211,7 +207,7 @@ static const ph_span *find(ph_host *host, ph_spans_id id, const ph_sample *sampl
     return has_none_open(host, id, sample) ? NULL : find_any(host, id, sample, key);
 }
 
-static __attribute__((noinline)) void cancel_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
+static NEVER_INLINE void cancel_any(ph_host *host, ph_spans_id id, const ph_sample *sample, uint64_t key)
 {
     struct place place;
     if (find_place(host, id, sample, &place))
@@ -270,7 +266,7 @@ static const ph_task *find_task(ph_host *host, int32_t tid, const char *comm)
     return &nobody;
 }
 
-static __attribute__((noinline)) const ph_task *select_any_task(ph_host *host, int32_t tid, const char *comm)
+static NEVER_INLINE const ph_task *select_any_task(ph_host *host, int32_t tid, const char *comm)
 {
     struct toolkit *toolkit = toolkit_of(host);
     const struct session *session = toolkit->session;
